@@ -1,0 +1,52 @@
+"""Array types and the conversions that every layer shares."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from insdif_cli.errors import InputError, listing
+
+Floats: TypeAlias = NDArray[np.float64]
+Bools: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+Matrix: TypeAlias = Any  # a float array or a SciPy CSR matrix, examples x features
+
+
+def dense(matrix: Any) -> NDArray[Any]:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+
+
+def canonical_csr(matrix: Any) -> sparse.csr_matrix:
+    """A CSR copy with sorted indices and no stored zero."""
+    result = sparse.csr_matrix(matrix, dtype=np.float64, copy=True)
+    result.sum_duplicates()
+    result.eliminate_zeros()
+    return result
+
+
+def stored_values(matrix: Matrix) -> Floats:
+    """The values that a dense or sparse matrix holds, as a view."""
+    return matrix.data if sparse.issparse(matrix) else matrix
+
+
+def as_labels(values: Any, name: str = "labels") -> Bools:
+    """Turn a 0/1 or -1/+1 matrix, examples x labels, into booleans."""
+    matrix = dense(values)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InputError(f"{name} must be a matrix of examples x labels, not shape {matrix.shape}.")
+    if matrix.dtype == np.bool_:
+        return np.ascontiguousarray(matrix)
+    on = matrix == 1
+    if not ((on | (matrix == 0)).all() or (on | (matrix == -1)).all()):
+        found = listing(np.unique(matrix.astype(str)))
+        raise InputError(f"{name} must be all 0/1 or all -1/+1, but the values are {found}.")
+    return np.ascontiguousarray(on)
+
+
+def row_blocks(rows: int, width: int, cells: int = 1 << 20) -> Iterator[slice]:
+    """Slices of rows that hold about `cells` values each, to bound memory."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -1,0 +1,39 @@
+"""The package's errors, and help in wording them."""
+
+from collections.abc import Iterable
+
+
+class InsdifError(Exception):
+    """Work failed. The command exits with 1."""
+
+
+class InputError(InsdifError, ValueError):
+    """A file, key or value is wrong, and the message says which. The command exits with 2."""
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """Sentences that give the valid name nearest to `name`, and the choices."""
+    from difflib import get_close_matches
+
+    choices = {choice.lower(): choice for choice in valid}
+    if not choices:
+        return "There is none to choose from."
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    guess = f"Did you mean {choices[nearest[0]]!r}? " if nearest else ""
+    return f"{guess}Choose from: {listing(choices.values(), most=20)}."
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first few items, separated by commas."""
+    texts = [str(item) for item in items]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def excerpt(text: str, most: int = 40) -> str:
+    """Quote what a file holds without flooding the terminal."""
+    return repr(text if len(text) <= most else text[:most] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

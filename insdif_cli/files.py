@@ -1,0 +1,67 @@
+"""Files that ship with the package, and safe ways to write others."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from insdif_cli.errors import InputError, InsdifError
+
+PACKAGE = Path(__file__).parent
+PARTIAL_SUFFIX = ".insdif-partial"
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def bundled(relative: str) -> Path:
+    """A path under configs/, data/ or results/reference/: in a wheel, or else in the checkout."""
+    in_wheel = PACKAGE / "bundled"
+    return (in_wheel if in_wheel.is_dir() else PACKAGE.parent) / relative
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as /dev/stdout, must not be replaced by a file.
+            with path.open("wb") as stream:
+                yield stream
+        else:
+            with _replacing(path.resolve()) as stream:
+                yield stream
+    except OSError as error:
+        raise InsdifError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_writer(path) as stream:
+        stream.write(text.encode(errors="backslashreplace"))
+
+
+def escape_formula(text: str) -> str:
+    """Keep a spreadsheet from running a CSV cell such as `=1+1`."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescape_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,0 +1,78 @@
+from typing import ClassVar
+
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
+from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.costs import Cost, Size
+from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
+from insdif_cli.learners.stumps import Cut, StumpSearch, Tails
+from insdif_cli.learners.weights import LEFT, RIGHT, Weights
+
+
+class ADTBoostMH(Classifier):
+    """ADTBoost.MH: a multi-label alternating decision tree (De Comité et al. 2003).
+
+    Precondition 0 holds everywhere. Rule r adds preconditions 2r + 1 (its test fails) and
+    2r + 2 (its test holds).
+
+    Attributes:
+        parents_: each rule's precondition, shape (rules,).
+        features_, thresholds_: each rule's test `x[feature] > threshold`, shape (rules,).
+        votes_: what each precondition adds where it holds, shape (2 rules + 1, labels).
+    """
+
+    _parameters: ClassVar = {
+        "rounds": Parameter(COUNT, "boosting rounds, one rule each"),
+        "smoothing": Parameter(POSITIVE, "calibrated; e = smoothing / examples"),
+    }
+
+    def __init__(self, rounds: int = 50, *, smoothing: float = 1.0) -> None:
+        self.rounds = rounds
+        self.smoothing = smoothing
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        search, weights = StumpSearch(features), Weights(labels)
+        smoothing = self.smoothing / len(labels)
+        preconditions = [search.everyone]
+        votes = [weights.boost(search.everyone.sides, smoothing)[LEFT]]
+        parents, tested, thresholds = [], [], []
+        for _ in range(self.rounds):
+            parent, cut = _best_rule(search, preconditions, weights)
+            if cut is None:  # every feature is constant
+                break
+            feature, threshold, sides = search.split(preconditions[parent], cut)
+            parents.append(parent)
+            tested.append(feature)
+            thresholds.append(threshold)
+            votes.extend(weights.boost(sides, smoothing))
+            for side in (LEFT, RIGHT):
+                preconditions.append(preconditions[parent].restricted_to(sides == side))
+        self.parents_, self.features_ = np.array(parents, np.intp), np.array(tested, np.intp)
+        self.thresholds_, self.votes_ = np.array(thresholds, float), np.array(votes)
+
+    def _scores(self, features: Matrix) -> Floats:
+        blocks = row_blocks(features.shape[0], len(self.votes_))
+        return np.vstack([self._preconditions(features[rows]).T @ self.votes_ for rows in blocks])
+
+    def _preconditions(self, features: Matrix) -> Bools:
+        """Whether each precondition holds, preconditions x examples."""
+        passed = dense(features[:, self.features_]) > self.thresholds_
+        holds = [np.ones(len(passed), bool)]
+        for parent, test in zip(self.parents_, passed.T, strict=True):
+            holds += [holds[parent] & ~test, holds[parent] & test]
+        return np.array(holds)
+
+    def _cost(self, size: Size) -> Cost:
+        seconds = 1e-10 * self.rounds**2 * size.nonzeros * (size.n_labels + 4)
+        return Cost(seconds, memory=(64 + 5 * self.rounds) * size.nonzeros)
+
+
+def _best_rule(
+    search: StumpSearch, preconditions: list[Tails], weights: Weights
+) -> tuple[int, Cut | None]:
+    parent, best = 0, None
+    for index, precondition in enumerate(preconditions):
+        if cut := search.best_cut(precondition, weights, to_beat=best.z if best else np.inf):
+            parent, best = index, cut
+    return parent, best

@@ -1,0 +1,113 @@
+"""What the learners share: scikit-learn's contract and one way in for data."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from insdif_cli import metrics
+from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, canonical_csr, dense
+from insdif_cli.errors import InputError
+from insdif_cli.learners.costs import Cost, Size
+from insdif_cli.learners.parameters import Parameter, check_values
+
+
+class Ranker(ClassifierMixin, BaseEstimator):
+    """A learner that scores every label. Subclasses write `_fit`, `_scores` and `_cost`.
+
+    A fitted attribute ends in `_` and is an array, a CSR matrix or a number. Model files store
+    these attributes by name, so renaming one changes that format.
+    """
+
+    _parameters: ClassVar[Mapping[str, Parameter]] = {}
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from features (examples x features) and 0/1 or -1/+1 labels (examples x labels)."""
+        check_values(type(self).__name__, self._parameters, self.get_params())
+        features = self._features(X, reset=True)
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None.")
+        labels = as_labels(y)
+        if len(labels) != features.shape[0]:
+            raise InputError(f"X has {features.shape[0]} examples, but y has {len(labels)}.")
+        self.classes_ = np.arange(labels.shape[1])
+        first: dict[bytes, int] = {}
+        self.twins_ = np.array([first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)])
+        self._fit(features, labels)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """Scores, examples x labels. A higher score means a likelier label."""
+        check_is_fitted(self)
+        # Labels that were identical in training tie exactly; rounding must not order them.
+        return self._scores(self._features(X, reset=False))[:, self.twins_]
+
+    def score(self, X: Any, y: Any) -> float:
+        """Average precision, which is what `GridSearchCV` then maximises by default."""
+        return metrics.average_precision(y, self.decision_function(X))
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        raise NotImplementedError
+
+    def _scores(self, features: Matrix) -> Floats:
+        raise NotImplementedError
+
+    def _cost(self, size: Size) -> Cost:
+        raise NotImplementedError
+
+    def _features(self, X: Any, reset: bool) -> Matrix:
+        checked = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return _working_form(checked)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.single_output = False
+        tags.target_tags.multi_output = True
+        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+class Classifier(Ranker):
+    """A learner that also chooses a set of labels from its scores."""
+
+    def predict(self, X: Any) -> Bools:
+        """The chosen labels as booleans, examples x labels."""
+        return self._label_sets(self.decision_function(X))
+
+    def _label_sets(self, scores: Floats) -> Bools:
+        return scores > 0
+
+
+def scores_and_predictions(model: Ranker, features: Matrix) -> tuple[Floats, Bools | None]:
+    """Both outputs for the price of one."""
+    scores = model.decision_function(features)
+    return scores, model._label_sets(scores) if isinstance(model, Classifier) else None
+
+
+def parameters_of(learner: type[Ranker]) -> Mapping[str, Parameter]:
+    return learner._parameters
+
+
+def estimate_cost(model: Ranker, size: Size) -> Cost:
+    return model._cost(size)
+
+
+def signed(labels: Bools) -> Floats:
+    return np.where(labels, 1.0, -1.0)
+
+
+def _working_form(features: Matrix) -> Matrix:
+    """Dense or CSR by the share of zeros, so that the form of the input changes no digit."""
+    if sparse.issparse(features):
+        features = canonical_csr(features)
+    nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features)
+    cells = features.shape[0] * features.shape[1]
+    # Dense products win down to about 2% non-zeros, but only a small matrix can afford the space.
+    if nonzeros >= cells * (0.02 if cells <= 1 << 22 else 0.2):
+        return np.ascontiguousarray(dense(features))
+    return sparse.csr_matrix(features)

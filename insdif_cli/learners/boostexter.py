@@ -1,0 +1,51 @@
+from typing import ClassVar
+
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
+from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.costs import Cost, Size
+from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
+from insdif_cli.learners.stumps import StumpSearch
+from insdif_cli.learners.weights import LEFT, RIGHT, Weights
+
+
+class BoosTexter(Classifier):
+    """BoosTexter: real AdaBoost.MH with decision stumps (Schapire & Singer 2000).
+
+    Attributes:
+        features_, thresholds_: each round's test `x[feature] > threshold`, shape (rounds,).
+        votes_: what a round adds where its test fails and holds, shape (rounds, 2, labels).
+    """
+
+    _parameters: ClassVar = {
+        "rounds": Parameter(COUNT, "boosting rounds"),
+        "smoothing": Parameter(POSITIVE, "calibrated; e = smoothing / (examples x labels)"),
+    }
+
+    def __init__(self, rounds: int = 500, *, smoothing: float = 0.5) -> None:
+        self.rounds = rounds
+        self.smoothing = smoothing
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        search, weights = StumpSearch(features), Weights(labels)
+        everyone = search.everyone
+        rules = []
+        for _ in range(self.rounds):
+            cut = search.best_cut(everyone, weights)
+            # Where every feature is constant, a test that nobody passes still learns the prior.
+            feature, threshold, sides = (
+                search.split(everyone, cut) if cut else (0, np.inf, everyone.sides)
+            )
+            rules.append((feature, threshold, weights.boost(sides, self.smoothing / labels.size)))
+        self.features_, self.thresholds_, self.votes_ = map(np.array, zip(*rules, strict=True))
+
+    def _scores(self, features: Matrix) -> Floats:
+        left, right = self.votes_[:, LEFT], self.votes_[:, RIGHT]
+        blocks = (features[rows] for rows in row_blocks(features.shape[0], len(left)))
+        passed = (dense(block[:, self.features_]) > self.thresholds_ for block in blocks)
+        return left.sum(axis=0) + np.vstack([tests @ (right - left) for tests in passed])
+
+    def _cost(self, size: Size) -> Cost:
+        seconds = 3e-10 * self.rounds * size.nonzeros * (size.n_labels + 4)
+        return Cost(seconds, memory=64 * size.nonzeros + 32 * size.n_train * size.n_labels)

@@ -1,0 +1,70 @@
+from typing import ClassVar
+
+import numpy as np
+from sklearn import config_context
+from sklearn.svm import SVC
+
+from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
+from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.costs import GIB, Cost, Size, available_memory
+from insdif_cli.learners.distances import Points
+from insdif_cli.learners.parameters import FLAG, POSITIVE, Parameter, optional
+
+_LARGEST_GRAM = 4 * GIB
+
+
+class BSVM(Classifier):
+    """BSVM: one linear support vector machine per label.
+
+    Attributes:
+        C_: the penalty used.
+        coef_, intercept_: the hyperplanes, shapes (labels, features) and (labels,).
+    """
+
+    _parameters: ClassVar = {
+        "C": Parameter(optional(POSITIVE), "the penalty; by default 1 / (mean |x|)^2, as SVMlight"),
+        "top_label": Parameter(FLAG, "calibrated; predict the top label where none is above 0"),
+        "tol": Parameter(POSITIVE, "the solver's tolerance"),
+    }
+
+    def __init__(self, C: float | None = None, *, top_label: bool = True, tol: float = 1e-3):
+        self.C = C
+        self.top_label = top_label
+        self.tol = tol
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        points = Points(features)
+        self.C_ = float(self.C or 1 / (np.sqrt(points.squared_norms).mean() ** 2 or 1))
+        # Without room for the Gram matrix, the solver computes the same products as it goes.
+        has_room = 8 * len(points) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)
+        kernel, inputs = ("precomputed", _gram(points)) if has_room else ("linear", features)
+
+        duals = np.zeros(labels.shape)
+        self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
+        for label in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
+            with config_context(assume_finite=True):
+                machine = SVC(kernel=kernel, C=self.C_, tol=self.tol, gamma=1.0, random_state=0)
+                machine.fit(inputs, labels[:, label])
+            duals[machine.support_, label] = dense(machine.dual_coef_).ravel()
+            self.intercept_[label] = machine.intercept_[0]
+        self.coef_ = np.asarray(features.T @ duals).T
+
+    def _scores(self, features: Matrix) -> Floats:
+        return features @ self.coef_.T + self.intercept_
+
+    def _label_sets(self, scores: Floats) -> Bools:
+        chosen = scores > 0
+        if self.top_label:
+            chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
+        return chosen
+
+    def _cost(self, size: Size) -> Cost:
+        pairs = size.n_train**2
+        return Cost(5e-9 * pairs * size.n_labels, memory=min(12 * pairs, _LARGEST_GRAM + GIB))
+
+
+def _gram(points: Points) -> Floats:
+    gram = np.empty((len(points), len(points)))
+    for block in row_blocks(len(points), len(points)):
+        gram[block] = points[block].products(points)
+    return gram

@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
+from insdif_cli.learners.base import Ranker
+from insdif_cli.learners.costs import Cost, Size, require_memory
+from insdif_cli.learners.distances import Points
+from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
+
+_TINY = 1e-300  # keeps 0 / 0 at 0
+
+
+class CNMF(Ranker):
+    """A reconstruction of CNMF, constrained non-negative matrix factorisation (Liu et al. 2006).
+
+    It is transductive: an example's scores depend on the others scored with it. It ranks labels
+    and chooses no set, so it has no `predict`.
+
+    In the formulas A is the similarity of examples, B that of labels, and T has a row of label
+    scores for each training and test example. The objective is |A - T H|^2 + C |H - B T'|^2.
+    """
+
+    _parameters: ClassVar = {
+        "C": Parameter(POSITIVE, "the weight of the constraint H = B T'"),
+        "iterations": Parameter(COUNT, "calibrated; multiplicative updates"),
+    }
+
+    def __init__(self, C: float = 100.0, *, iterations: int = 10) -> None:
+        self.C = C
+        self.iterations = iterations
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        self.directions_, self.labels_ = normalize(features), labels.astype(float)
+        # The training rows of T never move, so their share of T'A is all that is kept of A.
+        training = Points(self.directions_)
+        self.label_affinity_, similarity_sum = np.zeros(labels.shape[::-1]), 0.0
+        for rows in row_blocks(len(training), len(training), cells=1 << 19):
+            similarity = _cosines(training[rows], training)
+            self.label_affinity_ += self.labels_[rows].T @ similarity
+            similarity_sum += similarity.sum()
+
+        columns = Points(self.labels_.T)
+        gaps = columns.squared_distances(columns)
+        closeness = np.exp(-gaps / (gaps[gaps > 0].mean() if gaps.any() else 1))
+        counts = self.labels_.sum(axis=0)
+        self.label_similarity_ = closeness * similarity_sum / (counts @ closeness @ counts or 1)
+
+    def _scores(self, features: Matrix) -> Floats:
+        T, _ = next(islice(self._factors(features), self.iterations, None))
+        return T[len(self.labels_) :]
+
+    def _factors(self, features: Matrix) -> Iterator[tuple[Floats, Floats]]:
+        """T and H at the start, and after each update."""
+        n_train, n_test = len(self.labels_), features.shape[0]
+        require_memory(
+            8 * n_test * (n_train + n_test),
+            f"The CNMF reconstruction's {n_test:,} x {n_train + n_test:,} similarity matrix",
+            "Score fewer test examples at a time (more folds), or use another learner.",
+        )
+        training, test = Points(self.directions_), Points(normalize(features))
+        A = np.empty((n_test, n_train + n_test))  # only its test rows
+        for rows in row_blocks(*A.shape):
+            A[rows, :n_train] = _cosines(test[rows], training)
+            A[rows, n_train:] = _cosines(test[rows], test)
+        fixed_share = np.hstack([self.label_affinity_, (A[:, :n_train] @ self.labels_).T])
+
+        B, C = self.label_similarity_, self.C
+        free = np.tile(self.labels_.mean(axis=0) + 1e-6, (n_test, 1))
+        T = np.vstack([self.labels_, free])
+        H = B @ T.T
+        while True:
+            yield T, H
+            H = H * (fixed_share + free.T @ A + C * B @ T.T) / (T.T @ T @ H + C * H + _TINY)
+            pull = A @ H.T + C * H[:, n_train:].T @ B
+            free = free * pull / (free @ (H @ H.T + C * B @ B) + _TINY)
+            T = np.vstack([self.labels_, free])
+
+    def _cost(self, size: Size) -> Cost:
+        examples = size.n_train + size.n_test
+        kept = size.n_test * examples
+        return Cost(1e-8 * examples**2 + 1e-10 * self.iterations * kept * size.n_labels, 8 * kept)
+
+
+def _cosines(directions: Points, others: Points) -> Floats:
+    products = directions.products(others)
+    return np.maximum(products, 0, out=products)

@@ -1,0 +1,131 @@
+"""Euclidean distances and nearest neighbours by matrix products, a block of rows at a time."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from insdif_cli.arrays import Floats, Indices, Matrix, dense, row_blocks
+
+# Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
+TIE = 1e-9
+# |x|^2 + |z|^2 - 2 x.z loses too many digits where it is this small beside |x|^2.
+_CANCELLED = 1e-5
+
+
+class Space(Protocol):
+    """Examples with a distance between them: points or bags."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, which: slice | Indices) -> Self: ...
+    def distances(self, other: Self) -> Floats: ...
+
+
+class Points:
+    """Rows of a dense or sparse matrix under the Euclidean distance."""
+
+    def __init__(self, rows: Matrix, squared_norms: Floats | None = None) -> None:
+        self.rows = rows
+        self.squared_norms = (
+            row_norms(rows, squared=True) if squared_norms is None else squared_norms
+        )
+
+    def __len__(self) -> int:
+        return len(self.squared_norms)
+
+    def __getitem__(self, which: slice | Indices) -> "Points":
+        return Points(self.rows[which], self.squared_norms[which])
+
+    @cached_property
+    def _columns(self) -> Matrix:
+        return self.rows.T.tocsr() if sparse.issparse(self.rows) else self.rows.T
+
+    def products(self, other: "Points", factor: float = 1.0) -> Floats:
+        """`factor` times the dot products, len(self) x len(other)."""
+        rows = _in_form_of(other.rows, self.rows) * factor
+        if sparse.issparse(rows):
+            return safe_sparse_dot(rows, other._columns, dense_output=True)
+        return rows @ other._columns
+
+    def squared_distances(self, other: "Points") -> Floats:
+        squared = self.products(other, factor=-2.0)
+        squared += other.squared_norms
+        squared += self.squared_norms[:, None]
+        close = np.flatnonzero(squared < _CANCELLED * self.squared_norms[:, None])
+        for block in row_blocks(len(close), _row_length(other.rows)):
+            mine, theirs = np.divmod(close[block], len(other))
+            gaps = _in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
+            squared[mine, theirs] = row_norms(gaps, squared=True)
+        return squared
+
+    def distances(self, other: "Points") -> Floats:
+        squared = self.squared_distances(other)
+        return np.sqrt(squared, out=squared)
+
+
+def centre_of(features: Matrix) -> Floats:
+    """The mean of dense features; nothing for sparse ones, which a shift would fill in."""
+    return np.empty(0) if sparse.issparse(features) else features.mean(axis=0)
+
+
+def centred(features: Matrix, centre: Floats) -> Points:
+    """Points around a centre from `centre_of`, so that a large offset costs no digits."""
+    return Points(dense(features) - centre if centre.size else sparse.csr_matrix(features))
+
+
+def distance_blocks(
+    examples: Space, targets: Space, cells: int = 1 << 20
+) -> Iterator[tuple[slice, Floats]]:
+    for block in row_blocks(len(examples), len(targets), cells):
+        yield block, examples[block].distances(targets)
+
+
+def nearest(examples: Space, which: Indices, targets: Space) -> tuple[Indices, Floats]:
+    """For each of `examples[which]`, the nearest target (the first on a tie) and its distance."""
+    choices, reach = np.empty(len(which), np.intp), np.empty(len(which))
+    for block in row_blocks(len(which), max(len(targets), 256)):
+        distances = examples[which[block]].distances(targets)
+        reach[block] = distances.min(axis=1)
+        choices[block] = np.argmax(distances <= reach[block, None] * (1 + TIE), axis=1)
+    return choices, reach
+
+
+def neighbours(
+    points: Points, targets: Points, count: int, own: Indices | None = None
+) -> sparse.csr_matrix:
+    """A 0/1 matrix, points x targets, of each point's `count` nearest. The first wins a tie.
+
+    `own[i]` is the target that is point i itself, or -1. It is never chosen. A row has fewer than
+    `count` where there are too few targets.
+    """
+    count = min(count, len(targets))
+    found = []
+    for block in row_blocks(len(points), len(targets), cells=1 << 18):
+        squared = points[block].squared_distances(targets)
+        if own is not None:
+            rows = np.flatnonzero(own[block] >= 0)
+            squared[rows, own[block][rows]] = np.inf
+        edge = np.partition(squared, count - 1, axis=1)[:, count - 1]
+        close = np.flatnonzero(squared <= edge[:, None] * (1 + 2 * TIE))
+        row, column = np.divmod(close, len(targets))
+        value = squared[row, column]
+        # Within a row: those inside the edge, then those on it in the order of their indices.
+        order = np.lexsort((column, value >= edge[row] * (1 - 2 * TIE), row))
+        place = np.arange(len(row)) - np.searchsorted(row, row)
+        kept = order[(place < count) & np.isfinite(value[order])]
+        found.append(np.stack([row[kept] + block.start, column[kept]]))
+    pairs = np.hstack(found)
+    return sparse.csr_matrix((np.ones(pairs.shape[1]), pairs), shape=(len(points), len(targets)))
+
+
+def _in_form_of(model: Matrix, rows: Matrix) -> Matrix:
+    if sparse.issparse(model) == sparse.issparse(rows):
+        return rows
+    return sparse.csr_matrix(rows) if sparse.issparse(model) else dense(rows)
+
+
+def _row_length(rows: Matrix) -> int:
+    return 1 + rows.nnz // rows.shape[0] if sparse.issparse(rows) else rows.shape[1]

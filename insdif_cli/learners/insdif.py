@@ -1,0 +1,113 @@
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.errors import InputError
+from insdif_cli.learners import least_squares
+from insdif_cli.learners.bags import ExplicitBags, PrototypeBags, label_prototypes, neighbour_bags
+from insdif_cli.learners.base import Classifier, signed
+from insdif_cli.learners.costs import Cost, Size
+from insdif_cli.learners.distances import Points, Space, centre_of, centred, distance_blocks
+from insdif_cli.learners.medoids import k_medoids
+from insdif_cli.learners.parameters import COUNT, SEED, SHARE, Parameter, one_of, optional
+
+
+class InsDif(Classifier):
+    """INSDIF: multi-label learning by instance differentiation (Zhang & Zhou 2007).
+
+    The numbered comments are the seven steps of the paper's Figure 2.
+
+    Attributes:
+        medoid_indices_: the training rows chosen as medoids, shape (medoids,).
+        weights_: the paper's W, shape (medoids, labels).
+    """
+
+    _parameters: ClassVar = {
+        "ratio": Parameter(SHARE, "medoids as a share of the training examples"),
+        "n_medoids": Parameter(optional(COUNT), "a fixed number of medoids, in place of ratio"),
+        "bags": Parameter(one_of("prototypes", "neighbours"), "what an instance is measured from"),
+        "distance": Parameter(one_of("hausdorff", "average"), "the distance between bags"),
+        "n_neighbors": Parameter(COUNT, "neighbours per label, for neighbour bags"),
+        "random_state": SEED,
+    }
+
+    def __init__(
+        self,
+        ratio: float = 0.2,
+        *,
+        n_medoids: int | None = None,
+        bags: str = "prototypes",
+        distance: str = "hausdorff",
+        n_neighbors: int = 10,
+        random_state: Any = None,
+    ) -> None:
+        self.ratio = ratio
+        self.n_medoids = n_medoids
+        self.bags = bags
+        self.distance = distance
+        self.n_neighbors = n_neighbors
+        self.random_state = random_state
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        count = self._medoid_count(len(labels))
+        if count > len(labels):
+            raise InputError(f"n_medoids is {count}, but there are only {len(labels)} examples.")
+        least_squares.check_memory(count)
+        self.centre_ = centre_of(features)
+        points = centred(features, self.centre_)
+
+        # 1. Find what each label's instances are measured from.
+        if self.bags == "neighbours":
+            self.training_rows_, self.training_labels_ = points.rows, labels.copy()
+        elif self.distance == "average":
+            self.prototypes_ = label_prototypes(points, labels)
+        # 2. Turn each example into a bag.
+        bags = self._bags(points, training=True)
+        # 3, 4. Cluster the bags, and take each group's medoid.
+        self.medoid_indices_ = k_medoids(bags, count, check_random_state(self.random_state))
+        medoids = bags[self.medoid_indices_]
+        if isinstance(medoids, ExplicitBags):
+            self.medoid_instances_, self.medoid_present_ = medoids.instances, medoids.present
+        else:
+            self.medoid_rows_ = points.rows[self.medoid_indices_]
+        # 5. Fit the weights from distances to labels by least squares.
+        self.weights_ = least_squares.distance_weights(bags, medoids, signed(labels))
+
+    def _scores(self, features: Matrix) -> Floats:
+        # 6. Turn each test example into a bag.
+        bags = self._bags(centred(features, self.centre_))
+        # 7. Weigh its distances to the medoids. The labels that score above 0 are predicted.
+        blocks = distance_blocks(bags, self._medoids())
+        return np.vstack([distances @ self.weights_ for _, distances in blocks])
+
+    def _bags(self, points: Points, training: bool = False) -> Space:
+        average = self.distance == "average"
+        if self.bags == "neighbours":
+            pool = points if training else Points(self.training_rows_)
+            return neighbour_bags(points, pool, self.training_labels_, self.n_neighbors, average)
+        if average:
+            return PrototypeBags.of(points, self.prototypes_)
+        # The paper's bags cancel: H(B(x), B(z)) = |x - z| for any prototypes (docs/methods.md).
+        return points
+
+    def _medoids(self) -> Space:
+        if self.bags == "neighbours":
+            average = self.distance == "average"
+            return ExplicitBags(self.medoid_instances_, self.medoid_present_, average)
+        return self._bags(Points(self.medoid_rows_))
+
+    def _medoid_count(self, n_train: int) -> int:
+        # The nudge keeps 0.29 * 100 from rounding down to 28.
+        return self.n_medoids or max(1, int(self.ratio * n_train + 1e-9))
+
+    def _cost(self, size: Size) -> Cost:
+        count, examples = self._medoid_count(size.n_train), size.n_train + size.n_test
+        per_pair, memory = 8 * size.nonzeros / size.n_train + count, 8 * count * (count + 2048)
+        if self.bags == "neighbours":
+            per_pair += 8 * size.n_labels**2 * size.n_features
+            memory += 16 * examples * size.n_labels * size.n_features
+        elif self.distance == "average":
+            per_pair += 50 * size.n_labels**2
+        return Cost(seconds=3e-11 * examples * count * per_pair, memory=memory)

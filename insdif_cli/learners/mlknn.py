@@ -1,0 +1,54 @@
+from typing import ClassVar
+
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats, Indices, Matrix
+from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.costs import Cost, Size
+from insdif_cli.learners.distances import Points, centre_of, centred, neighbours
+from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
+
+
+class MLkNN(Classifier):
+    """ML-kNN (Zhang & Zhou 2007): Bayes' rule on how many neighbours have each label.
+
+    Attributes:
+        posteriors_: P(label | j neighbours have it), shape (neighbours + 1, labels).
+    """
+
+    _parameters: ClassVar = {
+        "n_neighbors": Parameter(COUNT, "the neighbours counted, k"),
+        "smoothing": Parameter(POSITIVE, "Laplace smoothing, s"),
+    }
+
+    def __init__(self, n_neighbors: int = 10, *, smoothing: float = 1.0) -> None:
+        self.n_neighbors = n_neighbors
+        self.smoothing = smoothing
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        self.centre_ = centre_of(features)
+        points = centred(features, self.centre_)
+        self.training_rows_, self.training_labels_ = points.rows, labels.copy()
+        votes = self._votes(points, own=np.arange(len(points)))
+
+        s, levels = self.smoothing, min(self.n_neighbors, len(labels)) + 1
+        counts = np.zeros((2, levels, labels.shape[1]))  # (negatives, positives) x votes x labels
+        np.add.at(counts, (labels.astype(np.intp), votes, self.classes_), 1)
+        sizes = counts.sum(axis=1, keepdims=True)
+        prior = (s + sizes) / (2 * s + len(labels))
+        without, with_label = prior * (s + counts) / (s * levels + sizes)
+        self.posteriors_ = with_label / (with_label + without)
+
+    def _scores(self, features: Matrix) -> Floats:
+        return self.posteriors_[self._votes(centred(features, self.centre_)), self.classes_]
+
+    def _label_sets(self, scores: Floats) -> Bools:
+        return scores > 0.5
+
+    def _votes(self, points: Points, own: Indices | None = None) -> Indices:
+        """How many of each point's neighbours have each label."""
+        chosen = neighbours(points, Points(self.training_rows_), self.n_neighbors, own)
+        return (chosen @ self.training_labels_).astype(np.intp)
+
+    def _cost(self, size: Size) -> Cost:
+        return Cost(1e-10 * (size.n_train + size.n_test) * size.nonzeros, memory=0)

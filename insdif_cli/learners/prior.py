@@ -1,0 +1,21 @@
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.costs import Cost, Size
+
+
+class Prior(Classifier):
+    """Scores each label by its training frequency: the floor that any method must beat."""
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        self.frequencies_ = labels.mean(axis=0)
+
+    def _scores(self, features: Matrix) -> Floats:
+        return np.tile(self.frequencies_, (features.shape[0], 1))
+
+    def _label_sets(self, scores: Floats) -> Bools:
+        return scores > 0.5
+
+    def _cost(self, size: Size) -> Cost:
+        return Cost(seconds=0, memory=0)

@@ -1,0 +1,28 @@
+"""The built-in learners by name."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from insdif_cli.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from insdif_cli.learners.base import Ranker
+
+# The name in a config, which is also the module's, and the class.
+LEARNERS = {
+    "insdif": "InsDif",
+    "boostexter": "BoosTexter",
+    "adtboost": "ADTBoostMH",
+    "ranksvm": "RankSVM",
+    "cnmf": "CNMF",
+    "bsvm": "BSVM",
+    "mlknn": "MLkNN",
+    "ridge": "KernelRidge",
+    "prior": "Prior",
+}
+
+
+def learner_class(name: str) -> "type[Ranker]":
+    if name not in LEARNERS:
+        raise InputError(f"Unknown learner {name!r}. {suggest(name, LEARNERS)}")
+    return getattr(import_module(f"insdif_cli.learners.{name}"), LEARNERS[name])
