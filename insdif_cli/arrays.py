@@ -19,6 +19,13 @@ def dense(matrix: Any) -> NDArray[Any]:
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
 
 
+def in_form_of(model: Matrix, matrix: Matrix) -> Matrix:
+    """`matrix` as dense or CSR, whichever `model` is."""
+    if sparse.issparse(model) == sparse.issparse(matrix):
+        return matrix
+    return sparse.csr_matrix(matrix) if sparse.issparse(model) else dense(matrix)
+
+
 def canonical_csr(matrix: Any) -> sparse.csr_matrix:
     """A CSR copy with sorted indices and no stored zero."""
     result = sparse.csr_matrix(matrix, dtype=np.float64, copy=True)

@@ -6,7 +6,8 @@ from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
 from insdif_cli.learners.base import Classifier
 from insdif_cli.learners.costs import Cost, Size
 from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
-from insdif_cli.learners.stumps import Cut, StumpSearch, Tails
+from insdif_cli.learners.stumps import Cut, StumpSearch
+from insdif_cli.learners.tails import Tails
 from insdif_cli.learners.weights import LEFT, RIGHT, Weights
 
 
@@ -32,7 +33,7 @@ class ADTBoostMH(Classifier):
         self.smoothing = smoothing
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        search, weights = StumpSearch(features), Weights(labels)
+        search, weights = StumpSearch(features, labels.shape[1]), Weights(labels)
         smoothing = self.smoothing / len(labels)
         preconditions = [search.everyone]
         votes = [weights.boost(search.everyone.sides, smoothing)[LEFT]]

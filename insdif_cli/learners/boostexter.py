@@ -28,7 +28,7 @@ class BoosTexter(Classifier):
         self.smoothing = smoothing
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        search, weights = StumpSearch(features), Weights(labels)
+        search, weights = StumpSearch(features, labels.shape[1]), Weights(labels)
         everyone = search.everyone
         rules = []
         for _ in range(self.rounds):

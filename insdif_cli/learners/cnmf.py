@@ -3,9 +3,12 @@ from itertools import islice
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import safe_sparse_dot
 
-from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
+from insdif_cli.arrays import Bools, Floats, Matrix, in_form_of, stored_values
 from insdif_cli.learners.base import Ranker
 from insdif_cli.learners.costs import Cost, Size, require_memory
 from insdif_cli.learners.distances import Points
@@ -36,12 +39,11 @@ class CNMF(Ranker):
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.directions_, self.labels_ = normalize(features), labels.astype(float)
         # The training rows of T never move, so their share of T'A is all that is kept of A.
-        training = Points(self.directions_)
-        self.label_affinity_, similarity_sum = np.zeros(labels.shape[::-1]), 0.0
-        for rows in row_blocks(len(training), len(training), cells=1 << 19):
-            similarity = _cosines(training[rows], training)
-            self.label_affinity_ += self.labels_[rows].T @ similarity
-            similarity_sum += similarity.sum()
+        training, counted = self.directions_, np.column_stack([labels, np.ones(len(labels))])
+        step = len(labels) if _no_negative(training) else 256
+        blocks = (training[start : start + step] for start in range(0, len(labels), step))
+        sums = np.vstack([_similarities(block, training) @ counted for block in blocks])
+        self.label_affinity_, similarity_sum = sums[:, :-1].T, sums[:, -1].sum()
 
         columns = Points(self.labels_.T)
         gaps = columns.squared_distances(columns)
@@ -56,17 +58,11 @@ class CNMF(Ranker):
     def _factors(self, features: Matrix) -> Iterator[tuple[Floats, Floats]]:
         """T and H at the start, and after each update."""
         n_train, n_test = len(self.labels_), features.shape[0]
-        require_memory(
-            8 * n_test * (n_train + n_test),
-            f"The CNMF reconstruction's {n_test:,} x {n_train + n_test:,} similarity matrix",
-            "Score fewer test examples at a time (more folds), or use another learner.",
-        )
-        training, test = Points(self.directions_), Points(normalize(features))
-        A = np.empty((n_test, n_train + n_test))  # only its test rows
-        for rows in row_blocks(*A.shape):
-            A[rows, :n_train] = _cosines(test[rows], training)
-            A[rows, n_train:] = _cosines(test[rows], test)
-        fixed_share = np.hstack([self.label_affinity_, (A[:, :n_train] @ self.labels_).T])
+        test = in_form_of(self.directions_, normalize(features))
+        stack = sparse.vstack if sparse.issparse(test) else np.vstack
+        A = _similarities(test, stack([self.directions_, test]))  # only its test rows
+        to_training = A @ np.pad(self.labels_, [(0, n_test), (0, 0)])
+        fixed_share = np.hstack([self.label_affinity_, to_training.T])
 
         B, C = self.label_similarity_, self.C
         free = np.tile(self.labels_.mean(axis=0) + 1e-6, (n_test, 1))
@@ -74,7 +70,7 @@ class CNMF(Ranker):
         H = B @ T.T
         while True:
             yield T, H
-            H = H * (fixed_share + free.T @ A + C * B @ T.T) / (T.T @ T @ H + C * H + _TINY)
+            H = H * (fixed_share + (A.T @ free).T + C * B @ T.T) / (T.T @ T @ H + C * H + _TINY)
             pull = A @ H.T + C * H[:, n_train:].T @ B
             free = free * pull / (free @ (H @ H.T + C * B @ B) + _TINY)
             T = np.vstack([self.labels_, free])
@@ -85,6 +81,20 @@ class CNMF(Ranker):
         return Cost(1e-8 * examples**2 + 1e-10 * self.iterations * kept * size.n_labels, 8 * kept)
 
 
-def _cosines(directions: Points, others: Points) -> Floats:
-    products = directions.products(others)
-    return np.maximum(products, 0, out=products)
+def _no_negative(directions: Matrix) -> bool:
+    return bool(stored_values(directions).min(initial=0) >= 0)
+
+
+def _similarities(directions: Matrix, others: Matrix) -> Floats | LinearOperator:
+    """Cosines with the negative ones set to 0, as something to multiply by."""
+    if _no_negative(directions) and _no_negative(others):
+        # Nothing to clip, so the matrix can stay a product of two thin ones.
+        return aslinearoperator(directions) @ aslinearoperator(others.T)
+    shape = directions.shape[0], others.shape[0]
+    require_memory(
+        8 * shape[0] * shape[1],
+        "The CNMF reconstruction's {:,} x {:,} similarity matrix".format(*shape),
+        "Make the features non-negative (`scale: minmax`), or test on fewer examples at a time.",
+    )
+    cosines = safe_sparse_dot(directions, others.T, dense_output=True)
+    return np.maximum(cosines, 0, out=cosines)

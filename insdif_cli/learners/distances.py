@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from insdif_cli.arrays import Floats, Indices, Matrix, dense, row_blocks
+from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_blocks
 
 # Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
 TIE = 1e-9
@@ -43,21 +43,30 @@ class Points:
     def _columns(self) -> Matrix:
         return self.rows.T.tocsr() if sparse.issparse(self.rows) else self.rows.T
 
+    @cached_property
+    def _widened(self) -> Floats:
+        return np.column_stack([-2 * self.rows, np.ones(len(self)), self.squared_norms])
+
     def products(self, other: "Points", factor: float = 1.0) -> Floats:
         """`factor` times the dot products, len(self) x len(other)."""
-        rows = _in_form_of(other.rows, self.rows) * factor
+        rows = in_form_of(other.rows, self.rows) * factor
         if sparse.issparse(rows):
             return safe_sparse_dot(rows, other._columns, dense_output=True)
         return rows @ other._columns
 
     def squared_distances(self, other: "Points") -> Floats:
-        squared = self.products(other, factor=-2.0)
-        squared += other.squared_norms
-        squared += self.squared_norms[:, None]
+        if sparse.issparse(other.rows):
+            squared = self.products(other, factor=-2.0)
+            squared += other.squared_norms
+            squared += self.squared_norms[:, None]
+        else:
+            # Two more columns let the product add the norms, which saves two passes over it.
+            left = np.column_stack([dense(self.rows), self.squared_norms, np.ones(len(self))])
+            squared = left @ other._widened.T
         close = np.flatnonzero(squared < _CANCELLED * self.squared_norms[:, None])
         for block in row_blocks(len(close), _row_length(other.rows)):
             mine, theirs = np.divmod(close[block], len(other))
-            gaps = _in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
+            gaps = in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
             squared[mine, theirs] = row_norms(gaps, squared=True)
         return squared
 
@@ -108,23 +117,26 @@ def neighbours(
         if own is not None:
             rows = np.flatnonzero(own[block] >= 0)
             squared[rows, own[block][rows]] = np.inf
-        edge = np.partition(squared, count - 1, axis=1)[:, count - 1]
-        close = np.flatnonzero(squared <= edge[:, None] * (1 + 2 * TIE))
-        row, column = np.divmod(close, len(targets))
-        value = squared[row, column]
-        # Within a row: those inside the edge, then those on it in the order of their indices.
-        order = np.lexsort((column, value >= edge[row] * (1 - 2 * TIE), row))
-        place = np.arange(len(row)) - np.searchsorted(row, row)
-        kept = order[(place < count) & np.isfinite(value[order])]
-        found.append(np.stack([row[kept] + block.start, column[kept]]))
+        row, column = _nearest_entries(squared, count)
+        found.append(np.stack([row + block.start, column]))
     pairs = np.hstack(found)
     return sparse.csr_matrix((np.ones(pairs.shape[1]), pairs), shape=(len(points), len(targets)))
 
 
-def _in_form_of(model: Matrix, rows: Matrix) -> Matrix:
-    if sparse.issparse(model) == sparse.issparse(rows):
-        return rows
-    return sparse.csr_matrix(rows) if sparse.issparse(model) else dense(rows)
+def _nearest_entries(squared: Floats, count: int) -> tuple[Indices, Indices]:
+    """The positions of each row's `count` least finite values."""
+    # The minima of a few groups of columns give a cheap ceiling that few values lie under.
+    groups = min(8 * count, squared.shape[1])
+    grouped = squared[:, : squared.shape[1] // groups * groups].reshape(len(squared), -1, groups)
+    ceiling = np.partition(grouped.min(axis=1), count - 1, axis=1)[:, count - 1, None]
+    row, column = np.divmod(np.flatnonzero(squared <= ceiling * (1 + 2 * TIE)), squared.shape[1])
+    value, starts = squared[row, column], np.searchsorted(row, np.arange(len(squared)))
+    edge = value[np.lexsort((value, row))][starts + count - 1][row]
+    # Within a row: those inside the edge, then those on it in the order of their indices.
+    tier = (value >= edge * (1 - 2 * TIE)).astype(np.intp) + (value > edge * (1 + 2 * TIE))
+    order = np.argsort(3 * row + tier, stable=True)
+    kept = order[(np.arange(len(row)) - starts[row] < count) & np.isfinite(value[order])]
+    return row[kept], column[kept]
 
 
 def _row_length(rows: Matrix) -> int:

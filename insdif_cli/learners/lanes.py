@@ -17,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from insdif_cli.arrays import Floats
 
 LANES = 8
+Lanes = Any  # the type exists only inside compiled code
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _SINGLE = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)

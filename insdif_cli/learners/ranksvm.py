@@ -77,9 +77,7 @@ class RankSVM(Classifier):
         self.training_rows_ = features.copy()
         points, kernel = Points(features), np.empty((count, count))
         for rows in row_blocks(count, count, cells=1 << 18):
-            # The matrix is symmetric: compute up to the diagonal, and mirror that.
-            part = self._kernel(points[rows], points[: rows.stop])
-            kernel[rows, : rows.stop], kernel[: rows.stop, rows] = part, part.T
+            kernel[rows] = self._kernel(points[rows], points)
 
         rng = check_random_state(self.random_state)
         dual, scores, self.duality_gap_, self.n_iter_ = solve_dual(

@@ -31,48 +31,59 @@ class Weights:
     def __init__(self, labels: Bools) -> None:
         n_examples, self.n_labels = labels.shape
         chunks = -(-self.n_labels // LANES)
-        self._exact, self.rounded = (aligned_zeros(chunks, n_examples) for _ in range(2))
+        self._unrounded, self.rounded = (aligned_zeros(chunks, n_examples) for _ in range(2))
         padded = np.pad(signed(labels), [(0, 0), (0, chunks * LANES - self.n_labels)])
-        self._exact[:] = padded.reshape(n_examples, chunks, LANES).swapaxes(0, 1)
+        self._unrounded[:] = padded.reshape(n_examples, chunks, LANES).swapaxes(0, 1)
         uniform = np.full((3, 2, chunks * LANES), 1 / labels.size)
-        _rescale(self._exact, self.rounded, np.full(n_examples, LEFT, np.uint8), uniform)
+        everyone = np.full(n_examples, LEFT, np.uint8)
+        self.totals = _rescale(self._unrounded, self.rounded, everyone, uniform)
 
-    def sums(self, sides: Sides) -> Floats:
-        """The weight on each side, shaped 3 sides x (positives, negatives) x padded labels."""
-        sums = np.zeros((3, 2, len(self.rounded) * LANES))
-        _add_by_side(self.rounded, sides, sums)
-        return sums
+    def on_side(self, sides: Sides, side: int) -> Floats:
+        """The weight there, shaped like `totals`: (positives, negatives) x padded labels."""
+        return _sum_side(self.rounded, sides, side)
 
     def boost(self, sides: Sides, smoothing: float) -> Floats:
         """Reweight for one rule and return its votes, (left, right) x labels."""
-        sums = self.sums(sides)
-        odds = np.sqrt((sums[:, 0] + smoothing) / (sums[:, 1] + smoothing))
+        left, right = self.on_side(sides, LEFT), self.on_side(sides, RIGHT)
+        sums = np.array([left, right, self.totals - left - right])
+        odds = np.sqrt((sums[:, :1] + smoothing) / (sums[:, 1:] + smoothing))
         odds[OUTSIDE] = 1
-        factors = np.stack([1 / odds, odds], axis=1)
-        _rescale(self._exact, self.rounded, sides, factors / (factors * sums).sum())
-        return np.log(odds[:OUTSIDE, : self.n_labels])
+        factors = np.concatenate([1 / odds, odds], axis=1)
+        factors /= (factors * sums).sum()
+        self.totals = _rescale(self._unrounded, self.rounded, sides, factors)
+        return np.log(odds[:OUTSIDE, 0, : self.n_labels])
 
 
 @compiled
-def _add_by_side(weights: Floats, sides: Sides, sums: Floats) -> None:
+def _sum_side(weights: Floats, sides: Sides, side: int) -> Floats:
     chunks, zero = len(weights), broadcast(0.0)
-    for row in range(len(sides)):
-        for chunk in range(chunks):
-            weight = load(weights, chunk * len(sides) + row)
-            place = 2 * sides[row] * chunks + chunk
-            store(sums, place, load(sums, place) + maximum(weight, zero))
-            store(sums, place + chunks, load(sums, place + chunks) - minimum(weight, zero))
+    sums = np.empty((2, chunks * LANES))
+    for chunk in range(chunks):
+        positives = net = zero
+        for row in range(len(sides)):
+            weight = load(weights, chunk * len(sides) + row) * broadcast(sides[row] == side)
+            positives, net = positives + maximum(weight, zero), net + weight
+        store(sums, chunk, positives)
+        store(sums, chunks + chunk, positives - net)
+    return sums
 
 
 @compiled
-def _rescale(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -> None:
+def _rescale(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -> Floats:
+    """Multiply by the factors, sides x (positives, negatives) x labels. Return the new totals."""
     chunks, zero, three = len(weights), broadcast(0.0), broadcast(3.0)
+    totals = np.empty((2, chunks * LANES))
     for chunk in range(chunks):
+        positives = net = zero
         for row in range(len(sides)):
             index, place = chunk * len(sides) + row, 2 * sides[row] * chunks + chunk
-            weight = load(weights, index)
-            positive = maximum(weight, zero) * load(factors, place)
-            negative = minimum(weight, zero) * load(factors, place + chunks)
-            store(weights, index, positive + negative)
-            # Numbers between 2 and 4 lie 2^-51 apart.
-            store(rounded, index, positive + negative + three - three)
+            old = load(weights, index)
+            weight = maximum(old, zero) * load(factors, place)
+            weight = weight + minimum(old, zero) * load(factors, place + chunks)
+            store(weights, index, weight)
+            weight = weight + three - three  # numbers between 2 and 4 lie 2^-51 apart
+            store(rounded, index, weight)
+            positives, net = positives + maximum(weight, zero), net + weight
+        store(totals, chunk, positives)
+        store(totals, chunks + chunk, positives - net)
+    return totals
