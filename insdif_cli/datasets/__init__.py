@@ -1,0 +1,1 @@
+"""Reading, writing and fetching multi-label data."""

@@ -1,0 +1,53 @@
+"""Saving a data set in another format."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+from insdif_cli.datasets import formats, mulan
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.hashing import content_hash
+from insdif_cli.datasets.load import load_dataset
+from insdif_cli.datasets.text import COMPRESSIONS
+from insdif_cli.errors import InputError, listing
+from insdif_cli.files import atomic_writer, write_text
+
+
+def save_dataset(data: Dataset, path: Path) -> list[Path]:
+    """Write the format that the extension names, check it by reading it back, and list the files."""
+    format_ = formats.by_suffix(path)
+    if not format_ or not format_.write:
+        suffixes = [each.suffixes[0] for each in formats.FORMATS.values() if each.write]
+        raise InputError(
+            f"{path} must end in one of {listing(suffixes)}, and then any .gz or .bz2."
+        )
+    if path.exists():
+        raise InputError(f"{path} exists. Remove it, or choose another name.")
+    label_file = mulan.label_file_for(path)
+    needs_label_file = format_ is formats.FORMATS["arff"]
+    if needs_label_file and label_file.exists():
+        if set(mulan.read_label_names(label_file)) != set(data.label_names):
+            raise InputError(f"{label_file} exists and names other labels. Choose another name.")
+        needs_label_file = False
+
+    written = [path, label_file] if needs_label_file else [path]
+    try:
+        with atomic_writer(path) as raw:
+            compression = COMPRESSIONS.get(path.suffix.lower())
+            with compression.open(raw, "wb") if compression else nullcontext(raw) as stream:
+                stream.writelines(line.encode() for line in format_.write(data))
+        if needs_label_file:
+            write_text(label_file, mulan.label_document(data.label_names))
+        if _contents(load_dataset(path)) != _contents(data):
+            raise InputError(
+                f"{format_.title} cannot hold these column names as they are, so {path} was not "
+                "written. LibSVM can hold any name."
+            )
+    except BaseException:
+        for each in written:
+            each.unlink(missing_ok=True)
+        raise
+    return written
+
+
+def _contents(data: Dataset) -> tuple[object, ...]:
+    return content_hash(data), data.n_train, data.feature_names, data.label_names

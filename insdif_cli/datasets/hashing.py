@@ -1,0 +1,58 @@
+"""Hashes of a data set's values, the same whatever format they came from.
+
+Run folders store them, so they must never change.
+"""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from insdif_cli.arrays import Floats, Indices, Matrix
+from insdif_cli.datasets.dataset import Dataset
+
+
+def content_hash(data: Dataset) -> str:
+    """Equal exactly when the features and labels are, row for row."""
+    positions, values = _nonzeros(data.features)
+    digest = hashlib.sha256(repr((*data.features.shape, data.labels.shape[1])).encode())
+    for part in (positions.astype("<i8"), values.astype("<f8"), np.packbits(data.labels)):
+        digest.update(part.data)
+    return digest.hexdigest()
+
+
+def fingerprint(data: Dataset, n_train: int | None) -> str:
+    """Recognises a copy with its rows in another order or in single precision.
+
+    With `n_train`, the same rows must also be on the same side of the split.
+    """
+    keys = _row_keys(data.features) * np.uint64(3) + _row_keys(data.labels)
+    digest = hashlib.sha256(repr(n_train).encode())
+    for part in np.split(keys, [n_train or 0]):
+        digest.update(np.sort(part).astype("<u8").data)
+    return digest.hexdigest()[:16]
+
+
+def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:
+    """Row-major positions and values, with a single kind of NaN."""
+    if sparse.issparse(matrix):
+        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+        positions, values = rows * matrix.shape[1] + matrix.indices, matrix.data
+    else:
+        positions = np.flatnonzero(matrix != 0)
+        values = matrix.ravel()[positions]
+    return positions, np.where(np.isnan(values), np.nan, values)
+
+
+def _row_keys(matrix: Matrix) -> NDArray[np.uint64]:
+    positions, values = _nonzeros(matrix)
+    rows, columns = np.divmod(positions, matrix.shape[1])
+    with np.errstate(over="ignore"):
+        bits = values.astype(np.float32).view(np.uint32)
+    mixed = (columns.astype(np.uint64) << np.uint64(32)) | bits
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 1):  # SplitMix64's constants
+        mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(multiplier)
+    keys = np.zeros(matrix.shape[0], np.uint64)
+    np.add.at(keys, rows, mixed)
+    return keys

@@ -1,0 +1,91 @@
+# Public copies of each catalog file, pinned to a commit. They are tried in order.
+# A second address is another repository's file with the same arrays.
+yahoo-arts.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/arts.mat
+    sha256: 978dfa84613f4bacf801f5292a31c7e8a40696b34a9c4c5b3514830d61f160d5
+  - url: https://raw.githubusercontent.com/PGSmall/DMSW/7dd3badd1a8b1d109aa5919250a01de25fa8e33e/data/Arts.mat
+    sha256: 434d850fbe316cf6649db8031133ae41e702b16400f5f05c53a07f981b47c4ca
+yahoo-business.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/Business.mat
+    sha256: b91c9069b80ce0e56ec4b018714d252c19c3fe7cfeec70038088647e1c39b00e
+  - url: https://raw.githubusercontent.com/chengyshaq/LE-TLLR/2573e608dffe072d32b44c944a98ce1b39cb426b/data/Business.mat
+    sha256: 0ebc9be9917d6b04055e4b3911b6122ed62ce034211fedf3bcb97826ad99b00f
+yahoo-computers.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/Computers.mat
+    sha256: 8cb60b3cabc5f53206d4c18bd77dda2c01301fc0856651f901e593ed4c209b59
+  - url: https://raw.githubusercontent.com/zhaodwahu/LSGL/5d33ab7af0200289684e5527eab525acf9b2ba9d/data/Computers.mat
+    sha256: b12128c38fdae60fa8257bb86607a31f3181512caf5db1eb0d14eec9436d582b
+yahoo-education.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/education.mat
+    sha256: d5f9ddaa63060f0a5fc6e5699b687aba7c2c277784761957c517ca0f6355718e
+  - url: https://raw.githubusercontent.com/PGSmall/DMSW/7dd3badd1a8b1d109aa5919250a01de25fa8e33e/data/Education.mat
+    sha256: eb73df662f95c295f25171bc5c7826d307a10c0a5187d469ee85bcca3e0d6c5f
+yahoo-entertainment.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/Entertainment.mat
+    sha256: 624bd824ec67786119fe58302a2983a57865f9dcf21d9ba0b8f40469f647a231
+yahoo-health.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/Health.mat
+    sha256: c60fc9fb960bd77a09961d84b29e9fa73a25445452742d5c784ffeae7f64075b
+  - url: https://raw.githubusercontent.com/zhaodwahu/KWSRLC/a4fc1ba65fbecb61f46970b64aba9f144c2db043/data/Health.mat
+    sha256: 9c5c295a051fe607a9435cd7236bd9b7d35fe632489b3df4a31de137b33a2647
+yahoo-recreation.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/recreation.mat
+    sha256: 1832f4983d4758184fbcda96804d0b1e4cd5e221f956b2ec0776170b516c2177
+  - url: https://raw.githubusercontent.com/PGSmall/DMSW/7dd3badd1a8b1d109aa5919250a01de25fa8e33e/data/Recreation.mat
+    sha256: 7ae9e30704ad3b2b319a6fc858014cf0e3578dff538b464d1476d446ccd24361
+yahoo-reference.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/ref.mat
+    sha256: 01abf568b544e57f0218209e100a9e4bcd3c0940945b295c110913ef42b445c2
+  - url: https://raw.githubusercontent.com/chengyshaq/LE-TLLR/2573e608dffe072d32b44c944a98ce1b39cb426b/data/Reference.mat
+    sha256: 10b07323fd29ff8322cf2c446112da114dc11f2ac3f2fff67a48eaf1af65d224
+yahoo-science.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/science.mat
+    sha256: 05a3d13b24a9024a2cedd43a97b85d955a0ccefd428b78f718babe80feb86121
+  - url: https://raw.githubusercontent.com/PGSmall/DMSW/7dd3badd1a8b1d109aa5919250a01de25fa8e33e/data/Science.mat
+    sha256: e72bf60d45bb0209f619add61595c4e1c3a5e986bd5e9408ae6685c2d4e1915e
+yahoo-social.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/social.mat
+    sha256: 374d81bd3de6b3e95f4ce2ded61dac6c0298dce866690b73ebb871b5beb2b012
+  - url: https://raw.githubusercontent.com/PGSmall/DMSW/7dd3badd1a8b1d109aa5919250a01de25fa8e33e/data/Social.mat
+    sha256: 8b8128460051a6b9cc6dd366289d6c5dd6ab9ed8c5aaedfec506d012a683e3c5
+yahoo-society.mat:
+  - url: https://raw.githubusercontent.com/peipeilihfut/PMLFS_Partial-Multi-Label-Feature-Selection/88e0711cfc9fca90abbbc77bf8528617bb1f7645/data/Society.mat
+    sha256: fe2c60b24712c4fa4d7706c56d88b29d9f686e1ece3853f1f42c310b839648ea
+  - url: https://raw.githubusercontent.com/PGSmall/DMSW/7dd3badd1a8b1d109aa5919250a01de25fa8e33e/data/Society.mat
+    sha256: 82af6185333216b9a4603fceee71ba11df5d7a409424c862e168727877fe83cc
+scene-train.arff:
+  - url: https://raw.githubusercontent.com/JiaxuanGood/MLDE/4e8b1f73b9b438a06364326c999808bc5b539371/data/Image/Image-train.arff
+    sha256: 26bdac46f5eda9aa44adf8496787242a5a9d3cd2c5fa284d36b9d5221e0b92b6
+scene-test.arff:
+  - url: https://raw.githubusercontent.com/JiaxuanGood/MLDE/4e8b1f73b9b438a06364326c999808bc5b539371/data/Image/Image-test.arff
+    sha256: 7ae850e486b4490b2fa55a06c0b67f2b5bf5406fbf9f2b80fc78acffa2066a26
+scene.xml:
+  - url: https://raw.githubusercontent.com/JiaxuanGood/MLDE/4e8b1f73b9b438a06364326c999808bc5b539371/data/Image/Image.xml
+    sha256: b6cc52c29dd2693035c9dcbd6b2f4a3fc2cc8b9d04371bc425860e9383f67817
+mulan-scene-train.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/scene/scene-train.arff
+    sha256: b53ba93bdf412de922e3960389bcee24744fa3e872ce610511fc1d750888b64d
+mulan-scene-test.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/scene/scene-test.arff
+    sha256: ea38d20296b3ff7e220f477a3b802a9bcb2d768881fe6ee163efbc97ea527a42
+mulan-scene.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/scene/scene.xml
+    sha256: 55d8b247b949ad5c52e5a73d8c6775ec6e5469ce9682465b45b333b68ee4bcc5
+emotions.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/emotions/emotions.arff
+    sha256: 6f2f790047073d1293ac0872c0d55f2dc98b6177802fc96c6b66b309dfee1e4b
+emotions.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/emotions/emotions.xml
+    sha256: dbce8e6ccbbb2fcbfd9e9edbb230d7ed12692c6e13f59fdbc0161fa9b6cf2dc0
+medical.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.arff
+    sha256: ad0630a9a409ed0023c3bb56a0be7610b635c1ca185c6035e3b198b01167aac4
+medical.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.xml
+    sha256: 51fa9d5c09e48caff3f0a0c75db1c9aa85944f8e35451f3ad8bd56fc422286ce
+flags.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/flags/flags.arff
+    sha256: d3ed8b5683f1b27e68069aad2c29388bb57d4caa5041b559e646cc3854a0cd1e
+flags.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/flags/flags.xml
+    sha256: 7c9ed21a91b716b91f811323e20ee5a260ea2da62a5edcfeb1b91ec855a48f17

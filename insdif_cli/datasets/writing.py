@@ -1,0 +1,28 @@
+"""What the writers of all formats share."""
+
+from collections.abc import Iterator, Sequence
+
+from scipy import sparse
+
+from insdif_cli.arrays import Bools
+from insdif_cli.datasets.dataset import Dataset
+
+
+def is_sparse(data: Dataset) -> bool:
+    return bool(sparse.issparse(data.features))
+
+
+def rows_of(data: Dataset) -> Iterator[tuple[Sequence[int], list[float], Bools]]:
+    """Each example's stored positions, their values, and its labels."""
+    features = data.features
+    for row, labels in enumerate(data.labels):
+        if is_sparse(data):
+            stored = slice(*features.indptr[row : row + 2])
+            yield features.indices[stored].tolist(), features.data[stored].tolist(), labels
+        else:
+            yield range(features.shape[1]), features[row].tolist(), labels
+
+
+def number(value: float, missing: str) -> str:
+    """The shortest text that reads back as the same float."""
+    return repr(value).removesuffix(".0") if value == value else missing
