@@ -1,0 +1,16 @@
+# Table 2: the paper's 2,000 natural scenes (not Mulan's "scene").
+datasets: [scene]
+evaluation: {kind: cross-validation, folds: 10}
+seed: 0
+paper_table: scene
+learners:
+  insdif:
+    params: {ratio: 0.2}
+  boostexter:
+    params: {rounds: 500}
+  adtboost:
+    params: {rounds: 50}
+  ranksvm:
+    params: {normalize: true}  # the raw kernel's values are huge on these features
+  cnmf:  # a reconstruction
+  bsvm:

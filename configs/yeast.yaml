@@ -1,0 +1,15 @@
+# Table 3: gene functions. The data ships with insdif.
+datasets: [yeast]
+evaluation: {kind: cross-validation, folds: 10}
+seed: 0
+paper_table: yeast
+learners:
+  insdif:
+    params: {ratio: 0.2}
+  boostexter:
+    params: {rounds: 500}
+  adtboost:
+    params: {rounds: 50}
+  ranksvm:
+  cnmf:  # a reconstruction
+  bsvm:

@@ -1,0 +1,129 @@
+"""A trained learner with its preprocessing, and the file that holds it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from insdif_cli import __version__
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.datasets.dataset import Column, Dataset, Schema
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.archive import DamagedError, read_archive, write_archive
+from insdif_cli.experiment.estimators import build, check
+from insdif_cli.experiment.methods import Method
+from insdif_cli.experiment.preprocessing import Preprocessor
+from insdif_cli.learners.base import Classifier, scores_and_predictions
+from insdif_cli.learners.registry import learner_class
+
+FORMAT, VERSION = "insdif-model", 1
+_CSR_PARTS = ("data", "indices", "indptr", "shape")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    learner: Classifier
+    preprocessor: Preprocessor
+    schema: Schema
+    label_names: list[str]
+
+    def apply(self, features: Matrix) -> tuple[Floats, Bools]:
+        scores, chosen = scores_and_predictions(self.learner, self.preprocessor.transform(features))
+        assert chosen is not None
+        return scores, chosen
+
+
+def check_trainable(method: Method) -> None:
+    if not issubclass(learner_class(method.use), Classifier):
+        raise InputError(
+            f"{method.use} (a reconstruction) is transductive: an example's scores depend on the "
+            "test batch that it is in, so there is no model to save. Use it in `insdif run`."
+        )
+    check(method)
+
+
+def train(method: Method, data: Dataset) -> Model:
+    preprocessor = Preprocessor.fit(data.features, method.scale)
+    learner = build(method, 0, {}).fit(preprocessor.transform(data.features), data.labels)
+    return Model(method.use, learner, preprocessor, data.schema, data.label_names)
+
+
+def save_model(model: Model, path: Path) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": __version__,
+        "learner": model.name,
+        "params": model.learner.get_params(),
+        "schema": model.schema._asdict(),
+        "label_names": model.label_names,
+    }
+    fitted = {name: value for name, value in vars(model.learner).items() if name.endswith("_")}
+    arrays = _flatten("learner", fitted) | _flatten("preprocessor", vars(model.preprocessor))
+    write_archive(path, header, arrays)
+
+
+def load_model(path: Path) -> Model:
+    if not path.is_file():
+        raise InputError(f"There is no model file {path}.")
+    try:
+        header, arrays = read_archive(path)
+        if header["format"] != FORMAT:
+            raise DamagedError("it is another kind of archive")
+        if header["version"] != VERSION:
+            raise InputError(
+                f"{path} has format version {header['version']}, and this insdif reads version "
+                f"{VERSION}. It is from a newer release: upgrade insdif."
+            )
+        return _restore(header, arrays)
+    except InputError:
+        raise
+    except (DamagedError, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} is damaged, or is not an insdif model ({error}).") from error
+
+
+def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
+    learner = learner_class(header["learner"])(**header["params"])
+    if not isinstance(learner, Classifier):
+        raise DamagedError("its learner cannot be stored")
+    for name, value in _unflatten("learner", arrays).items():
+        if not re.fullmatch(r"[a-zA-Z]\w*_", name):
+            raise DamagedError(f"{name} is not a fitted attribute")
+        setattr(learner, name, value)
+    schema = Schema(**header["schema"])
+    if schema.columns is not None:
+        columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)
+        schema = schema._replace(columns=tuple(columns))
+    preprocessor = Preprocessor(**_unflatten("preprocessor", arrays))
+    model = Model(header["learner"], learner, preprocessor, schema, header["label_names"])
+    # One example shows whether the parts fit together.
+    if model.apply(np.zeros((1, schema.width)))[0].shape[1] != len(model.label_names):
+        raise DamagedError("its labels do not match its weights")
+    return model
+
+
+def _flatten(owner: str, values: dict[str, Any]) -> dict[str, Any]:
+    arrays: dict[str, Any] = {}
+    for name, value in values.items():
+        if sparse.issparse(value):
+            arrays |= {f"{owner}.{name}.{part}": getattr(value, part) for part in _CSR_PARTS}
+        else:
+            arrays[f"{owner}.{name}"] = value
+    return arrays
+
+
+def _unflatten(owner: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for key, array in arrays.items():
+        match key.split("."):
+            case [prefix, name] if prefix == owner:
+                values[name] = array if array.ndim else array.item()
+            case [prefix, name, "shape"] if prefix == owner:
+                *parts, shape = (arrays[f"{owner}.{name}.{part}"] for part in _CSR_PARTS)
+                values[name] = sparse.csr_matrix(tuple(parts), shape=tuple(shape))
+                values[name].check_format(full_check=True)
+    return values
