@@ -21,13 +21,17 @@ def bundled(relative: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent) / relative
 
 
-@contextmanager
-def atomic_writer(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears whole or not at all."""
+def check_writable(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all."""
+    check_writable(path)
     try:
         if path.exists() and not path.is_file():
             # A pipe or a device, such as /dev/stdout, must not be replaced by a file.

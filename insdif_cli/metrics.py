@@ -97,7 +97,7 @@ def _ranks(labels: Any, scores: Any) -> tuple[Bools, Indices, Indices]:
     """In falling order of score: the labels, their ranks, and their ranks among true labels."""
     truth, values = _rankable_part(labels, scores)
     order = np.argsort(-values, axis=1)
-    truth, values = (np.take_along_axis(matrix, order, axis=1) for matrix in (truth, values))
+    truth, values = np.take_along_axis(truth, order, 1), np.take_along_axis(values, order, 1)
     # Tied labels all take the place of the last of them.
     count = truth.shape[1]
     ends_tie = np.ones_like(truth)

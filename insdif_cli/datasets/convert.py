@@ -13,7 +13,7 @@ from insdif_cli.files import atomic_writer, write_text
 
 
 def save_dataset(data: Dataset, path: Path) -> list[Path]:
-    """Write the format that the extension names, check it by reading it back, and list the files."""
+    """Write the format that the extension names, and check it by reading it back."""
     format_ = formats.by_suffix(path)
     if not format_ or not format_.write:
         suffixes = [each.suffixes[0] for each in formats.FORMATS.values() if each.write]

@@ -55,7 +55,7 @@ def read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Da
     used = [positions[place] for place in layout.features + layout.labels]
     nominal = {at for at, column in enumerate(layout.expected or []) if column.categories}
     cells = Cells([names[place] for place in layout.features + layout.labels], nominal)
-    lines, sizes = array("q"), []
+    lines, sizes = array("q"), list[int]()
     for each in sheets:
         for line, row in each.rows():
             cells.add(each.file, line, [row[at] for at in used])

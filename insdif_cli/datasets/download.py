@@ -39,13 +39,17 @@ def data_folder() -> Path:
     return Path(named).expanduser() if named else _cache_folder()
 
 
+def paths_of(entry: Entry) -> list[Path]:
+    return [_folder_for(entry) / name for name in entry.files]
+
+
 def is_at_hand(entry: Entry) -> bool:
-    return all((_folder_for(entry) / name).is_file() for name in entry.files)
+    return all(path.is_file() for path in paths_of(entry))
 
 
 def fetch(entry: Entry, on_progress: OnProgress | None = None) -> list[Path]:
     """The paths of an entry's files, each checked against its SHA-256."""
-    paths = [_folder_for(entry) / name for name in entry.files]
+    paths = paths_of(entry)
     for path in [] if entry.is_bundled else paths:
         if path.exists():
             _verify(path)

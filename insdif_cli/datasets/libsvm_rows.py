@@ -24,13 +24,13 @@ COMMENT = "# insdif "
 class Header(BaseModel):
     """What a file says of itself: the counts, and more in the comment that `write` leaves."""
 
-    version: int = Field(1, ge=1, le=1)
+    version: int = Field(default=1, ge=1, le=1)
     examples: int = Field(ge=0)
     features: int = Field(ge=0)
     labels: int = Field(ge=0)
-    first_feature: int | None = Field(None, ge=0, le=1)
-    first_label: int | None = Field(None, ge=0, le=1)
-    n_train: int | None = Field(None, ge=1)
+    first_feature: int | None = Field(default=None, ge=0, le=1)
+    first_label: int | None = Field(default=None, ge=0, le=1)
+    n_train: int | None = Field(default=None, ge=1)
     feature_names: list[str] | None = None
     label_names: list[str] | None = None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from insdif_cli.datasets import download, formats
+from insdif_cli.datasets import download, formats, mulan
 from insdif_cli.datasets.catalog import CATALOG
 from insdif_cli.datasets.dataset import Dataset, ReadOptions, Schema
 from insdif_cli.datasets.layout import positions_of
@@ -84,6 +84,15 @@ def load(
         n_train=data.n_train if entry.keeps_split else None,
         label_names=[renamed.get(name, name) for name in data.label_names],
     )
+
+
+def files_of(source: str | Path, test_path: Path | None) -> list[Path]:
+    """The files on disk that loading this source may read."""
+    if isinstance(source, str):
+        paths = download.paths_of(CATALOG[source])
+    else:
+        paths = [path for path in (source, test_path, mulan.find_label_file(source)) if path]
+    return [path for path in paths if path.is_file()]
 
 
 def _read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Dataset:

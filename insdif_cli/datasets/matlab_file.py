@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy  # loads scipy.io on first use
 from scipy import sparse
-from scipy.io import loadmat, whosmat
 
 from insdif_cli.arrays import Matrix, canonical_csr
 from insdif_cli.datasets import limits
@@ -80,7 +80,7 @@ class MatFile:
             position += 8 + size
             if kind == _COMPRESSED:
                 element = self._inflate(element[8:])
-            for name, _, matlab_class in whosmat(io.BytesIO(header + element[:4096])):
+            for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(header + element[:4096])):
                 elements[name] = element, matlab_class
         return elements
 
@@ -108,7 +108,7 @@ class MatFile:
             position += 8 if is_small else 8 + size + -size % 8
             if kind & 0xFFFF not in _NUMBER_TYPES or position > len(element) + 7:
                 raise ValueError(f"{name} has a part of unknown type or size")
-        return loadmat(io.BytesIO(self._content[:128] + element), spmatrix=False)[name]
+        return scipy.io.loadmat(io.BytesIO(self._content[:128] + element), spmatrix=False)[name]
 
     def _hdf5(self) -> Any:
         import h5py  # slow to import, and rarely needed

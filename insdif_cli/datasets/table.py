@@ -18,7 +18,7 @@ _TRUE = "1 +1 1.0 true t yes y wahr ja vrai oui verdadero"
 _FALSE = "0 0.0 false f no n falsch nein faux non falso"
 TRUTH = dict.fromkeys(_TRUE.split(), 1.0) | dict.fromkeys(_FALSE.split(), 0.0)
 LABEL_WORDS = TRUTH | {"-1": -1.0, "-1.0": -1.0}
-_BINARY = "A label is 0/1, -1/+1, true/false or yes/no"
+_BINARY = "a label is 0/1, -1/+1, true/false or yes/no"
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _finite(table: Table, positions: list[int]) -> Matrix:
 
 def _encoded(table: Table, position: int, target: Column) -> Matrix:
     """One nominal column as 0/1 features, through a matrix with a row for each category."""
-    source, codes = table.columns[position], table.column(position)
+    source, cells = table.columns[position], table.column(position)
     categories = source.categories or ()
     if target.categories is None:
         places = {
@@ -110,11 +110,11 @@ def _encoded(table: Table, position: int, target: Column) -> Matrix:
         }
     else:
         places = {word: [place] for place, word in enumerate(target.categories)}
-    missing = np.isnan(codes)
+    missing = np.isnan(cells)
     allowed = f"one of {listing(target.categories)}" if target.categories else "a number"
     if source.categories is None and not missing.all():
         raise table.error(int(missing.argmin()), position, f"the model expects {allowed}.")
-    codes = np.where(missing, len(categories), codes).astype(np.intp)
+    codes = np.where(missing, len(categories), cells).astype(np.intp)
     unknown = np.array([word not in places for word in categories] + [False])[codes]
     if unknown.any():
         found = categories[codes[unknown.argmax()]]
@@ -158,9 +158,9 @@ def _label_values(table: Table, position: int) -> Floats:
     if wrong.any():
         row = int(wrong.argmax())
         found = repr(categories[int(cells[row])]) if categories else f"{cells[row]:g}"
-        raise table.error(row, position, f"{_BINARY}, not {found}.".replace("A", "a", 1))
+        raise table.error(row, position, f"{_BINARY}, not {found}.")
     if categories and np.isnan(meanings).any():
         raise InputError(
-            f"{table.paths[0]}: label {name!r} takes {listing(categories)}. {_BINARY}."
+            f"{table.paths[0]}: label {name!r} takes {listing(categories)}, but {_BINARY}."
         )
     return values

@@ -67,7 +67,7 @@ def _by_svd(blocks: Blocks, column_scale: Floats, targets: Floats) -> Floats:
     triangle = np.empty((0, count + targets.shape[1]))
     for rows, phi in blocks():
         stacked = np.vstack([triangle, np.hstack([phi * column_scale, targets[rows]])])
-        triangle = np.linalg.qr(stacked, mode="r")
+        triangle = linalg.qr(stacked, mode="r", overwrite_a=True)[0][: stacked.shape[1]]
     cutoff = np.finfo(float).eps * len(targets)
     solution = linalg.lstsq(triangle[:, :count], triangle[:, count:], cond=cutoff)[0]
     return solution * column_scale[:, None]

@@ -86,7 +86,7 @@ class RankSVM(Classifier):
         if self.duality_gap_ > self.tol:
             warnings.warn(
                 f"Rank-SVM stopped after {self.n_iter_} epochs at a duality gap of "
-                f"{self.duality_gap_:.2g}. Scale the features, set `normalize` or raise `max_iter`.",
+                f"{self.duality_gap_:.2g}. Scale the features, or raise `max_iter`.",
                 ConvergenceWarning,
                 stacklevel=3,
             )
@@ -132,7 +132,7 @@ class RankSVM(Classifier):
 def best_cuts(scores: Floats, labels: Bools) -> Floats:
     """For each example, the lowest of the cuts between its scores that make the fewest errors."""
     order = np.argsort(scores, axis=1)
-    rising, truth = (np.take_along_axis(matrix, order, axis=1) for matrix in (scores, labels))
+    rising, truth = np.take_along_axis(scores, order, 1), np.take_along_axis(labels, order, 1)
     middles = (rising[:, :-1] + rising[:, 1:]) / 2
     cuts = np.hstack([rising[:, :1] - 0.1, middles, rising[:, -1:] + 0.1])
     # Raising the cut past a true label adds an error, and past a false one removes one.

@@ -77,7 +77,7 @@ class KernelRidge(Classifier):
         moments = np.sum([z.T @ with_ones[rows] for rows, z in design()], axis=0)
         shrinkage = 1 / (spectrum + np.asarray(self.alphas)[:, None])
         self.loo_errors_ = _leave_one_out_errors(design(), with_ones, moments, shrinkage)
-        best = self.loo_errors_.argmin()
+        best = int(self.loo_errors_.argmin())
         self.alpha_ = float(self.alphas[best])
         self.dual_coef_ = basis @ (shrinkage[best, :, None] * moments[:, :-1])
 

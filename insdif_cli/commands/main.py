@@ -1,0 +1,48 @@
+"""The `insdif` command, and the one place where errors become messages and exit codes."""
+
+import errno
+from typing import Any
+
+import click
+
+from insdif_cli import __version__
+from insdif_cli.commands.compare import compare
+from insdif_cli.commands.data import data
+from insdif_cli.commands.learners import learners
+from insdif_cli.commands.model import predict, train
+from insdif_cli.commands.run import run
+from insdif_cli.errors import InputError, InsdifError
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InsdifError, OSError, MemoryError) as error:
+            if getattr(error, "errno", None) == errno.EPIPE:
+                raise  # click ends quietly when a pipe closes
+            click.echo(f"Error: {str(error) or 'out of memory.'}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            resumes = " Finished trials are kept, and the same command resumes."
+            click.echo(f"\nInterrupted.{resumes * (ctx.invoked_subcommand == 'run')}", err=True)
+            ctx.exit(_INTERRUPTED)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run, compare, data, learners, train, predict],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="insdif")
+def main() -> None:
+    """Reproduce "Multi-label learning by instance differentiation" (Zhang & Zhou 2007), and put
+    your own method and data in the same tables.
+
+    Start with `insdif run yeast`, then `insdif compare`.
+    """

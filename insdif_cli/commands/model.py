@@ -1,0 +1,92 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from insdif_cli.commands.output import check_output, deliver
+from insdif_cli.commands.source import echo_guesses, read_source, reading_flags
+from insdif_cli.errors import InputError, InsdifError, counted
+
+
+@click.command(short_help="Fit a built-in learner and save the model.")
+@click.argument("source")
+@click.option("--learner", required=True, metavar="NAME", help="See `insdif learners`.")
+@click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A parameter. Repeatable."
+)
+@click.option(
+    "--scale",
+    type=click.Choice(["none", "minmax", "standard", "l2"]),
+    default="none",
+    show_default=True,
+)
+@click.option(
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="MODEL",
+    help="The model file.",
+)
+@reading_flags
+def train(
+    source: str, learner: str, settings: tuple[str, ...], scale: Any, output: Path, **flags: Any
+) -> None:
+    """Fit a built-in learner on all of SOURCE, a catalog name or a file, and save the model."""
+    import warnings
+
+    from insdif_cli.experiment import model_file
+    from insdif_cli.experiment.methods import Method
+
+    method = Method(learner, learner, learner, _parameters(settings), scale)
+    model_file.check_trainable(method)
+    check_output(output, [source, flags["test_path"]])
+    data = read_source(source, flags)
+    echo_guesses(data)
+    with warnings.catch_warnings(record=True) as caught:
+        model = model_file.train(method, data)
+    for warning in caught:
+        click.echo(f"Warning: {warning.message}", err=True)
+    model_file.save_model(model, output)
+    click.echo(
+        f"Wrote {output}: {learner}, fitted on {counted(len(data.labels), 'example')}.", err=True
+    )
+
+
+@click.command(short_help="Apply a saved model to a file.")
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("source")
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write here, not to standard output.",
+)
+@reading_flags
+def predict(model: Path, source: str, output: Path | None, **flags: Any) -> None:
+    """Write a CSV row for each example of SOURCE: the labels that MODEL predicts, and each label's
+    score. SOURCE needs no labels. Its columns are matched by name, where it has names."""
+    import numpy as np
+
+    from insdif_cli.experiment.model_file import load_model
+    from insdif_cli.report.export import predictions_as_csv
+
+    check_output(output, [model, source, flags["test_path"]])
+    loaded = load_model(model)
+    data = read_source(source, flags, loaded.schema)
+    echo_guesses(data)
+    scores, chosen = loaded.apply(data.features)
+    if not np.isfinite(scores).all():
+        raise InsdifError(f"{source} gives scores that are not finite: its values are too large.")
+    deliver(predictions_as_csv(loaded.label_names, scores, chosen), output)
+
+
+def _parameters(settings: tuple[str, ...]) -> dict[str, Any]:
+    from insdif_cli.experiment.strict_yaml import parse_yaml
+
+    parameters = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or key in parameters:
+            raise InputError(f"--set takes KEY=VALUE, each key once, not {setting!r}.")
+        parameters[key] = parse_yaml(value, f"--set {key}").value
+    return parameters

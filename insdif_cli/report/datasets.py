@@ -1,0 +1,65 @@
+"""Descriptions of the catalog and of one data set."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from insdif_cli.arrays import stored_values
+from insdif_cli.datasets import download
+from insdif_cli.datasets.catalog import CATALOG, Entry
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.metrics import rankable
+from insdif_cli.report.document import Block, Heading, Paragraph, Table
+
+_MOST_LABELS = 200
+
+
+def describe_catalog() -> Iterator[Block]:
+    rows = [
+        [name, *(f"{size:,}" for size in entry.shape), _whereabouts(entry)]
+        for name, entry in CATALOG.items()
+    ]
+    yield Table.of_text(["Name", "Examples", "Features", "Labels", "Files"], rows)
+    yield Paragraph(
+        "yeast, scene and the yahoo sets are the paper's. Its scene is 2,000 images, elsewhere "
+        'called "Image". mulan-scene, which most tools call "scene", is another set.'
+    )
+    yield Paragraph(f"Data folder: {download.data_folder()} (set INSDIF_DATA to change it).")
+
+
+def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
+    (n_examples, width), values = data.features.shape, stored_values(data.features)
+    per_example, counts = data.labels.sum(axis=1), data.labels.sum(axis=0)
+    n_columns = len(data.schema.columns) if data.schema.columns else width
+    split = f" ({data.n_train:,} train, {n_examples - data.n_train:,} test)" if data.n_train else ""
+    storage = "sparse" if sparse.issparse(data.features) else "dense"
+    facts = {
+        "Examples": f"{n_examples:,}{split}",
+        "Features": f"{n_columns:,}" + f" ({width:,} once encoded)" * (n_columns != width),
+        "Labels": f"{len(counts):,}",
+        "Cardinality": f"{per_example.mean():.3f} labels an example",
+        "Distinct label sets": f"{len(np.unique(np.packbits(data.labels, axis=1), axis=0)):,}",
+        "With no or all labels": f"{(~rankable(data.labels)).sum():,}",
+        "Missing values": f"{np.isnan(values).sum():,}",
+        "Storage": f"{storage}, {np.count_nonzero(values) / (n_examples * width):.1%} non-zero",
+    }
+    yield Heading(data.name)
+    if entry:
+        yield Paragraph(f"{entry.about}. Credit: {entry.credit}.")
+    yield Table.of_text(["Property", "Value"], list(map(list, facts.items())))
+    shown = np.sort(np.argsort(-counts, stable=True)[:_MOST_LABELS])
+    rows = [
+        [data.label_names[at], f"{counts[at]:,}", f"{counts[at] / n_examples:.1%}"] for at in shown
+    ]
+    yield Table.of_text(["Label", "Examples", "Share"], rows, can_wrap=False)
+    if len(shown) < len(counts):
+        yield Paragraph(f"These are the {len(shown)} most frequent labels.")
+    if data.notes:
+        yield Paragraph(f"How it was read: {'; '.join(data.notes)}.")
+
+
+def _whereabouts(entry: Entry) -> str:
+    if entry.is_bundled:
+        return "bundled"
+    return "here" if download.is_at_hand(entry) else "to download"

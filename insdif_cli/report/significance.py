@@ -1,0 +1,76 @@
+"""Paired tests between two learners, and Friedman's test among several."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import scipy  # loads scipy.stats on first use, which the default test does not need
+
+from insdif_cli.arrays import Floats
+
+Outcome = Literal["better", "level", "worse"]
+TEST_TITLES = {
+    "paired-t": "paired t-test",
+    "corrected-t": "corrected t-test",
+    "wilcoxon": "Wilcoxon signed-rank test",
+}
+_DECIMALS = 12  # beyond these, a difference is rounding
+
+
+@dataclass(frozen=True)
+class Testing:
+    test: str = "paired-t"
+    alpha: float = 0.05
+    holm: bool = False
+
+
+class Difference(NamedTuple):
+    p_value: float
+    direction: float  # positive where the first learner leads
+
+
+class Friedman(NamedTuple):
+    ranks: Floats  # each learner's mean rank; 1 is best
+    statistic: float
+    p_value: float
+    critical_difference: float
+
+
+def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Difference:
+    """Two-sided, on two or more paired differences."""
+    gains = gains.round(_DECIMALS)
+    if not gains.any():
+        return Difference(1.0, 0.0)
+    if test == "wilcoxon":
+        gains = gains[gains != 0]
+        signed_ranks = scipy.stats.rankdata(np.abs(gains)) @ np.sign(gains)
+        p_value = scipy.stats.wilcoxon(gains).pvalue if len(gains) > 1 else 1.0
+        return Difference(float(p_value), signed_ranks)
+    # Nadeau and Bengio widen the variance, because folds share their training data.
+    factor = 1 / len(gains) + (test_to_train if test == "corrected-t" else 0)
+    error = math.sqrt(gains.var(ddof=1) * factor)
+    t = abs(gains.mean()) / error if error else math.inf
+    return Difference(float(2 * scipy.special.stdtr(len(gains) - 1, -t)), gains.mean())
+
+
+def holm(p_values: list[float]) -> list[float]:
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)].tolist()
+
+
+def friedman(merits: Floats, alpha: float) -> Friedman:
+    """`merits` is data sets x learners, more being better. Ties are corrected for."""
+    n_sets, count = merits.shape
+    ranks = scipy.stats.rankdata(-merits.round(_DECIMALS), axis=1)
+    deviations = ranks - (count + 1) / 2
+    spread = np.square(deviations).sum()
+    statistic = (count - 1) * np.square(deviations.sum(axis=0)).sum() / spread if spread else 0.0
+    nemenyi = float(scipy.stats.studentized_range.ppf(1 - alpha, count, math.inf)) / math.sqrt(2)
+    return Friedman(
+        ranks.mean(axis=0),
+        float(statistic),
+        float(scipy.special.chdtrc(count - 1, statistic)),
+        nemenyi * math.sqrt(count * (count + 1) / (6 * n_sets)),
+    )

@@ -1,0 +1,43 @@
+"""What a run would do, for `--dry-run`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from insdif_cli.datasets.catalog import CATALOG
+from insdif_cli.datasets.download import is_at_hand
+from insdif_cli.errors import counted, listing
+from insdif_cli.experiment.folder import check_is_ours
+from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import stored_results
+from insdif_cli.report.document import Block, Heading, Paragraph, Table
+
+
+def list_work(plan: Plan, force: bool) -> Iterator[Block]:
+    """Checks all that a run checks, but downloads nothing and writes nothing."""
+    experiment, learners = plan.config.experiment, plan.learners
+    sources = [entry.path for entry in experiment.datasets]
+    absent = [name for name in sources if name in CATALOG and not is_at_hand(CATALOG[name])]
+    stored = Counter[str]()
+    if not absent:
+        check_is_ours(plan.folder, plan.description[0], force)
+        stored.update(learner for *_, learner in stored_results(plan, force)[0])
+    each = len(sources) * experiment.evaluation.n_splits
+    rows = [
+        [
+            record.name,
+            record.use,
+            record.scale,
+            str(stored[record.name]),
+            str(each - stored[record.name]),
+        ]
+        for record in learners
+        if record.name in plan.selected
+    ]
+    yield Heading(f"{plan.config.name}: {experiment.evaluation}, seed {experiment.seed}")
+    yield Paragraph(f"Data: {listing(sources, 20)}.")
+    yield Table.of_text(["Learner", "Uses", "Scale", "Stored", "To run"], rows)
+    if absent:
+        yield Paragraph(f"To download first: {listing(absent, 20)}.")
+    yield Paragraph(
+        f"{counted(sum(int(row[-1]) for row in rows), 'trial')} to run, into {plan.folder}."
+    )
