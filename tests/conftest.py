@@ -1,0 +1,57 @@
+import socket
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from insdif_cli.commands.main import main
+from tests.helpers import SHARED
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Every test gets an empty folder, an empty data folder, and no network beyond loopback."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("INSDIF_DATA", str(tmp_path / "downloads"))
+    monkeypatch.setenv("no_proxy", "*")
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *args, **kwargs):
+        assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the reference files in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def catalog_data(shared, monkeypatch):
+    monkeypatch.setenv("INSDIF_DATA", str(shared / "datasets"))
+
+
+@pytest.fixture
+def insdif():
+    """Run the command in this process, and check its exit code."""
+
+    def invoke(*arguments, code=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return invoke

@@ -1,0 +1,101 @@
+import bz2
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from insdif_cli import InputError, load_dataset
+from insdif_cli.arrays import dense
+
+ROOT = Path(__file__).with_name("format-cases")
+CASES = {
+    path.parent.name: json.loads(path.read_text()) for path in sorted(ROOT.glob("*/case.json"))
+}
+READABLE = [name for name, case in CASES.items() if case["expect"] == "read"]
+
+
+def load(name, folder):
+    case = CASES[name]
+    test_path = folder / case["test_file"] if "test_file" in case else None
+    return load_dataset(folder / case["file"], test_path=test_path, **case.get("options", {}))
+
+
+def encoded(row, categories):
+    for value in row:
+        yield from (value == each for each in categories) if isinstance(value, str) else [value]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
+@pytest.mark.parametrize("name", READABLE)
+def test_a_readable_case(name, pack, tmp_path):
+    folder = shutil.copytree(ROOT / name, tmp_path / name)
+    file = folder / CASES[name]["file"]
+    file.write_bytes(pack(file.read_bytes()))
+    own = folder / "expected.json"
+    expected = json.loads((own if own.exists() else ROOT / "expected.json").read_text())
+    categories = next(iter(expected.get("categories", {}).values()), None)
+
+    data = load(name, folder)
+    features = np.array([list(encoded(row, categories)) for row in expected["features"]], float)
+    np.testing.assert_array_equal(dense(data.features), features)
+    assert data.features.dtype == np.float64 and data.labels.dtype == bool
+    assert data.labels.tolist() == expected["labels"]
+    is_unnamed = name.startswith(("libsvm", "xc", "mat"))
+    assert is_unnamed or data.label_names == expected["label_names"]
+    assert data.n_train == (4 if "train-and-test" in name else None)
+    is_sparse = "sparse" in name or "weights" in name or name.startswith(("libsvm", "xc"))
+    assert sparse.issparse(data.features) == is_sparse
+
+
+@pytest.mark.parametrize("name", sorted(CASES.keys() - READABLE))
+def test_a_refused_case(name):
+    with pytest.raises(InputError) as caught:
+        load(name, ROOT / name)
+    message = str(caught.value).replace(str(ROOT / name), "").lower()
+    for text in ["tiny.", *CASES[name]["message_mentions"]]:
+        assert text.lower() in message
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_a_mutated_file_loads_or_raises_our_error(name, tmp_path):
+    folder = shutil.copytree(ROOT / name, tmp_path / name)
+    files = [path for path in sorted(folder.iterdir()) if path.suffix != ".json"]
+    rng, refused = np.random.default_rng(0), 0
+    snippets = [
+        b"",
+        b"\n",
+        b",",
+        b":",
+        b"'",
+        b'"',
+        b"{",
+        b"}",
+        b"-",
+        b"9" * 30,
+        b"inf",
+        b"\xff",
+        b"?",
+        b"\\",
+        b" ",
+    ]
+    for attempt in range(150):
+        file = files[attempt % len(files)]
+        original = file.read_bytes()
+        at = rng.integers(len(original))
+        insert = snippets[rng.integers(len(snippets))] if attempt % 3 else rng.bytes(1)
+        removed = len(original) if attempt % 10 == 1 else 1 if attempt % 3 == 0 else rng.integers(3)
+        file.write_bytes(original[:at] + insert + original[at + removed :])
+        try:
+            data = load(name, folder)
+        except InputError as error:
+            refused += 1
+            assert "tiny" in str(error)
+        else:
+            assert data.features.shape[0] == len(data.labels) > 0
+            assert not np.isinf(dense(data.features)).any()
+        file.write_bytes(original)
+    assert refused

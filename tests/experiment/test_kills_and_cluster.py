@@ -1,0 +1,190 @@
+"""Real processes, really killed."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.helpers import COMMAND, metrics_of, run_process, wait_until, write, write_config
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
+@pytest.fixture
+def start():
+    started = []
+
+    def popen(*command, **options):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        started.append(subprocess.Popen(command, start_new_session=True, **quiet | options))
+        return started[-1]
+
+    yield popen
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
+@pytest.fixture
+def expected(insdif, tmp_path):
+    """A config of 24 trials, half of them slow, and its metrics from an unbroken run."""
+    write("code/pace.py", "SECONDS = 0.15")
+    write(
+        "code/slow.py",
+        f"""
+        import os, time
+        from insdif_cli.learners import InsDif
+        from pace import SECONDS
+
+        class Slow(InsDif):
+            def fit(self, X, y):
+                open("{tmp_path}/started-%d" % os.getpid(), "w").close()
+                time.sleep(600 if os.path.exists("{tmp_path}/hang") else SECONDS)
+                return super().fit(X, y)
+        """,
+    )
+    insdif(
+        "run",
+        write_config("{slow: {use: 'code/slow.py:Slow'}, mlknn: }", folds=12),
+        "--out",
+        "unbroken",
+        "--jobs",
+        6,
+    )
+    for marker in Path().glob("started-*"):
+        marker.unlink()
+    return metrics_of("unbroken")
+
+
+def stored():
+    return len(list(Path("results/exp/trials").glob("*.npz")))
+
+
+def busy_workers():
+    return [int(path.name.removeprefix("started-")) for path in Path().glob("started-*")]
+
+
+def is_gone(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(expected, start, insdif):
+    moments = [Path("results/exp").exists, Path("results/exp/manifest.json").exists]
+    moments += [lambda count=count: stored() >= count for count in (1, 2, 4, 6, 8, 10, 13, 20)]
+    for index, moment in enumerate(moments):
+        process = start(*COMMAND, "run", "exp.yaml", "--jobs", "2")
+        wait_until(moment)
+        time.sleep(0.003 * index)
+        process.send_signal([signal.SIGKILL, signal.SIGTERM, signal.SIGKILL][index % 3])
+        process.wait()
+        wait_until(lambda: all(map(is_gone, busy_workers())), seconds=10)
+    kept = stored()
+    assert f"{24 - kept} computed, {kept} reused" in insdif("run", "exp.yaml").stderr
+    assert metrics_of() == expected
+    assert not list(Path("results").rglob("*partial"))
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_the_command_even_in_a_long_trial(sent, expected, start, insdif):
+    Path("hang").touch()
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    process = start(
+        *COMMAND, "run", "exp.yaml", "--jobs", "2", stderr=subprocess.PIPE, preexec_fn=restore
+    )
+    wait_until(lambda: len(busy_workers()) == 2)
+    (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)  # Ctrl-C reaches them all
+    stderr = process.communicate(timeout=30)[1].decode()
+    wait_until(lambda: all(map(is_gone, busy_workers())), seconds=10)
+    if sent == signal.SIGINT:
+        assert process.returncode == 130 and "same command resumes" in stderr
+    assert "Traceback" not in stderr
+    assert "unfinished" in insdif("compare", "results/exp", code=2).stderr
+
+
+def test_a_killed_worker_is_replaced(expected, start):
+    process = start(*COMMAND, "run", "exp.yaml", "--jobs", "2")
+    wait_until(busy_workers)
+    os.kill(busy_workers()[0], signal.SIGKILL)
+    assert process.wait(60) == 0
+    assert metrics_of() == expected
+
+
+def test_two_runs_into_one_folder_take_turns(expected, start):
+    processes = [start(*COMMAND, "run", "exp.yaml", stderr=subprocess.PIPE) for _ in range(2)]
+    stderr = b"".join(process.communicate(timeout=90)[1] for process in processes)
+    assert [process.returncode for process in processes] == [0, 0]
+    assert b"24 computed" in stderr and b"0 computed, 24 reused" in stderr
+    assert metrics_of() == expected
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_metrics(expected, start, tmp_path):
+    pytest.importorskip("distributed", reason="needs the extra `cluster`")
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    dask, elsewhere = [sys.executable, "-m", "dask"], tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    start(
+        *dask,
+        "scheduler",
+        "--port",
+        "0",
+        "--scheduler-file",
+        "../scheduler.json",
+        *local,
+        cwd=elsewhere,
+    )
+    wait_until(
+        lambda: Path("scheduler.json").exists() and "}" in Path("scheduler.json").read_text()
+    )
+    address = json.loads(Path("scheduler.json").read_text())["address"]
+
+    # The workers start only once the user's files are gone, so they cannot have read them.
+    process = start(*COMMAND, "run", "exp.yaml", "--scheduler", address, stderr=subprocess.PIPE)
+    assert any(b"no worker" in line for line in process.stderr)
+    Path("code").rename("hidden")
+    Path("data.csv").unlink()
+    Path("hang").touch()
+
+    def add_worker():
+        worker = start(
+            *dask, "worker", address, "--nthreads", "1", "--no-nanny", *local, cwd=elsewhere
+        )
+        wait_until(lambda: worker.pid in busy_workers())
+        return worker
+
+    doomed = add_worker()  # it hangs in its first trial, holding the data
+    time.sleep(0.2)
+    Path("hang").unlink()
+    add_worker()
+    wait_until(lambda: stored() >= 3)
+    doomed.kill()
+    assert process.wait(120) == 0, process.stderr.read()
+    assert metrics_of() == expected
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    pytest.importorskip("distributed", reason="needs the extra `cluster`")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        done = run_process(
+            "run", write_config(), "--scheduler", f"127.0.0.1:{closed.getsockname()[1]}"
+        )
+    assert done.returncode == 2 and done.stderr.startswith(b"Error: Cannot reach a scheduler")
+    assert not Path("results").exists()
+
+
+def test_a_missing_extra_is_a_clear_error(insdif, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert (
+        ".[cluster]" in insdif("run", write_config(), "--scheduler", "127.0.0.1:1", code=2).stderr
+    )

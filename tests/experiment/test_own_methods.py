@@ -1,0 +1,218 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.svm import LinearSVC
+
+from insdif_cli.experiment import pool
+from insdif_cli.experiment.foreign import Foreign, OneVsRest
+from insdif_cli.learners import InsDif
+from tests.helpers import flat, metrics_of, problem, rows_of, write, write_config, write_csv
+
+MINE = "{prior: , mine: {use: 'mine.py:Mine'}}"
+
+
+def method(scores="self.scores(X)", fit="pass", more=""):
+    write(
+        "mine.py",
+        f"""
+        import os
+        import numpy as np
+        from scipy import sparse
+
+        class Mine:
+            def fit(self, X, Y):
+                self.frequencies = Y.mean(axis=0)
+                {fit}
+            def scores(self, X):
+                return np.tile(self.frequencies, (X.shape[0], 1))
+            def predict_proba(self, X):
+                return {scores}
+            {more}
+        """,
+    )
+
+
+def column(name):
+    return [values for (*_, learner), values in metrics_of().items() if learner == name]
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        "self.scores(X)",
+        "self.scores(X).tolist()",
+        "sparse.lil_matrix(self.scores(X))",
+        "[np.c_[1 - p, p] for p in self.scores(X).T]",
+    ],
+)
+def test_each_form_of_scores_is_understood(scores, insdif):
+    method(scores, fit="print('noise')")
+    result = insdif("run", write_config(MINE))
+    assert column("mine") == [["", *values[1:]] for values in column("prior")]
+    assert "N/A" in result.stdout and "noise" not in result.stdout
+
+
+def test_predictions_alone_give_only_hamming_loss(insdif):
+    method(
+        more="def predict(self, X): return 2 * (self.scores(X) > 0.5) - 1\n"
+        "        del Mine.predict_proba"
+    )
+    insdif("run", write_config(MINE))
+    assert column("mine") == [[values[0], "", "", "", ""] for values in column("prior")]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "estimator"),
+    [(Foreign, ExtraTreesClassifier), (OneVsRest, LinearSVC), (OneVsRest, ExtraTreesClassifier)],
+)
+def test_labels_with_one_class_rank_last_and_first(wrapper, estimator):
+    X, Y = problem()
+    labels = np.c_[np.zeros(60, bool), Y, np.ones(60, bool)]
+    model = wrapper(estimator, {"random_state": 0})
+    model.fit(X, labels)
+    scores, predictions = model.outputs(X)
+    assert (scores[:, 0] == scores.min(axis=1)).all() and (
+        scores[:, -1] == scores.max(axis=1)
+    ).all()
+    assert (predictions == labels).mean() > 0.9 and (predictions == labels)[:, [0, -1]].all()
+
+
+def test_scikit_learn_estimators_get_the_seed(insdif):
+    trees = {"use": "sklearn.ensemble:ExtraTreesClassifier"}
+    seeds = {"a": {}, "b": {"random_state": 7}, "c": {"random_state": 8}}
+    learners = {key: trees | {"params": {"n_estimators": 3} | seed} for key, seed in seeds.items()}
+    learners["d"] = {
+        "use": "sklearn.linear_model:LogisticRegression",
+        "one_vs_rest": True,
+        "params": {"class_weight": {0: 1, 1: 2}},
+    }
+    insdif("run", write_config(learners, extra="seed: 7"))
+    assert column("a") == column("b") != column("c")
+    assert all(float(values[-1]) > 0.8 for values in column("d"))
+
+
+@pytest.mark.parametrize("declared", [False, True])
+def test_input_is_dense_unless_declared_and_is_the_methods_own(declared, insdif):
+    write_csv(density=0.5)
+    insdif("data", "convert", "data.csv", "data.svm", "--label-count", 4)
+    insdif("run", write_config("{insdif: }", data="data.svm"))
+    expected = column("insdif")
+    method(
+        fit=f"assert sparse.issparse(X) == {declared}; X *= 0; Y *= 0",
+        more=f"accepts_sparse = {declared}",
+    )
+    insdif(
+        "run",
+        write_config("{mine: {use: 'mine.py:Mine'}, insdif: }", data="data.svm"),
+        "--force",
+        "--jobs",
+        1,
+    )
+    assert column("insdif") == expected
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"scores": "self.scores(X).T"}, "gave shape (4, 20), not examples x labels (20, 4)"),
+        ({"scores": "self.scores(X) * np.nan"}, "not finite"),
+        ({"scores": "None"}, "it is None"),
+        ({"more": "predict = scores"}, "predict's output must be all 0/1"),
+        ({"fit": "raise SystemExit(0)"}, "SystemExit"),
+        ({"fit": "os.kill(os.getpid(), 9)"}, "died twice (signal 9"),
+        ({"fit": "1 / 0"}, 'mine.py", line 9, in fit\n    1 / 0'),
+    ],
+)
+def test_a_failure_is_reported_and_the_other_trials_are_kept(changes, message, insdif):
+    method(**changes)
+    result = insdif("run", write_config(MINE), code=1)
+    assert "mine failed on data fold 0" in result.stderr and "3 of 6 trials" in result.stderr
+    assert message in result.stderr and "insdif_cli" not in result.stderr
+    assert "Left out, because trials failed: mine" in result.stdout
+    assert "mine: data fold 0" in insdif("compare", "results/exp", code=2).stderr
+    method()
+    assert "3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
+
+
+def test_a_file_that_cannot_be_imported_is_bad_input(insdif):
+    write("mine.py", "import numpy\ndef broken(:\n")
+    assert 'mine.py", line 2' in insdif("run", write_config(MINE), code=2).stderr
+
+
+def test_editing_the_file_or_its_helpers_reruns_only_its_trials(insdif):
+    write("lib/signs.py", "from .unit import ONE\nSIGN = ONE")
+    write("lib/unit.py", "ONE = 1")
+    method("self.scores(X) * self.SIGN", more="from lib.signs import SIGN")
+    insdif("run", write_config(MINE))
+    before = column("mine")
+    write("lib/unit.py", "ONE = -1")
+    assert "3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
+    assert column("mine") != before
+    write("unrelated.py", "")
+    assert "0 computed" in insdif("run", "exp.yaml").stderr
+
+
+def test_nothing_fitted_sees_the_test_rows(insdif):
+    """Change a fold's rows beyond recognition: the choice and the scaling for it must not move."""
+    X, Y = write_csv()
+    method(fit="np.save(f'seen{X.sum()!r}', X)")
+    config = write_config(
+        "{mine: {use: 'mine.py:Mine', scale: minmax}, "
+        "insdif: {scale: standard, tune: {grid: {n_medoids: [2, 5, 9, 14]}}}}"
+    )
+    insdif("run", config)
+    row = rows_of()[1]
+    test, seen = (
+        np.load(f"results/exp/trials/{row['trial']}.npz")["test_rows"],
+        set(Path().glob("seen*")),
+    )
+    X[test], Y[test] = 1e3 * X[test], ~Y[test]
+    np.savetxt("data.csv", np.hstack([X, Y]), "%.17g", ",")
+    insdif("run", config)
+    assert rows_of()[1]["tuned"] == row["tuned"] != ""
+    assert len(set(Path().glob("seen*")) - seen) == 2  # fold 0 was fitted on the same matrix
+
+
+def test_tuning_picks_the_best_mean_over_inner_folds(insdif):
+    from sklearn.model_selection import GridSearchCV, KFold
+
+    X, Y = write_csv()
+    result = insdif(
+        "run", write_config("{insdif: {tune: {grid: {n_medoids: [1, 4, 8, 16]}, folds: 2}}}")
+    )
+    assert "insdif chose n_medoids=" in flat(result.stdout)
+    for row, (train, _) in zip(
+        rows_of(), KFold(3, shuffle=True, random_state=0).split(X), strict=True
+    ):
+        inner = KFold(2, shuffle=True, random_state=0)
+        search = GridSearchCV(InsDif(random_state=0), {"n_medoids": [1, 4, 8, 16]}, cv=inner)
+        assert json.loads(row["tuned"]) == search.fit(X[train], Y[train]).best_params_
+
+
+def test_a_sweep_gives_a_column_per_value(insdif):
+    config = write_config("{insdif: , r: {use: insdif, sweep: {ratio: [0.2, 0.5]}}}")
+    insdif("run", config)
+    assert column("insdif") == column("r(ratio=0.2)") != column("r(ratio=0.5)")
+    assert "Sweep: r" in insdif("compare", "results/exp", "--format", "html").stdout
+
+
+def test_a_warning_is_recorded_and_shown(insdif):
+    result = insdif("run", write_config("{ranksvm: {params: {kernel: linear, max_iter: 1}}}"))
+    assert "ranksvm warned in 3 of 3 trials: Rank-SVM stopped" in flat(result.stdout)
+
+
+def test_trials_that_do_not_fit_in_memory_together_take_turns(insdif, monkeypatch):
+    monkeypatch.setattr(pool, "available_memory", lambda: 1)
+    method(fit="import time; os.mkdir('busy'); time.sleep(0.1); os.rmdir('busy')")
+    assert "6 computed" in insdif("run", write_config(MINE), "--jobs", 3).stderr
+
+
+def test_workers_use_one_thread_each(insdif):
+    method(
+        fit="import threadpoolctl as t; "
+        "assert {i['num_threads'] for i in t.threadpool_info()} == {1}"
+    )
+    assert "6 computed" in insdif("run", write_config(MINE)).stderr

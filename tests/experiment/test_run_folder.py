@@ -1,0 +1,150 @@
+import errno
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from insdif_cli import metrics
+from insdif_cli.experiment import plan, pool, scheduling
+from insdif_cli.experiment.config import load_config
+from insdif_cli.learners import InsDif
+from tests.helpers import metrics_of, rows_of, run_process, write, write_config, write_csv
+
+
+def test_a_run_folder_holds_what_python_gives(insdif):
+    X, Y = write_csv()
+    result = insdif("run", write_config(extra="seed: 5"))
+    assert "data: 60 examples, 5 features, 4 labels" in result.stderr
+    assert list(rows_of()[0])[:10] == [
+        "dataset",
+        "split",
+        "learner",
+        *metrics.METRICS,
+        "fit_seconds",
+        "predict_seconds",
+    ]
+    manifest = json.loads(Path("results/exp/manifest.json").read_text())
+    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (1, 0.2)
+    stored = {
+        (r["split"], r["learner"]): (r, np.load(f"results/exp/trials/{r['trial']}.npz"))
+        for r in rows_of()
+    }
+    for split in "012":
+        row, arrays = stored[split, "insdif"]
+        test = arrays["test_rows"]
+        assert (test == stored[split, "prior"][1]["test_rows"]).all()
+        model = InsDif(random_state=5).fit(np.delete(X, test, 0), np.delete(Y, test, 0))
+        np.testing.assert_allclose(arrays["scores"], model.decision_function(X[test]))
+        assert float(row["coverage"]) == metrics.coverage(Y[test], arrays["scores"])
+
+
+def test_metrics_depend_on_the_seed_but_not_on_jobs_order_or_start_method(insdif, monkeypatch):
+    config = write_config("{insdif: , ranksvm: {params: {kernel: rbf}}, ridge: , adtboost: }")
+    insdif("run", config, "--jobs", 1)
+    insdif("run", config, "--seed", 1, "--out", "seeded")
+    in_order = scheduling.longest_first
+    monkeypatch.setattr(
+        scheduling, "longest_first", lambda *a: (in_order(*a)[0][::-1], in_order(*a)[1])
+    )
+    monkeypatch.setattr(pool, "_START_METHOD", "spawn")
+    insdif("run", config, "--jobs", 3, "--out", "other")
+    assert metrics_of() == metrics_of("other") != metrics_of("seeded")
+
+
+def test_the_longest_trials_go_first():
+    work = plan.Plan(load_config("yeast"), Path("out"))
+    trials, _ = scheduling.longest_first(work, list(work.keys))
+    assert [trial.method.name for trial in (trials[0], trials[-1])] == ["adtboost", "insdif"]
+
+
+def test_only_what_changed_runs_again(insdif, monkeypatch):
+    def counts(*arguments):
+        return insdif("run", "exp.yaml", *arguments).stderr.split(" reused")[0].rpartition("\n")[2]
+
+    write_config()
+    assert counts() == "6 computed, 0"
+    first = Path("results/exp/metrics.csv").read_bytes()
+    assert counts() == "0 computed, 6"
+    assert Path("results/exp/metrics.csv").read_bytes() == first
+    write_config("{insdif: {params: {ratio: 0.2}}, prior: , mlknn: }")
+    assert counts() == "3 computed, 6"
+    write_config("{insdif: {params: {ratio: 0.3}}, prior: {scale: l2}, mlknn: }")
+    assert counts() == "6 computed, 3"
+    assert counts("--force", "--learner", "prior") == "3 computed, 6"
+    assert counts("--seed", 1) == "9 computed, 0"
+    write_csv(seed=1)
+    assert counts() == "9 computed, 0"
+    monkeypatch.setattr(plan, "code_hash", lambda *_: "other code")
+    assert counts() == "9 computed, 0"
+
+
+def test_a_rerun_loads_no_learner_and_help_no_numerical_library(insdif):
+    insdif("run", write_config())
+    for arguments, unwanted in [(["run", "exp.yaml"], b"sklearn"), (["--help"], b"numpy")]:
+        done = run_process(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert done.returncode == 0 and b"click" in done.stderr and unwanted not in done.stderr
+
+
+def test_the_learner_flag_keeps_finished_columns_and_no_stale_ones(insdif):
+    def columns(*arguments):
+        insdif("run", "exp.yaml", *arguments)
+        insdif("compare", "results/exp")
+        return {row["learner"] for row in rows_of()}
+
+    write_config("{insdif: , prior: , mlknn: }")
+    assert columns("--learner", "prior") == {"prior"}
+    assert columns("--learner", "insdif") == {"prior", "insdif"}
+    assert columns("--learner", "insdif", "--seed", 1) == {"insdif"}
+    assert "Did you mean 'prior'" in insdif("run", "exp.yaml", "--learner", "prio", code=2).stderr
+
+
+@pytest.mark.parametrize("damage", ["cut", "flipped", "swapped"])
+def test_a_damaged_trial_is_recomputed_with_a_note(damage, insdif):
+    insdif("run", write_config())
+    expected, (path, other, *_) = metrics_of(), sorted(Path("results/exp/trials").iterdir())
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(
+        {"cut": content[:99], "flipped": content, "swapped": other.read_bytes()}[damage]
+    )
+    stderr = insdif("run", "exp.yaml").stderr
+    assert f"{path} is damaged" in stderr and "1 computed, 5 reused" in stderr
+    assert metrics_of() == expected
+
+
+def test_a_folder_that_holds_something_else_is_left_alone(insdif):
+    notes = write("mine/notes.txt", "keep me")
+    assert "holds other files" in insdif("run", write_config(), "--out", "mine", code=2).stderr
+    assert list(Path("mine").iterdir()) == [notes]
+    insdif("run", "exp.yaml", "--out", "mine", "--force")
+    assert notes.read_text() == "keep me"
+    expected = metrics_of("mine")
+    other = write_config("{bsvm: }", name="other")
+    assert "another experiment" in insdif("run", other, "--out", "mine", code=2).stderr
+    assert "share a run folder" in insdif("run", "exp.yaml", other, "--out", "new", code=2).stderr
+    assert metrics_of("mine") == expected
+
+
+def test_a_name_cannot_lead_out_of_results_or_into_the_record(insdif):
+    insdif("run", write_config(extra="name: ../../x"))
+    assert [path.name for path in Path("results").iterdir()] == ["_._.._x"]
+    assert "committed record" in insdif("run", write_config(extra="name: reference"), code=2).stderr
+
+
+@pytest.mark.parametrize("writes", range(7))
+def test_a_full_disk_loses_nothing(writes, insdif, monkeypatch):
+    insdif("run", write_config(), "--out", "unbroken")
+    room = iter(range(writes))
+
+    def fsync(_):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        assert "No space left" in insdif("run", "exp.yaml", code=1).stderr
+    insdif("compare", "results/exp", code=2)
+    assert f"{max(0, writes - 3)} reused" in insdif("run", "exp.yaml").stderr
+    assert metrics_of() == metrics_of("unbroken")

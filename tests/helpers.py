@@ -1,0 +1,77 @@
+import csv
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import numpy as np
+
+from insdif_cli.metrics import METRICS
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+RECORD = ROOT / "results" / "reference"
+COMMAND = [sys.executable, "-m", "insdif_cli"]
+
+
+def problem(n=60, d=5, q=4, seed=0, density=1.0):
+    """Features, and labels that depend on them."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, d)) * (rng.random((n, d)) < density)
+    return X, X @ rng.normal(size=(d, q)) + 0.5 * rng.normal(size=(n, q)) > 0.2
+
+
+def write(name, text):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text), encoding="utf-8")
+    return path
+
+
+def write_csv(name="data.csv", **sizes):
+    X, Y = problem(**sizes)
+    header = [f"x{j}" for j in range(X.shape[1])] + [f"y{j}" for j in range(Y.shape[1])]
+    np.savetxt(name, np.hstack([X, Y]), "%.17g", ",", header=",".join(header), comments="")
+    return X, Y
+
+
+def write_config(learners="{insdif: , prior: }", name="exp", folds=3, extra="", data="data.csv"):
+    if not Path(data).exists():
+        write_csv(data)
+    return write(
+        f"{name}.yaml",
+        f"datasets: [{{path: {data}, label_count: 4}}]\nevaluation: {{folds: {folds}}}\n"
+        f"learners: {learners}\n{extra}",
+    )
+
+
+def rows_of(folder="results/exp"):
+    with Path(folder, "metrics.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def metrics_of(folder="results/exp"):
+    """Everything in metrics.csv that must repeat exactly."""
+    return {
+        (r["dataset"], r["split"], r["learner"]): [r[m] for m in METRICS] for r in rows_of(folder)
+    }
+
+
+def flat(text):
+    """Undo line wrapping."""
+    return " ".join(text.split())
+
+
+def run_process(*arguments, env=None, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    environment = os.environ | (env or {})
+    return subprocess.run(command, capture_output=True, env=environment, timeout=300, **options)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)

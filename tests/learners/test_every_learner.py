@@ -1,0 +1,187 @@
+import pickle
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from insdif_cli import InputError, learners
+from insdif_cli.learners import base, costs
+from insdif_cli.learners.registry import LEARNERS, learner_class
+from tests.helpers import problem, run_process
+
+VARIANTS = {name: (name, {}) for name in LEARNERS} | {
+    "boostexter": ("boostexter", {"rounds": 30}),
+    "adtboost": ("adtboost", {"rounds": 10}),
+    "ranksvm": ("ranksvm", {"normalize": True}),
+    "ranksvm-rbf": ("ranksvm", {"kernel": "rbf"}),
+    "ranksvm-linear": ("ranksvm", {"kernel": "linear", "normalize": True}),
+    "insdif-average": ("insdif", {"distance": "average"}),
+    "insdif-neighbours": ("insdif", {"bags": "neighbours"}),
+    "ridge-medoids": ("ridge", {"max_centres": 20}),
+}
+
+# These pass a vector, class numbers such as 1 and 2, or one column, which has no ranking.
+SINGLE_LABEL_CHECKS = {
+    "check_classifier_data_not_an_array",
+    "check_classifier_not_supporting_multiclass",
+    "check_classifiers_classes",
+    "check_classifiers_one_label",
+    "check_classifiers_regression_target",
+    "check_classifiers_train",
+    "check_estimators_dtypes",
+    "check_fit2d_1feature",
+    "check_fit_score_takes_y",
+    "check_pipeline_consistency",
+}
+# These need `predict`, or scores that ignore the rest of the batch.
+TRANSDUCTIVE_CHECKS = {
+    "check_classifier_multioutput",
+    "check_classifiers_multilabel_representation_invariance",
+    "check_methods_subset_invariance",
+}
+
+
+@pytest.fixture(params=VARIANTS)
+def learner(request):
+    name, params = VARIANTS[request.param]
+    model = learner_class(name)(**params)
+    return model.set_params(random_state=0) if "random_state" in model.get_params() else model
+
+
+def awkward_problems():
+    X, Y = problem(40)
+    yield "labels with one class", X, np.c_[Y, np.zeros((40, 2), bool), np.ones(40, bool)]
+    yield "no label at all", X, np.zeros_like(Y)
+    yield "every label", X, np.ones_like(Y)
+    yield "one label", X, Y[:, :1]
+    yield "duplicate rows", np.tile(X[:4], (10, 1)), Y
+    yield "zero rows", X * (np.arange(40) % 2)[:, None], Y
+    yield "all zero", 0 * X, Y
+    yield "constant", np.full_like(X, 3), Y
+    yield "one example", X[:1], Y[:1]
+    yield "two examples", X[:2], Y[:2]
+    yield "one feature", X[:, :1], Y
+    yield "large offset", X + 1e6, Y
+
+
+@pytest.mark.filterwarnings(
+    "ignore::sklearn.exceptions.ConvergenceWarning", "error::RuntimeWarning"
+)
+@pytest.mark.parametrize("case", list(awkward_problems()), ids=lambda case: case[0])
+def test_awkward_data_gives_finite_scores(learner, case):
+    _, X, Y = case
+    scores, predictions = base.scores_and_predictions(learner.fit(X, Y), X)
+    assert scores.shape == Y.shape
+    assert np.isfinite(scores).all()
+    assert predictions is None or (predictions == learner.predict(X)).all()
+
+
+@pytest.mark.parametrize("sizes", [{}, {"d": 300, "density": 0.012}], ids=["full", "thin"])
+def test_the_form_of_the_input_changes_no_digit(learner, sizes):
+    X, Y = problem(**sizes)
+    expected = learner.fit(X, Y).decision_function(X[:20])
+    for features, labels in [
+        (X, Y),
+        (sparse.csr_matrix(X), np.where(Y, 1, -1)),
+        (sparse.csc_array(X), sparse.csr_matrix(Y)),
+        (X.tolist(), Y.astype(np.uint8)),
+    ]:
+        scores = learner.fit(features, labels).decision_function(features[:20])
+        np.testing.assert_array_equal(scores, expected)
+
+
+def test_the_sparse_code_agrees_with_the_dense_code(learner, monkeypatch):
+    X, Y = problem(d=12, density=0.5)
+    expected = learner.fit(X[:45], Y[:45]).decision_function(X[45:])
+    # Every pairing, since a test batch may be thinner or fuller than the training data.
+    for fit_form, test_form in [
+        (sparse.csr_matrix, np.array),
+        (np.array, sparse.csr_matrix),
+        (sparse.csr_matrix,) * 2,
+    ]:
+        monkeypatch.setattr(base, "_working_form", fit_form)
+        learner.fit(X[:45], Y[:45])
+        monkeypatch.setattr(base, "_working_form", test_form)
+        np.testing.assert_allclose(learner.decision_function(X[45:]), expected, atol=1e-7)
+
+
+def test_the_callers_data_is_neither_changed_nor_kept(learner):
+    X, Y = problem()
+    features, labels = X.copy(), Y.copy()
+    expected = learner.fit(features, labels).decision_function(X)
+    assert (features == X).all() and (labels == Y).all()
+    features[:], labels[:] = 0, False
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(learner)).decision_function(X), expected
+    )
+
+
+def test_it_works_in_a_pipeline_and_learns_something(learner):
+    X, Y = problem(150)
+    score = cross_val_score(make_pipeline(StandardScaler(), learner), X, Y, cv=3).mean()
+    floor = cross_val_score(learners.Prior(), X, Y, cv=3).mean()
+    assert score == floor if isinstance(learner, learners.Prior) else score > floor
+
+
+def test_grid_search_takes_scikit_learns_scorers():
+    search = GridSearchCV(
+        learners.InsDif(), {"n_medoids": np.array([1, 20])}, scoring="roc_auc", cv=3
+    )
+    assert search.fit(*problem(150)).best_params_ == {"n_medoids": 20}
+
+
+def test_misuse_is_refused(learner):
+    X, Y = problem()
+    with pytest.raises(NotFittedError):
+        learner.decision_function(X)
+    with pytest.raises(InputError, match="all 0/1"):
+        learner.fit(X, 2 * Y)
+    with pytest.raises(ValueError, match="features"):
+        learner.fit(X, Y).decision_function(X[:, 1:])
+    assert set(learner.get_params()) == set(base.parameters_of(type(learner)))
+    for name, value in learner.get_params().items():
+        with pytest.raises(InputError, match=f"{name} must be"):
+            learner.set_params(**{name: "nonsense"}).fit(X, Y)
+        learner.set_params(**{name: value})
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", LEARNERS)
+def test_scikit_learns_checks(name):
+    model = learner_class(name)(**VARIANTS[name][1])
+    results = check_estimator(model, on_fail=None, on_skip=None)
+    failed = {each["check_name"] for each in results if each["status"] == "failed"}
+    assert failed <= SINGLE_LABEL_CHECKS | (TRANSDUCTIVE_CHECKS if name == "cnmf" else set())
+    assert sum(each["status"] == "passed" for each in results) >= 40
+
+
+@pytest.mark.parametrize(
+    ("model", "way_out"),
+    [
+        (learners.RankSVM(), "fewer examples"),
+        (learners.InsDif(ratio=1), "n_medoids"),
+        (learners.InsDif(bags="neighbours"), "prototypes"),
+        (learners.KernelRidge(), "max_centres"),
+        (learners.CNMF(), "minmax"),
+    ],
+)
+def test_a_matrix_too_large_for_memory_is_announced(model, way_out, monkeypatch):
+    monkeypatch.setattr(costs, "available_memory", lambda: 1 << 20)
+    X, Y = problem(2000, d=200)
+    with pytest.raises(MemoryError, match=f"GiB is free.*{way_out}"):
+        model.fit(X, Y).decision_function(X)
+
+
+def test_compiled_code_runs_where_no_cache_can_be_kept(tmp_path):
+    # With this locator alone Numba finds no folder, as on a read-only install with no home.
+    env = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    done = run_process(
+        "train", "yeast", "--learner", "boostexter", "--set", "rounds=2", "--output", "m", env=env
+    )
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "m").exists()

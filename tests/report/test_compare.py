@@ -1,0 +1,253 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from scipy import stats
+
+from insdif_cli.report import published
+from tests.helpers import RECORD, flat, rows_of, write, write_config, write_csv
+
+
+def report(insdif, *arguments):
+    return json.loads(insdif("compare", *arguments, "--format", "json").stdout)["comparisons"]
+
+
+def cell(comparison, learner, metric, dataset=...):
+    return next(
+        each
+        for each in comparison["cells"]
+        if (each["learner"], each["metric"]) == (learner, metric)
+        and dataset in (..., each["dataset"])
+    )
+
+
+def values(folder, learner, metric):
+    return np.array([float(row[metric]) for row in rows_of(folder) if row["learner"] == learner])
+
+
+def own_copy(table, learner=None, metric=None, shift=0):
+    """The record as a run of the user's, with one cell moved."""
+    folder = shutil.copytree(
+        RECORD / table,
+        Path("results", table),
+        ignore=shutil.ignore_patterns("trials"),
+        dirs_exist_ok=True,
+    )
+    rows = rows_of(folder)
+    for row in rows:
+        if row["learner"] == learner:
+            row[metric] = float(row[metric]) + shift
+    with (folder / "metrics.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return folder
+
+
+def test_means_and_tests_come_from_the_folds(insdif):
+    folder = RECORD / "yeast"
+    ours, theirs = (values(folder, name, "coverage") for name in ("insdif", "ranksvm"))
+    found = cell(report(insdif, folder)[0], "ranksvm", "coverage")
+    assert (found["mean"], found["std"]) == pytest.approx((theirs.mean(), theirs.std(ddof=1)))
+    assert found["p_value"] == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
+    assert (found["best"], found["outcome"]) == (True, "better")
+
+    def under(*options):
+        return cell(report(insdif, folder, *options)[0], "ranksvm", "coverage")
+
+    t = stats.ttest_rel(ours, theirs).statistic * np.sqrt(0.1 / (0.1 + 1 / 9))
+    assert under("--test", "corrected-t")["p_value"] == pytest.approx(2 * stats.t.sf(abs(t), 9))
+    assert under("--test", "wilcoxon")["p_value"] == pytest.approx(
+        stats.wilcoxon(ours, theirs).pvalue
+    )
+    assert under("--holm")["p_value"] > found["p_value"]
+    assert under("--alpha", 1e-9)["outcome"] == "level"
+    assert under("--against", "ranksvm")["p_value"] is None
+    assert "Did you mean 'bsvm'" in insdif("compare", folder, "--against", "bsvn", code=2).stderr
+
+
+def test_several_data_sets_are_paired_by_their_means(insdif):
+    for seed in range(3):
+        write_csv(f"{seed}.csv", seed=seed)
+    sets = ", ".join(f"{{path: {seed}.csv, label_count: 4}}" for seed in range(3))
+    insdif(
+        "run",
+        write(
+            "exp.yaml",
+            f"datasets: [{sets}]\nevaluation: {{folds: 4}}\nlearners: {{mlknn: , prior: }}",
+        ),
+    )
+    a, b = (values("results/exp", name, "coverage").reshape(3, 4) for name in ("mlknn", "prior"))
+    (found,) = report(insdif, "results/exp")
+    assert found["against"] == "mlknn" and found["ranks"]["coverage"]["ranks"] == {
+        "mlknn": 1,
+        "prior": 2,
+    }
+    overall, second = (cell(found, "prior", "coverage", dataset) for dataset in (None, "1"))
+    assert overall["p_value"] == pytest.approx(stats.ttest_rel(a.mean(1), b.mean(1)).pvalue)
+    assert second["p_value"] == pytest.approx(stats.ttest_rel(a[1], b[1]).pvalue)
+
+
+def test_runs_merge_only_on_the_same_data_and_splits(insdif):
+    table = insdif("run", write_config()).stdout
+    assert insdif("compare", "results/exp").stdout == table
+    insdif("data", "convert", "data.csv", "copy.svm", "--label-count", 4)
+    insdif(
+        "run",
+        write_config(
+            "{prior: , bsvm: , insdif: {params: {ratio: 1}}}", name="new", data="copy.svm"
+        ),
+    )
+    (merged,) = report(insdif, "results/exp", "results/new")
+    assert merged["learners"] == ["insdif", "prior", "bsvm", "insdif (new)"]
+
+    insdif("run", "exp.yaml", "--seed", 1, "--out", "seeded")
+    write_csv(seed=1)
+    insdif("run", "exp.yaml", "--out", "edited")
+    _, seeded, edited = report(insdif, "results/exp", "seeded", "edited")
+    assert "the splits differ" in seeded["notes"][0] and "seed 1" in seeded["notes"][0]
+    assert "the data differ (data has other contents)" in edited["notes"][0]
+
+
+def test_a_split_with_nothing_to_rank_is_not_averaged_away(insdif):
+    result = insdif("run", write_config(folds=60))
+    assert "Coverage ↓ N/A N/A" in flat(result.stdout) and "nothing to rank" in flat(result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("metrics.csv", lambda text: text[: text.rindex("\nyeast")], "bsvm: yeast fold 9"),
+        ("metrics.csv", lambda text: text[:-90], "line 61"),
+        ("metrics.csv", lambda text: text + text.splitlines()[1], "listed twice"),
+        ("manifest.json", lambda text: text[:99], "damaged"),
+        (
+            "manifest.json",
+            lambda text: text.replace('"version": 1', '"version": 2'),
+            "Upgrade insdif",
+        ),
+        ("splits.json", lambda text: "{}", "lacks splits"),
+    ],
+)
+def test_an_unfinished_or_damaged_run_is_refused(file, change, message, insdif):
+    path = own_copy("yeast") / file
+    path.write_text(change(path.read_text()))
+    assert message in insdif("compare", path.parent, code=2).stderr
+    fallback = report(insdif)[2]
+    assert fallback["recorded"] and "Passed over" in fallback["notes"][0]
+    insdif("compare", "--check", code=2)
+
+
+def test_bare_compare_prefers_the_users_runs_and_labels_the_record(insdif):
+    text = insdif("compare").stdout
+    assert [
+        f"Recorded, not run here. To rerun it: insdif run {name}" in text
+        for name in published.paper_tables()
+    ] == [True] * 3
+    assert max(map(len, text.splitlines())) <= 80
+    own_copy("scene")
+    assert [each["recorded"] for each in report(insdif)] == [True, False, True]
+
+
+def test_every_published_cell_and_claim_gets_a_verdict(insdif):
+    found = report(insdif)
+    judged = [each for table in found for each in table["cells"] if each["verdict"]]
+    assert len(judged) == 84
+    assert {each["learner"] for each in judged if each["calibrated"]} == {
+        "boostexter",
+        "adtboost",
+        "cnmf",
+        "bsvm",
+    }
+    assert not any(each["departures"] for each in judged)
+    assert [each["verdict"] == "worse" for each in judged] == [
+        bool(each["known_gap"]) for each in judged
+    ]
+    assert [len(table["paper"]["claims"]) for table in found] == [23, 41, 23]
+    assert (
+        "Contrary to the paper, ranksvm significantly beats insdif"
+        in insdif("compare", RECORD / "yeast").stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "learner", "metric", "shift", "verdict", "code"),
+    [
+        ("yeast", "insdif", "coverage", 0.1, "reproduced", 0),
+        ("yeast", "insdif", "coverage", 0.4, "worse", 1),
+        ("yeast", "insdif", "coverage", -0.4, "better", 0),
+        ("yahoo", "bsvm", "average_precision", -0.01, "worse", 1),
+        ("scene", "cnmf", "coverage", 0.1, "worse", 0),  # a known gap, held to the record
+        ("scene", "cnmf", "coverage", 0.2, "worse", 1),
+    ],
+)
+def test_verdicts_and_check(table, learner, metric, shift, verdict, code, insdif):
+    folder = own_copy(table, learner, metric, shift)
+    assert cell(report(insdif, folder)[0], learner, metric)["verdict"] == verdict
+    assert (
+        f"{learner}, {metric}" in insdif("compare", folder, "--check", code=code).stderr
+    ) == code
+
+
+@pytest.mark.parametrize(
+    ("shift", "verdict"), [(0, "holds"), (-1, "reversed"), (None, "not significant")]
+)
+def test_a_claim_follows_the_results(shift, verdict, insdif):
+    gap = (
+        values(RECORD / "yeast", "insdif", "coverage")
+        - values(RECORD / "yeast", "bsvm", "coverage")
+    ).mean()
+    folder = own_copy("yeast", "bsvm", "coverage", gap if shift is None else 2 * shift)
+    claims = report(insdif, folder)[0]["paper"]["claims"]
+    assert [c["verdict"] for c in claims if (c["rival"], c["metric"]) == ("bsvm", "coverage")] == [
+        verdict
+    ]
+
+
+def test_a_verdict_needs_the_papers_data_and_protocol(insdif):
+    insdif("run", write_config(folds=10, extra="paper_table: yeast"))
+    insdif(
+        "run",
+        write(
+            "five.yaml",
+            "datasets: [yeast]\npaper_table: yeast\nevaluation: {folds: 2}\nlearners: {insdif: }",
+        ),
+    )
+    for folder, reason in [
+        ("results/exp", "data is not the paper's data"),
+        ("results/five", "this is a 2-fold"),
+    ]:
+        (found,) = report(insdif, folder)
+        assert reason in found["paper"]["no_verdict"] and not any(
+            each["verdict"] for each in found["cells"]
+        )
+        assert reason in insdif("compare", folder, "--check", code=2).stderr
+    assert report(insdif)[2]["recorded"]
+
+
+def test_a_copy_of_the_data_gets_a_verdict_and_other_settings_a_flag(insdif):
+    insdif("data", "convert", "yeast", "mine.svm")
+    learners = "{insdif: , cnmf: {scale: minmax, params: {iterations: 2}}}"
+    insdif(
+        "run", write("exp.yaml", f"datasets: [mine.svm]\npaper_table: yeast\nlearners: {learners}")
+    )
+    (found,) = report(insdif, "results/exp")
+    assert [each["verdict"] for each in found["cells"] if each["learner"] == "insdif"] == [
+        "reproduced"
+    ] * 5
+    text = flat(insdif("compare", "results/exp").stdout)
+    assert "cnmf does not have the paper's settings: iterations=2, scale=minmax" in text
+
+
+def test_the_published_figures_are_the_reference_files(shared):
+    ours = yaml.safe_load(Path(published.__file__).with_suffix(".yaml").read_text())
+    theirs = yaml.safe_load((shared / "published.yaml").read_text())
+    assert ours["claims"] == theirs["claims"]
+    for name, table in theirs["tables"].items():
+        assert all(
+            ours["tables"][name][key] == table[key] for key in ("rows", "tolerance", "number")
+        )

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from insdif_cli.report.significance import friedman, holm, paired_test
+
+seeds = st.integers(0, 10**6)
+
+
+@given(seeds, st.integers(2, 30))
+def test_paired_tests_equal_scipys(seed, count):
+    a, b = np.random.default_rng(seed).normal(size=(2, count))
+    assert paired_test("paired-t", a - b).p_value == pytest.approx(stats.ttest_rel(a, b).pvalue)
+    assert paired_test("wilcoxon", a - b).p_value == pytest.approx(stats.wilcoxon(a, b).pvalue)
+
+
+def test_the_corrected_test_by_hand():
+    # Mean 3, variance 2.5, factor 1/5 + 1/4: t = 3 / sqrt(1.125) = 2.828 on 4 degrees of freedom.
+    gains = np.arange(1.0, 6)
+    assert paired_test("corrected-t", gains, 1 / 4).p_value == pytest.approx(0.04742, abs=1e-5)
+    assert paired_test("paired-t", gains, 1 / 4).p_value == pytest.approx(0.01324, abs=1e-5)
+
+
+def test_wilcoxons_direction_follows_the_ranks_and_not_the_mean():
+    assert paired_test("wilcoxon", np.array([*range(1, 12), -500.0])).direction > 0
+
+
+@pytest.mark.parametrize("test", ["paired-t", "corrected-t", "wilcoxon"])
+def test_equal_differences_never_give_nan(test):
+    assert paired_test(test, np.zeros(10)) == (1, 0)
+    assert paired_test(test, np.full(10, 0.1 + 0.2 - 0.3)) == (1, 0)
+    assert paired_test(test, np.full(10, 0.25)).p_value < 0.01
+
+
+def test_holm_by_hand():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
+    assert holm([0.7, 0.8]) == [1, 1] and holm([]) == []
+
+
+@given(seeds, st.integers(3, 6))
+def test_friedman_equals_scipys_with_ties(seed, count):
+    merits = np.random.default_rng(seed).integers(0, 4, (9, count)).astype(float)
+    ours, theirs = friedman(merits, 0.05), stats.friedmanchisquare(*merits.T)
+    assert (ours.statistic, ours.p_value) == pytest.approx((theirs.statistic, theirs.pvalue))
+
+
+def test_ranks_and_the_critical_difference_by_hand():
+    # Nemenyi's q for four learners is 2.569, and 2.569 sqrt(4 * 5 / (6 * 14)) = 1.25.
+    result = friedman(np.tile([0.9, 0.5, 0.5, 0.1], (14, 1)), 0.05)
+    assert result.ranks.tolist() == [1, 2.5, 2.5, 4]
+    assert result.critical_difference == pytest.approx(1.2536, abs=1e-3)
+    assert friedman(np.ones((5, 3)), 0.05).p_value == 1
