@@ -34,6 +34,13 @@ def canonical_csr(matrix: Any) -> sparse.csr_matrix:
     return result
 
 
+def check_structure(matrix: Any) -> None:
+    """Refuse a CSR or CSC matrix whose indices would take SciPy's compiled code out of bounds."""
+    matrix.check_format(full_check=True)
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this for an empty matrix
+        raise ValueError("its index pointers fall")
+
+
 def stored_values(matrix: Matrix) -> Floats:
     """The values that a dense or sparse matrix holds, as a view."""
     return matrix.data if sparse.issparse(matrix) else matrix

@@ -54,7 +54,7 @@ _FORMATS = {
 @click.option(
     "--check",
     is_flag=True,
-    help="Exit with 1 if a cell is worse than the paper's by more than its margin.",
+    help="Exit with 1 if a cell is worse than the paper's by more than its tolerance.",
 )
 def compare(
     runs: tuple[Path, ...],

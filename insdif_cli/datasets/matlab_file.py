@@ -14,7 +14,7 @@ import numpy as np
 import scipy  # loads scipy.io on first use
 from scipy import sparse
 
-from insdif_cli.arrays import Matrix, canonical_csr
+from insdif_cli.arrays import Matrix, canonical_csr, check_structure
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.text import check_unpacks, open_unpacked
 from insdif_cli.errors import InputError
@@ -51,7 +51,7 @@ class MatFile:
                 # MATLAB stores whole numbers in the smallest type, where arithmetic overflows.
                 return np.ascontiguousarray(value, dtype=np.float64)
             limits.check_count(self.path, max(value.shape), limits.MAX_FEATURES, "rows or columns")
-            value.check_format(full_check=True)
+            check_structure(value)
             return canonical_csr(value)
 
     @contextmanager

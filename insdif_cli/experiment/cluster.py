@@ -65,7 +65,7 @@ def _run_on(
         ): trial
         for rank, trial in enumerate(trials)
     }
-    completed = as_completed(futures)
+    completed = as_completed(futures, loop=client.loop)
     try:
         while futures:
             _wait(client, completed, note)

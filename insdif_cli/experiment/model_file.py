@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli import __version__
-from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.arrays import Bools, Floats, Matrix, check_structure
 from insdif_cli.datasets.dataset import Column, Dataset, Schema
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.archive import DamagedError, read_archive, write_archive
@@ -125,5 +125,5 @@ def _unflatten(owner: str, arrays: dict[str, Any]) -> dict[str, Any]:
             case [prefix, name, "shape"] if prefix == owner:
                 *parts, shape = (arrays[f"{owner}.{name}.{part}"] for part in _CSR_PARTS)
                 values[name] = sparse.csr_matrix(tuple(parts), shape=tuple(shape))
-                values[name].check_format(full_check=True)
+                check_structure(values[name])
     return values

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -34,6 +35,8 @@ class Ranker(ClassifierMixin, BaseEstimator):
         if len(labels) != features.shape[0]:
             raise InputError(f"X has {features.shape[0]} examples, but y has {len(labels)}.")
         self.classes_ = np.arange(labels.shape[1])
+        given = dense(y).dtype
+        self.off_and_on_ = np.array([0, 1], given if given.kind in "biuf" else int)
         first: dict[bytes, int] = {}
         self.twins_ = np.array([first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)])
         self._fit(features, labels)
@@ -75,9 +78,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
 class Classifier(Ranker):
     """A learner that also chooses a set of labels from its scores."""
 
-    def predict(self, X: Any) -> Bools:
-        """The chosen labels as booleans, examples x labels."""
-        return self._label_sets(self.decision_function(X))
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The chosen labels as 0/1 in the type that `fit` was given, examples x labels."""
+        chosen = self._label_sets(self.decision_function(X))
+        return self.off_and_on_[chosen.astype(np.intp)]
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0

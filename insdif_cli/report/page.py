@@ -13,7 +13,7 @@ from insdif_cli.report.plots import Plot, plots_of
 
 _VERDICT_CLASSES = {
     "worse": "bad",
-    "worse (known)": "bad",
+    "worse (gap)": "bad",
     "reversed": "bad",
     "better": "good",
     "not significant": "weak",

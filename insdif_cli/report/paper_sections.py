@@ -32,10 +32,10 @@ def numbers_section(verdicts: Verdicts) -> Iterator[Block]:
             ]
         )
         previous = cell.learner
-    header = ["Learner", "Metric", "Published", "Ours", "Margin", "Verdict"]
+    header = ["Learner", "Metric", "Published", "Ours", "Tol.", "Verdict"]
     yield Table.of_text(header, rows, can_wrap=False)
     if not verdicts.obstacle:
-        yield Paragraph(f"{tally_of_cells(verdicts)} Reproduced means within the margin.")
+        yield Paragraph(f"{tally_of_cells(verdicts)} Reproduced is within the tolerance (Tol.).")
     calibrated = ", ".join(f"{name}'s {what}" for name, what in verdicts.table.calibrated.items())
     yield Paragraph(
         f"† Rests on a calibrated setting, which the paper omits and we chose by its fit to these "
@@ -103,7 +103,7 @@ def reversals(verdicts: Verdicts) -> Iterator[str]:
 
 
 def _verdict_text(cell: CellVerdict) -> str:
-    return "worse (known)" if cell.verdict == "worse" and cell.known_gap else cell.verdict or ""
+    return "worse (gap)" if cell.verdict == "worse" and cell.known_gap else cell.verdict or ""
 
 
 def _claim_text(verdict: ClaimVerdict | None) -> str:

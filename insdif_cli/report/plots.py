@@ -56,8 +56,8 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, str, Figure]]:
     yield f"Each {unit}", f"A dot is one {unit}, and the bar is the mean.", _samples(comparison)
     if analysis.verdicts and analysis.verdicts.cells and not analysis.verdicts.obstacle:
         caption = (
-            "The grey band is the published mean with its margin. Ours is a blue dot where it is "
-            "reproduced, green (▲) where better and red (▼) where worse."
+            "The grey band is the published mean with its tolerance. Ours is a blue dot where "
+            "it is reproduced, green (▲) where better and red (▼) where worse."
         )
         yield "Published against reproduced", caption, _against_paper(analysis.verdicts)
     if analysis.rankings:

@@ -77,7 +77,13 @@ calibrated:
   bsvm: top-label rule
 
 # Cells known to be worse than their tolerance. `--check` holds them to results/reference instead.
-known_gaps: []
+known_gaps:
+  - table: scene
+    learner: cnmf
+    metrics: [one_error, coverage, ranking_loss, average_precision]
+    reason: >-
+      it is a reconstruction, made without CNMF's paper or code, and on these images it ranks about
+      as well as label frequencies alone. The original may have used another similarity.
 
 # The paper's conclusions from paired t-tests at 0.05. `level` is no significant difference, and
 # `not_worse` is better or level. A pair with an N/A cell makes no claim.

@@ -66,9 +66,9 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
         return
     learners, rows = list(analysis.comparison.columns), []
     for metric, (ranked, result) in analysis.rankings.items():
-        ranks = dict(zip(ranked, result.ranks, strict=True))
+        ranks = dict(zip(ranked, result.ranks.tolist(), strict=True))
         entries = [
-            Entry(f"{ranks[name]:.2f}", ranks[name] == result.ranks.min())
+            Entry(f"{ranks[name]:.2f}", ranks[name] == min(ranks.values()))
             if name in ranks
             else Entry("N/A")
             for name in learners
