@@ -60,7 +60,7 @@ def as_labels(values: Any, name: str = "labels") -> Bools:
     return np.ascontiguousarray(on)
 
 
-def row_blocks(rows: int, width: int, cells: int = 1 << 20) -> Iterator[slice]:
-    """Slices of rows that hold about `cells` values each, to bound memory."""
-    step = max(1, cells // max(1, width))
+def row_blocks(rows: int, width: int, cells: int = 1 << 20, least: int = 1) -> Iterator[slice]:
+    """Slices of at least `least` rows that hold about `cells` values each, to bound memory."""
+    step = max(least, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

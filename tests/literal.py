@@ -19,7 +19,7 @@ def average(a, b):
 
 
 def first_least(values):
-    return next(i for i, value in enumerate(values) if value <= min(values) * (1 + 1e-9))
+    return np.flatnonzero(values <= values.min() * (1 + 1e-9))[0]
 
 
 def nearest_rows(x, X, candidates, k):

@@ -18,7 +18,7 @@ import joblib
 
 from insdif_cli.experiment.runner import Finished
 from insdif_cli.experiment.store import Failure, Outcome
-from insdif_cli.experiment.trial import Examples, Trial, run_trial
+from insdif_cli.experiment.trial import Examples, Trial, run_trial, warm_up
 from insdif_cli.learners.costs import available_memory
 
 # A forked worker shares the data and the loaded libraries. Only on Linux is forking safe.
@@ -50,6 +50,9 @@ def run_locally(trials: list[Trial], examples: dict[str, Examples], jobs: int | 
             busy[worker] = waiting.pop(index)
             worker.send(busy[worker])
 
+    if _START_METHOD == "fork":
+        for trial in trials:
+            warm_up(trial.method.use)  # once for all workers
     try:
         start_what_fits()
         while busy:

@@ -24,7 +24,7 @@ from insdif_cli.experiment.splits import folds, training_rows
 from insdif_cli.experiment.store import Failure, Outcome
 from insdif_cli.learners.base import scores_and_predictions
 from insdif_cli.learners.costs import Cost
-from insdif_cli.learners.registry import learner_class
+from insdif_cli.learners.registry import LEARNERS, learner_class
 from insdif_cli.metrics import METRICS, rankable
 
 
@@ -52,8 +52,7 @@ class Trial:
 def run_trial(trial: Trial, examples: Examples) -> Outcome | Failure:
     """For a worker process: it reseeds the global generators, and limits BLAS for good."""
     try:
-        if trial.method.is_built_in:
-            _warm_up(trial.method.use)
+        warm_up(trial.method.use)
         # A method's prints must not land in the table.
         with redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("default")
@@ -130,6 +129,7 @@ def _tune(method: Method, tune: Tune, train: Examples, seed: int) -> dict[str, A
 
 
 @cache
-def _warm_up(name: str) -> None:
-    """Load or compile a learner's inner loops, so that no trial's time includes that."""
-    learner_class(name)().fit(np.eye(3), np.eye(3, dtype=bool))
+def warm_up(use: str) -> None:
+    """Load or compile a built-in learner's inner loops, so that no trial's time includes that."""
+    if use in LEARNERS:
+        learner_class(use)().fit(np.eye(3), np.eye(3, dtype=bool))

@@ -14,6 +14,7 @@ from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_bl
 TIE = 1e-9
 # |x|^2 + |z|^2 - 2 x.z loses too many digits where it is this small beside |x|^2.
 _CANCELLED = 1e-5
+_CACHE_CELLS = 1 << 17  # a block this small stays in cache for the passes after its product
 
 
 class Space(Protocol):
@@ -95,7 +96,7 @@ def distance_blocks(
 def nearest(examples: Space, which: Indices, targets: Space) -> tuple[Indices, Floats]:
     """For each of `examples[which]`, the nearest target (the first on a tie) and its distance."""
     choices, reach = np.empty(len(which), np.intp), np.empty(len(which))
-    for block in row_blocks(len(which), max(len(targets), 256)):
+    for block in row_blocks(len(which), max(len(targets), 128), _CACHE_CELLS, least=128):
         distances = examples[which[block]].distances(targets)
         reach[block] = distances.min(axis=1)
         choices[block] = np.argmax(distances <= reach[block, None] * (1 + TIE), axis=1)
@@ -112,7 +113,7 @@ def neighbours(
     """
     count = min(count, len(targets))
     found = []
-    for block in row_blocks(len(points), len(targets), cells=1 << 18):
+    for block in row_blocks(len(points), len(targets), _CACHE_CELLS, least=64):
         squared = points[block].squared_distances(targets)
         if own is not None:
             rows = np.flatnonzero(own[block] >= 0)
@@ -130,13 +131,15 @@ def _nearest_entries(squared: Floats, count: int) -> tuple[Indices, Indices]:
     grouped = squared[:, : squared.shape[1] // groups * groups].reshape(len(squared), -1, groups)
     ceiling = np.partition(grouped.min(axis=1), count - 1, axis=1)[:, count - 1, None]
     row, column = np.divmod(np.flatnonzero(squared <= ceiling * (1 + 2 * TIE)), squared.shape[1])
-    value, starts = squared[row, column], np.searchsorted(row, np.arange(len(squared)))
-    edge = value[np.lexsort((value, row))][starts + count - 1][row]
-    # Within a row: those inside the edge, then those on it in the order of their indices.
-    tier = (value >= edge * (1 - 2 * TIE)).astype(np.intp) + (value > edge * (1 + 2 * TIE))
-    order = np.argsort(3 * row + tier, stable=True)
-    kept = order[(np.arange(len(row)) - starts[row] < count) & np.isfinite(value[order])]
-    return row[kept], column[kept]
+    # Gather those into a narrow matrix, still in the order of their columns.
+    place = np.arange(len(row)) - np.searchsorted(row, np.arange(len(squared)))[row]
+    narrow = np.full((len(squared), place.max() + 1), np.inf)
+    narrow[row, place] = squared[row, column]
+    edge = np.partition(narrow, count - 1, axis=1)[:, count - 1, None]
+    inside = narrow < edge * (1 - 2 * TIE)
+    on_edge = ~inside & (narrow <= edge * (1 + 2 * TIE)) & (narrow < np.inf)
+    chosen = inside | (on_edge & (on_edge.cumsum(axis=1) <= count - inside.sum(axis=1)[:, None]))
+    return row[chosen[row, place]], column[chosen[row, place]]
 
 
 def _row_length(rows: Matrix) -> int:

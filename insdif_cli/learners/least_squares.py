@@ -13,7 +13,7 @@ from insdif_cli.learners.distances import Space, distance_blocks, nearest
 Blocks = Callable[[], Iterator[tuple[slice, Floats]]]
 
 # Reciprocal condition numbers of Phi'Phi.
-_TRUSTED = 1e-10
+_TRUSTED = 1e-11
 _REPAIRABLE = 1e-14
 _WAY_OUT = "Use fewer medoids: lower `ratio`, or set `n_medoids`."
 

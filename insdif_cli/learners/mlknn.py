@@ -32,8 +32,9 @@ class MLkNN(Classifier):
         votes = self._votes(points, own=np.arange(len(points)))
 
         s, levels = self.smoothing, min(self.n_neighbors, len(labels)) + 1
-        counts = np.zeros((2, levels, labels.shape[1]))  # (negatives, positives) x votes x labels
-        np.add.at(counts, (labels.astype(np.intp), votes, self.classes_), 1)
+        shape = 2, levels, labels.shape[1]  # (negatives, positives) x votes x labels
+        cells = np.ravel_multi_index((labels, votes, self.classes_), shape)
+        counts = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
         sizes = counts.sum(axis=1, keepdims=True)
         prior = (s + sizes) / (2 * s + len(labels))
         without, with_label = prior * (s + counts) / (s * levels + sizes)

@@ -156,6 +156,8 @@ def test_scikit_learns_checks(name):
     model = learner_class(name)(**VARIANTS[name][1])
     results = check_estimator(model, on_fail=None, on_skip=None)
     failed = {each["check_name"] for each in results if each["status"] == "failed"}
+    if name in ("ranksvm", "mlknn"):  # by definition they cut their scores elsewhere than at 0
+        failed.discard("check_classifier_multioutput")
     assert failed <= SINGLE_LABEL_CHECKS | (TRANSDUCTIVE_CHECKS if name == "cnmf" else set())
     assert sum(each["status"] == "passed" for each in results) >= 40
 
