@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from insdif_cli.experiment.record import read_run
@@ -34,6 +35,7 @@ def replace_blocks(page: str, blocks: dict[str, str]) -> str:
     return _BLOCK.sub(filled, page)
 
 
+@cache
 def figures() -> dict[str, str]:
     blocks = {
         "headline": _headline(),

@@ -21,6 +21,11 @@ def bundled(relative: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent) / relative
 
 
+def user_path(written: str | os.PathLike[str]) -> Path:
+    """With `~` expanded. `Path.expanduser` would raise for a name such as `~draft.csv`."""
+    return Path(os.path.expanduser(written))  # noqa: PTH111
+
+
 def check_writable(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")

@@ -1,6 +1,8 @@
 """The `insdif` command, and the one place where errors become messages and exit codes."""
 
 import errno
+import io
+import sys
 from typing import Any
 
 import click
@@ -18,6 +20,8 @@ _INTERRUPTED = 130
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # for a locale that lacks a letter
         try:
             return super().invoke(ctx)
         except (InsdifError, OSError, MemoryError) as error:

@@ -45,16 +45,17 @@ def read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Da
     marked = [place for place, at in enumerate(positions) if sheet.names[at] != names[place]]
     advice = "Give label_count (with label_location, if they come first) or label_names."
     declared = DeclaredLabels(marked, f"labels marked {_LABEL_PREFIX!r}" if marked else advice)
-    if expected and not sheet.has_header:
-        if expected.columns and len(names) == len(expected.columns):
-            names = [column.name for column in expected.columns]
-        else:
-            expected = Schema(expected.width)
-    layout = lay_out(paths[0], names, options, lambda: declared, expected)
+    by_position = expected and not sheet.has_header
+    schema = expected._replace(columns=None) if expected and by_position else expected
+    layout = lay_out(paths[0], names, options, lambda: declared, schema)
+    if expected and by_position and len(expected.columns or ()) == len(layout.features):
+        layout = layout._replace(expected=list(expected.columns or ()))
 
     used = [positions[place] for place in layout.features + layout.labels]
     nominal = {at for at, column in enumerate(layout.expected or []) if column.categories}
-    cells = Cells([names[place] for place in layout.features + layout.labels], nominal)
+    cells = Cells(
+        [names[place] for place in layout.features + layout.labels], nominal, sheet.separator
+    )
     lines, sizes = array("q"), list[int]()
     for each in sheets:
         for line, row in each.rows():

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from insdif_cli.errors import InputError, excerpt
 MAX_CATEGORIES = 50
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 _COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
-_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
 # Dates, times, amounts with units: a category would hide what these mean.
 _NOT_A_CATEGORY = re.compile(r"[\W_]*\d|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}")
 _IGNORE = "Correct it, or leave the column out with ignore_columns."
@@ -51,14 +52,17 @@ class _Words:
 class Cells:
     """Collects rows. A word is stored as its code in its column."""
 
-    def __init__(self, names: list[str], nominal: Collection[int]) -> None:
+    def __init__(self, names: list[str], nominal: Collection[int], separator: str) -> None:
         self.notes: list[str] = []
         self._names, self._nominal, self._values = names, nominal, array("d")
         self._words: dict[int, _Words] = defaultdict(_Words)
-        self._marks: dict[str, str] = {}  # where each kind of decimal mark was first met
+        self._marks: dict[str, str] = {}  # where each decimal mark was first met
+        self._certain: set[str] = set()  # the marks met where they cannot separate thousands
+        # Semicolons suggest a country that may write a thousand as 1.000.
+        self._doubted = ",." if separator == ";" else ","
 
     def add(self, file: TextFile, line: int, cells: list[str]) -> None:
-        if not self._nominal and "." in self._marks and "_" not in "".join(cells):
+        if not self._nominal and "." in self._certain and "_" not in "".join(cells):
             with suppress(ValueError):  # the quick way, for a row of plain numbers
                 return self._values.fromlist(list(map(float, cells)))
         where, row = f"{file.path}, line {line}", len(self._values) // len(cells)
@@ -89,7 +93,7 @@ class Cells:
         return columns, values
 
     def _value(self, text: str, row: int, place: int, where: str) -> float:
-        words = self._words.get(place)
+        words, text = self._words.get(place), normalize("NFC", text)
         if not (words and text in words.codes):
             if text.lower() in _MISSING:
                 return math.nan
@@ -106,33 +110,37 @@ class Cells:
     def _number(self, text: str, where: str) -> float | None:
         mark = "." if "." in text else ""
         if "," in text and _COMMA_DECIMAL.fullmatch(text.replace("\N{MINUS SIGN}", "-")):
-            mark = "ambiguous" if _COULD_BE_THOUSANDS.fullmatch(text) else ","
-        number = _number(text.replace(",", ".") if mark in (",", "ambiguous") else text)
-        if mark and number is not None and mark not in self._marks:
-            self._marks[mark] = f"{where}: {excerpt(text)}"
+            mark = ","
+        number = _number(text.replace(",", ".") if mark == "," else text)
+        if mark and number is not None and mark not in self._certain:
+            self._marks.setdefault(mark, f"{where}: {excerpt(text)}")
+            if mark not in self._doubted or not _COULD_BE_THOUSANDS.fullmatch(text):
+                self._certain.add(mark)
         return number
 
     def _check_decimal_marks(self) -> None:
-        comma = self._marks.get(",") or self._marks.get("ambiguous")
-        fix = "Save the numbers with one decimal mark and no thousands separator."
-        if comma and "." in self._marks:
-            raise InputError(f"{comma} has a comma, but {self._marks['.']} has a point. {fix}")
-        if comma and "," not in self._marks:
-            raise InputError(f"{comma} may have a decimal comma or a thousands comma. {fix}")
-        if comma:
+        marks = self._marks
+        fix = "Save it comma-separated, with decimal points and no thousands separator."
+        if len(marks) == 2:
+            raise InputError(f"{marks[',']} has a comma, but {marks['.']} has a point. {fix}")
+        if marks and not self._certain:
+            raise InputError(f"{next(iter(marks.values()))} may be a decimal or thousands. {fix}")
+        if "," in marks:
             self.notes.append("decimal commas")
 
     def _check_categories(self, place: int, words: _Words) -> None:
         """Words are categories if they are short, do not begin like numbers, and recur."""
-        known = list(words.codes)
+        known, spellings = list(words.codes), dict[str, str]()
+        for word, where in zip(known, words.first_seen, strict=True):
+            other = spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
+            if other != word and len(word) > 1:
+                raise self._error(where, place, f"{word!r} and {other!r} may be one category.")
         is_odd = any(_NOT_A_CATEGORY.match(word) or len(word) > 40 for word in known)
         if is_odd or (len(known) > 2 and 2 * len(known) > len(words.rows)):
             raise self._free_text(place, words)
 
     def _free_text(self, place: int, words: _Words) -> InputError:
-        problem = (
-            f"{excerpt(next(iter(words.codes)))} is text or a date, not a number or a category."
-        )
+        problem = f"{excerpt(next(iter(words.codes)))} is text or a date, not a recurring category."
         return self._error(words.first_seen[0], place, problem)
 
     def _error(self, where: str, place: int, problem: str) -> InputError:

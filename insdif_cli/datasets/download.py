@@ -14,7 +14,7 @@ import yaml
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.catalog import Entry
 from insdif_cli.errors import InputError
-from insdif_cli.files import bundled
+from insdif_cli.files import bundled, user_path
 
 OnProgress = Callable[[str, int, int], None]  # the file, bytes so far, bytes in all (0: unknown)
 
@@ -36,7 +36,7 @@ def sources() -> dict[str, list[Source]]:
 
 def data_folder() -> Path:
     named = os.environ.get("INSDIF_DATA")
-    return Path(named).expanduser() if named else _cache_folder()
+    return user_path(named) if named else _cache_folder()
 
 
 def paths_of(entry: Entry) -> list[Path]:

@@ -12,6 +12,7 @@ from insdif_cli.datasets.dataset import Dataset, ReadOptions, Schema
 from insdif_cli.datasets.layout import positions_of
 from insdif_cli.datasets.text import uncompressed_name
 from insdif_cli.errors import InputError, suggest
+from insdif_cli.files import user_path
 
 Source = str | os.PathLike[str]
 
@@ -66,8 +67,8 @@ def load(
 ) -> Dataset:
     """With `expected`, read only the features of a model with that schema."""
     if not (isinstance(source, str) and source in CATALOG):
-        paths = [Path(path).expanduser() for path in (source, test_path) if path is not None]
-        if isinstance(source, str) and source == paths[0].stem and not os.path.exists(source):  # noqa: PTH110
+        paths = [user_path(path) for path in (source, test_path) if path is not None]
+        if isinstance(source, str) and source == paths[0].stem and not paths[0].exists():
             raise InputError(f"{source!r} is not a file or a data set. {suggest(source, CATALOG)}")
         return replace(_read(paths, options, expected), name=uncompressed_name(paths[0]).stem)
 
@@ -111,7 +112,9 @@ def _as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:
             f"{path} has {data.schema.width} features, but the model takes {expected.width}. "
             "If some columns are labels or extras, give label_count or ignore_columns."
         )
-    if not (data.schema.columns and expected.columns and data.schema.first_feature is not None):
+    if not (data.schema.columns and expected.columns):
+        return replace(data, notes=(*data.notes, "features matched by position, for want of names"))
+    if data.schema.first_feature is None:
         return data
     # A LibSVM file with names, which its reader took by position.
     wanted = replace(data, schema=expected).feature_names

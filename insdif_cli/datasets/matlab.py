@@ -36,11 +36,13 @@ def read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Da
             f"{feature_variables[0]} has {parts[0].shape[1]} features, but "
             f"{feature_variables[1]} has {parts[1].shape[1]}."
         )
-    is_sparse = any(map(sparse.issparse, parts))
-    features = sparse.csr_matrix(sparse.vstack(parts)) if is_sparse else np.vstack(parts)
+    sizes = [part.shape[0] for part in parts]
+    if any(map(sparse.issparse, parts)):
+        features = sparse.csr_matrix(sparse.vstack(list(map(sparse.csr_matrix, parts))))
+    else:  # MATLAB stores by column, and learners want rows
+        features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
 
     label_variables = [] if expected else _find(files, "labels", options.labels_variable)
-    sizes = [part.shape[0] for part in parts]
     labels = _labels(label_variables, sizes) if label_variables else np.empty((sum(sizes), 0), bool)
     if label_variables and options.label_count not in (None, labels.shape[1]):
         raise InputError(f"{paths[0]} has {labels.shape[1]} labels, not {options.label_count}.")

@@ -49,7 +49,7 @@ class MatFile:
                 raise InputError(f"{self.path}: {name!r} is not a matrix of real numbers.")
             if not sparse.issparse(value):
                 # MATLAB stores whole numbers in the smallest type, where arithmetic overflows.
-                return np.ascontiguousarray(value, dtype=np.float64)
+                return np.asarray(value, dtype=np.float64)
             limits.check_count(self.path, max(value.shape), limits.MAX_FEATURES, "rows or columns")
             check_structure(value)
             return canonical_csr(value)

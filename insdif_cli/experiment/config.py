@@ -18,7 +18,7 @@ from insdif_cli.experiment.schema import (
     Tune,
 )
 from insdif_cli.experiment.strict_yaml import Document, Location, read_yaml
-from insdif_cli.files import bundled
+from insdif_cli.files import bundled, user_path
 
 _EXPECTED = {
     "dict_type": "a mapping, such as {key: value}",
@@ -43,7 +43,7 @@ class Config:
         return source, self.path(entry.test_path) if entry.test_path else None
 
     def path(self, written: str) -> Path:
-        return self.folder / Path(written.replace("\\", "/")).expanduser()
+        return self.folder / user_path(written.replace("\\", "/"))
 
     def resolved(self) -> dict[str, Any]:
         """The config with its defaults filled in, as plain data."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from insdif_cli.errors import InputError, suggest
+from insdif_cli.errors import InputError, InsdifError, suggest
 from insdif_cli.experiment.foreign import OUTPUTS, Foreign, OneVsRest
 from insdif_cli.experiment.methods import Method, combinations
 from insdif_cli.files import PACKAGE
@@ -59,9 +59,11 @@ def check(method: Method) -> dict[str, Any]:
 
 
 def describe_exception(error: BaseException) -> str:
-    """A traceback that starts where the user's code does."""
+    """A traceback through the user's code, or just the message of one of our own errors."""
     report = traceback.TracebackException.from_exception(error)
     frames = [f for f in report.stack if not _is_ours(f.filename)]
+    if isinstance(error, InsdifError) and not frames:
+        return str(error)
     if frames or isinstance(error, SyntaxError):
         report.stack = traceback.StackSummary.from_list(frames)
     return "".join(report.format()).rstrip()

@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from insdif_cli.arrays import Bools, Indices, Matrix
-from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.errors import InputError
 from insdif_cli.experiment.estimators import build, describe_exception
 from insdif_cli.experiment.foreign import Foreign, Outputs
 from insdif_cli.experiment.methods import Method, combinations
@@ -57,8 +57,6 @@ def run_trial(trial: Trial, examples: Examples) -> Outcome | Failure:
         with redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("default")
             outcome = _evaluate(trial, *examples.split(trial.test_rows))
-    except InsdifError as error:
-        return Failure(str(error))
     except (Exception, SystemExit) as error:
         return Failure(describe_exception(error))
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)

@@ -44,7 +44,9 @@ class UserCode:
                 files[name] = SourceFile(str(file.absolute()), text)
                 package = name if file.name == "__init__.py" else name.rpartition(".")[0]
                 for imported in _imports(text, package):
-                    waiting += _local_modules(imported, path.parent)
+                    # A file named after a library that it imports means the library.
+                    if imported.partition(".")[0] not in (path.stem, "insdif_cli"):
+                        waiting += _local_modules(imported, path.parent)
         return cls(module, files)
 
     def digest(self) -> str:

@@ -52,8 +52,18 @@ def plots_of(analysis: Analysis) -> list[Plot]:
 
 def _figures(analysis: Analysis) -> Iterator[tuple[str, str, Figure]]:
     comparison = analysis.comparison
-    unit = "data set" if len(comparison.datasets) > 1 else "fold"
-    yield f"Each {unit}", f"A dot is one {unit}, and the bar is the mean.", _samples(comparison)
+    # With several data sets, folds are shown set by set: their scales have nothing in common.
+    names = [data.name for data in comparison.datasets]
+    views: list[tuple[int | None, str, str]] = [(0, "fold", "")]
+    if len(names) > 1:
+        by_fold = [(at, "fold", f": {name}") for at, name in enumerate(names)]
+        views = [*by_fold] if comparison.evaluation.n_splits > 1 else [(None, "data set", "")]
+    for dataset, unit, where in views:
+        caption = f"A dot is one {unit}, and the bar is the mean."
+        yield f"Each {unit}{where}", caption, _samples(comparison, dataset)
+        for entry, columns in _sweeps(comparison).items():
+            caption = f"The mean, and one standard deviation across {unit}s."
+            yield f"Sweep of {entry}{where}", caption, _sweep(columns, dataset)
     if analysis.verdicts and analysis.verdicts.cells and not analysis.verdicts.obstacle:
         caption = (
             "The grey band is the published mean with its tolerance. Ours is a blue dot where "
@@ -62,10 +72,11 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, str, Figure]]:
         yield "Published against reproduced", caption, _against_paper(analysis.verdicts)
     if analysis.rankings:
         caption = "Average ranks. A bar joins learners that Nemenyi's test cannot tell apart."
-        yield "Critical differences", caption, _critical_differences(analysis.rankings)
-    for entry, columns in _sweeps(comparison).items():
-        caption = f"The mean, and one standard deviation across {unit}s."
-        yield f"Sweep: {entry}", caption, _sweep(columns)
+        yield (
+            "Critical differences",
+            caption,
+            _critical_differences(analysis.rankings, _labels(comparison)),
+        )
     caption = "Mean seconds to fit and predict one split, on one core of the machine that ran it."
     if figure := _time_against_accuracy(comparison):
         yield "Time against accuracy", caption, figure
@@ -82,6 +93,10 @@ def _svg(figure: Figure) -> str:
 def _label(name: str, use: str) -> str:
     short = name if len(name) <= 36 else f"{name[:17]}…{name[-18:]}"
     return f"{short} (reconstruction)" if use == "cnmf" else short
+
+
+def _labels(comparison: Comparison) -> dict[str, str]:
+    return {name: _label(name, column.record.use) for name, column in comparison.columns.items()}
 
 
 def _panels(labels: list[str]) -> tuple[Figure, dict[str, Axes]]:
@@ -109,12 +124,12 @@ def _not_applicable(axes: Axes, row: int) -> None:
     )
 
 
-def _samples(comparison: Comparison) -> Figure:
+def _samples(comparison: Comparison, dataset: int | None) -> Figure:
     columns = comparison.columns
-    figure, panels = _panels([_label(name, each.record.use) for name, each in columns.items()])
+    figure, panels = _panels(list(_labels(comparison).values()))
     for metric, axes in panels.items():
         for row, column in enumerate(columns.values()):
-            if (values := column.samples(metric)) is None:
+            if (values := column.samples(metric, dataset)) is None:
                 _not_applicable(axes, row)
                 continue
             heights = row + np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
@@ -142,7 +157,7 @@ def _against_paper(verdicts: Verdicts) -> Figure:
     return figure
 
 
-def _critical_differences(rankings: dict[str, Ranking]) -> Figure:
+def _critical_differences(rankings: dict[str, Ranking], labels: dict[str, str]) -> Figure:
     rows, most = -(-len(rankings) // 2), max(len(each.learners) for each in rankings.values())
     figure = Figure((_WIDTH, rows * (1.1 + 0.12 * most)), layout="constrained")
     for place, (metric, (names, result)) in enumerate(rankings.items(), 1):
@@ -161,8 +176,11 @@ def _critical_differences(rankings: dict[str, Ranking]) -> Figure:
             height = depth + 1 + (position if on_left else count - 1 - position)
             edge, rank = (0.9 if on_left else count + 0.1), ranks[position]
             axes.plot([rank, rank, edge], [0, height, height], color=_INK, linewidth=0.7)
-            name = f" {_label(names[index], '')} "
-            axes.text(edge, height, name, ha="right" if on_left else "left", va="center")
+            gap, side = (-4, "right") if on_left else (4, "left")
+            name = labels[names[index]]
+            axes.annotate(
+                name, (edge, height), (gap, 0), textcoords="offset points", ha=side, va="center"
+            )
         title = f"{METRICS[metric].title} (CD {result.critical_difference:.2f})"
         axes.set(
             title=title, xticks=range(1, count + 1), yticks=[], ylim=(depth + count / 2 + 1, 0)
@@ -181,7 +199,7 @@ def _sweeps(comparison: Comparison) -> dict[str, list[Column]]:
     return sweeps
 
 
-def _sweep(columns: list[Column]) -> Figure:
+def _sweep(columns: list[Column], dataset: int | None) -> Figure:
     settings = [list(column.record.swept.values()) for column in columns]
     is_numeric = all(len(each) == 1 and type(each[0]) in (int, float) for each in settings)
     places = np.array([each[0] for each in settings] if is_numeric else range(len(columns)))
@@ -189,7 +207,7 @@ def _sweep(columns: list[Column]) -> Figure:
     figure = Figure((_WIDTH, 2.5), layout="constrained")
     for metric, axes in zip(METRICS, figure.subplots(1, len(METRICS)), strict=True):
         axes.set(title=metric_label(metric), xlabel=", ".join(columns[0].record.swept))
-        samples = [s for column in columns if (s := column.samples(metric)) is not None]
+        samples = [s for column in columns if (s := column.samples(metric, dataset)) is not None]
         if len(samples) < len(columns):
             axes.text(0.5, 0.5, "N/A", transform=axes.transAxes, ha="center", color="grey")
             axes.set(xticks=[], yticks=[])
@@ -233,7 +251,7 @@ def _time_against_accuracy(comparison: Comparison) -> Figure | None:
     _log_scale(axes)
     # Names stand in a column at the side, where near points cannot make them collide.
     for place, (value, time, name) in enumerate(zip(values, seconds, names, strict=True)):
-        line = {"arrowstyle": "-", "color": _GREY, "linewidth": 0.7, "relpos": (0, 0.5)}
+        line = {"arrowstyle": "-", "color": _GREY, "linestyle": ":", "relpos": (0, 0.5)}
         beside = 1.03, (place + 0.5) / len(points)
         axes.annotate(
             name, (time, value), beside, textcoords="axes fraction", va="center", arrowprops=line

@@ -81,6 +81,8 @@ def test_categories_missing_values_and_ignored_columns():
         ("day,y\n2020-01-01,1\n2020-01-01,0\n", "'day'.*ignore_columns"),
         ("who,y\nann,1\nbo,0\ncy,1\n", "'who'.*ignore_columns"),
         ("x;y\n1,234;1\n12;0\n", "line 2.*thousands"),
+        ("x;y\n1.234;1\n12;0\n", "line 2.*thousands"),
+        ("sky,y\ngrey,1\nGrey,0\n", "line 3.*one category"),
         ("x;y\n1,5;1\n2.5;0\n", "line 2.*comma.*line 3.*point"),
         ("x,x,y\n1,2,1\n", "2 columns are named 'x'"),
         ("x,,y\n1,2,1\n", "column 2 has no name"),

@@ -80,6 +80,7 @@ def model(insdif):
             "new.arff",
             "@relation r\n@attribute x real\n@attribute sky {fog,grey}\n@data\n{0 3,1 grey}\n",
         ),
+        ("new.csv", "grey,3\n"),
         ("new.svm", "1:0 2:1 3:3\n"),
     ],
 )

@@ -196,7 +196,7 @@ def test_a_sweep_gives_a_column_per_value(insdif):
     config = write_config("{insdif: , r: {use: insdif, sweep: {ratio: [0.2, 0.5]}}}")
     insdif("run", config)
     assert column("insdif") == column("r(ratio=0.2)") != column("r(ratio=0.5)")
-    assert "Sweep: r" in insdif("compare", "results/exp", "--format", "html").stdout
+    assert "Sweep of r" in insdif("compare", "results/exp", "--format", "html").stdout
 
 
 def test_a_warning_is_recorded_and_shown(insdif):

@@ -61,8 +61,9 @@ def test_the_page_is_self_contained_and_names_stay_text(awkward):
         and "http" not in re.sub(r'src="[^"]*"', "", page)
     )
     images = re.findall(r'src="data:image/svg\+xml;base64,([^"]*)" alt="([^"]*)"', page)
-    assert [title for _, title in images] == [
-        "Each data set",
+    assert [unescape(title) for _, title in images] == [
+        f"Each fold: {NAMES[0]}",
+        f"Each fold: {NAMES[1]}",
         "Critical differences",
         "Time against accuracy",
     ]

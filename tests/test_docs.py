@@ -1,0 +1,76 @@
+"""The docs show what the product does, and the record is what the code gives."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from docs.figures import PAGES, figures, replace_blocks
+from insdif_cli.experiment.config import load_config
+from tests.helpers import RECORD, ROOT, SHARED, rows_of
+
+pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
+
+
+@pages
+def test_the_figures_are_those_of_the_record(page):
+    text = page.read_text(encoding="utf-8")
+    assert replace_blocks(text, figures()) == text, "run `make reference`"
+    assert "-->\n<!-- end -->" not in text
+
+
+@pages
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M) if anchor else []
+        assert not anchor or anchor in [
+            re.sub(r"[^\w ]", "", h).lower().replace(" ", "-") for h in headings
+        ]
+
+
+@pages
+def test_the_examples_run(page, insdif, monkeypatch):
+    shutil.copytree(RECORD, "results")
+    if SHARED.is_dir():
+        monkeypatch.setenv("INSDIF_DATA", str(SHARED / "datasets"))
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
+        if named := re.match(r"# (\S+\.\w+)\n", code):
+            Path(named[1]).write_text(code, encoding="utf-8")
+        elif language == "python":
+            exec(code, {})
+        else:
+            assert language == "sh"
+            for program, *arguments in (
+                shlex.split(line, comments=True) for line in code.splitlines()
+            ):
+                if program == "make":
+                    assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+                elif program == "insdif" and ("fetch" not in arguments or SHARED.is_dir()):
+                    is_long = arguments[0] == "run" and {*arguments} & {*CONFIGS, "--scheduler"} - {
+                        "yeast"
+                    }
+                    insdif(*arguments, *["--dry-run"] * bool(is_long))
+    if page.name == "own-method.md":
+        assert "centroids & insdif & mlknn" in Path("table.tex").read_text()
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_the_record_is_of_todays_configs(name):
+    manifest = json.loads((RECORD / name / "manifest.json").read_text())
+    assert manifest["config"] == load_config(name).resolved()
+    assert os.fspath(ROOT) not in json.dumps(manifest)
+
+
+def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
+    insdif("run", "yeast", "--learner", "insdif")
+    insdif("compare", "results/yeast", "--check")
+    recorded = [row for row in rows_of(RECORD / "yeast") if row["learner"] == "insdif"]
+    for ours, theirs in zip(rows_of("results/yeast"), recorded, strict=True):
+        assert float(ours["average_precision"]) == pytest.approx(float(theirs["average_precision"]))
