@@ -13,7 +13,7 @@ from pathlib import Path
 from insdif_cli.datasets.dataset import Dataset, ReadOptions, Schema
 from insdif_cli.datasets.delimited_cells import Cells
 from insdif_cli.datasets.delimited_sheet import Sheet
-from insdif_cli.datasets.layout import DeclaredLabels, lay_out
+from insdif_cli.datasets.layout import DeclaredLabels, Layout, lay_out
 from insdif_cli.datasets.table import Table, to_dataset
 from insdif_cli.datasets.text import TextFile
 from insdif_cli.datasets.writing import number, rows_of
@@ -31,31 +31,22 @@ def read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Da
     for other in others:
         _check_same_columns(sheet, other)
     notes = list(dict.fromkeys(note for each in sheets for note in each.notes))
+    positions = [at for at in range(len(sheet.names)) if not _is_padding(sheets, at)]
     named = {*(options.ignore_columns or ()), *(options.label_names or ())}
-    first = 0
     if sheet.names[0] == _SPLIT_COLUMN:
-        first = 1
-    elif sheet.names[0] not in named and _is_index(sheets, expected):
-        first = 1
+        positions.remove(0)
+    elif 0 in positions and sheet.names[0] not in named and _is_index(sheets, expected):
+        positions.remove(0)
         notes.append("dropped the first column as a saved row index")
-    positions = [at for at in range(first, len(sheet.names)) if not _is_padding(sheets, at)]
-    names = [sheet.names[at].removeprefix(_LABEL_PREFIX) for at in positions]
+    headings = [sheet.names[at] for at in positions]
+    names = [heading.removeprefix(_LABEL_PREFIX) for heading in headings]
     _check_names(sheet, names)
+    layout = _lay_out(sheet, headings, names, options, expected)
 
-    marked = [place for place, at in enumerate(positions) if sheet.names[at] != names[place]]
-    advice = "Give label_count (with label_location, if they come first) or label_names."
-    declared = DeclaredLabels(marked, f"labels marked {_LABEL_PREFIX!r}" if marked else advice)
-    by_position = expected and not sheet.has_header
-    schema = expected._replace(columns=None) if expected and by_position else expected
-    layout = lay_out(paths[0], names, options, lambda: declared, schema)
-    if expected and by_position and len(expected.columns or ()) == len(layout.features):
-        layout = layout._replace(expected=list(expected.columns or ()))
-
-    used = [positions[place] for place in layout.features + layout.labels]
+    places = layout.features + layout.labels
+    used = [positions[place] for place in places]
     nominal = {at for at, column in enumerate(layout.expected or []) if column.categories}
-    cells = Cells(
-        [names[place] for place in layout.features + layout.labels], nominal, sheet.separator
-    )
+    cells = Cells([names[place] for place in places], nominal, sheet.separator)
     lines, sizes = array("q"), list[int]()
     for each in sheets:
         for line, row in each.rows():
@@ -66,9 +57,8 @@ def read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Da
             raise InputError(f"{each.file.path} has no rows below its header.")
 
     features, labels = range(len(layout.features)), range(len(layout.features), len(used))
-    table = Table(
-        *cells.finish(range(len(used)) if layout.expected else labels), lines, paths, sizes[0]
-    )
+    columns, values = cells.finish(taken_as_is=range(len(used)) if layout.expected else labels)
+    table = Table(columns, values, lines, paths, sizes[0])
     n_train = _training_rows(sheet) if sheet.names[0] == _SPLIT_COLUMN else None
     layout = layout._replace(features=list(features), labels=list(labels))
     data = to_dataset(table, layout, n_train, notes + cells.notes)
@@ -77,13 +67,12 @@ def read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Da
 
 
 def write(data: Dataset, separator: str = ",") -> Iterator[str]:
-    labels = [_LABEL_PREFIX + name for name in data.label_names]
+    names = [_SPLIT_COLUMN] if data.n_train else []
+    names += map(escape_formula, data.feature_names)
+    names += (_LABEL_PREFIX + name for name in data.label_names)
     header = io.StringIO()
-    csv.writer(header, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow(
-        [_SPLIT_COLUMN] * bool(data.n_train)
-        + list(map(escape_formula, data.feature_names))
-        + labels
-    )
+    writer = csv.writer(header, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerow(names)
     yield header.getvalue()
     for row, (positions, values, on) in enumerate(rows_of(data)):
         cells = ["0"] * data.schema.width + ["01"[label] for label in on.tolist()]
@@ -91,6 +80,24 @@ def write(data: Dataset, separator: str = ",") -> Iterator[str]:
             cells[position] = number(value, missing="")
         part = ["train" if row < data.n_train else "test"] if data.n_train else []
         yield separator.join(part + cells) + "\n"
+
+
+def _lay_out(
+    sheet: Sheet,
+    headings: list[str],
+    names: list[str],
+    options: ReadOptions,
+    expected: Schema | None,
+) -> Layout:
+    marked = [place for place, heading in enumerate(headings) if heading != names[place]]
+    advice = "Give label_count (with label_location, if they come first) or label_names."
+    declared = DeclaredLabels(marked, f"labels marked {_LABEL_PREFIX!r}" if marked else advice)
+    if sheet.has_header or not (expected and expected.columns):
+        return lay_out(sheet.file.path, names, options, lambda: declared, expected)
+    # Without a header, a model's columns are taken in their order.
+    layout = lay_out(sheet.file.path, names, options, lambda: declared, Schema(expected.width))
+    fits = len(layout.features) == len(expected.columns)
+    return layout._replace(expected=list(expected.columns)) if fits else layout
 
 
 def _check_same_columns(train: Sheet, test: Sheet) -> None:
@@ -104,9 +111,7 @@ def _check_same_columns(train: Sheet, test: Sheet) -> None:
 
 def _check_names(sheet: Sheet, names: list[str]) -> None:
     if "" in names:
-        raise sheet.file.error(
-            sheet.header_line, f"column {sheet.names.index('', 1) + 1} has no name."
-        )
+        raise sheet.file.error(sheet.header_line, f"column {names.index('') + 1} has no name.")
     for name, count in Counter(names).items():
         if count > 1:
             raise sheet.file.error(sheet.header_line, f"{count} columns are named {name!r}.")

@@ -7,11 +7,11 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from insdif_cli.errors import InputError, InsdifError
-from insdif_cli.experiment.methods import code_hash, library_versions
+from insdif_cli.experiment.methods import code_hash, library_versions, module_version
 from insdif_cli.experiment.runner import Executor, Finished
 from insdif_cli.experiment.store import Failure, Outcome
 from insdif_cli.experiment.trial import Examples, Trial, run_trial
@@ -58,13 +58,11 @@ def _run_on(
             for name, each in examples.items()
         }
     code = code_hash(), library_versions()
-    futures = {
+    futures = {}
+    for rank, trial in enumerate(trials):
         # As bytes, so that dask does not look inside it for tasks.
-        client.submit(
-            _run, pickle.dumps(trial), shared[trial.dataset], code, pure=False, priority=-rank
-        ): trial
-        for rank, trial in enumerate(trials)
-    }
+        arguments = pickle.dumps(trial), shared[trial.dataset], code
+        futures[client.submit(_run, *arguments, pure=False, priority=-rank)] = trial
     completed = as_completed(futures, loop=client.loop)
     try:
         while futures:
@@ -110,11 +108,17 @@ def _lost(error: Exception) -> InsdifError:
     )
 
 
-def _run(trial: bytes, examples: Examples, code: tuple[str, dict[str, str]]) -> Outcome | Failure:
+def _run(packed: bytes, examples: Examples, code: tuple[str, dict[str, str]]) -> Outcome | Failure:
+    trial = pickle.loads(packed)
+    method, module = trial.method, trial.method.use.rpartition(":")[0]
     if code != (code_hash(), library_versions()):
-        return Failure(
-            f"The worker has another insdif or other libraries ({library_versions()}) than this "
-            f"machine ({code[1]}). Install the same on both, and restart the worker."
-        )
-    with _one_at_a_time:
-        return run_trial(pickle.loads(trial), examples)
+        problem = f"another insdif, or other libraries ({library_versions()}, not {code[1]})"
+    elif module and not method.file and _version_as_first_loaded(module) != method.version:
+        problem = f"no {module}, or another version of it"
+    else:
+        with _one_at_a_time:
+            return run_trial(trial, examples)
+    return Failure(f"A worker has {problem}. Install the same there, and restart the worker.")
+
+
+_version_as_first_loaded = cache(module_version)

@@ -49,7 +49,8 @@ class Config:
         """The config with its defaults filled in, as plain data."""
         evaluation = self.experiment.evaluation.resolved()
         values = self.experiment.model_dump(exclude_none=True)
-        return {"name": self.name} | values | {"evaluation": evaluation}
+        paper_table = self.experiment.paper_table
+        return {"name": self.name} | values | {"evaluation": evaluation, "paper_table": paper_table}
 
 
 def load_config(source: str, seed: int | None = None) -> Config:

@@ -35,10 +35,9 @@ class Foreign:
         scores = predictions = None
         if name := _score_method(model):
             raw = getattr(model, name)(_input_for(model, features))
-            scores = _checked(self._as_matrix(raw, len(self._labels.T)), shape, name)
+            scores = _checked(self._as_matrix(raw, shape[1]), shape, name)
         if hasattr(model, "predict"):
-            raw = _numbers(model.predict(_input_for(model, features)), "predict")
-            predictions = as_labels(_checked(raw, shape, "predict"), "predict's output")
+            predictions = _predictions(model, features, shape)
         return scores, predictions
 
     def _as_matrix(self, raw: Any, n_labels: int) -> Floats:
@@ -83,14 +82,10 @@ class OneVsRest(Foreign):
         for label, model in self._models.items():
             if name:
                 raw = _numbers(getattr(model, name)(_input_for(model, features)), name)
-                scores[:, [label]] = _checked(
-                    raw[:, 1] if raw.shape[1:] == (2,) else raw, shape, name
-                )
+                for_positive = raw[:, 1] if raw.shape[1:] == (2,) else raw
+                scores[:, [label]] = _checked(for_positive, shape, name)
             if has_predict:
-                raw = _numbers(model.predict(_input_for(model, features)), "predict")
-                predictions[:, [label]] = as_labels(
-                    _checked(raw, shape, "predict"), "predict's output"
-                )
+                predictions[:, [label]] = _predictions(model, features, shape)
         constant = np.delete(np.arange(len(self._always)), list(self._models))
         beyond = np.abs(scores).max(axis=1, keepdims=True) + 1
         scores[:, constant] = np.where(self._always[constant], beyond, -beyond)
@@ -99,6 +94,11 @@ class OneVsRest(Foreign):
 
 def _score_method(model: Any) -> str | None:
     return next((name for name in OUTPUTS[:2] if hasattr(model, name)), None)
+
+
+def _predictions(model: Any, features: Matrix, shape: tuple[int, int]) -> Bools:
+    raw = _numbers(model.predict(_input_for(model, features)), "predict")
+    return as_labels(_checked(raw, shape, "predict"), "predict's output")
 
 
 def _input_for(model: Any, features: Matrix) -> Matrix:

@@ -6,7 +6,7 @@ import importlib.util
 import json
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -25,10 +25,11 @@ _FITTING_CODE = (
     "arrays.py",
     "metrics.py",
     "learners/*.py",
-    *(
-        f"experiment/{name}.py"
-        for name in ("estimators", "foreign", "preprocessing", "splits", "trial")
-    ),
+    "experiment/estimators.py",
+    "experiment/foreign.py",
+    "experiment/preprocessing.py",
+    "experiment/splits.py",
+    "experiment/trial.py",
 )
 
 
@@ -57,23 +58,15 @@ def methods_of(config: Config) -> list[Method]:
         use, scale = entry.use or key, entry.scale or config.experiment.scale
         try:
             file, version = _code(use, config)
+            whole = Method(key, key, use, entry.params, scale, entry.one_vs_rest, entry.tune)
             for swept in combinations(entry.sweep or {}):
                 values = ",".join(f"{name}={value}" for name, value in swept.items())
                 name, params = f"{key}({values})" if swept else key, entry.params | swept
                 if name in (method.name for method in methods):
                     raise InputError(f"the column {name} would appear twice.")
                 methods.append(
-                    Method(
-                        name,
-                        key,
-                        use,
-                        params,
-                        scale,
-                        entry.one_vs_rest,
-                        entry.tune,
-                        swept,
-                        file,
-                        version,
+                    replace(
+                        whole, name=name, params=params, swept=swept, file=file, version=version
                     )
                 )
         except InputError as error:
@@ -114,21 +107,24 @@ def _code(use: str, config: Config) -> tuple[UserCode | None, str]:
             "`use: file.py:Class` or `use: package.module:Class`."
         )
     if not module.endswith(".py"):
-        return None, _module_version(module, config)
+        version = module_version(module)
+        if version is None:
+            beside = config.path(module + ".py").is_file()
+            fix = f"For the file, write {module}.py." if beside else "Install its package."
+            raise InputError(f"cannot find the module {module!r}. {fix}")
+        return None, version
     if not config.path(module).is_file():
         raise InputError(f"there is no file {config.path(module)}.")
     file = UserCode.of_file(config.path(module))
     return file, file.digest()
 
 
-def _module_version(module: str, config: Config) -> str:
-    """An installed package's version, or else a hash of its source."""
+def module_version(module: str) -> str | None:
+    """An installed package's version, or else a hash of its source. None if it is not found."""
     top = module.partition(".")[0]
     spec = importlib.util.find_spec(top) if top.isidentifier() else None
     if spec is None:
-        beside = config.path(module + ".py").is_file()
-        fix = f"For the file, write {module}.py." if beside else "Install its package."
-        raise InputError(f"cannot find the module {top!r}. {fix}")
+        return None
     location = Path(next(iter(spec.submodule_search_locations or []), spec.origin or ""))
     if {"site-packages", "dist-packages"} & set(location.parts) and top in _distributions():
         return ", ".join(

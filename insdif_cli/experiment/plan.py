@@ -90,10 +90,8 @@ class Plan:
         with suppress(InputError):  # no earlier run, or one that cannot be reused
             earlier = record.read_run(self.folder)
             names = [learner.name for learner in earlier.manifest.learners]
-            is_whole = names == list(self.methods) and earlier.results
-            if is_whole and earlier.manifest.inputs == self._inputs(
-                earlier.splits, self._file_hashes()
-            ):
+            inputs = self._inputs(earlier.splits, self._file_hashes())
+            if earlier.manifest.inputs == inputs and names == list(self.methods):
                 return earlier.manifest, earlier.splits
 
         learners = self.learners
@@ -102,12 +100,12 @@ class Plan:
                 fetch(CATALOG[entry.path], self._on_download)
         files = self._file_hashes()  # before reading: an edit meanwhile must not match
         splits = {name: list(map(record.as_ranges, rows)) for name, rows in self.test_rows.items()}
+        versions = {"insdif": __version__, "python": platform.python_version()}
         manifest = record.Manifest(
             config=record.Settings(**self.config.resolved()),
             datasets=[self._dataset_record(*item) for item in self.datasets.items()],
             learners=learners,
-            versions={"insdif": __version__, "python": platform.python_version()}
-            | library_versions(),
+            versions=versions | library_versions(),
             cpu=cpu_name(),
             inputs=self._inputs(splits, files),
         )
@@ -133,11 +131,8 @@ class Plan:
         return hashes
 
     def _inputs(self, splits: record.Splits, files: list[str]) -> str:
-        code = (
-            code_hash(("**/*.py",)),
-            library_versions(),
-            [m.version for m in self.methods.values()],
-        )
+        users_code = [method.version for method in self.methods.values()]
+        code = code_hash(("**/*.py",)), library_versions(), users_code
         return digest(self.config.resolved(), files, splits, code)
 
     def _dataset_record(self, name: str, data: Dataset) -> record.DatasetRecord:

@@ -64,14 +64,22 @@ def merge(runs: list[Run], recorded: frozenset[Path] = frozenset()) -> list[Comp
     for run in runs:
         groups.setdefault(tuple(sorted(_identities(run))), []).append(run)
     comparisons = [_merged(group, recorded) for group in groups.values()]
-    first = runs[0]
-    for comparison, (run, *_) in list(zip(comparisons, groups.values(), strict=True))[1:]:
-        comparison.notes.append(f"Not paired with {first.folder}: {_difference(first, run)}.")
+    leaders = [group[0] for group in groups.values()]
+    for index, run in enumerate(leaders[1:], 1):
+        same_data = (each for each in leaders[:index] if _data_hashes(each) == _data_hashes(run))
+        other = next(same_data, leaders[0])
+        comparisons[index].notes.append(
+            f"Not paired with {other.folder}: {_difference(other, run)}."
+        )
     return comparisons
 
 
 def _identities(run: Run) -> list[tuple[str, ...]]:
     return [(data.hash, *run.splits[data.name]) for data in run.manifest.datasets]
+
+
+def _data_hashes(run: Run) -> list[str]:
+    return sorted(data.hash for data in run.manifest.datasets)
 
 
 def _merged(runs: list[Run], recorded: frozenset[Path]) -> Comparison:
@@ -118,7 +126,7 @@ def _add(comparison: Comparison, column: Column, folder: Path) -> None:
 
 def _difference(first: Run, second: Run) -> str:
     ours, theirs = first.manifest, second.manifest
-    if sorted(d.hash for d in ours.datasets) != sorted(d.hash for d in theirs.datasets):
+    if _data_hashes(first) != _data_hashes(second):
         here, there = (listing((d.name for d in each.datasets), 3) for each in (theirs, ours))
         how = f"{here} has other contents" if here == there else f"{here} here, {there} there"
         return f"the data differ ({how})"

@@ -10,9 +10,9 @@ from typing import Any
 from insdif_cli.arrays import Bools, Floats
 from insdif_cli.files import escape_formula
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.summary import Summary
+from insdif_cli.report.summary import Ranking, Summary
 from insdif_cli.report.tables import RECONSTRUCTION
-from insdif_cli.report.verdicts import CellVerdict, Verdicts
+from insdif_cli.report.verdicts import Verdicts
 
 VERSION = 1
 _PAPER_COLUMNS = (
@@ -73,46 +73,39 @@ def _comparison(analysis: Analysis) -> dict[str, Any]:
         **vars(analysis.testing),
         "notes": comparison.notes,
         "cells": list(_cells(analysis)),
-        "ranks": {
-            metric: result._asdict()
-            | {"ranks": dict(zip(names, result.ranks.tolist(), strict=True))}
-            for metric, (names, result) in analysis.rankings.items()
-        },
-        "paper": verdicts
-        and {
-            "table": verdicts.table.number,
-            "no_verdict": verdicts.obstacle,
-            "claims": [
-                each.claim._asdict()
-                | {"found": each.found, "p_value": each.p_value, "verdict": each.verdict}
-                for each in verdicts.claims
-            ],
-        },
+        "ranks": {metric: _ranking(each) for metric, each in analysis.rankings.items()},
+        "paper": _paper(verdicts) if verdicts else None,
     }
 
 
+def _ranking(ranking: Ranking) -> dict[str, Any]:
+    ranks = dict(zip(ranking.learners, ranking.result.ranks.tolist(), strict=True))
+    return ranking.result._asdict() | {"ranks": ranks}
+
+
+def _paper(verdicts: Verdicts) -> dict[str, Any]:
+    claims = [
+        {**claim._asdict(), "found": found, "p_value": p_value, "verdict": verdict}
+        for claim, found, p_value, verdict in verdicts.claims
+    ]
+    return {"table": verdicts.table.number, "no_verdict": verdicts.obstacle, "claims": claims}
+
+
 def _cells(analysis: Analysis) -> Iterator[dict[str, Any]]:
-    verdicts, columns = analysis.verdicts, analysis.comparison.columns
-    published = (
-        {
-            (cell.metric, verdicts.columns[cell.learner]): _beside_paper(cell, verdicts)
-            for cell in verdicts.cells
-            if cell.ours
-        }
-        if verdicts
-        else {}
-    )
+    published = _beside_paper(analysis.verdicts) if analysis.verdicts else {}
     for summary in [analysis.overall, *analysis.per_dataset]:
-        for key, row in _rows(summary):
+        for row in _rows(summary):
+            key = row["metric"], row["learner"]
+            use = analysis.comparison.columns[row["learner"]].record.use
             paper = published.get(key) if summary is analysis.overall else None
-            note = RECONSTRUCTION if columns[key[1]].record.use == "cnmf" else None
+            note = RECONSTRUCTION if use == "cnmf" else None
             yield row | (paper or dict.fromkeys(_PAPER_COLUMNS)) | {"note": note}
 
 
-def _rows(summary: Summary) -> Iterator[tuple[tuple[str, str], dict[str, Any]]]:
+def _rows(summary: Summary) -> Iterator[dict[str, Any]]:
     test = summary.testing.test + "+holm" * summary.testing.holm
     for (metric, learner), cell in summary.cells.items():
-        row = {
+        yield {
             "dataset": summary.dataset,
             "learner": learner,
             "metric": metric,
@@ -125,16 +118,14 @@ def _rows(summary: Summary) -> Iterator[tuple[tuple[str, str], dict[str, Any]]]:
             "p_value": cell.p_value,
             "outcome": cell.outcome,
         }
-        yield (metric, learner), row
 
 
-def _beside_paper(cell: CellVerdict, verdicts: Verdicts) -> dict[str, Any]:
-    calibrated, departures = verdicts.table.calibrated, verdicts.departures
-    values = (
-        *cell.published,
-        cell.verdict,
-        calibrated.get(cell.learner),
-        departures.get(cell.learner),
-        cell.known_gap,
-    )
-    return dict(zip(_PAPER_COLUMNS, values, strict=True))
+def _beside_paper(verdicts: Verdicts) -> dict[tuple[str, str], dict[str, Any]]:
+    """The published figure and the verdict, by metric and column."""
+    rows = {}
+    for learner, metric, figure, ours, verdict, gap in verdicts.cells:
+        if ours:
+            flags = verdicts.table.calibrated.get(learner), verdicts.departures.get(learner), gap
+            values = zip(_PAPER_COLUMNS, (*figure, verdict, *flags), strict=True)
+            rows[metric, verdicts.columns[learner]] = dict(values)
+    return rows

@@ -1,4 +1,4 @@
-"""The figures of the HTML page, as SVG."""
+"""Which figures the HTML page has, each as SVG with its caption."""
 
 import io
 import warnings
@@ -6,25 +6,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import matplotlib
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
 
-from insdif_cli.metrics import METRICS
+from insdif_cli.report import charts
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.comparison import Column, Comparison
-from insdif_cli.report.summary import Ranking
-from insdif_cli.report.tables import metric_label
-from insdif_cli.report.verdicts import Verdicts
 
-_WIDTH = 11.0  # inches
-_BLUE, _GREY, _INK = "#0b62a4", "#c9ced4", "#1c2430"
-_VERDICT_STYLES = {
-    "reproduced": (_BLUE, "o"),
-    "better": ("#00875a", "^"),
-    "worse": ("#c8402b", "v"),
-}
 _STYLE: Any = {
     "text.parse_math": False,  # a name with $ in it stays text
     "svg.fonttype": "none",
@@ -51,144 +38,35 @@ def plots_of(analysis: Analysis) -> list[Plot]:
 
 
 def _figures(analysis: Analysis) -> Iterator[tuple[str, str, Figure]]:
-    comparison = analysis.comparison
-    # With several data sets, folds are shown set by set: their scales have nothing in common.
+    comparison, verdicts = analysis.comparison, analysis.verdicts
     names = [data.name for data in comparison.datasets]
-    views: list[tuple[int | None, str, str]] = [(0, "fold", "")]
-    if len(names) > 1:
-        by_fold = [(at, "fold", f": {name}") for at, name in enumerate(names)]
-        views = [*by_fold] if comparison.evaluation.n_splits > 1 else [(None, "data set", "")]
-    for dataset, unit, where in views:
-        caption = f"A dot is one {unit}, and the bar is the mean."
-        yield f"Each {unit}{where}", caption, _samples(comparison, dataset)
-        for entry, columns in _sweeps(comparison).items():
-            caption = f"The mean, and one standard deviation across {unit}s."
-            yield f"Sweep of {entry}{where}", caption, _sweep(columns, dataset)
-    if analysis.verdicts and analysis.verdicts.cells and not analysis.verdicts.obstacle:
+    if len(names) > 1 and comparison.evaluation.n_splits == 1:
+        yield from _spreads(comparison, None, "data set", "")
+    else:  # set by set, since their scales have nothing in common
+        for index, name in enumerate(names):
+            yield from _spreads(comparison, index, "fold", f": {name}" if len(names) > 1 else "")
+    if verdicts and verdicts.cells and not verdicts.obstacle:
         caption = (
             "The grey band is the published mean with its tolerance. Ours is a blue dot where "
             "it is reproduced, green (▲) where better and red (▼) where worse."
         )
-        yield "Published against reproduced", caption, _against_paper(analysis.verdicts)
-    if analysis.rankings:
+        yield "Published against reproduced", caption, charts.against_paper(verdicts)
+    if rankings := analysis.rankings:
         caption = "Average ranks. A bar joins learners that Nemenyi's test cannot tell apart."
-        yield (
-            "Critical differences",
-            caption,
-            _critical_differences(analysis.rankings, _labels(comparison)),
-        )
-    caption = "Mean seconds to fit and predict one split, on one core of the machine that ran it."
-    if figure := _time_against_accuracy(comparison):
+        yield "Critical differences", caption, charts.critical_differences(comparison, rankings)
+    if figure := charts.time_against_accuracy(comparison):
+        caption = "Mean seconds to fit and predict a split, on one core of the machine that ran it."
         yield "Time against accuracy", caption, figure
 
 
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    )
-    return text.getvalue()
-
-
-def _label(name: str, use: str) -> str:
-    short = name if len(name) <= 36 else f"{name[:17]}…{name[-18:]}"
-    return f"{short} (reconstruction)" if use == "cnmf" else short
-
-
-def _labels(comparison: Comparison) -> dict[str, str]:
-    return {name: _label(name, column.record.use) for name, column in comparison.columns.items()}
-
-
-def _panels(labels: list[str]) -> tuple[Figure, dict[str, Axes]]:
-    """A panel per metric, with a row per label."""
-    figure = Figure((_WIDTH, 0.9 + 0.32 * len(labels)), layout="constrained")
-    panels = dict(zip(METRICS, figure.subplots(1, len(METRICS), sharey=True), strict=True))
-    for metric, axes in panels.items():
-        axes.set(title=metric_label(metric), ylim=(len(labels) - 0.5, -0.5))
-        axes.set_yticks(range(len(labels)), labels)
-        axes.locator_params("x", nbins=4)
-        axes.grid(axis="y", color="#eef0f2")
-        axes.set_axisbelow(True)
-    return figure, panels
-
-
-def _not_applicable(axes: Axes, row: int) -> None:
-    axes.text(
-        0.5,
-        row,
-        "N/A",
-        transform=axes.get_yaxis_transform(),
-        ha="center",
-        va="center",
-        color="grey",
-    )
-
-
-def _samples(comparison: Comparison, dataset: int | None) -> Figure:
-    columns = comparison.columns
-    figure, panels = _panels(list(_labels(comparison).values()))
-    for metric, axes in panels.items():
-        for row, column in enumerate(columns.values()):
-            if (values := column.samples(metric, dataset)) is None:
-                _not_applicable(axes, row)
-                continue
-            heights = row + np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
-            axes.plot(values, heights, "o", color=_BLUE, alpha=0.5, markersize=3.5)
-            axes.vlines(values.mean(), row - 0.32, row + 0.32, color=_INK)
-    return figure
-
-
-def _against_paper(verdicts: Verdicts) -> Figure:
-    learners = list(verdicts.table.settings)
-    figure, panels = _panels([_label(name, name) for name in learners])
-    cells = {(cell.learner, cell.metric): cell for cell in verdicts.cells}
-    for metric, axes in panels.items():
-        axes.use_sticky_edges = False
-        for row, learner in enumerate(learners):
-            if not (cell := cells.get((learner, metric))):
-                _not_applicable(axes, row)
-                continue
-            mean, _, margin = cell.published
-            axes.barh(row, 2 * margin, 0.5, mean - margin, color=_GREY)
-            axes.vlines(mean, row - 0.25, row + 0.25, color=_INK, linewidth=0.8)
-            if cell.ours and cell.verdict:
-                colour, marker = _VERDICT_STYLES[cell.verdict]
-                axes.plot(cell.ours.mean, row, marker, color=colour, markersize=5)
-    return figure
-
-
-def _critical_differences(rankings: dict[str, Ranking], labels: dict[str, str]) -> Figure:
-    rows, most = -(-len(rankings) // 2), max(len(each.learners) for each in rankings.values())
-    figure = Figure((_WIDTH, rows * (1.1 + 0.12 * most)), layout="constrained")
-    for place, (metric, (names, result)) in enumerate(rankings.items(), 1):
-        axes, count = figure.add_subplot(rows, 2, place), len(names)
-        order = np.argsort(result.ranks, stable=True)
-        ranks, reach, depth = result.ranks[order], 0, 0.0
-        for first in range(count):
-            last = (
-                int(np.searchsorted(ranks, ranks[first] + result.critical_difference, "right")) - 1
-            )
-            if last > max(first, reach):
-                reach, depth = last, depth + 0.35
-                axes.plot(ranks[[first, last]], [depth] * 2, color=_BLUE, linewidth=3, zorder=3)
-        for position, index in enumerate(order):
-            on_left = position < count / 2
-            height = depth + 1 + (position if on_left else count - 1 - position)
-            edge, rank = (0.9 if on_left else count + 0.1), ranks[position]
-            axes.plot([rank, rank, edge], [0, height, height], color=_INK, linewidth=0.7)
-            gap, side = (-4, "right") if on_left else (4, "left")
-            name = labels[names[index]]
-            axes.annotate(
-                name, (edge, height), (gap, 0), textcoords="offset points", ha=side, va="center"
-            )
-        title = f"{METRICS[metric].title} (CD {result.critical_difference:.2f})"
-        axes.set(
-            title=title, xticks=range(1, count + 1), yticks=[], ylim=(depth + count / 2 + 1, 0)
-        )
-        axes.xaxis.tick_top()
-        axes.spines[:].set_visible(False)
-        axes.spines["top"].set(visible=True, bounds=(1, count))
-    return figure
+def _spreads(
+    comparison: Comparison, dataset: int | None, unit: str, where: str
+) -> Iterator[tuple[str, str, Figure]]:
+    caption = f"A dot is one {unit}, and the bar is the mean."
+    yield f"Each {unit}{where}", caption, charts.samples(comparison, dataset)
+    for entry, columns in _sweeps(comparison).items():
+        caption = f"The mean, and one standard deviation across {unit}s."
+        yield f"Sweep of {entry}{where}", caption, charts.sweep(columns, dataset)
 
 
 def _sweeps(comparison: Comparison) -> dict[str, list[Column]]:
@@ -199,69 +77,9 @@ def _sweeps(comparison: Comparison) -> dict[str, list[Column]]:
     return sweeps
 
 
-def _sweep(columns: list[Column], dataset: int | None) -> Figure:
-    settings = [list(column.record.swept.values()) for column in columns]
-    is_numeric = all(len(each) == 1 and type(each[0]) in (int, float) for each in settings)
-    places = np.array([each[0] for each in settings] if is_numeric else range(len(columns)))
-    order = np.argsort(places)
-    figure = Figure((_WIDTH, 2.5), layout="constrained")
-    for metric, axes in zip(METRICS, figure.subplots(1, len(METRICS)), strict=True):
-        axes.set(title=metric_label(metric), xlabel=", ".join(columns[0].record.swept))
-        samples = [s for column in columns if (s := column.samples(metric, dataset)) is not None]
-        if len(samples) < len(columns):
-            axes.text(0.5, 0.5, "N/A", transform=axes.transAxes, ha="center", color="grey")
-            axes.set(xticks=[], yticks=[])
-            continue
-        values = np.array(samples)[order]
-        means = values.mean(axis=1)
-        spread = values.std(axis=1, ddof=1) if values.shape[1] > 1 else 0
-        axes.fill_between(
-            places[order], means - spread, means + spread, color=_BLUE, alpha=0.12, linewidth=0
-        )
-        axes.plot(places[order], means, "o-", color=_BLUE, markersize=4)
-        if not is_numeric:
-            axes.set_xticks(
-                places, [", ".join(map(str, each)) for each in settings], rotation=30, ha="right"
-            )
-        elif 0 < 50 * places.min() < places.max():
-            _log_scale(axes)
-    return figure
-
-
-def _time_against_accuracy(comparison: Comparison) -> Figure | None:
-    for metric in ("average_precision", "hamming_loss"):
-        points = [
-            (
-                samples.mean(),
-                (c.values("fit_seconds") + c.values("predict_seconds")).mean(),
-                _label(name, c.record.use),
-            )
-            for name, c in comparison.columns.items()
-            if (samples := c.samples(metric)) is not None
-        ]
-        if points:
-            break
-    else:
-        return None
-    figure = Figure((_WIDTH, max(3.0, 0.25 * len(points))), layout="constrained")
-    axes = figure.subplots()
-    values, seconds, names = zip(*sorted(points), strict=True)
-    axes.plot(seconds, values, "o", color=_BLUE)
-    axes.set(xlabel="Seconds", ylabel=metric_label(metric))
-    _log_scale(axes)
-    # Names stand in a column at the side, where near points cannot make them collide.
-    for place, (value, time, name) in enumerate(zip(values, seconds, names, strict=True)):
-        line = {"arrowstyle": "-", "color": _GREY, "linestyle": ":", "relpos": (0, 0.5)}
-        beside = 1.03, (place + 0.5) / len(points)
-        axes.annotate(
-            name, (time, value), beside, textcoords="axes fraction", va="center", arrowprops=line
-        )
-    return figure
-
-
-def _log_scale(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter("{x:.2g}" if high < 3 * low else "")
+def _svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(
+        text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    )
+    return text.getvalue()

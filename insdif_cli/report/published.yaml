@@ -82,8 +82,8 @@ known_gaps:
     learner: cnmf
     metrics: [one_error, coverage, ranking_loss, average_precision]
     reason: >-
-      it is a reconstruction, made without CNMF's paper or code, and on these images it ranks about
-      as well as label frequencies alone. The original may have used another similarity.
+      it is a reconstruction, made without CNMF's paper or code, and its cosine similarity barely
+      tells these images apart. It ranks about as well as label frequencies alone.
 
 # The paper's conclusions from paired t-tests at 0.05. `level` is no significant difference, and
 # `not_worse` is better or level. A pair with an N/A cell makes no claim.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from insdif_cli.arrays import Floats
 from insdif_cli.metrics import METRICS
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.significance import Friedman, Outcome, Testing, friedman, holm, paired_test
@@ -49,52 +50,56 @@ def summarise(
         dataset = 0
     if dataset is None and testing.test == "corrected-t":
         testing = replace(testing, test="paired-t")  # data sets share no training data
-    sizes = (columns[reference].values(size)[dataset or 0].mean() for size in ("n_test", "n_train"))
-    test_to_train = next(sizes) / next(sizes)
+    n_test, n_train = (columns[reference].values(n)[dataset or 0] for n in ("n_test", "n_train"))
+    test_to_train = n_test.mean() / n_train.mean()
 
     cells = {}
     for name, metric in METRICS.items():
-        found = {learner: column.samples(name, dataset) for learner, column in columns.items()}
-        samples = {learner: values for learner, values in found.items() if values is not None}
+        samples = _samples(comparison, name, dataset)
+        tests = _tests(
+            {k: metric.sign * v for k, v in samples.items()}, reference, testing, test_to_train
+        )
         # At the precision shown, so that equal figures get equal marks.
-        merits = {
-            learner: metric.sign * round(float(v.mean()), 3) for learner, v in samples.items()
-        }
+        merits = {k: metric.sign * round(float(v.mean()), 3) for k, v in samples.items()}
         for learner, values in samples.items():
             std = float(values.std(ddof=1)) if len(values) > 1 else None
             is_best = len(columns) > 1 and merits[learner] == max(merits.values())
-            cells[name, learner] = Cell(float(values.mean()), std, is_best)
-        if len(samples.get(reference, ())) < 2:
-            continue
-        tests = {
-            learner: paired_test(
-                testing.test, metric.sign * (values - samples[reference]), test_to_train
-            )
-            for learner, values in samples.items()
-            if learner != reference
-        }
-        p_values = [test.p_value for test in tests.values()]
-        for learner, p_value in zip(
-            tests, holm(p_values) if testing.holm else p_values, strict=True
-        ):
-            lead: Outcome = "better" if tests[learner].direction > 0 else "worse"
-            outcome = lead if p_value < testing.alpha else "level"
-            cells[name, learner] = replace(cells[name, learner], p_value=p_value, outcome=outcome)
+            cells[name, learner] = Cell(float(values.mean()), std, is_best, *tests.get(learner, ()))
 
-    if dataset is None:
-        return Summary(None, list(columns), reference, testing, len(comparison.datasets), cells)
-    n_splits = comparison.evaluation.n_splits
-    return Summary(
-        comparison.datasets[dataset].name, list(columns), reference, testing, n_splits, cells
-    )
+    subject, n_pairs = None, len(comparison.datasets)
+    if dataset is not None:
+        subject, n_pairs = comparison.datasets[dataset].name, comparison.evaluation.n_splits
+    return Summary(subject, list(columns), reference, testing, n_pairs, cells)
 
 
 def rank_across_datasets(comparison: Comparison, alpha: float) -> dict[str, Ranking]:
     rankings = {}
     for name, metric in METRICS.items():
-        found = {learner: column.samples(name) for learner, column in comparison.columns.items()}
-        merits = {learner: metric.sign * v for learner, v in found.items() if v is not None}
-        if len(merits) > 1 and len(comparison.datasets) > 1:
-            table = np.column_stack(list(merits.values()))
-            rankings[name] = Ranking(list(merits), friedman(table, alpha))
+        samples = _samples(comparison, name, None)
+        if len(samples) > 1 and len(comparison.datasets) > 1:
+            merits = metric.sign * np.column_stack(list(samples.values()))
+            rankings[name] = Ranking(list(samples), friedman(merits, alpha))
     return rankings
+
+
+def _samples(comparison: Comparison, metric: str, dataset: int | None) -> dict[str, Floats]:
+    found = {name: column.samples(metric, dataset) for name, column in comparison.columns.items()}
+    return {name: values for name, values in found.items() if values is not None}
+
+
+def _tests(
+    merits: dict[str, Floats], reference: str, testing: Testing, test_to_train: float
+) -> dict[str, tuple[float, Outcome]]:
+    """Each other learner's p-value and outcome against the reference."""
+    if len(merits.get(reference, ())) < 2:
+        return {}
+    tests = {
+        learner: paired_test(testing.test, values - merits[reference], test_to_train)
+        for learner, values in merits.items()
+        if learner != reference
+    }
+    p_values, results = [test.p_value for test in tests.values()], {}
+    for learner, p_value in zip(tests, holm(p_values) if testing.holm else p_values, strict=True):
+        lead: Outcome = "better" if tests[learner].direction > 0 else "worse"
+        results[learner] = p_value, lead if p_value < testing.alpha else "level"
+    return results

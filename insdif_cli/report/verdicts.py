@@ -12,6 +12,7 @@ from insdif_cli.report.published import Claim, Figure, PaperTable
 from insdif_cli.report.significance import Outcome, Testing
 from insdif_cli.report.summary import Cell, summarise
 
+Verdict = Literal["reproduced", "better", "worse"]
 RECORD = bundled("results/reference")
 _ROUNDING = 1e-12
 _OPPOSITE: dict[Outcome, Outcome] = {"better": "worse", "worse": "better", "level": "level"}
@@ -22,7 +23,7 @@ class CellVerdict(NamedTuple):
     metric: str
     published: Figure
     ours: Cell | None  # None where the learner was not run
-    verdict: Literal["reproduced", "better", "worse"] | None
+    verdict: Verdict | None
     known_gap: str | None
 
 
@@ -44,44 +45,28 @@ class Verdicts:
 
 
 def judge(comparison: Comparison, table: PaperTable, testing: Testing) -> Verdicts:
-    obstacle, columns, departures = obstacle_to(comparison, table), {}, {}
-    for learner in table.settings:
-        candidates = {
-            name: _departures(column.record, table)
-            for name, column in comparison.columns.items()
-            if column.record.use == learner
-        }
-        if candidates:
-            columns[learner] = min(
-                candidates, key=lambda name: (len(candidates[name]), name != learner)
-            )
-            if found := candidates[columns[learner]]:
-                departures[learner] = listing(found)
+    obstacle = obstacle_to(comparison, table)
+    columns, departures = _stand_ins(comparison, table)
     if not columns:
         return Verdicts(table, obstacle or "it has none of the paper's learners", {}, {}, [], [])
-
     papers_own = replace(comparison, columns={k: comparison.columns[v] for k, v in columns.items()})
-    summaries = {learner: summarise(papers_own, learner, testing) for learner in columns}
+    # By reference learner, metric and learner.
+    results = {
+        (reference, *key): cell
+        for reference in columns
+        for key, cell in summarise(papers_own, reference, testing).cells.items()
+    }
+
     cells = []
     for (learner, metric), figure in table.figures.items():
-        ours = summaries[learner].cells.get((metric, learner)) if learner in columns else None
-        verdict = (
-            _verdict(metric, ours.mean, figure.mean, figure.tolerance)
-            if ours and not obstacle
-            else None
-        )
-        cells.append(
-            CellVerdict(
-                learner, metric, figure, ours, verdict, table.known_gaps.get((learner, metric))
-            )
-        )
+        ours, verdict = results.get((learner, metric, learner)), None
+        if ours and not obstacle:
+            verdict = _verdict(metric, ours.mean, figure.mean, figure.tolerance)
+        gap = table.known_gaps.get((learner, metric))
+        cells.append(CellVerdict(learner, metric, figure, ours, verdict, gap))
     claims = []
     for claim in [] if obstacle else table.claims:
-        rival = (
-            summaries[claim.learner].cells.get((claim.metric, claim.rival))
-            if claim.learner in columns
-            else None
-        )
+        rival = results.get((claim.learner, claim.metric, claim.rival))
         if rival and rival.outcome and rival.p_value is not None:
             claims.append(_claim_verdict(claim, _OPPOSITE[rival.outcome], rival.p_value))
     return Verdicts(table, obstacle, columns, departures, cells, claims)
@@ -123,9 +108,7 @@ def _recorded_mean(table: str, learner: str, metric: str) -> float:
     return float(merge([read_run(RECORD / table)])[0].columns[learner].values(metric).mean())
 
 
-def _verdict(
-    metric: str, ours: float, bar: float, tolerance: float
-) -> Literal["reproduced", "better", "worse"]:
+def _verdict(metric: str, ours: float, bar: float, tolerance: float) -> Verdict:
     gain = METRICS[metric].sign * (ours - bar)
     if abs(gain) <= tolerance + _ROUNDING:
         return "reproduced"
@@ -138,6 +121,23 @@ def _claim_verdict(claim: Claim, found: Outcome, p_value: float) -> ClaimVerdict
     return ClaimVerdict(
         claim, found, p_value, "not significant" if found == "level" else "reversed"
     )
+
+
+def _stand_ins(comparison: Comparison, table: PaperTable) -> tuple[dict[str, str], dict[str, str]]:
+    """For each of the paper's learners, the column nearest to it, and how that one departs."""
+    columns, departures = {}, {}
+    for learner in table.settings:
+        candidates = {
+            name: _departures(column.record, table)
+            for name, column in comparison.columns.items()
+            if column.record.use == learner
+        }
+        if candidates:
+            nearest = min(candidates, key=lambda name: (len(candidates[name]), name != learner))
+            columns[learner] = nearest
+            if candidates[nearest]:
+                departures[learner] = listing(candidates[nearest])
+    return columns, departures
 
 
 def _departures(record: LearnerRecord, table: PaperTable) -> list[str]:

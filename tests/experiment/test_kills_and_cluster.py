@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import socket
 import subprocess
@@ -13,6 +14,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from insdif_cli.experiment import cluster
+from insdif_cli.experiment.methods import Method, code_hash, library_versions
+from insdif_cli.experiment.trial import Trial
 from tests.helpers import COMMAND, metrics_of, run_process, wait_until, write, write_config
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -170,6 +174,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_metrics(expected, start, 
     doomed.kill()
     assert process.wait(120) == 0, process.stderr.read()
     assert metrics_of() == expected
+
+
+def test_a_worker_with_other_code_runs_nothing():
+    method = Method("a", "a", "sklearn.svm:SVC", {}, version="scikit-learn 0.1")
+    packed, ours = (
+        pickle.dumps(Trial("", "", 0, method, None, 0, None)),
+        (code_hash(), library_versions()),
+    )
+    assert "another insdif" in cluster._run(packed, None, ("other", ours[1])).message
+    assert "no sklearn.svm, or another version" in cluster._run(packed, None, ours).message
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():

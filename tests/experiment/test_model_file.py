@@ -80,12 +80,12 @@ def model(insdif):
             "new.arff",
             "@relation r\n@attribute x real\n@attribute sky {fog,grey}\n@data\n{0 3,1 grey}\n",
         ),
-        ("new.csv", "grey,3\n"),
+        ("new.csv", "grey,3\nclear,4\n"),
         ("new.svm", "1:0 2:1 3:3\n"),
     ],
 )
 def test_columns_are_matched_by_name_and_labels_are_not_needed(name, text, model, insdif):
-    header, row = table(insdif("predict", model, write(name, text)))
+    header, row, *_ = table(insdif("predict", model, write(name, text)))
     assert header == ["predicted_labels", "'=rain", "a;b"]
     assert row[0] == "'=rain;a\\;b" and list(map(float, row[1:])) == pytest.approx([1, 1])
 

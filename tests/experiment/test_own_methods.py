@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.svm import LinearSVC
 
 from insdif_cli.experiment import pool
@@ -177,8 +178,6 @@ def test_nothing_fitted_sees_the_test_rows(insdif):
 
 
 def test_tuning_picks_the_best_mean_over_inner_folds(insdif):
-    from sklearn.model_selection import GridSearchCV, KFold
-
     X, Y = write_csv()
     result = insdif(
         "run", write_config("{insdif: {tune: {grid: {n_medoids: [1, 4, 8, 16]}, folds: 2}}}")

@@ -5,11 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from insdif_cli import load_dataset
+from insdif_cli.datasets.catalog import CATALOG
 from insdif_cli.learners import CNMF, KernelRidge, MLkNN, Prior
 from insdif_cli.learners.distances import Points, neighbours
 from insdif_cli.metrics import METRICS
+from insdif_cli.report.published import paper_tables
 from tests import literal
 from tests.helpers import problem
 
@@ -40,6 +45,17 @@ def test_cnmf_lowers_its_objective_and_keeps_the_training_rows():
     assert (np.diff(objective) <= 0).all()
 
 
+def test_cnmfs_gap_on_scene_comes_from_the_similarity(catalog_data):
+    data, folds = load_dataset("scene"), KFold(10, shuffle=True, random_state=0)
+    centred = make_pipeline(StandardScaler(with_std=False), CNMF())
+    plain, prior, recentred = (
+        cross_val_score(model, data.features, data.labels, cv=folds).mean()
+        for model in (CNMF(), Prior(), centred)
+    )
+    assert plain == pytest.approx(prior, abs=0.01)
+    assert recentred > paper_tables()["scene"].figures["cnmf", "average_precision"].mean > plain
+
+
 @given(st.integers(0, 10**6), st.integers(1, 150), st.integers(1, 12), st.sampled_from([2, 1000]))
 def test_neighbours_equal_a_sort_even_with_ties(seed, n, k, levels):
     X = np.random.default_rng(seed).integers(0, levels, (n, 4)) / 7
@@ -60,8 +76,6 @@ def test_mlknn_equals_its_definition(decimals):
 
 
 def test_mlknn_gives_the_known_figures_on_yahoo(catalog_data):
-    from insdif_cli.datasets.catalog import CATALOG
-
     rows = []
     for data in (load_dataset(name) for name in CATALOG if name.startswith("yahoo")):
         model = MLkNN().fit(data.features[:2000], data.labels[:2000])
