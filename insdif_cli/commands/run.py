@@ -81,9 +81,9 @@ def run(
 
             show(block for plan in plans for block in list_work(plan, force))
             return
+        execute = _executor(jobs, scheduler, status, stack)
         for plan in plans:
             check_is_ours(plan.folder, plan.description[0], force)
-        execute = _executor(jobs, scheduler, status, stack)
         has_failed = False
         for plan in plans:
             _introduce(plan, status)

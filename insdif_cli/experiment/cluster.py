@@ -16,7 +16,7 @@ from insdif_cli.experiment.runner import Executor, Finished
 from insdif_cli.experiment.store import Failure, Outcome
 from insdif_cli.experiment.trial import Examples, Trial, run_trial
 
-_CONNECT_SECONDS = 4
+_CONNECT_SECONDS = 3
 _WAIT_FOR_WORKERS_SECONDS = 120
 # A trial seeds global generators and catches warnings, so one process runs one at a time.
 _one_at_a_time = threading.Lock()
@@ -26,13 +26,16 @@ _one_at_a_time = threading.Lock()
 def connect(address: str, note: Callable[[str], None]) -> Iterator[Executor]:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise InputError(
             "--scheduler needs dask.distributed, the extra `cluster`. "
             'In the checkout, run: pip install ".[cluster]"'
         ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are reported below
+    for handler in logging.getLogger("distributed").handlers:
+        handler.setLevel(logging.CRITICAL)  # failures are reported below, without tracebacks
     try:
+        get_address_host_port(address)  # Client hangs on a malformed address
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(

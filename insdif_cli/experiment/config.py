@@ -69,7 +69,7 @@ def load_config(source: str, seed: int | None = None) -> Config:
         experiment = experiment.model_copy(update={"seed": seed})
     config = Config(experiment.name or path.stem, experiment, path.parent, document)
     for index, entry in enumerate(experiment.datasets):
-        if entry.path not in CATALOG and not config.path(entry.path).exists():
+        if entry.path not in CATALOG and not config.path(entry.path).is_file():
             is_name = entry.path == Path(entry.path).stem
             problem = f"there is no file {config.path(entry.path)}."
             if is_name:

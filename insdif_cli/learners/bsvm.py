@@ -37,13 +37,17 @@ class BSVM(Classifier):
         self.C_ = float(self.C or 1 / (np.sqrt(points.squared_norms).mean() ** 2 or 1))
         # Without room for the Gram matrix, the solver computes the same products as it goes.
         has_room = 8 * len(points) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)
-        kernel, inputs = ("precomputed", _gram(points)) if has_room else ("linear", features)
+        machine = SVC(C=self.C_, tol=self.tol, kernel="linear", gamma=1.0, random_state=0)
+        inputs = features
+        if has_room:
+            # A row is then cheap to fetch again, and a cache of 500 rows beats a large cold one.
+            machine.set_params(kernel="precomputed", cache_size=1 + len(points) / 500)
+            inputs = _gram(points)
 
         duals = np.zeros(labels.shape)
         self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
         for label in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
             with config_context(assume_finite=True):
-                machine = SVC(kernel=kernel, C=self.C_, tol=self.tol, gamma=1.0, random_state=0)
                 machine.fit(inputs, labels[:, label])
             duals[machine.support_, label] = dense(machine.dual_coef_).ravel()
             self.intercept_[label] = machine.intercept_[0]

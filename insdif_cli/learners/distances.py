@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_blocks
+from insdif_cli.errors import InputError
 
 # Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
 TIE = 1e-9
@@ -30,9 +31,11 @@ class Points:
 
     def __init__(self, rows: Matrix, squared_norms: Floats | None = None) -> None:
         self.rows = rows
-        self.squared_norms = (
-            row_norms(rows, squared=True) if squared_norms is None else squared_norms
-        )
+        if squared_norms is None:
+            squared_norms = row_norms(rows, squared=True)
+            if not squared_norms.max(initial=0) < 1e300:
+                raise InputError("The features are too large to square. Scale them first.")
+        self.squared_norms: Floats = squared_norms
 
     def __len__(self) -> int:
         return len(self.squared_norms)

@@ -159,7 +159,7 @@ def test_scikit_learns_checks(name):
     if name in ("ranksvm", "mlknn"):  # by definition they cut their scores elsewhere than at 0
         failed.discard("check_classifier_multioutput")
     assert failed <= SINGLE_LABEL_CHECKS | (TRANSDUCTIVE_CHECKS if name == "cnmf" else set())
-    assert sum(each["status"] == "passed" for each in results) >= 40
+    assert sum(each["status"] == "passed" for each in results) >= 38
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,12 @@ def test_close_points_far_from_the_origin_keep_their_digits(form):
     np.testing.assert_allclose(Points(form(X)).distances(Points(form(X))), cdist(X, X), rtol=1e-12)
 
 
+def test_features_that_would_overflow_are_refused():
+    X, Y = problem()
+    with pytest.raises(InputError, match="too large to square"):
+        InsDif().fit(X * 1e200, Y)
+
+
 def test_thin_sparse_data_is_never_made_dense():
     X = sparse.random(300, 20_000_000, 1e-6, "csr", rng=np.random.default_rng(0))  # 48 GB if dense
     model = InsDif(n_medoids=3, random_state=0).fit(X, problem(300)[1])
