@@ -3,11 +3,11 @@ from typing import ClassVar
 import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
+from insdif_cli.arrays import Bools, Floats, Matrix, dense
 from insdif_cli.learners.base import Classifier
 from insdif_cli.learners.costs import GIB, Cost, Size, available_memory
-from insdif_cli.learners.distances import Points
 from insdif_cli.learners.parameters import FLAG, POSITIVE, Parameter, optional
 
 _LARGEST_GRAM = 4 * GIB
@@ -33,21 +33,21 @@ class BSVM(Classifier):
         self.tol = tol
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        points = Points(features)
-        self.C_ = float(self.C or 1 / (np.sqrt(points.squared_norms).mean() ** 2 or 1))
+        self.C_ = float(self.C or 1 / (row_norms(features).mean() ** 2 or 1))
         # Without room for the Gram matrix, the solver computes the same products as it goes.
-        has_room = 8 * len(points) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)
+        has_room = 8 * len(labels) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)
         machine = SVC(C=self.C_, tol=self.tol, kernel="linear", gamma=1.0, random_state=0)
         inputs = features
         if has_room:
-            # A row is then cheap to fetch again, and a cache of 500 rows beats a large cold one.
-            machine.set_params(kernel="precomputed", cache_size=1 + len(points) / 500)
-            inputs = _gram(points)
+            # A row is cheap to fetch again, so a cache of 1,000 rows beats a large cold one.
+            machine.set_params(kernel="precomputed", cache_size=1 + len(labels) / 250)
+            # The copy avoids OpenBLAS's symmetric product, which can crash when large.
+            inputs = safe_sparse_dot(features, features.T.copy(), dense_output=True)
 
         duals = np.zeros(labels.shape)
         self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
         for label in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
-            with config_context(assume_finite=True):
+            with config_context(assume_finite=True, skip_parameter_validation=True):
                 machine.fit(inputs, labels[:, label])
             duals[machine.support_, label] = dense(machine.dual_coef_).ravel()
             self.intercept_[label] = machine.intercept_[0]
@@ -65,10 +65,3 @@ class BSVM(Classifier):
     def _cost(self, size: Size) -> Cost:
         pairs = size.n_train**2
         return Cost(5e-9 * pairs * size.n_labels, memory=min(12 * pairs, _LARGEST_GRAM + GIB))
-
-
-def _gram(points: Points) -> Floats:
-    gram = np.empty((len(points), len(points)))
-    for block in row_blocks(len(points), len(points)):
-        gram[block] = points[block].products(points)
-    return gram

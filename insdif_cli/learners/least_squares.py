@@ -1,10 +1,12 @@
 """Least squares on the distances to medoids, without holding all of them at once."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 
 import numpy as np
 from scipy import linalg
 from scipy.linalg import blas, lapack
+from threadpoolctl import threadpool_limits
 
 from insdif_cli.arrays import Floats
 from insdif_cli.learners.costs import require_memory
@@ -15,6 +17,8 @@ Blocks = Callable[[], Iterator[tuple[slice, Floats]]]
 # Reciprocal condition numbers of Phi'Phi.
 _TRUSTED = 1e-11
 _REPAIRABLE = 1e-14
+# On two threads, OpenBLAS's symmetric product can crash above 15,000 columns.
+_MOST_FOR_THREADS = 12_000
 _WAY_OUT = "Use fewer medoids: lower `ratio`, or set `n_medoids`."
 
 
@@ -32,7 +36,8 @@ def distance_weights(examples: Space, medoids: Space, targets: Floats) -> Floats
     def blocks() -> Iterator[tuple[slice, Floats]]:
         return distance_blocks(examples, centres, cells=max(1 << 20, 1024 * len(centres)))
 
-    weights = _by_cholesky(blocks, len(centres), targets)
+    with threadpool_limits(1) if len(centres) > _MOST_FOR_THREADS else nullcontext():
+        weights = _by_cholesky(blocks, len(centres), targets)
     if weights is None:
         weights = _by_svd(blocks, np.sqrt(copies), targets)
     return (weights / copies[:, None])[copy_of]

@@ -1,5 +1,7 @@
 """How each figure of the HTML page is drawn."""
 
+from itertools import cycle
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -155,17 +157,20 @@ def time_against_accuracy(comparison: Comparison) -> Figure | None:
         return None
     figure = Figure((_WIDTH, max(3.0, 0.25 * len(points))), layout="constrained")
     axes = figure.subplots()
-    values, seconds, names = zip(*sorted(points), strict=True)
-    axes.plot(seconds, values, "o", color=_BLUE)
+    points.sort(reverse=True)
+    marks = [
+        axes.plot(seconds, accuracy, marker, markersize=7)[0]
+        for (accuracy, seconds, _), marker in zip(points, cycle("os^Dv<>PX"), strict=False)
+    ]
+    axes.legend(
+        marks,
+        [name for *_, name in points],
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+    )
     axes.set(xlabel="Seconds", ylabel=metric_label(metric))
     _log_scale(axes)
-    # Names stand in a column at the side, where near points cannot make them collide.
-    for place, (value, time, name) in enumerate(zip(values, seconds, names, strict=True)):
-        line = {"arrowstyle": "-", "color": _GREY, "linestyle": ":", "relpos": (0, 0.5)}
-        beside = 1.03, (place + 0.5) / len(points)
-        axes.annotate(
-            name, (time, value), beside, textcoords="axes fraction", va="center", arrowprops=line
-        )
     return figure
 
 

@@ -69,7 +69,8 @@ def _blocks(blocks: Iterable[Block]) -> str:
 
 
 def _table(table: Table) -> str:
-    header = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.header)
+    names = (escape(name).replace("(", "<wbr>(") for name in table.header)  # a sweep's may wrap
+    header = "".join(f'<th scope="col">{name}</th>' for name in names)
     rows = "\n".join(
         f'<tr><th scope="row">{escape(first.text)}</th>{"".join(map(_entry, rest))}</tr>'
         for first, *rest in table.rows
