@@ -23,6 +23,7 @@ HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _NUMERIC_CLASSES = {"double", "single", "logical", "sparse", *_INTEGERS}
 _COMPRESSED, _COMPLEX_FLAG, _SPARSE_CLASS = 15, 0x800, 5
+_HEADER_SIZE, _PIECE = 128, 1 << 15
 _NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13}
 
 
@@ -68,35 +69,37 @@ class MatFile:
                 f"({type(error).__name__}: {error})."
             ) from error
 
-    def _split_elements(self) -> dict[str, tuple[bytes, str]]:
+    def _split_elements(self) -> dict[str, tuple[io.BytesIO, str]]:
         """Each variable as an uncompressed file of its own, with its class."""
-        header, position, elements = self._content[:128], 128, {}
-        self._order = {b"IM": "<", b"MI": ">"}[header[126:]]
-        while position < len(self._content):
-            kind, size = struct.unpack_from(self._order + "II", self._content, position)
-            element = self._content[position : position + 8 + size]
+        content, position, elements = memoryview(self._content), _HEADER_SIZE, {}
+        self._order = {b"IM": "<", b"MI": ">"}[self._content[_HEADER_SIZE - 2 : _HEADER_SIZE]]
+        while position < len(content):
+            kind, size = struct.unpack_from(self._order + "II", content, position)
+            element = content[position : position + 8 + size]
             if len(element) < 8 + size:
                 raise EOFError("it ends inside a variable")
             position += 8 + size
-            if kind == _COMPRESSED:
-                element = self._inflate(element[8:])
-            for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(header + element[:4096])):
-                elements[name] = element, matlab_class
+            file = io.BytesIO()
+            file.write(content[:_HEADER_SIZE])
+            file.writelines(self._inflate(element[8:]) if kind == _COMPRESSED else [element])
+            for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(file.getbuffer()[:4096])):
+                elements[name] = file, matlab_class
         return elements
 
-    def _inflate(self, packed: bytes) -> bytes:
-        inflater = zlib.decompressobj()
-        start = zlib.decompressobj().decompress(packed[:4096], 8)
-        size = 8 + struct.unpack(self._order + "II", start)[1]
-        self._unpacked += size
-        limits.check_swelling(self.path, self.path.stat().st_size, self._unpacked)
-        element = inflater.decompress(packed, size + 8)
+    def _inflate(self, packed: memoryview) -> Iterator[bytes]:
+        """In small pieces, so that swelling is caught early and nothing large is copied."""
+        inflater, packed_size = zlib.decompressobj(), self.path.stat().st_size
+        for start in range(0, len(packed), _PIECE):
+            piece = inflater.decompress(packed[start : start + _PIECE])
+            self._unpacked += len(piece)
+            limits.check_swelling(self.path, packed_size, self._unpacked)
+            yield piece
         if not inflater.eof:
-            raise EOFError("a compressed variable has the wrong size")
-        return element
+            raise EOFError("a compressed variable is cut")
 
     def _from_element(self, name: str) -> Any:
-        element, matlab_class = self._elements[name]
+        file, matlab_class = self._elements[name]
+        element = file.getbuffer()[_HEADER_SIZE:]
         (flags,) = struct.unpack_from(self._order + "I", element, 16)
         if matlab_class not in _NUMERIC_CLASSES or flags & _COMPLEX_FLAG:
             return None
@@ -108,7 +111,7 @@ class MatFile:
             position += 8 if is_small else 8 + size + -size % 8
             if kind & 0xFFFF not in _NUMBER_TYPES or position > len(element) + 7:
                 raise ValueError(f"{name} has a part of unknown type or size")
-        return scipy.io.loadmat(io.BytesIO(self._content[:128] + element), spmatrix=False)[name]
+        return scipy.io.loadmat(file, spmatrix=False)[name]
 
     def _hdf5(self) -> Any:
         import h5py  # slow to import, and rarely needed

@@ -181,6 +181,10 @@ def test_other_limits(monkeypatch):
         file.create_dataset("data", (10**6, 10**6), float, chunks=True)
     with pytest.raises(InputError, match="swells"):
         load_dataset("huge.mat")
+    io.savemat("zeros.mat", {"data": np.zeros((1000, 1000))}, do_compression=True)
+    monkeypatch.setattr(limits, "ANY_RATIO_UP_TO", 1 << 20)
+    with pytest.raises(InputError, match="swells"):
+        load_dataset("zeros.mat")
     monkeypatch.setattr(limits, "MAX_LINE", 50)
     with pytest.raises(InputError, match="line 1: longer than the limit"):
         load_dataset(write("long.csv", "1," * 99))
