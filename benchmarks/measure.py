@@ -27,7 +27,7 @@ class Row(NamedTuple):
 def at_least(work: str, slow: float, fast: float, target: float) -> Row:
     measured = f"{fast:.3g} s against {slow:.3g} s"
     return Row(
-        work, measured, f"{slow / fast:.1f}x faster", f"at least {target:g}x", slow / fast >= target
+        work, measured, f"{slow / fast:.3g}x faster", f"at least {target:g}x", slow / fast >= target
     )
 
 
