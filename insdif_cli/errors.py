@@ -1,5 +1,6 @@
 """The package's errors, and help in wording them."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 
@@ -21,6 +22,12 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     nearest = get_close_matches(name.lower(), choices, n=1)
     guess = f"Did you mean {choices[nearest[0]]!r}? " if nearest else ""
     return f"{guess}Choose from: {listing(choices.values(), most=20)}."
+
+
+def check_distinct(indices: list[int], noun: str) -> None:
+    """Refuse a sparse row that gives one index twice. The reader adds the file and line."""
+    if len(set(indices)) < len(indices):
+        raise ValueError(f"{noun} {Counter(indices).most_common(1)[0][0]} is repeated.")
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

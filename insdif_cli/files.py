@@ -1,5 +1,6 @@
 """Files that ship with the package, and safe ways to write others."""
 
+import hashlib
 import os
 import re
 import uuid
@@ -24,6 +25,11 @@ def bundled(relative: str) -> Path:
 def user_path(written: str | os.PathLike[str]) -> Path:
     """With `~` expanded. `Path.expanduser` would raise for a name such as `~draft.csv`."""
     return Path(os.path.expanduser(written))  # noqa: PTH111
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def check_writable(path: Path) -> None:

@@ -3,7 +3,6 @@
 import math
 import re
 from array import array
-from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from operator import call
@@ -14,7 +13,7 @@ from scipy import sparse
 from insdif_cli.arrays import Matrix
 from insdif_cli.datasets.arff_syntax import tokens_of, unquote
 from insdif_cli.datasets.dataset import Column
-from insdif_cli.errors import excerpt, listing
+from insdif_cli.errors import check_distinct, excerpt, listing
 
 
 class Rows:
@@ -88,8 +87,7 @@ class Rows:
         positions = list(map(int, words[::2]))
         if max(positions, default=0) >= len(self._columns):
             raise ValueError(f"index {max(positions)} is past the {len(self._columns)} attributes.")
-        if len(set(positions)) < len(positions):
-            raise ValueError(f"index {Counter(positions).most_common(1)[0][0]} is repeated.")
+        check_distinct(positions, "index")
         return positions, words[1::2]
 
     def _value(self, position: int, token: str) -> float:

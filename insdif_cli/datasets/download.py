@@ -1,6 +1,5 @@
 """Finding catalog files on disk, and fetching the missing ones."""
 
-import hashlib
 import logging
 import os
 import time
@@ -14,7 +13,7 @@ import yaml
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.catalog import Entry
 from insdif_cli.errors import InputError
-from insdif_cli.files import bundled, user_path
+from insdif_cli.files import bundled, sha256_of, user_path
 
 OnProgress = Callable[[str, int, int], None]  # the file, bytes so far, bytes in all (0: unknown)
 
@@ -40,7 +39,8 @@ def data_folder() -> Path:
 
 
 def paths_of(entry: Entry) -> list[Path]:
-    return [_folder_for(entry) / name for name in entry.files]
+    folder = _folder_for(entry)
+    return [folder / name for name in entry.files]
 
 
 def is_at_hand(entry: Entry) -> bool:
@@ -76,8 +76,7 @@ def _folder_for(entry: Entry) -> Path:
 
 def _verify(path: Path) -> None:
     try:
-        with path.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = sha256_of(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if digest not in [source.sha256 for source in sources()[path.name]]:

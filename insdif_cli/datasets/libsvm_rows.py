@@ -3,7 +3,6 @@
 import math
 import re
 from array import array
-from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy import sparse
 
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.text import TextFile
-from insdif_cli.errors import InputError, counted, excerpt
+from insdif_cli.errors import InputError, check_distinct, counted, excerpt
 
 _COUNTS = re.compile(r"(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})")
 _LABELS = re.compile(r"\s*+(?:\d{1,18}+(?!:)(?:\s*+,\s*+\d{1,18}+(?!:))*+,?(?!\S))?\s*+")
@@ -48,8 +47,7 @@ class _Entries:
     zero_at: str = ""
 
     def add(self, indices: list[int], where: str) -> None:
-        if len(set(indices)) < len(indices):
-            raise ValueError(f"{self.noun} {Counter(indices).most_common(1)[0][0]} is repeated.")
+        check_distinct(indices, self.noun)
         if max(indices, default=-1) > self.highest:
             self.highest, self.highest_at = max(indices), where
             if self.highest > self.limit:

@@ -1,6 +1,5 @@
 """Everything about a run that is known, and checked, before any fitting."""
 
-import hashlib
 import platform
 import re
 from collections.abc import Sequence
@@ -23,6 +22,7 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment import record
 from insdif_cli.experiment.config import Config
 from insdif_cli.experiment.methods import Method, code_hash, digest, library_versions, methods_of
+from insdif_cli.files import sha256_of
 
 
 class Plan:
@@ -126,8 +126,8 @@ class Plan:
         hashes = []
         for entry in self.config.experiment.datasets:
             for path in files_of(*self.config.locate(entry)):
-                with suppress(OSError), path.open("rb") as stream:  # loading it says what is wrong
-                    hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())
+                with suppress(OSError):  # loading it says what is wrong
+                    hashes.append(sha256_of(path))
         return hashes
 
     def _inputs(self, splits: record.Splits, files: list[str]) -> str:

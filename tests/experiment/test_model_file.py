@@ -14,6 +14,7 @@ from tests.helpers import write, write_csv
 
 VARIANTS = [(name, {}) for name in LEARNERS if name != "cnmf"]
 VARIANTS += [("insdif", {"bags": "neighbours"}), ("insdif", {"distance": "average"})]
+EXACT_FIT = ["--learner", "insdif", "--set", "ratio=1", "--output", "m"]
 TABLE = "sky,x,=rain,a;b\ngrey,1,1,0\nclear,,0,1\ngrey,3,1,1\nclear,4,0,0\n"
 
 
@@ -55,18 +56,7 @@ def test_a_loaded_model_gives_the_same_scores(name, params, file, insdif):
 
 @pytest.fixture
 def model(insdif):
-    insdif(
-        "train",
-        write("t.csv", TABLE),
-        "--label-count",
-        2,
-        "--learner",
-        "insdif",
-        "--set",
-        "ratio=1",
-        "--output",
-        "m",
-    )
+    insdif("train", write("t.csv", TABLE), "--label-count", 2, *EXACT_FIT)
     return "m"
 
 
@@ -110,16 +100,7 @@ def test_mismatched_columns_are_refused(name, text, message, model, insdif):
 
 
 def test_files_without_names_follow_the_training_file(insdif):
-    insdif(
-        "train",
-        write("t.svm", "0 0:1\n1 1:1\n0,1 2:1\n"),
-        "--learner",
-        "insdif",
-        "--set",
-        "ratio=1",
-        "--output",
-        "m",
-    )
+    insdif("train", write("t.svm", "0 0:1\n1 1:1\n0,1 2:1\n"), *EXACT_FIT)
     scipy.io.savemat("new.mat", {"data": [[0, 1.0, 0]]})
     for source in (write("new.svm", "1:1\n"), write("new.csv", "0,1,0\n"), "new.mat"):
         assert table(insdif("predict", "m", source))[1][0] == "label2"
