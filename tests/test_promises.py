@@ -1,0 +1,116 @@
+"""What a release offered must keep working. Never rewrite the files under stored/."""
+
+import csv
+import inspect
+import io
+import json
+import operator
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import insdif_cli
+from insdif_cli import learners, load_dataset
+from insdif_cli.commands.main import main
+from insdif_cli.datasets.hashing import content_hash, fingerprint
+from tests.helpers import write
+
+STORED = Path(__file__).with_name("stored")
+V1 = STORED / "v1"
+INTERFACE = json.loads((V1 / "interface.json").read_text())
+
+
+@pytest.mark.parametrize("name", INTERFACE["python"])
+def test_a_released_signature_still_holds(name):
+    now = inspect.signature(operator.attrgetter(name)(insdif_cli)).parameters
+    then = INTERFACE["python"][name]
+    for place, (parameter, kind, default) in enumerate(then):
+        assert (now[parameter].kind.name, repr(now[parameter].default)) == (kind, default)
+        assert kind == "KEYWORD_ONLY" or list(now)[place] == parameter
+    added = now.keys() - {parameter for parameter, *_ in then}
+    assert all(now[each].default is not inspect.Parameter.empty for each in added)
+
+
+def test_released_classes_and_attributes_are_where_they_were():
+    for name, module in INTERFACE["modules"].items():
+        assert getattr(learners, name).__module__ == module  # pickles name it
+    assert issubclass(insdif_cli.InputError, insdif_cli.InsdifError)
+    assert issubclass(insdif_cli.InputError, ValueError)
+    data = load_dataset(V1 / "data.csv", label_count=3)
+    assert (data.name, data.n_train, data.label_names) == ("data", None, ["rain", "wind", "hail"])
+    assert data.features.shape == (len(data.labels), len(data.feature_names)) and data.notes
+
+
+@pytest.mark.parametrize("path", INTERFACE["flags"])
+def test_a_released_command_keeps_its_flags(path):
+    command = main
+    for word in path.split():
+        command = command.commands[word]
+    now = {flag: each.type for each in command.params for flag in each.opts}
+    for flag, choices in INTERFACE["flags"][path].items():
+        assert set(choices) <= set(getattr(now[flag], "choices", ()))
+
+
+@pytest.mark.parametrize("section", INTERFACE["config_keys"])
+def test_a_released_config_key_is_still_known(section, insdif):
+    for key in INTERFACE["config_keys"][section]:
+        config = {"datasets": [{"path": "yeast"}], "evaluation": {}, "learners": {"prior": {}}}
+        learner = config["learners"]["prior"]
+        places = {"datasets": config["datasets"][0], "learners": learner, "": config}
+        place = places.get(section, config["evaluation"])
+        if section == "tune":
+            place = learner["tune"] = {}
+        place[key] = [[1.5]]  # wrong for every key, so the message shows whether it is known
+        message = insdif("run", write("a.yaml", json.dumps(config)), code=2).stderr
+        assert "unknown key" not in message
+
+
+MODELS = [
+    (model, V1 / ("thin.svm" if "sparse" in model.stem else "data.csv"), model.with_suffix(".csv"))
+    for model in sorted(V1.glob("models/*.model"))
+] + [tuple(V1 / "mixed" / name for name in ("genes.model", "genes.csv", "genes-predicted.csv"))]
+
+
+@pytest.mark.parametrize(("model", "source", "expected"), MODELS, ids=[m[0].stem for m in MODELS])
+def test_a_stored_model_predicts_as_it_did(model, source, expected, insdif):
+    now = np.array(list(csv.reader(io.StringIO(insdif("predict", model, source).stdout))))
+    then = np.array(list(csv.reader(expected.read_text().splitlines())))
+    assert (now[0] == then[0]).all() and (now[:, 0] == then[:, 0]).all()
+    np.testing.assert_allclose(now[1:, 1:].astype(float), then[1:, 1:].astype(float), atol=1e-7)
+
+
+def assert_holds(now, then):
+    """`now` has all that `then` has. Only mappings may have grown."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value)
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == pytest.approx(then)
+
+
+@pytest.mark.parametrize("report", sorted(STORED.rglob("report.json")), ids=lambda p: p.parent.name)
+def test_a_stored_run_folder_gives_the_report_that_it_gave(report, insdif):
+    folder = report.with_name("run")
+    before = {path: path.read_bytes() for path in folder.rglob("*.*")}
+    now = json.loads(insdif("compare", folder, "--format", "json").stdout)
+    assert_holds(now, json.loads(report.read_text()))
+    assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
+
+
+def test_the_csv_export_keeps_its_columns_and_cells(insdif):
+    now = list(csv.reader(io.StringIO(insdif("compare", V1 / "mixed/run", "--format=csv").stdout)))
+    then = list(csv.reader((V1 / "mixed/report.csv").read_text().splitlines()))
+    for ours, theirs in zip(now, then, strict=True):
+        for cell, old in zip(ours, theirs, strict=False):
+            assert cell == old or float(cell) == pytest.approx(float(old))
+
+
+def test_the_same_data_still_has_the_same_hashes():
+    (described,) = json.loads((V1 / "run/manifest.json").read_text())["datasets"]
+    data = load_dataset(V1 / "data.csv", label_count=3)
+    assert content_hash(data) == described["hash"]
+    assert fingerprint(data, None) == described["fingerprint"]
