@@ -16,7 +16,7 @@ reproduce: $(VENV)/.base
 	$(BIN)/insdif compare --check
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks import commands, one_fold, scale
 from docs.figures import ROOT, replace_blocks
-from insdif_cli.experiment.methods import library_versions
+from insdif_cli.experiment.methods.versions import of_libraries
 from insdif_cli.experiment.plan import cpu_name
 
 GROUPS = {
@@ -39,7 +39,7 @@ def main(groups: tuple[str, ...], write: bool) -> None:
 
 def _machine() -> str:
     blas = next(each for each in threadpool_info() if each["user_api"] == "blas")
-    versions = ", ".join(f"{name} {version}" for name, version in library_versions().items())
+    versions = ", ".join(f"{name} {version}" for name, version in of_libraries().items())
     return (
         f"Machine: {cpu_name()}, {os.cpu_count()} cores, {platform.system()}; "
         f"{blas['internal_api']} with the {blas.get('architecture', 'default')} kernel; "

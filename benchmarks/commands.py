@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Row, at_least, at_most, medians, seconds
-from insdif_cli.datasets.catalog import CATALOG
-from insdif_cli.datasets.download import is_at_hand
+from insdif_cli.datasets.catalog.download import is_at_hand
+from insdif_cli.datasets.catalog.entries import CATALOG
 
 INSDIF = str(Path(sys.executable).with_name("insdif"))
 

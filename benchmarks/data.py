@@ -8,9 +8,8 @@ from sklearn.preprocessing import normalize
 
 from insdif_cli import load_dataset
 from insdif_cli.arrays import Bools, Floats
-from insdif_cli.experiment.schema import Evaluation
+from insdif_cli.experiment.outcome import Examples
 from insdif_cli.experiment.splits import folds
-from insdif_cli.experiment.trial import Examples
 
 
 @cache
@@ -21,7 +20,7 @@ def yeast() -> Examples:
 
 def yeast_fold() -> tuple[Floats, Bools, Floats]:
     """The training features and labels, and the test features, of the first of ten folds."""
-    train, test = yeast().split(folds(yeast().labels, Evaluation(), seed=0)[0])
+    train, test = yeast().split(folds(yeast().labels, 10, seed=0)[0])
     return train.features, train.labels, test.features
 
 

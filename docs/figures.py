@@ -10,15 +10,20 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from insdif_cli.experiment.record import read_run
-from insdif_cli.metrics import METRICS
-from insdif_cli.report import paper_sections, tables
+from tabulate import tabulate
+
+from insdif_cli.datasets.options import OPTIONS
+from insdif_cli.experiment.storage.run import read_run
+from insdif_cli.metrics.definition import DEFAULT, METRICS
+from insdif_cli.report import tables
 from insdif_cli.report.analysis import Analysis, analyse
-from insdif_cli.report.comparison import merge
+from insdif_cli.report.comparison import join
 from insdif_cli.report.document import Block, Entry, Heading, Paragraph, Table
-from insdif_cli.report.published import paper_tables
+from insdif_cli.report.paper import sections
+from insdif_cli.report.paper.published import paper_tables
+from insdif_cli.report.paper.verdicts import Verdicts, verdicts_of
+from insdif_cli.report.render.text import as_markdown
 from insdif_cli.report.significance import Testing
-from insdif_cli.report.text import as_markdown
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,27 +44,41 @@ def replace_blocks(page: str, blocks: dict[str, str]) -> str:
 def figures() -> dict[str, str]:
     blocks = {
         "headline": _headline(),
-        "yeast-table": tables.summary_table(_analysis("yeast").overall),
-        "ridge-against-published": _ridge_against_published(),
+        "yeast-table": _summary("yeast"),
+        "ridge-against-published": _against_published("ridge"),
         **{name: _per_dataset(name) for name in ("ablation", "medoid-ratio", "beyond-others")},
     }
     for name in paper_tables():
-        blocks[f"{name}-in-full"] = _in_full(_analysis(name))
-        blocks[f"beyond-{name}"] = tables.summary_table(
-            _analysis(f"beyond-{name}").overall, with_legend=False
-        )
-    return {name: as_markdown(content) for name, content in blocks.items()}
+        blocks[f"{name}-in-full"] = _in_full(name)
+        blocks[f"beyond-{name}"] = _summary(f"beyond-{name}", with_legend=False)
+    return {name: as_markdown(each) for name, each in blocks.items()} | {"options": _options()}
 
 
+@cache
 def _analysis(name: str) -> Analysis:
-    return analyse(merge([read_run(ROOT / "results/reference" / name)]), Testing())[0]
+    return analyse(join([read_run(ROOT / "results/reference" / name)], list(DEFAULT)), Testing())[0]
 
 
-def _in_full(analysis: Analysis) -> Iterator[Block]:
-    assert analysis.verdicts
-    yield from tables.summary_table(analysis.overall)
-    yield from paper_sections.numbers_section(analysis.verdicts)
-    yield from paper_sections.claims_section(analysis.verdicts)
+def _verdicts(name: str) -> Verdicts:
+    return verdicts_of(_analysis(name).comparison, Testing())[0]
+
+
+def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
+    return tables.summary_table(_analysis(name), _analysis(name).whole, with_legend)
+
+
+def _in_full(name: str) -> Iterator[Block]:
+    yield from _summary(name)
+    yield from sections.numbers_section(_verdicts(name))
+    yield from sections.claims_section(_verdicts(name))
+
+
+def _options() -> str:
+    rows = [["`test_path`", "All", "A second file, whose rows are the test set"]]
+    for option in OPTIONS:
+        meaning, formats, _ = option.metadata.values()
+        rows.append([f"`{option.name}`", ", ".join(formats) or "All", meaning])
+    return tabulate(rows, ["Option", "For", "Meaning"], "github")
 
 
 def _per_dataset(name: str) -> Iterator[Block]:
@@ -70,9 +89,7 @@ def _per_dataset(name: str) -> Iterator[Block]:
 def _headline() -> Iterator[Block]:
     rows = []
     for name, table in paper_tables().items():
-        verdicts = _analysis(name).verdicts
-        assert verdicts
-        counts = Counter[object](each.verdict for each in [*verdicts.cells, *verdicts.claims])
+        counts = Counter([*_verdicts(name).cells.verdict, *_verdicts(name).claims.verdict])
         kinds = ("reproduced", "better", "worse", "holds", "not significant", "reversed")
         rows.append(
             [f"{table.number}, {name.capitalize()}", *(str(counts[kind]) for kind in kinds)]
@@ -89,22 +106,21 @@ def _headline() -> Iterator[Block]:
     yield Table.of_text(header, rows)
 
 
-def _ridge_against_published() -> Iterator[Block]:
+def _against_published(learner: str) -> Iterator[Block]:
     rows, reached = [], 0
     for name, table in paper_tables().items():
-        cells, row = _analysis(f"beyond-{name}").overall.cells, [Entry(name.capitalize())]
-        for key, metric in METRICS.items():
-            best = max(
-                metric.sign * each.mean for (_, m), each in table.figures.items() if m == key
-            )
-            ours = round(cells[key, "ridge"].mean, 3)
-            row.append(Entry(f"{ours:.3f} ({abs(best):.3f})", is_best=metric.sign * ours >= best))
+        analysis, row = _analysis(f"beyond-{name}"), [Entry(name.capitalize())]
+        for metric, published in table.figures.groupby("metric", sort=False).published_mean:
+            sign = METRICS[metric].sign
+            ours = round(analysis.values(analysis.whole, metric)[learner].mean(), 3)
+            best = max(sign * published)
+            row.append(Entry(f"{ours:.3f} ({abs(best):.3f})", is_best=sign * ours >= best))
             reached += row[-1].is_best
         rows.append(row)
-    yield Table(["Data", *map(tables.metric_label, METRICS)], rows)
+    yield Table(["Data", *(METRICS[name].label for name in DEFAULT)], rows)
     yield Paragraph(
-        f"Ridge, with the best published figure in brackets. It is at least as good (bold) in "
-        f"{reached} of {len(rows) * len(METRICS)} cells."
+        f"{learner.capitalize()}, with the best published figure in brackets. It is at least as "
+        f"good (bold) in {reached} of {len(rows) * len(DEFAULT)} cells."
     )
 
 

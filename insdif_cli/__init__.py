@@ -1,4 +1,4 @@
-"""Multi-label learning by instance differentiation, reproduced."""
+"""Multi-label experiments: the 2007 INSDIF paper's, and your own."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,17 +6,26 @@ from typing import TYPE_CHECKING, Any
 from insdif_cli.errors import InputError, InsdifError
 
 if TYPE_CHECKING:
-    from insdif_cli import metrics
+    from insdif_cli import learners, metrics
+    from insdif_cli.api import compare, load_model, read_run, run
     from insdif_cli.datasets.load import load_dataset
 
-__version__ = "0.1.0"
-__all__ = ["InputError", "InsdifError", "load_dataset", "metrics"]
+__version__ = "0.2.0"
+__all__ = [
+    "InputError", "InsdifError", "compare", "learners", "load_dataset", "load_model", "metrics",
+    "read_run", "run",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     # On demand, so that `insdif --help` imports no numerical library.
-    if name == "metrics":
-        return import_module("insdif_cli.metrics")
-    if name == "load_dataset":
-        return import_module("insdif_cli.datasets.load").load_dataset
+    if name in ("learners", "metrics"):
+        return import_module(f"{__name__}.{name}")
+    if name in __all__:
+        home = "datasets.load" if name == "load_dataset" else "api"
+        return getattr(import_module(f"{__name__}.{home}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class InsdifError(Exception):
@@ -9,7 +10,16 @@ class InsdifError(Exception):
 
 
 class InputError(InsdifError, ValueError):
-    """A file, key or value is wrong, and the message says which. The command exits with 2."""
+    """A file, key or value is wrong, and the message says which. The command exits with 2.
+
+    Args:
+        args: the message.
+        key: the parameter at fault, where there is one.
+    """
+
+    def __init__(self, *args: object, key: str | None = None) -> None:
+        super().__init__(*args)
+        self.key = key
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
@@ -44,3 +54,18 @@ def excerpt(text: str, most: int = 40) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_exception(error: BaseException) -> str:
+    """A traceback through the user's code, or just the message of one of our own errors."""
+    import traceback
+
+    report, ours = traceback.TracebackException.from_exception(error), str(Path(__file__).parent)
+    hidden = ours, "<frozen importlib", str(Path(traceback.__file__).with_name("importlib"))
+    frames = [f for f in report.stack if not f.filename.startswith(hidden)]
+    frames = [f for f in frames if ".insdif-partial" not in f.filename]  # stands in for a user's
+    if isinstance(error, InsdifError) and not frames:
+        return str(error)
+    if frames or isinstance(error, SyntaxError):
+        report.stack = traceback.StackSummary.from_list(frames)
+    return "".join(report.format()).rstrip()

@@ -4,10 +4,10 @@ import hashlib
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from insdif_cli.errors import InputError, InsdifError
 
@@ -37,6 +37,14 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+def check_output(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
+    """Before any work: the file can be written, and is not one that the command reads."""
+    if output is not None:
+        check_writable(output)
+        if any(each and output.resolve() == Path(each).resolve() for each in inputs):
+            raise InputError(f"{output} is an input of this command. Choose another --output.")
 
 
 @contextmanager
@@ -80,3 +88,10 @@ def escape_formula(text: str) -> str:
 
 def unescape_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def as_csv(frame: Any) -> str:
+    """A data frame at full precision, with no cell that a spreadsheet would run."""
+    texts = frame.select_dtypes(exclude=["number", "bool"]).astype(object)
+    safe = texts.map(lambda cell: escape_formula(cell) if isinstance(cell, str) else cell)
+    return frame.assign(**safe).to_csv(index=False, lineterminator="\n")

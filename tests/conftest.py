@@ -3,6 +3,7 @@ import socket
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from insdif_cli.commands.main import main
 from tests.helpers import SHARED
@@ -16,6 +17,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+threadpool_limits(1)  # the tests themselves run side by side
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from insdif_cli.metrics import METRICS
+from insdif_cli.metrics.definition import DEFAULT
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -55,7 +55,7 @@ def rows_of(folder="results/exp"):
 def metrics_of(folder="results/exp"):
     """Everything in metrics.csv that must repeat exactly."""
     return {
-        (r["dataset"], r["split"], r["learner"]): [r[m] for m in METRICS] for r in rows_of(folder)
+        (r["dataset"], r["split"], r["learner"]): [r[m] for m in DEFAULT] for r in rows_of(folder)
     }
 
 

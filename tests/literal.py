@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
-from insdif_cli.learners.medoids import random_partition
+from insdif_cli.learners._geometry.medoids import random_partition
 
 
 def hausdorff(a, b):

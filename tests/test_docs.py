@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from docs.figures import PAGES, figures, replace_blocks
-from insdif_cli.experiment.config import load_config
+from insdif_cli.experiment.config.load import load_config
 from tests.helpers import RECORD, ROOT, SHARED, rows_of
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,6 +6,7 @@ from scipy import sparse
 from sklearn import metrics as theirs
 
 from insdif_cli import InputError, metrics
+from insdif_cli.metrics.outputs import rankable
 
 RANKING = [metrics.one_error, metrics.coverage, metrics.ranking_loss, metrics.average_precision]
 
@@ -42,7 +43,7 @@ def test_ranking_metrics_equal_naive_loops(case):
 
 @given(labels_and_scores())
 def test_metrics_equal_scikit_learns(case):
-    labels, scores = (part[metrics.rankable(case[0])] for part in case)
+    labels, scores = (part[rankable(case[0])] for part in case)
     assert metrics.coverage(*case) == pytest.approx(theirs.coverage_error(labels, scores) - 1)
     assert metrics.ranking_loss(*case) == pytest.approx(theirs.label_ranking_loss(labels, scores))
     expected = theirs.label_ranking_average_precision_score(labels, scores)

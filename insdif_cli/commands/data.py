@@ -25,8 +25,8 @@ def list_() -> None:
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def fetch(names: tuple[str, ...]) -> None:
     """Download and verify data sets. `yahoo` stands for all eleven."""
-    from insdif_cli.datasets import download
-    from insdif_cli.datasets.catalog import CATALOG
+    from insdif_cli.datasets.catalog import download
+    from insdif_cli.datasets.catalog.entries import CATALOG
 
     groups = {name: [name] for name in CATALOG}
     groups["yahoo"] = [name for name in CATALOG if name.startswith("yahoo-")]
@@ -44,7 +44,7 @@ def fetch(names: tuple[str, ...]) -> None:
 @reading_flags
 def info(source: str, **flags: Any) -> None:
     """Describe SOURCE, a catalog name or a file."""
-    from insdif_cli.datasets.catalog import CATALOG
+    from insdif_cli.datasets.catalog.entries import CATALOG
     from insdif_cli.report.datasets import describe_dataset
 
     show(describe_dataset(read_source(source, flags), CATALOG.get(source)))

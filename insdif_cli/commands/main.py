@@ -31,7 +31,8 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:
             resumes = " Finished trials are kept, and the same command resumes."
-            click.echo(f"\nInterrupted.{resumes * (ctx.invoked_subcommand == 'run')}", err=True)
+            is_run = ctx.invoked_subcommand == "run"
+            click.echo(f"\nInterrupted.{resumes if is_run else ''}", err=True)
             ctx.exit(_INTERRUPTED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -3,9 +3,10 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import check_output, deliver
+from insdif_cli.commands.output import deliver, output_flag
 from insdif_cli.commands.source import echo_guesses, read_source, reading_flags
-from insdif_cli.errors import InputError, InsdifError, counted
+from insdif_cli.errors import InputError, counted
+from insdif_cli.files import check_output
 
 
 @click.command(short_help="Fit a built-in learner and save the model.")
@@ -20,13 +21,7 @@ from insdif_cli.errors import InputError, InsdifError, counted
     default="none",
     show_default=True,
 )
-@click.option(
-    "--output",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="MODEL",
-    help="The model file.",
-)
+@output_flag("The model file.", required=True, metavar="MODEL")
 @reading_flags
 def train(
     source: str, learner: str, settings: tuple[str, ...], scale: Any, output: Path, **flags: Any
@@ -34,10 +29,12 @@ def train(
     """Fit a built-in learner on all of SOURCE, a catalog name or a file, and save the model."""
     import warnings
 
-    from insdif_cli.experiment import model_file
-    from insdif_cli.experiment.methods import Method
+    from insdif_cli.experiment.methods.method import Method
+    from insdif_cli.experiment.storage import model_file
 
-    method = Method(learner, learner, learner, _parameters(settings), scale)
+    method = Method(
+        name=learner, entry=learner, use=learner, params=_parameters(settings), scale=scale
+    )
     model_file.check_trainable(method)
     check_output(output, [source, flags["test_path"]])
     data = read_source(source, flags)
@@ -55,33 +52,24 @@ def train(
 @click.command(short_help="Apply a saved model to a file.")
 @click.argument("model", type=click.Path(path_type=Path))
 @click.argument("source")
-@click.option(
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write here, not to standard output.",
-)
+@output_flag()
 @reading_flags
 def predict(model: Path, source: str, output: Path | None, **flags: Any) -> None:
     """Write a CSV row for each example of SOURCE: the labels that MODEL predicts, and each label's
     score. SOURCE needs no labels. Its columns are matched by name, where it has names."""
-    import numpy as np
-
-    from insdif_cli.experiment.model_file import load_model
-    from insdif_cli.report.export import predictions_as_csv
+    from insdif_cli.experiment.storage.model_file import apply, load_model
+    from insdif_cli.report.render.records import predictions_as_csv
 
     check_output(output, [model, source, flags["test_path"]])
     loaded = load_model(model)
     data = read_source(source, flags, loaded.schema)
     echo_guesses(data)
-    scores, chosen = loaded.apply(data.features)
-    if not np.isfinite(scores).all():
-        raise InsdifError(f"{source} gives scores that are not finite: its values are too large.")
+    scores, chosen = apply(loaded, data.features)
     deliver(predictions_as_csv(loaded.label_names, scores, chosen), output)
 
 
 def _parameters(settings: tuple[str, ...]) -> dict[str, Any]:
-    from insdif_cli.experiment.strict_yaml import parse_yaml
+    from insdif_cli.experiment.config.strict_yaml import parse_yaml
 
     parameters = {}
     for setting in settings:

@@ -1,5 +1,6 @@
 """Tables to standard output; notes and progress to standard error."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterable
@@ -8,17 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from insdif_cli.errors import InputError
-
 if TYPE_CHECKING:
     from insdif_cli.report.document import Block
 
 _PIPE_WIDTH = 80
+_log = logging.getLogger("insdif_cli")
+
+
+def output_flag(text: str = "Write here, not to standard output.", **options: Any) -> Any:
+    options = {"metavar": "FILE"} | options
+    return click.option("--output", type=click.Path(path_type=Path), help=text, **options)
 
 
 def show(blocks: "Iterable[Block]") -> None:
     """Print text that suits the terminal's width and encoding."""
-    from insdif_cli.report.text import as_text
+    from insdif_cli.report.render.text import as_text
 
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     click.echo(as_text(blocks, width or _PIPE_WIDTH, sys.stdout.encoding or "ascii"), nl=False)
@@ -35,27 +40,24 @@ def deliver(text: str, output: Path | None) -> None:
         click.echo(f"Wrote {output}", err=True)
 
 
-def check_output(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
-    """Before any work: the file can be written, and is not one that the command reads."""
-    from insdif_cli.files import check_writable
-
-    if output is not None:
-        check_writable(output)
-        if any(each and output.resolve() == Path(each).resolve() for each in inputs):
-            raise InputError(f"{output} is an input of this command. Choose another --output.")
-
-
-class Status:
+class Status(logging.Handler):
     """Notes and progress: a bar on a terminal, and a line now and then in a log."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._bar: Any = None
         self._shown: tuple[str, int] | None = None
 
     def __enter__(self) -> "Status":
+        _log.addHandler(self)
+        _log.setLevel(logging.INFO)
         return self
 
+    def emit(self, record: logging.LogRecord) -> None:
+        self.note(record.getMessage())
+
     def __exit__(self, *_: object) -> None:
+        _log.removeHandler(self)
         self._clear()
 
     def note(self, text: str) -> None:
@@ -101,7 +103,6 @@ def _new_bar() -> Any:
         TimeElapsedColumn(),
         console=Console(stderr=True),
         transient=True,
-        auto_refresh=False,  # a refreshing thread would be unsafe to fork beside
         redirect_stdout=False,
         redirect_stderr=False,
     )

@@ -1,16 +1,15 @@
+import shlex
 import sys
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from insdif_cli.commands.output import Status, show
-from insdif_cli.errors import InputError, counted, listing
+from insdif_cli.errors import listing
 
 if TYPE_CHECKING:
-    from insdif_cli.experiment.plan import Plan
-    from insdif_cli.experiment.runner import Executor, Finished, Report
+    from insdif_cli.experiment.runner import Conclusion
 
 
 @click.command(short_help="Run experiments and print their tables.")
@@ -60,95 +59,40 @@ def run(
 
     Finished trials are kept, so the same command resumes an interrupted run.
     """
-    from insdif_cli.experiment.config import load_config
-    from insdif_cli.experiment.folder import check_is_ours, default_folder
-    from insdif_cli.experiment.plan import Plan
-    from insdif_cli.experiment.runner import carry_out
+    from insdif_cli import api
+    from insdif_cli.report.work import list_work
 
-    if jobs and scheduler:
-        raise InputError("--jobs is for this machine. With --scheduler, the cluster decides.")
-    with Status() as status, ExitStack() as stack:
-        loaded = [load_config(source, seed) for source in configs]
-        plans = [
-            Plan(each, out or default_folder(each.name), only, status.download) for each in loaded
-        ]
-        if len({plan.folder for plan in plans}) < len(plans):
-            raise InputError(
-                "Two configs would share a run folder. Give each its own name, and no --out."
-            )
+    has_failed = False
+    with Status() as status:
+        plans = api.plans_of(configs, out, only, status.download, seed=seed)
         if dry_run:
-            from insdif_cli.report.work import list_work
-
-            show(block for plan in plans for block in list_work(plan, force))
-            return
-        execute = _executor(jobs, scheduler, status, stack)
-        for plan in plans:
-            check_is_ours(plan.folder, plan.description[0], force)
-        has_failed = False
-        for plan in plans:
-            _introduce(plan, status)
-            report = carry_out(plan, execute, status, force)
-            _conclude(report, status, is_first=plan is plans[0])
-            has_failed |= bool(report.failures)
-    if has_failed:
-        raise SystemExit(1)
+            return show(block for plan in plans for block in list_work(plan, force))
+        for at, each in enumerate(api.carry_out_all(plans, jobs, scheduler, force, status.advance)):
+            _conclude(each, status, is_first=at == 0)
+            has_failed |= bool(each.failures)
+    raise SystemExit(int(has_failed))
 
 
-def _executor(
-    jobs: int | None, scheduler: str | None, status: Status, stack: ExitStack
-) -> "Executor":
-    if scheduler:
-        from insdif_cli.experiment.cluster import connect
-
-        return stack.enter_context(connect(scheduler, status.note))
-
-    def locally(trials: Any, examples: Any) -> "Finished":
-        from insdif_cli.experiment.pool import run_locally
-
-        return run_locally(trials, examples, jobs)
-
-    return locally
-
-
-def _introduce(plan: "Plan", status: Status) -> None:
-    from insdif_cli.datasets.catalog import CATALOG
-
-    entries = plan.config.experiment.datasets
-    for data, entry in zip(plan.description[0].datasets, entries, strict=True):
-        status.note(
-            f"{data.name}: {counted(data.examples, 'example')}, "
-            f"{counted(data.features, 'feature')}, {counted(data.labels, 'label')} "
-            f"({data.cardinality:.2f} an example)"
-        )
-        if data.notes and entry.path not in CATALOG:
-            status.note(f"  {'; '.join(data.notes)}")
-
-
-def _conclude(report: "Report", status: Status, is_first: bool) -> None:
-    import shlex
-
+def _conclude(conclusion: "Conclusion", status: Status, is_first: bool) -> None:
+    from insdif_cli.metrics.definition import DEFAULT
     from insdif_cli.report.analysis import analyse
-    from insdif_cli.report.comparison import merge
-    from insdif_cli.report.sections import brief
+    from insdif_cli.report.comparison import join
+    from insdif_cli.report.report import Report, brief
     from insdif_cli.report.significance import Testing
 
-    total, folder = len(report.run.manifest.places()), shlex.quote(str(report.run.folder))
-    reused = total - report.computed - len(report.failures)
-    advice = "" if report.failures else f" For the full report: insdif compare {folder}"
-    status.note(f"{report.computed} computed, {reused} reused.{advice}\n")
-    (comparison,) = merge([report.run])
-    failed = dict.fromkeys(learner for *_, learner in report.failures)
-    if failed:
+    done, computed, failures = conclusion
+    advice = f" For the full report: insdif compare {shlex.quote(str(done.folder))}"
+    reused = len(done.results) - computed
+    status.note(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
+    (comparison,) = join([done], list(DEFAULT))
+    if failed := dict.fromkeys(learner for *_, learner in failures):
         comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
-    if comparison.columns:
-        click.echo("\n" * (not is_first and not sys.stdout.isatty()), nl=False)
-        show(brief(analyse([comparison], Testing())[0]))
+    if comparison.methods:
+        if not is_first and not sys.stdout.isatty():
+            click.echo()
+        show(brief(Report(analyse([comparison], Testing()))))
         status.note("")
-
-    alike: dict[tuple[str, str], list[str]] = {}
-    for (dataset, split, learner), message in report.failures.items():
-        alike.setdefault((learner, message), []).append(f"{dataset} fold {split}")
-    for (learner, message), places in alike.items():
-        status.note(f"Error: {learner} failed on {listing(places, 4)}:\n{message}\n")
-    if failed:
-        status.note(f"{len(report.failures)} of {total} trials failed. The rest are in {folder}.")
+    for error in conclusion.errors():
+        status.note(f"Error: {error}\n")
+    if failures:
+        status.note(conclusion.summary())

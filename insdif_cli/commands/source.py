@@ -1,11 +1,12 @@
 """The flags that say how to read a data file, shared by every command that takes one."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
 
 from insdif_cli.commands.output import Status
+from insdif_cli.datasets.options import OPTIONS, ReadOptions
 
 if TYPE_CHECKING:
     from insdif_cli.datasets.dataset import Dataset, Schema
@@ -18,33 +19,26 @@ def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     return [name for row in rows for name in row] or None
 
 
-_NAMES: dict[str, Any] = {"multiple": True, "callback": _names, "metavar": "A,B,..."}
-_BASE: dict[str, Any] = {"type": int, "metavar": "0|1"}
-_FLAGS = [
-    click.option("--test-path", metavar="FILE", help="A second file, holding the test rows."),
-    click.option("--label-count", type=int, metavar="N", help="This many columns are labels."),
-    click.option(
-        "--label-location",
-        type=click.Choice(["start", "end"]),
-        help="Where they are.  [default: end]",
-    ),
-    click.option("--label-names", **_NAMES, help="The columns that are labels."),
-    click.option("--ignore-columns", **_NAMES, help="Columns to leave out."),
-    click.option("--features-variable", metavar="NAME", help="MATLAB: the matrix of features."),
-    click.option("--labels-variable", metavar="NAME", help="MATLAB: the matrix of labels."),
-    click.option("--first-feature", **_BASE, help="LibSVM: the first feature's index."),
-    click.option("--first-label", **_BASE, help="LibSVM: the first label's index."),
-]
+def _flag(option: Any) -> Any:
+    meaning, formats, metavar = option.metadata.values()
+    kind = get_args(option.type)[0]
+    how: dict[str, Any] = {"type": kind, "metavar": metavar}
+    if kind == list[str]:
+        how = {"multiple": True, "callback": _names, "metavar": "A,B,..."}
+    elif get_origin(kind) is Literal:
+        how = {"type": click.Choice(get_args(kind))}
+    text = f"{meaning} ({', '.join(formats)})." if formats else f"{meaning}."
+    return click.option(f"--{option.name.replace('_', '-')}", help=text, **how)
 
 
 def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
-    for flag in reversed(_FLAGS):
-        command = flag(command)
-    return command
+    for option in reversed(OPTIONS):
+        command = _flag(option)(command)
+    text = "A second file, holding the test rows."
+    return click.option("--test-path", metavar="FILE", help=text)(command)
 
 
 def read_source(source: str, flags: dict[str, Any], expected: "Schema | None" = None) -> "Dataset":
-    from insdif_cli.datasets.dataset import ReadOptions
     from insdif_cli.datasets.load import load
 
     options = ReadOptions(**{name: value for name, value in flags.items() if name != "test_path"})

@@ -3,11 +3,12 @@
 from contextlib import nullcontext
 from pathlib import Path
 
-from insdif_cli.datasets import formats, mulan
 from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.formats import detect as formats
+from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.hashing import content_hash
 from insdif_cli.datasets.load import load_dataset
-from insdif_cli.datasets.text import COMPRESSIONS
+from insdif_cli.datasets.source import COMPRESSIONS
 from insdif_cli.errors import InputError, listing
 from insdif_cli.files import atomic_writer, write_text
 

@@ -1,61 +1,50 @@
 """Loading a data set by its catalog name or its path."""
 
+import inspect
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from insdif_cli.datasets import download, formats, mulan
-from insdif_cli.datasets.catalog import CATALOG
-from insdif_cli.datasets.dataset import Dataset, ReadOptions, Schema
-from insdif_cli.datasets.layout import positions_of
-from insdif_cli.datasets.text import uncompressed_name
+from insdif_cli.datasets.catalog import download
+from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.formats.arff import mulan
+from insdif_cli.datasets.formats.detect import detect
+from insdif_cli.datasets.formats.layout import positions_of
+from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
+from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
 
 Source = str | os.PathLike[str]
 
 
-def load_dataset(
-    source: Source,
-    *,
-    test_path: Source | None = None,
-    label_count: int | None = None,
-    label_location: Literal["start", "end"] | None = None,
-    label_names: Sequence[str] | None = None,
-    ignore_columns: Sequence[str] | None = None,
-    features_variable: str | None = None,
-    labels_variable: str | None = None,
-    first_feature: int | None = None,
-    first_label: int | None = None,
-) -> Dataset:
+def load_dataset(source: Source, *, test_path: Source | None = None, **options: Any) -> Dataset:
     """Load a catalog data set, or an ARFF, LibSVM, MATLAB or CSV file.
+
+    Raises:
+        InputError: the file is missing, damaged or ambiguous. The message says where and why.
 
     Args:
         source: a catalog name such as "yeast", or a path.
         test_path: a second file, whose rows become the test rows.
-        label_count, label_location: the labels are this many columns, at the "end" (the default)
-            or the "start".
-        label_names: the labels are the columns of these names.
-        ignore_columns: columns to leave out.
-        features_variable, labels_variable: the matrices in a MATLAB file.
-        first_feature, first_label: whether a LibSVM file's indices start at 0 or 1.
-
-    Raises:
-        InputError: the file is missing, damaged or ambiguous. The message says where and why.
     """
-    options = ReadOptions(
-        label_count,
-        label_location,
-        _as_list(label_names),
-        _as_list(ignore_columns),
-        features_variable,
-        labels_variable,
-        first_feature,
-        first_label,
-    )
-    return load(source, test_path, options)
+    return load(source, test_path, ReadOptions(**options))
+
+
+def _spell_out_options(function: Any) -> None:
+    """So that `help` and editors show each reading option."""
+    signature = inspect.signature(function)
+    *named, _ = signature.parameters.values()
+    options = inspect.signature(ReadOptions).parameters.values()
+    named += [option.replace(kind=option.KEYWORD_ONLY) for option in options]
+    function.__signature__ = signature.replace(parameters=named)
+    lines = (f"\n    {option.name}: {option.metadata['meaning']}." for option in OPTIONS)
+    function.__doc__ = (inspect.getdoc(function) or "") + "".join(lines)
+
+
+_spell_out_options(load_dataset)
 
 
 def load(
@@ -97,15 +86,16 @@ def files_of(source: str | Path, test_path: Path | None) -> list[Path]:
 
 
 def _read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Dataset:
-    first, *others = map(formats.detect, paths)
+    files = [File(path) for path in paths]
+    first, *others = map(detect, files)
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")
-    options.allow_only(first.options, f"{paths[0]}, a {first.title} file")
-    data = first.read(paths, options, expected)
-    return _as_expected(data, expected, paths[0]) if expected else data
+    options.allow_only(options_of(first.title), f"{paths[0]}, a {first.title} file")
+    data = first.read(files, options, expected)
+    return as_expected(data, expected, paths[0]) if expected else data
 
 
-def _as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:
+def as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:
     """Check the features of any format against a model's, and put named ones in its order."""
     if data.schema.width != expected.width:
         raise InputError(
@@ -120,9 +110,3 @@ def _as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:
     wanted = replace(data, schema=expected).feature_names
     order = positions_of(path, data.feature_names, wanted, "the model")
     return replace(data, features=data.features[:, order], schema=expected)
-
-
-def _as_list(names: Sequence[str] | None) -> list[str] | None:
-    if names is None:
-        return None
-    return [names] if isinstance(names, str) else [str(name) for name in names]

@@ -6,23 +6,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from scipy import sparse
 
 from insdif_cli import __version__
 from insdif_cli.arrays import Indices
-from insdif_cli.datasets.catalog import CATALOG
+from insdif_cli.datasets.catalog.download import OnProgress, fetch
+from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.download import OnProgress, fetch
 from insdif_cli.datasets.hashing import content_hash, fingerprint
-from insdif_cli.datasets.load import files_of, load
+from insdif_cli.datasets.load import files_of
 from insdif_cli.errors import InputError, suggest
-from insdif_cli.experiment import record
-from insdif_cli.experiment.config import Config
-from insdif_cli.experiment.methods import Method, code_hash, digest, library_versions, methods_of
+from insdif_cli.experiment.config.load import Config, load_entry, locate
+from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.methods.method import Method, methods_of
+from insdif_cli.experiment.methods.versions import digest
+from insdif_cli.experiment.outcome import Failure
+from insdif_cli.experiment.storage.manifest import VERSION, DatasetRecord, Manifest, Place, Settings
+from insdif_cli.experiment.storage.run import Splits, as_ranges, read_run
+from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.files import sha256_of
+from insdif_cli.metrics.definition import metric_named
 
 
 class Plan:
@@ -37,39 +41,36 @@ class Plan:
         on_download: OnProgress | None = None,
     ) -> None:
         self.config, self.folder, self._on_download = config, folder, on_download
-        self.methods = {method.name: method for method in methods_of(config)}
+        self.methods = methods_of(config)
         known = dict.fromkeys([*config.experiment.learners, *self.methods])
         for name in only:
             if name not in known:
                 raise InputError(f"{config.name} has no learner {name!r}. {suggest(name, known)}")
-        self.selected = [
-            name
-            for name, method in self.methods.items()
-            if not only or {name, method.entry} & {*only}
-        ]
+        self.selected = [k for k, v in self.methods.items() if not only or {k, v.entry} & {*only}]
 
     @cached_property
-    def learners(self) -> list[record.LearnerRecord]:
-        from insdif_cli.experiment.estimators import check
+    def checked_methods(self) -> list[Method]:
+        """With their defaults and hashes."""
+        start_server()
+        from insdif_cli.experiment.workers.scheduling import checked
 
-        records = []
+        findings, methods = checked(list(self.methods.values())), []
         for method in self.methods.values():
-            try:
-                records.append(_learner_record(method, check(method)))
-            except InputError as error:
-                raise self._error_at(method, str(error)) from error
-        return records
+            if isinstance(found := findings[method.name], Failure):
+                raise self._error_at(method, found)
+            method = method.model_copy(update=found)
+            methods.append(method.model_copy(update={"hash": _hash_of(method)}))
+        return methods
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
         datasets = {}
         for index, entry in enumerate(self.config.experiment.datasets):
-            data = load(*self.config.locate(entry), entry.read_options(), self._on_download)
-            name = entry.name or data.name
-            if name in datasets:
-                problem = f"two data sets are called {name!r}. Give one a `name`."
+            data = load_entry(entry, self.config.folder, self._on_download)
+            if data.name in datasets:
+                problem = f"two data sets are called {data.name!r}. Give one a `name`."
                 raise self.config.document.error(("datasets", index), problem)
-            datasets[name] = data
+            datasets[data.name] = data
         return datasets
 
     @cached_property
@@ -85,77 +86,87 @@ class Plan:
         return splits
 
     @cached_property
-    def description(self) -> tuple[record.Manifest, record.Splits]:
+    def description(self) -> tuple[Manifest, Splits]:
         """The manifest, with every column of the config, and the splits."""
         with suppress(InputError):  # no earlier run, or one that cannot be reused
-            earlier = record.read_run(self.folder)
-            names = [learner.name for learner in earlier.manifest.learners]
-            inputs = self._inputs(earlier.splits, self._file_hashes())
+            earlier = read_run(self.folder)
+            names = [method.name for method in earlier.manifest.learners]
+            inputs = self._inputs(earlier.splits, self._data_hashes())
             if earlier.manifest.inputs == inputs and names == list(self.methods):
                 return earlier.manifest, earlier.splits
 
-        learners = self.learners
+        methods = self.checked_methods
         for entry in self.config.experiment.datasets:
             if entry.path in CATALOG:
                 fetch(CATALOG[entry.path], self._on_download)
-        files = self._file_hashes()  # before reading: an edit meanwhile must not match
-        splits = {name: list(map(record.as_ranges, rows)) for name, rows in self.test_rows.items()}
-        versions = {"insdif": __version__, "python": platform.python_version()}
-        manifest = record.Manifest(
-            config=record.Settings(**self.config.resolved()),
-            datasets=[self._dataset_record(*item) for item in self.datasets.items()],
-            learners=learners,
-            versions=versions | library_versions(),
+        hashes = self._data_hashes()  # before reading: an edit meanwhile must not match
+        splits = {name: list(map(as_ranges, rows)) for name, rows in self.test_rows.items()}
+        own_versions = {"insdif": __version__, "python": platform.python_version()}
+        manifest = Manifest(
+            config=Settings(**self.config.resolved()),
+            datasets=list(map(self._described, self.datasets.values())),
+            learners=methods,
+            versions=own_versions | versions.of_libraries(),
             cpu=cpu_name(),
-            inputs=self._inputs(splits, files),
+            inputs=self._inputs(splits, hashes),
         )
         return manifest, splits
 
     @cached_property
-    def keys(self) -> dict[record.Place, str]:
+    def keys(self) -> dict[Place, str]:
         """For each trial, the hash of all that its result depends on."""
         (manifest, splits), keys = self.description, {}
         for data in manifest.datasets:
             for split, rows in enumerate(splits[data.name]):
                 inputs = digest(data.hash, data.sparse, rows, manifest.config.seed)
-                for learner in manifest.learners:
-                    keys[data.name, split, learner.name] = digest(inputs, learner.hash)
+                for method in manifest.learners:
+                    keys[data.name, split, method.name] = digest(inputs, method.hash)
         return keys
 
-    def _file_hashes(self) -> list[str]:
+    def _data_hashes(self) -> list[str]:
         hashes = []
-        for entry in self.config.experiment.datasets:
-            for path in files_of(*self.config.locate(entry)):
+        for index, entry in enumerate(self.config.experiment.datasets):
+            if entry.path is None:
+                data = list(self.datasets.values())[index]
+                hashes.append(
+                    digest(content_hash(data), data.n_train, type(data.features).__name__)
+                )
+                continue
+            for path in files_of(*locate(entry, self.config.folder)):
                 with suppress(OSError):  # loading it says what is wrong
                     hashes.append(sha256_of(path))
         return hashes
 
-    def _inputs(self, splits: record.Splits, files: list[str]) -> str:
-        users_code = [method.version for method in self.methods.values()]
-        code = code_hash(("**/*.py",)), library_versions(), users_code
-        return digest(self.config.resolved(), files, splits, code)
+    def _inputs(self, splits: Splits, data_hashes: list[str]) -> str:
+        methods = [(method.settings, method.versions) for method in self.methods.values()]
+        code = VERSION, versions.of_insdif(), versions.of_libraries()
+        return digest(self.config.resolved(), methods, data_hashes, splits, code)
 
-    def _dataset_record(self, name: str, data: Dataset) -> record.DatasetRecord:
-        uses_split = self.config.experiment.evaluation.kind == "train-test"
-        return record.DatasetRecord(
-            name=name,
+    def _described(self, data: Dataset) -> DatasetRecord:
+        evaluation = self.config.experiment.evaluation
+        return DatasetRecord(
+            name=data.name,
             examples=len(data.labels),
             features=data.schema.width,
             labels=len(data.label_names),
-            cardinality=float(np.mean(data.labels.sum(axis=1))),
+            cardinality=float(data.labels.sum(axis=1).mean()),
             sparse=sparse.issparse(data.features),
             hash=content_hash(data),
-            fingerprint=fingerprint(data, data.n_train if uses_split else None),
+            fingerprint=fingerprint(
+                data, data.n_train if evaluation.kind == "train-test" else None
+            ),
             notes=list(data.notes),
+            evaluation=evaluation,
+            n_splits=len(self.test_rows[data.name]),
         )
 
-    def _error_at(self, method: Method, problem: str) -> InputError:
-        """Point to the line of the parameter that the problem names, or else of the learner."""
+    def _error_at(self, method: Method, failure: Failure) -> InputError:
+        """Point to the line of the parameter at fault, or else of the learner."""
         document, entry = self.config.document, ("learners", method.entry)
-        named = re.search(r"(?:parameter '|'s |The ')(\w+)", problem)
         sections = (("params",), ("sweep",), ("tune", "grid"))
-        places = [(*entry, *section, named[1]) for section in sections] if named else []
-        return document.error(next((at for at in places if at in document.lines), entry), problem)
+        places = [(*entry, *section, failure.key or "") for section in sections]
+        place = next((at for at in places if at in document.lines), entry)
+        return document.error(place, failure.message)
 
 
 def cpu_name() -> str:
@@ -164,19 +175,11 @@ def cpu_name() -> str:
     return model[1] if model else platform.processor() or platform.machine()
 
 
-def _learner_record(method: Method, params: dict[str, Any]) -> record.LearnerRecord:
-    settings: dict[str, Any] = {
-        "use": method.use,
-        "params": dict(sorted(params.items())),
-        "scale": method.scale,
-        "one_vs_rest": method.one_vs_rest,
-        "tune": method.tune.model_dump() if method.tune else None,
-    }
-    code = method.version, code_hash(), library_versions()
-    return record.LearnerRecord(
-        name=method.name,
-        entry=method.entry,
-        swept=method.swept,
-        hash=digest(settings, code),
-        **settings,
-    )
+def _hash_of(method: Method) -> str:
+    modules = ["insdif_cli.experiment.trial"]
+    if method.is_built_in:
+        modules.append(f"insdif_cli.learners.{method.use}")
+    code = [versions.of_own_code(*modules), method.versions, versions.of_libraries()]
+    if method.tune:
+        code.append(versions.of_own_code(metric_named(method.tune.metric).module))
+    return digest(method.settings, code)

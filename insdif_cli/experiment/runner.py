@@ -1,102 +1,140 @@
 """Carrying out a plan: reuse what is stored, run what is missing, and keep every result."""
 
+import logging
 import time
-from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from insdif_cli.errors import counted, listing
-from insdif_cli.experiment import record
-from insdif_cli.experiment.folder import check_is_ours, holding
+from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.datasets.hashing import content_hash
+from insdif_cli.errors import InsdifError, counted, listing
+from insdif_cli.experiment.outcome import Examples, Failure
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.store import Facts, Failure, Outcome, TrialStore
+from insdif_cli.experiment.storage.folder import check_is_ours, holding
+from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, Place
+from insdif_cli.experiment.storage.run import Run, write_description, write_results
+from insdif_cli.experiment.storage.trials import TrialStore, row_of
 
 if TYPE_CHECKING:
-    from insdif_cli.experiment.trial import Examples, Trial
+    from insdif_cli.datasets.catalog.download import OnProgress
+    from insdif_cli.experiment.workers.pool import Executor, Job
 
-Finished = Generator[tuple["Trial", Outcome | Failure], None, None]
-Executor = Callable[[list["Trial"], dict[str, "Examples"]], Finished]
-
+Rows = dict[Place, dict[str, Any]]
 _SAVE_EVERY = 2.0  # seconds between rewrites of metrics.csv
+_log = logging.getLogger(__name__)
 
 
-class Observer(Protocol):
-    def note(self, text: str) -> None: ...
-    def advance(self, name: str, done: int, total: int) -> None: ...
-
-
-class Report(NamedTuple):
-    run: record.Run
+class Conclusion(NamedTuple):
+    run: Run
     computed: int
-    failures: dict[record.Place, str]
+    failures: dict[Place, str]
+
+    def summary(self) -> str:
+        total = len(self.run.manifest.places())
+        return f"{len(self.failures)} of {total} trials failed. The rest are in {self.run.folder}."
+
+    def errors(self) -> list[str]:
+        """A message for each learner and cause."""
+        alike: dict[tuple[str, str], list[str]] = {}
+        for (dataset, split, learner), message in self.failures.items():
+            alike.setdefault((learner, message), []).append(f"{dataset} fold {split}")
+        return [f"{name} failed on {listing(at, 4)}:\n{why}" for (name, why), at in alike.items()]
 
 
-def stored_results(plan: Plan, force: bool) -> tuple[dict[record.Place, Facts], list[str]]:
-    """The trials that need not run again, and notes on the files found damaged."""
-    store, results = TrialStore(plan.folder), {}
+def stored_rows(plan: Plan, force: bool) -> Rows:
+    """Of the trials that need not run again."""
+    store, rows = TrialStore(plan.folder), {}
     for place, key in plan.keys.items():
-        if not (force and place[2] in plan.selected) and (facts := store.facts(key)):
-            results[place] = facts | {"trial": key}
-    return results, [f"{path} is damaged, so its trial must run again." for path in store.damaged]
+        if not (force and place[2] in plan.selected) and (outcome := store.load(key)):
+            rows[place] = row_of(outcome) | {"trial": key}
+    for path in store.damaged:
+        _log.warning(f"{path} is damaged, so its trial must run again.")
+    return rows
 
 
-def carry_out(plan: Plan, execute: Executor, observer: Observer, force: bool = False) -> Report:
-    manifest, splits = plan.description
-    with holding(plan.folder, observer.note):
-        check_is_ours(plan.folder, manifest, force)
-        results, notes = stored_results(plan, force)
-        for note in notes:
-            observer.note(note)
-        run = record.Run(plan.folder, _columns_to_keep(plan, results, observer), splits, results)
-        record.write_description(plan.folder, run.manifest, splits)
-        record.write_metrics(run)
-        missing = run.missing()
-        failures = _run_trials(plan, run, missing, execute, observer) if missing else {}
-    return Report(run, len(missing) - len(failures), failures)
+def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: bool) -> Conclusion:
+    _introduce(plan)
+    with holding(plan.folder):
+        check_is_ours(plan.folder, plan.description[0], force)
+        rows, failures = stored_rows(plan, force), {}
+        manifest, splits = _columns_to_keep(plan, rows), plan.description[1]
+        write_description(plan.folder, manifest, splits)
+        missing = [place for place in manifest.places() if place not in rows]
+        try:
+            if missing:
+                failures = _run_trials(plan, manifest, rows, missing, execute, advance)
+        finally:
+            results = write_results(plan.folder, manifest, rows)
+    run = Run(plan.folder, manifest, splits, results)
+    return Conclusion(run, len(missing) - len(failures), failures)
 
 
-def _columns_to_keep(
-    plan: Plan, results: dict[record.Place, Facts], observer: Observer
-) -> record.Manifest:
+def _introduce(plan: Plan) -> None:
+    for data, entry in zip(
+        plan.description[0].datasets, plan.config.experiment.datasets, strict=True
+    ):
+        _log.info(
+            f"{data.name}: {counted(data.examples, 'example')}, "
+            f"{counted(data.features, 'feature')}, {counted(data.labels, 'label')} "
+            f"({data.cardinality:.2f} an example)"
+        )
+        if data.notes and entry.path not in CATALOG:
+            _log.info(f"  {'; '.join(data.notes)}")
+
+
+def _columns_to_keep(plan: Plan, rows: Rows) -> Manifest:
     """The selected learners, and any other whose trials are all stored."""
     manifest, _ = plan.description
-    left_out = {place[2] for place in plan.keys if place not in results} - set(plan.selected)
-    if left_out and (plan.folder / record.MANIFEST).exists():
-        observer.note(f"Not in the table, as they have trials to run: {listing(sorted(left_out))}.")
-    kept = [learner for learner in manifest.learners if learner.name not in left_out]
+    left_out = {place[2] for place in plan.keys if place not in rows} - set(plan.selected)
+    if left_out and (plan.folder / MANIFEST).exists():
+        _log.warning(f"Not in the table, as they have trials to run: {listing(sorted(left_out))}.")
+    kept = [method for method in manifest.learners if method.name not in left_out]
     return manifest.model_copy(update={"learners": kept})
 
 
 def _run_trials(
-    plan: Plan, run: record.Run, places: list[record.Place], execute: Executor, observer: Observer
-) -> dict[record.Place, str]:
-    from insdif_cli.experiment.scheduling import longest_first
-
-    by_key: dict[str, list[record.Place]] = {}  # equal columns share their trials
+    plan: Plan,
+    manifest: Manifest,
+    rows: Rows,
+    places: list[Place],
+    execute: "Executor",
+    advance: "OnProgress",
+) -> dict[Place, str]:
+    by_key: dict[str, list[Place]] = {}  # equal columns share their trials
     for place in places:
         by_key.setdefault(plan.keys[place], []).append(place)
-    work = longest_first(plan, [same[0] for same in by_key.values()])
-    store, saved = TrialStore(plan.folder), time.monotonic()
-    failures: dict[record.Place, str] = {}
-    total = len(run.manifest.places())
-    done = total - len(places)
-    if done:
-        observer.note(f"Reusing {counted(done, 'stored trial')}.")
-    observer.advance(plan.config.name, done, total)
-    try:
-        with closing(execute(*work)) as finished:
-            for trial, outcome in finished:
-                same = by_key[trial.key]
-                if isinstance(outcome, Failure):
-                    failures |= dict.fromkeys(same, outcome.message)
-                else:
-                    store.save(trial.key, outcome)
-                    run.results.update(dict.fromkeys(same, outcome.facts | {"trial": trial.key}))
-                if time.monotonic() - saved > _SAVE_EVERY:
-                    record.write_metrics(run)
-                    saved = time.monotonic()
-                done += len(same)
-                observer.advance(plan.config.name, done, total)
-    finally:
-        record.write_metrics(run)
+    store, saved, total = TrialStore(plan.folder), 0.0, len(manifest.places())
+    failures: dict[Place, str] = {}
+    if reused := total - len(places):
+        _log.info(f"Reusing {counted(reused, 'stored trial')}.")
+    work, done = longest_first(plan, [same[0] for same in by_key.values()]), reused
+    advance(plan.config.name, done, total)
+    with closing(execute(*work)) as finished:
+        for job, outcome in finished:
+            if isinstance(outcome, Failure):
+                failures |= dict.fromkeys(by_key[job.key], outcome.message)
+            else:
+                store.save(job.key, outcome)
+                rows |= dict.fromkeys(by_key[job.key], row_of(outcome) | {"trial": job.key})
+            if time.monotonic() - saved > _SAVE_EVERY:
+                write_results(plan.folder, manifest, rows)
+                saved = time.monotonic()
+            done += len(by_key[job.key])
+            advance(plan.config.name, done, total)
     return {place: failures[place] for place in places if place in failures}
+
+
+def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[str, Examples]]:
+    """So that no core waits at the end for one long trial."""
+    from insdif_cli.experiment.workers.scheduling import jobs_on
+
+    manifest, jobs, examples = plan.description[0], [], {}
+    for name, known_hash in ((data.name, data.hash) for data in manifest.datasets):
+        if own := [place for place in places if place[0] == name]:
+            data, rows = plan.datasets[name], plan.test_rows[name]
+            if content_hash(data) != known_hash:
+                raise InsdifError(f"{name} changed as the run began. Run the command again.")
+            examples[name] = Examples(data.features, data.labels)
+            trials = [(plan.keys[place], plan.methods[place[2]], rows[place[1]]) for place in own]
+            jobs += jobs_on(name, examples[name], trials, manifest.config.seed)
+    return sorted(jobs, key=lambda job: -job.cost.seconds), examples

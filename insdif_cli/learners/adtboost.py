@@ -1,21 +1,29 @@
-from typing import ClassVar
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
+from insdif_cli.learners._boosting.stumps import Cut, StumpSearch
+from insdif_cli.learners._boosting.tails import Tails
+from insdif_cli.learners._boosting.weights import LEFT, RIGHT, Weights
+from insdif_cli.learners._core.costs import Cost, Size
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Positive,
+)
 from insdif_cli.learners.base import Classifier
-from insdif_cli.learners.costs import Cost, Size
-from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
-from insdif_cli.learners.stumps import Cut, StumpSearch
-from insdif_cli.learners.tails import Tails
-from insdif_cli.learners.weights import LEFT, RIGHT, Weights
 
 
+@dataclass(eq=False, repr=False)
 class ADTBoostMH(Classifier):
     """ADTBoost.MH: a multi-label alternating decision tree (De Comité et al. 2003).
 
     Precondition 0 holds everywhere. Rule r adds preconditions 2r + 1 (its test fails) and
     2r + 2 (its test holds).
+
+    Args:
+        rounds: boosting rounds, one rule each.
+        smoothing: calibrated; e = smoothing / examples.
 
     Attributes:
         parents_: each rule's precondition, shape (rules,).
@@ -23,14 +31,9 @@ class ADTBoostMH(Classifier):
         votes_: what each precondition adds where it holds, shape (2 rules + 1, labels).
     """
 
-    _parameters: ClassVar = {
-        "rounds": Parameter(COUNT, "boosting rounds, one rule each"),
-        "smoothing": Parameter(POSITIVE, "calibrated; e = smoothing / examples"),
-    }
-
-    def __init__(self, rounds: int = 50, *, smoothing: float = 1.0) -> None:
-        self.rounds = rounds
-        self.smoothing = smoothing
+    rounds: Count = 50
+    _: KW_ONLY
+    smoothing: Positive = 1.0
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search, weights = StumpSearch(features, labels.shape[1]), Weights(labels)

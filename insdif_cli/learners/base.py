@@ -1,6 +1,6 @@
 """What the learners share: scikit-learn's contract and one way in for data."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,22 +12,31 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from insdif_cli import metrics
 from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, canonical_csr, dense
 from insdif_cli.errors import InputError
-from insdif_cli.learners.costs import Cost, Size
-from insdif_cli.learners.parameters import Parameter, check_values
+from insdif_cli.learners._core.costs import Cost, Size, unknown_cost
+from insdif_cli.learners._core.parameters import check_values
 
 
+@dataclass(eq=False, repr=False)
 class Ranker(ClassifierMixin, BaseEstimator):
-    """A learner that scores every label. Subclasses write `_fit`, `_scores` and `_cost`.
+    """A learner that scores every label. Subclasses are dataclasses with `_fit` and `_scores`.
 
     A fitted attribute ends in `_` and is an array, a CSR matrix or a number. Model files store
     these attributes by name, so renaming one changes that format.
     """
 
-    _parameters: ClassVar[Mapping[str, Parameter]] = {}
+    _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
+    _caveat: ClassVar = ""  # said under every table that shows it
+    _tag: ClassVar = ""  # the same in a word, for charts
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from features (examples x features) and 0/1 or -1/+1 labels (examples x labels)."""
-        check_values(type(self).__name__, self._parameters, self.get_params())
+        """Learn from examples.
+
+        Args:
+            X: dense or sparse features with no missing value, shape (examples, features).
+            y: labels as booleans, 0/1 or -1/+1, shape (examples, labels).
+        """
+        given = {field.name: getattr(self, field.name) for field in fields(self)}
+        check_values(type(self).__name__, self, given)
         features = self._features(X, reset=True)
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
@@ -35,21 +44,30 @@ class Ranker(ClassifierMixin, BaseEstimator):
         if len(labels) != features.shape[0]:
             raise InputError(f"X has {features.shape[0]} examples, but y has {len(labels)}.")
         self.classes_ = np.arange(labels.shape[1])
-        given = dense(y).dtype
-        self.off_and_on_ = np.array([0, 1], given if given.kind in "biuf" else int)
+        dtype = dense(y).dtype
+        self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)
         first: dict[bytes, int] = {}
         self.twins_ = np.array([first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)])
         self._fit(features, labels)
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """Scores, examples x labels. A higher score means a likelier label."""
+        """Scores, shape (examples, labels). A higher score means a likelier label.
+
+        Args:
+            X: features, shape (examples, features).
+        """
         check_is_fitted(self)
         # Labels that were identical in training tie exactly; rounding must not order them.
         return self._scores(self._features(X, reset=False))[:, self.twins_]
 
     def score(self, X: Any, y: Any) -> float:
-        """Average precision, which is what `GridSearchCV` then maximises by default."""
+        """Average precision, which is what `GridSearchCV` then maximises by default.
+
+        Args:
+            X: features, shape (examples, features).
+            y: the true labels, shape (examples, labels).
+        """
         return metrics.average_precision(y, self.decision_function(X))
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
@@ -59,7 +77,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _cost(self, size: Size) -> Cost:
-        raise NotImplementedError
+        return unknown_cost(size)
 
     def _features(self, X: Any, reset: bool) -> Matrix:
         checked = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
@@ -79,7 +97,11 @@ class Classifier(Ranker):
     """A learner that also chooses a set of labels from its scores."""
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The chosen labels as 0/1 in the type that `fit` was given, examples x labels."""
+        """The chosen labels as 0/1 in the type that `fit` was given, shape (examples, labels).
+
+        Args:
+            X: features, shape (examples, features).
+        """
         chosen = self._label_sets(self.decision_function(X))
         return self.off_and_on_[chosen.astype(np.intp)]
 
@@ -91,14 +113,6 @@ def scores_and_predictions(model: Ranker, features: Matrix) -> tuple[Floats, Boo
     """Both outputs for the price of one."""
     scores = model.decision_function(features)
     return scores, model._label_sets(scores) if isinstance(model, Classifier) else None
-
-
-def parameters_of(learner: type[Ranker]) -> Mapping[str, Parameter]:
-    return learner._parameters
-
-
-def estimate_cost(model: Ranker, size: Size) -> Cost:
-    return model._cost(size)
 
 
 def signed(labels: Bools) -> Floats:

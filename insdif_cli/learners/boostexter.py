@@ -1,31 +1,34 @@
-from typing import ClassVar
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
+from insdif_cli.learners._boosting.stumps import StumpSearch
+from insdif_cli.learners._boosting.weights import LEFT, RIGHT, Weights
+from insdif_cli.learners._core.costs import Cost, Size
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Positive,
+)
 from insdif_cli.learners.base import Classifier
-from insdif_cli.learners.costs import Cost, Size
-from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
-from insdif_cli.learners.stumps import StumpSearch
-from insdif_cli.learners.weights import LEFT, RIGHT, Weights
 
 
+@dataclass(eq=False, repr=False)
 class BoosTexter(Classifier):
     """BoosTexter: real AdaBoost.MH with decision stumps (Schapire & Singer 2000).
+
+    Args:
+        rounds: boosting rounds.
+        smoothing: calibrated; e = smoothing / (examples x labels).
 
     Attributes:
         features_, thresholds_: each round's test `x[feature] > threshold`, shape (rounds,).
         votes_: what a round adds where its test fails and holds, shape (rounds, 2, labels).
     """
 
-    _parameters: ClassVar = {
-        "rounds": Parameter(COUNT, "boosting rounds"),
-        "smoothing": Parameter(POSITIVE, "calibrated; e = smoothing / (examples x labels)"),
-    }
-
-    def __init__(self, rounds: int = 500, *, smoothing: float = 0.5) -> None:
-        self.rounds = rounds
-        self.smoothing = smoothing
+    rounds: Count = 500
+    _: KW_ONLY
+    smoothing: Positive = 0.5
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search, weights = StumpSearch(features, labels.shape[1]), Weights(labels)

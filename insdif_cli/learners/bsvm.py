@@ -1,4 +1,4 @@
-from typing import ClassVar
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from sklearn import config_context
@@ -6,31 +6,34 @@ from sklearn.svm import SVC
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from insdif_cli.arrays import Bools, Floats, Matrix, dense
+from insdif_cli.learners._core.costs import GIB, Cost, Size, available_memory
+from insdif_cli.learners._core.parameters import (
+    Flag,
+    Positive,
+)
 from insdif_cli.learners.base import Classifier
-from insdif_cli.learners.costs import GIB, Cost, Size, available_memory
-from insdif_cli.learners.parameters import FLAG, POSITIVE, Parameter, optional
 
 _LARGEST_GRAM = 4 * GIB
 
 
+@dataclass(eq=False, repr=False)
 class BSVM(Classifier):
     """BSVM: one linear support vector machine per label.
+
+    Args:
+        C: the penalty; by default 1 / (mean |x|)^2, as SVMlight.
+        top_label: calibrated; predict the top label where none is above 0.
+        tol: the solver's tolerance.
 
     Attributes:
         C_: the penalty used.
         coef_, intercept_: the hyperplanes, shapes (labels, features) and (labels,).
     """
 
-    _parameters: ClassVar = {
-        "C": Parameter(optional(POSITIVE), "the penalty; by default 1 / (mean |x|)^2, as SVMlight"),
-        "top_label": Parameter(FLAG, "calibrated; predict the top label where none is above 0"),
-        "tol": Parameter(POSITIVE, "the solver's tolerance"),
-    }
-
-    def __init__(self, C: float | None = None, *, top_label: bool = True, tol: float = 1e-3):
-        self.C = C
-        self.top_label = top_label
-        self.tol = tol
+    C: Positive | None = None
+    _: KW_ONLY
+    top_label: Flag = True
+    tol: Positive = 1e-3
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.C_ = float(self.C or 1 / (row_norms(features).mean() ** 2 or 1))

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
-from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -9,14 +9,18 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
 from insdif_cli.arrays import Bools, Floats, Matrix, in_form_of, stored_values
+from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Positive,
+)
+from insdif_cli.learners._geometry.distances import Points
 from insdif_cli.learners.base import Ranker
-from insdif_cli.learners.costs import Cost, Size, require_memory
-from insdif_cli.learners.distances import Points
-from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
 
 _TINY = 1e-300  # keeps 0 / 0 at 0
 
 
+@dataclass(eq=False, repr=False)
 class CNMF(Ranker):
     """A reconstruction of CNMF, constrained non-negative matrix factorisation (Liu et al. 2006).
 
@@ -25,16 +29,19 @@ class CNMF(Ranker):
 
     In the formulas A is the similarity of examples, B that of labels, and T has a row of label
     scores for each training and test example. The objective is |A - T H|^2 + C |H - B T'|^2.
+
+    Args:
+        C: the weight of the constraint H = B T'.
+        iterations: calibrated; multiplicative updates.
     """
 
-    _parameters: ClassVar = {
-        "C": Parameter(POSITIVE, "the weight of the constraint H = B T'"),
-        "iterations": Parameter(COUNT, "calibrated; multiplicative updates"),
-    }
+    C: Positive = 100.0
+    _: KW_ONLY
+    iterations: Count = 10
 
-    def __init__(self, C: float = 100.0, *, iterations: int = 10) -> None:
-        self.C = C
-        self.iterations = iterations
+    _transductive = True
+    _caveat = "a reconstruction of CNMF, not its authors' program"
+    _tag = "reconstruction"
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.directions_, self.labels_ = normalize(features), labels.astype(float)

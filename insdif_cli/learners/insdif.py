@@ -1,54 +1,61 @@
-from typing import Any, ClassVar
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.errors import InputError
-from insdif_cli.learners import least_squares
-from insdif_cli.learners.bags import ExplicitBags, PrototypeBags, label_prototypes, neighbour_bags
+from insdif_cli.learners._core.costs import Cost, Size
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Seed,
+    Share,
+)
+from insdif_cli.learners._geometry import least_squares
+from insdif_cli.learners._geometry.bags import (
+    ExplicitBags,
+    PrototypeBags,
+    label_prototypes,
+    neighbour_bags,
+)
+from insdif_cli.learners._geometry.distances import (
+    Points,
+    Space,
+    centre_of,
+    centred,
+    distance_blocks,
+)
+from insdif_cli.learners._geometry.medoids import k_medoids
 from insdif_cli.learners.base import Classifier, signed
-from insdif_cli.learners.costs import Cost, Size
-from insdif_cli.learners.distances import Points, Space, centre_of, centred, distance_blocks
-from insdif_cli.learners.medoids import k_medoids
-from insdif_cli.learners.parameters import COUNT, SEED, SHARE, Parameter, one_of, optional
 
 
+@dataclass(eq=False, repr=False)
 class InsDif(Classifier):
     """INSDIF: multi-label learning by instance differentiation (Zhang & Zhou 2007).
 
     The numbered comments are the seven steps of the paper's Figure 2.
+
+    Args:
+        ratio: medoids as a share of the training examples.
+        n_medoids: a fixed number of medoids, in place of ratio.
+        bags: what an instance is measured from.
+        distance: the distance between bags.
+        n_neighbors: neighbours per label, for neighbour bags.
+        random_state: the seed; a run passes its own.
 
     Attributes:
         medoid_indices_: the training rows chosen as medoids, shape (medoids,).
         weights_: the paper's W, shape (medoids, labels).
     """
 
-    _parameters: ClassVar = {
-        "ratio": Parameter(SHARE, "medoids as a share of the training examples"),
-        "n_medoids": Parameter(optional(COUNT), "a fixed number of medoids, in place of ratio"),
-        "bags": Parameter(one_of("prototypes", "neighbours"), "what an instance is measured from"),
-        "distance": Parameter(one_of("hausdorff", "average"), "the distance between bags"),
-        "n_neighbors": Parameter(COUNT, "neighbours per label, for neighbour bags"),
-        "random_state": SEED,
-    }
-
-    def __init__(
-        self,
-        ratio: float = 0.2,
-        *,
-        n_medoids: int | None = None,
-        bags: str = "prototypes",
-        distance: str = "hausdorff",
-        n_neighbors: int = 10,
-        random_state: Any = None,
-    ) -> None:
-        self.ratio = ratio
-        self.n_medoids = n_medoids
-        self.bags = bags
-        self.distance = distance
-        self.n_neighbors = n_neighbors
-        self.random_state = random_state
+    ratio: Share = 0.2
+    _: KW_ONLY
+    n_medoids: Count | None = None
+    bags: Literal["prototypes", "neighbours"] = "prototypes"
+    distance: Literal["hausdorff", "average"] = "hausdorff"
+    n_neighbors: Count = 10
+    random_state: Seed = None
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = self._medoid_count(len(labels))

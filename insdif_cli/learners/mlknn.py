@@ -1,29 +1,32 @@
-from typing import ClassVar
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix
+from insdif_cli.learners._core.costs import Cost, Size
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Positive,
+)
+from insdif_cli.learners._geometry.distances import Points, centre_of, centred, neighbours
 from insdif_cli.learners.base import Classifier
-from insdif_cli.learners.costs import Cost, Size
-from insdif_cli.learners.distances import Points, centre_of, centred, neighbours
-from insdif_cli.learners.parameters import COUNT, POSITIVE, Parameter
 
 
+@dataclass(eq=False, repr=False)
 class MLkNN(Classifier):
     """ML-kNN (Zhang & Zhou 2007): Bayes' rule on how many neighbours have each label.
+
+    Args:
+        n_neighbors: the neighbours counted, k.
+        smoothing: Laplace smoothing, s.
 
     Attributes:
         posteriors_: P(label | j neighbours have it), shape (neighbours + 1, labels).
     """
 
-    _parameters: ClassVar = {
-        "n_neighbors": Parameter(COUNT, "the neighbours counted, k"),
-        "smoothing": Parameter(POSITIVE, "Laplace smoothing, s"),
-    }
-
-    def __init__(self, n_neighbors: int = 10, *, smoothing: float = 1.0) -> None:
-        self.n_neighbors = n_neighbors
-        self.smoothing = smoothing
+    n_neighbors: Count = 10
+    _: KW_ONLY
+    smoothing: Positive = 1.0
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.centre_ = centre_of(features)

@@ -1,8 +1,8 @@
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.learners._core.costs import Cost, Size
 from insdif_cli.learners.base import Classifier
-from insdif_cli.learners.costs import Cost, Size
 
 
 class Prior(Classifier):

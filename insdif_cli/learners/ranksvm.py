@@ -1,5 +1,6 @@
 import warnings
-from typing import Any, ClassVar
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -7,23 +8,33 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
 from insdif_cli.errors import InputError
-from insdif_cli.learners.base import Classifier
-from insdif_cli.learners.costs import Cost, Size, require_memory
-from insdif_cli.learners.distances import Points
-from insdif_cli.learners.parameters import (
-    COUNT,
-    FLAG,
-    NOT_NEGATIVE,
-    POSITIVE,
-    SEED,
-    Parameter,
-    one_of,
+from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Flag,
+    NotNegative,
+    Positive,
+    Seed,
 )
-from insdif_cli.learners.ranksvm_dual import solve_dual
+from insdif_cli.learners._geometry.distances import Points
+from insdif_cli.learners._ranksvm.coordinate import solve_dual
+from insdif_cli.learners.base import Classifier
 
 
+@dataclass(eq=False, repr=False)
 class RankSVM(Classifier):
     """Rank-SVM (Elisseeff & Weston 2002), solved to convergence.
+
+    Args:
+        C: the penalty on misordered pairs of labels.
+        kernel: the kernel.
+        degree: poly is (gamma x.z + coef0)^degree.
+        gamma: rbf is exp(-gamma |x - z|^2).
+        coef0: the constant in poly.
+        normalize: rescale the kernel so that K(x, x) = 1.
+        tol: the relative duality gap to stop at.
+        max_iter: the most epochs.
+        random_state: the seed; a run passes its own.
 
     Attributes:
         dual_coef_: each training example's weight in each score, shape (examples, labels).
@@ -32,40 +43,16 @@ class RankSVM(Classifier):
         duality_gap_, n_iter_: the relative gap reached, and the epochs that it took.
     """
 
-    _parameters: ClassVar = {
-        "C": Parameter(POSITIVE, "the penalty on misordered pairs of labels"),
-        "kernel": Parameter(one_of("poly", "rbf", "linear"), "the kernel"),
-        "degree": Parameter(COUNT, "poly is (gamma x.z + coef0)^degree"),
-        "gamma": Parameter(POSITIVE, "rbf is exp(-gamma |x - z|^2)"),
-        "coef0": Parameter(NOT_NEGATIVE, "the constant in poly"),
-        "normalize": Parameter(FLAG, "rescale the kernel so that K(x, x) = 1"),
-        "tol": Parameter(POSITIVE, "the relative duality gap to stop at"),
-        "max_iter": Parameter(COUNT, "the most epochs"),
-        "random_state": SEED,
-    }
-
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        kernel: str = "poly",
-        degree: int = 8,
-        gamma: float = 1.0,
-        coef0: float = 1.0,
-        normalize: bool = False,
-        tol: float = 1e-2,
-        max_iter: int = 1000,
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.normalize = normalize
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    C: Positive = 1.0
+    _: KW_ONLY
+    kernel: Literal["poly", "rbf", "linear"] = "poly"
+    degree: Count = 8
+    gamma: Positive = 1.0
+    coef0: NotNegative = 1.0
+    normalize: Flag = False
+    tol: Positive = 1e-2
+    max_iter: Count = 1000
+    random_state: Seed = None
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = len(labels)

@@ -1,26 +1,36 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy import linalg
 from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.parameters import (
+    Count,
+    Positives,
+    Seed,
+)
+from insdif_cli.learners._geometry.distances import Points, centre_of, centred, distance_blocks
+from insdif_cli.learners._geometry.medoids import k_medoids
 from insdif_cli.learners.base import Classifier, signed
-from insdif_cli.learners.costs import Cost, Size, require_memory
-from insdif_cli.learners.distances import Points, centre_of, centred, distance_blocks
-from insdif_cli.learners.medoids import k_medoids
-from insdif_cli.learners.parameters import COUNT, POSITIVE_LIST, SEED, Parameter
 
 Blocks = Iterable[tuple[slice, Floats]]
 _MATRICES = 4  # of centres x centres, alive at once
 
 
+@dataclass(eq=False, repr=False)
 class KernelRidge(Classifier):
     """Kernel ridge regression: INSDIF with every example a centre, and a penalty.
 
     The kernel is exp(-2 |x - z| / mean training distance). The penalty with the least
     leave-one-out squared error on the training data is used.
+
+    Args:
+        alphas: the penalties to choose from.
+        max_centres: above this many examples, as many medoids are centres.
+        random_state: the seed; a run passes its own.
 
     Attributes:
         alpha_: the penalty chosen.
@@ -28,22 +38,10 @@ class KernelRidge(Classifier):
         dual_coef_: the weight of each centre, shape (centres, labels).
     """
 
-    _parameters: ClassVar = {
-        "alphas": Parameter(POSITIVE_LIST, "the penalties to choose from"),
-        "max_centres": Parameter(COUNT, "above this many examples, as many medoids are centres"),
-        "random_state": SEED,
-    }
-
-    def __init__(
-        self,
-        alphas: Sequence[float] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
-        *,
-        max_centres: int = 4000,
-        random_state: Any = None,
-    ) -> None:
-        self.alphas = alphas
-        self.max_centres = max_centres
-        self.random_state = random_state
+    alphas: Positives = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+    _: KW_ONLY
+    max_centres: Count = 4000
+    random_state: Seed = None
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = min(len(labels), self.max_centres)

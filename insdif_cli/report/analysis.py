@@ -1,14 +1,19 @@
-"""All that is computed about a comparison, whichever format then shows it."""
+"""The numbers that every table and chart is cut from: samples, cells and ranks."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from insdif_cli.errors import InputError, suggest
+from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.published import paper_tables
-from insdif_cli.report.significance import Testing
-from insdif_cli.report.summary import Ranking, Summary, rank_across_datasets, summarise
-from insdif_cli.report.verdicts import Verdicts, judge
+from insdif_cli.report.significance import Friedman, Testing, friedman, holm, paired_test
+
+ALL = ""  # stands for a data set in the rows that are over several
+_CELL = ["dataset", "metric", "learner"]
 
 
 @dataclass(frozen=True)
@@ -17,41 +22,106 @@ class Analysis:
     reference: str
     testing: Testing
 
-    @cached_property
-    def overall(self) -> Summary:
-        return summarise(self.comparison, self.reference, self.testing)
+    @property
+    def whole(self) -> str:
+        """The `dataset` of the cells that are over the whole comparison."""
+        return ALL if len(self.comparison.datasets) > 1 else next(iter(self.comparison.datasets))
 
     @cached_property
-    def per_dataset(self) -> list[Summary]:
-        """Empty for a single data set, which `overall` is already about."""
-        count = len(self.comparison.datasets)
-        indices = range(count if count > 1 else 0)
-        return [summarise(self.comparison, self.reference, self.testing, at) for at in indices]
+    def samples(self) -> pd.DataFrame:
+        """What is averaged and paired: a `value` for each `split` of a cell.
+
+        A cell is left out unless every split has a value, since a mean over some would mislead.
+        Under ALL, the splits are the data sets on which every learner of that metric has a mean.
+        """
+        comparison = self.comparison
+        long = comparison.results.melt(
+            ["dataset", "split", "learner"], comparison.metrics, "metric"
+        )
+        long = long[~long.value.isna().groupby([long[key] for key in _CELL]).transform("any")]
+        if self.whole == ALL:
+            means = long.groupby(_CELL, as_index=False).value.mean()
+            present = means.groupby(["dataset", "metric"]).learner.transform("size")
+            means = means[present == means.groupby("metric").learner.transform("nunique")]
+            long = pd.concat([means.assign(split=means.dataset, dataset=ALL), long])
+        orders = [ALL, *comparison.datasets], comparison.metrics, list(comparison.methods)
+        kinds = {key: pd.CategoricalDtype(order) for key, order in zip(_CELL, orders, strict=True)}
+        return long.astype(kinds).sort_values(_CELL, kind="stable", ignore_index=True)
 
     @cached_property
-    def rankings(self) -> dict[str, Ranking]:
-        return rank_across_datasets(self.comparison, self.testing.alpha)
+    def cells(self) -> pd.DataFrame:
+        """A row per data set, metric and learner: its mean, and its test against the reference."""
+        groups = self.samples.groupby(_CELL, observed=True).value
+        cells = groups.agg(mean="mean", std="std", n="size").reset_index()
+        # As NumPy sums, so that a mean such as 0.2525 rounds as it does in a user's own check.
+        parts = np.split(self.samples.value.to_numpy(), cells.n.cumsum())[:-1]
+        cells = cells.astype(dict.fromkeys(_CELL, str)).assign(mean=list(map(np.mean, parts)))
+        signs = cells.metric.map(lambda name: metric_named(name).sign).astype(int)
+        # At the precision shown, so that equal figures get equal marks.
+        merits = signs * cells["mean"].map(lambda mean: round(mean, 3))
+        best = merits.groupby([cells.dataset, cells.metric]).transform("max")
+        tests = pd.DataFrame(self._tests(), columns=[*_CELL, "p_value", "outcome"])
+        suffix = "+holm" if self.testing.holm else ""
+        return cells.assign(
+            best=(merits == best) & (len(self.comparison.methods) > 1),
+            against=self.reference,
+            test=[self.test_of(dataset) + suffix for dataset in cells.dataset],
+        ).merge(tests.astype(dict.fromkeys(_CELL, str)), how="left", on=_CELL)
 
     @cached_property
-    def verdicts(self) -> Verdicts | None:
-        table = paper_tables().get(self.comparison.paper_table or "")
-        return judge(self.comparison, table, self.testing) if table else None
+    def rankings(self) -> dict[str, Friedman]:
+        """By metric, where it has several learners and data sets."""
+        return {
+            metric: friedman(metric_named(metric).sign * values, self.testing.alpha)
+            for metric in (self.comparison.metrics if self.whole == ALL else ())
+            if min((values := self.values(ALL, metric)).shape) > 1
+        }
+
+    def values(self, dataset: str, metric: str) -> pd.DataFrame:
+        """Splits x learners, for the learners that have this cell."""
+        own = self.samples[(self.samples.dataset == dataset) & (self.samples.metric == metric)]
+        return own.pivot(index="split", columns="learner", values="value").rename(columns=str)
+
+    def test_of(self, dataset: str) -> str:
+        is_across = dataset == ALL and self.testing.test == "corrected-t"
+        return "paired-t" if is_across else self.testing.test  # data sets share no training data
+
+    def _tests(self) -> list[tuple[Any, ...]]:
+        sizes = self.comparison.results.groupby("dataset")[["n_test", "n_train"]].mean()
+        test_to_train, found = (sizes.n_test / sizes.n_train).to_dict(), []
+        wide = self.samples.pivot(index=[*_CELL[:2], "split"], columns="learner", values="value")
+        learners, array = list(wide.columns), wide.to_numpy()
+        if self.reference not in learners:
+            return []
+        for (dataset, metric), rows in wide.groupby(_CELL[:2], observed=True).indices.items():
+            gains = metric_named(metric).sign * (
+                array[rows].T - array[rows, learners.index(self.reference)]
+            )
+            tests = {
+                learner: paired_test(self.test_of(dataset), own, test_to_train.get(dataset, 0))
+                for learner, own in zip(learners, gains, strict=True)
+                if learner != self.reference and len(own) > 1 and not np.isnan(own).any()
+            }
+            p_values = [test.p_value for test in tests.values()]
+            adjusted = holm(p_values) if self.testing.holm else p_values
+            for (learner, test), p_value in zip(tests.items(), adjusted, strict=True):
+                outcome = test.outcome(p_value < self.testing.alpha)
+                found.append((dataset, metric, learner, p_value, outcome))
+        return found
 
 
 def analyse(
     comparisons: list[Comparison], testing: Testing, against: str | None = None
 ) -> list[Analysis]:
-    known = dict.fromkeys(name for each in comparisons for name in each.columns)
+    known = dict.fromkeys(name for each in comparisons for name in each.methods)
     if against is not None and against not in known:
         raise InputError(f"--against: there is no learner {against!r}. {suggest(against, known)}")
     analyses = []
     for comparison in comparisons:
-        columns = comparison.columns
-        insdifs = [name for name, column in columns.items() if column.record.use == "insdif"]
-        reference = next(
-            name for name in (against, "insdif", *insdifs, *columns) if name in columns
-        )
+        methods = comparison.methods
+        insdifs = [name for name, method in methods.items() if method.use == "insdif"]
+        reference = next(n for n in (against, "insdif", *insdifs, *methods) if n and n in methods)
         if against not in (None, reference):
             comparison.notes.append(f"It has no {against}, so the tests are against {reference}.")
-        analyses.append(Analysis(comparison, str(reference), testing))
+        analyses.append(Analysis(comparison, reference, testing))
     return analyses

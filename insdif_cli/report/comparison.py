@@ -1,134 +1,139 @@
-"""Runs on the same data and splits, merged into one set of columns."""
+"""Runs joined into one frame, wherever their data and splits are equal."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
-from insdif_cli.arrays import Floats
 from insdif_cli.errors import InputError, counted, listing
-from insdif_cli.experiment.record import NUMBERS, DatasetRecord, LearnerRecord, Run
-from insdif_cli.experiment.schema import Evaluation
-from insdif_cli.experiment.store import Facts
-from insdif_cli.metrics import METRICS
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.storage.derive import with_metrics
+from insdif_cli.experiment.storage.folder import RECORD
+from insdif_cli.experiment.storage.manifest import DatasetRecord
+from insdif_cli.experiment.storage.run import Run, missing_from
 
-
-@dataclass(frozen=True)
-class Column:
-    record: LearnerRecord
-    trials: list[list[Facts]]  # data sets x splits
-
-    def values(self, measure: str) -> Floats:
-        """Data sets x splits, NaN where the measure does not apply."""
-        assert measure in NUMBERS
-        return np.array([[trial[measure] for trial in row] for row in self.trials], float)
-
-    def samples(self, measure: str, dataset: int | None = None) -> Floats | None:
-        """What is averaged and paired: one data set's splits, or each data set's mean.
-
-        None unless the measure applies to every split: a mean over some of them would mislead.
-        """
-        values = self.values(measure) if dataset is None else self.values(measure)[[dataset]]
-        if np.isnan(values).any():
-            return None
-        return values[0] if len(values) == 1 else values.mean(axis=1)
+Identity = tuple[object, ...]
 
 
 @dataclass
 class Comparison:
-    name: str
-    evaluation: Evaluation
-    datasets: list[DatasetRecord]
-    paper_table: str | None
-    is_recorded: bool  # from the committed record, not from a run of the user's
-    folders: list[Path] = field(default_factory=list)
-    columns: dict[str, Column] = field(default_factory=dict)
+    runs: list[Run]
+    metrics: list[str]
+    datasets: dict[str, DatasetRecord] = field(default_factory=dict)
+    methods: dict[str, Method] = field(default_factory=dict)
+    results: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row per trial
     notes: list[str] = field(default_factory=list)
+    names: dict[Identity, str] = field(default_factory=dict)  # of the data sets
+
+    @property
+    def name(self) -> str:
+        return " + ".join(dict.fromkeys(run.manifest.config.name for run in self.runs))
+
+    @property
+    def is_recorded(self) -> bool:
+        return all(map(is_recorded, self.runs))
+
+    def only(self, datasets: list[str], learners: list[str]) -> "Comparison":
+        """These data sets and learners, in this order, as far as it has results for them."""
+        rows = self.results[
+            self.results.dataset.isin(datasets) & self.results.learner.isin(learners)
+        ]
+        sets = {name: self.datasets[name] for name in datasets if name in {*rows.dataset}}
+        methods = {name: self.methods[name] for name in learners if name in {*rows.learner}}
+        return replace(self, datasets=sets, methods=methods, results=rows)
 
 
-def check_finished(run: Run) -> None:
-    if missing := run.missing():
-        by_learner: dict[str, list[str]] = {}
-        for dataset, split, learner in missing:
-            by_learner.setdefault(learner, []).append(f"{dataset} fold {split}")
-        lines = [f"\n  {learner}: {listing(places, 4)}" for learner, places in by_learner.items()]
-        raise InputError(
-            f"{run.folder} is unfinished, so it is not averaged. Run its config again to finish "
-            f"it. Missing {counted(len(missing), 'trial')}:{''.join(lines)}"
-        )
+class UnfinishedError(InputError):
+    def __init__(self, run: Run) -> None:
+        missing = pd.DataFrame(missing_from(run), columns=["dataset", "split", "learner"])
+        places = (missing.dataset + " fold " + missing.split.astype(str)).groupby(missing.learner)
+        lines = "".join(f"\n  {learner}: {listing(own, 4)}" for learner, own in places)
+        self.summary = f"{run.folder} is unfinished, so it is not averaged. Run its config again."
+        super().__init__(f"{self.summary} Missing {counted(len(missing), 'trial')}:{lines}")
 
 
-def merge(runs: list[Run], recorded: frozenset[Path] = frozenset()) -> list[Comparison]:
-    """One comparison for each group of runs that can be paired. Unfinished columns are left out."""
-    groups: dict[tuple[tuple[str, ...], ...], list[Run]] = {}
-    for run in runs:
-        groups.setdefault(tuple(sorted(_identities(run))), []).append(run)
-    comparisons = [_merged(group, recorded) for group in groups.values()]
-    leaders = [group[0] for group in groups.values()]
-    for index, run in enumerate(leaders[1:], 1):
-        same_data = (each for each in leaders[:index] if _data_hashes(each) == _data_hashes(run))
-        other = next(same_data, leaders[0])
-        comparisons[index].notes.append(
-            f"Not paired with {other.folder}: {_difference(other, run)}."
-        )
+def is_recorded(run: Run) -> bool:
+    """Whether it is from the record that ships with insdif."""
+    return run.folder.resolve().parent == RECORD.resolve()
+
+
+def identities(run: Run) -> dict[str, Identity]:
+    """What makes each data set the same in another run. A second copy in one run stays apart."""
+    found, seen = {}, Counter[Identity]()
+    for data in run.manifest.datasets:
+        seen[key := (data.hash, *run.splits[data.name])] += 1
+        found[data.name] = (*key, seen[key])
+    return found
+
+
+def join(runs: list[Run], metrics: list[str]) -> list[Comparison]:
+    """One comparison for each group of runs that share a data set, directly or through others."""
+    own = [set(identities(run).values()) for run in runs]
+    groups: list[list[int]] = []
+    for at in range(len(runs)):
+        linked = [group for group in groups if any(own[at] & own[other] for other in group)]
+        merged = sorted([at, *(other for group in linked for other in group)])
+        groups = sorted([merged, *(group for group in groups if group not in linked)])
+    comparisons = [_joined([runs[at] for at in group], metrics) for group in groups]
+    for index, comparison in enumerate(comparisons[1:], 1):
+        comparison.notes.append(_why_apart([c.runs[0] for c in comparisons[:index]], comparison))
     return comparisons
 
 
-def _identities(run: Run) -> list[tuple[str, ...]]:
-    return [(data.hash, *run.splits[data.name]) for data in run.manifest.datasets]
-
-
-def _data_hashes(run: Run) -> list[str]:
-    return sorted(data.hash for data in run.manifest.datasets)
-
-
-def _merged(runs: list[Run], recorded: frozenset[Path]) -> Comparison:
-    settings = [run.manifest.config for run in runs]
-    comparison = Comparison(
-        " + ".join(dict.fromkeys(each.name for each in settings)),
-        settings[0].evaluation,
-        runs[0].manifest.datasets,
-        next((each.paper_table for each in settings if each.paper_table), None),
-        all(run.folder in recorded for run in runs),
-    )
+def _joined(runs: list[Run], metrics: list[str]) -> Comparison:
+    """Unfinished columns are left out."""
+    joined, columns = Comparison(runs, metrics), dict[str, pd.DataFrame]()
     for run in runs:
-        comparison.folders.append(run.folder)
-        if run.folder in recorded and not comparison.is_recorded:
-            comparison.notes.append(f"The columns of {run.folder} are recorded, not run here.")
-        # The same data may have another name and place in this run.
-        unmatched = list(zip(_identities(run), run.manifest.datasets, strict=True))
-        names = [
-            unmatched.pop([own for own, _ in unmatched].index(identity))[1].name
-            for identity in _identities(runs[0])
-        ]
-        unfinished = {learner for *_, learner in run.missing()}
-        splits = range(comparison.evaluation.n_splits)
-        for learner in run.manifest.learners:
-            if learner.name not in unfinished:
-                trials = [[run.results[name, s, learner.name] for s in splits] for name in names]
-                _add(comparison, Column(learner, trials), run.folder)
-    return comparison
+        if is_recorded(run) and not joined.is_recorded:
+            joined.notes.append(f"The columns of {run.folder} are recorded, not run here.")
+        own = identities(run)
+        for data in run.manifest.datasets:
+            if own[data.name] not in joined.names:
+                name = next(n for n in _names(data.name, run.folder) if n not in joined.datasets)
+                joined.names[own[data.name]], joined.datasets[name] = name, data
+        results = with_metrics(run, metrics)
+        results = results.assign(dataset=[joined.names[own[name]] for name in results.dataset])
+        unfinished = {learner for *_, learner in missing_from(run)}
+        for method in (each for each in run.manifest.learners if each.name not in unfinished):
+            rows = results[results.learner == method.name].set_index(["dataset", "split"])
+            # Two columns of one name both stay, unless they are the same method.
+            for name in _names(method.name, run.folder):
+                if name not in columns:
+                    joined.methods[name], columns[name] = method, rows
+                    break
+                if _is_same(joined.methods[name], columns[name][metrics], method, rows[metrics]):
+                    new = rows[~rows.index.isin(columns[name].index)]
+                    columns[name] = pd.concat([columns[name], new])
+                    break
+    if columns:
+        joined.results = pd.concat(r.assign(learner=n) for n, r in columns.items()).reset_index()
+    return joined
 
 
-def _add(comparison: Comparison, column: Column, folder: Path) -> None:
-    """Keep both columns of one name, unless they are the same result."""
-    name, copies = column.record.name, 1
-    while twin := comparison.columns.get(name):
-        pairs = ((twin.values(metric), column.values(metric)) for metric in METRICS)
-        if twin.record.use == column.record.use and all(
-            np.array_equal(*pair, equal_nan=True) for pair in pairs
-        ):
-            return
-        name = f"{column.record.name} ({folder.resolve().name}{f' {copies}' * (copies > 1)})"
-        copies += 1
-    comparison.columns[name] = column
+def _names(name: str, folder: Path) -> list[str]:
+    place = folder.resolve().name
+    return [name, f"{name} ({place})", *(f"{name} ({place} {copy})" for copy in range(2, 1000))]
 
 
-def _difference(first: Run, second: Run) -> str:
-    ours, theirs = first.manifest, second.manifest
-    if _data_hashes(first) != _data_hashes(second):
-        here, there = (listing((d.name for d in each.datasets), 3) for each in (theirs, ours))
-        how = f"{here} has other contents" if here == there else f"{here} here, {there} there"
-        return f"the data differ ({how})"
-    here, there = (f"{each.config.evaluation}, seed {each.config.seed}" for each in (theirs, ours))
-    return f"the splits differ ({here} here; {there} there)"
+def _is_same(first: Method, values: pd.DataFrame, second: Method, others: pd.DataFrame) -> bool:
+    shared = values.index.intersection(others.index)
+    if first.use != second.use or not values.loc[shared].equals(others.loc[shared]):
+        return False
+    has_same_code = first.hash == second.hash or (first.is_built_in and not shared.empty)
+    return len(shared) == len(others) or (first.settings == second.settings and has_same_code)
+
+
+def _why_apart(earlier: list[Run], comparison: Comparison) -> str:
+    own = comparison.runs[0].manifest
+    for run in earlier:
+        for theirs in run.manifest.datasets:
+            if ours := next((data for data in own.datasets if data.hash == theirs.hash), None):
+                here = f"{ours.evaluation}, seed {own.config.seed}"
+                there = f"{theirs.evaluation}, seed {run.manifest.config.seed}"
+                return (
+                    f"Not paired with {run.folder}: the splits differ ({here} here; {there} there)."
+                )
+    here, there = (listing((d.name for d in m.datasets), 3) for m in (own, earlier[0].manifest))
+    how = f"{here} has other contents" if here == there else f"{here} here, {there} there"
+    return f"Not paired with {earlier[0].folder}: the data differ ({how})."

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import stored_values
-from insdif_cli.datasets import download
-from insdif_cli.datasets.catalog import CATALOG, Entry
+from insdif_cli.datasets.catalog import download
+from insdif_cli.datasets.catalog.entries import CATALOG, Entry
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.metrics import rankable
+from insdif_cli.metrics.outputs import rankable
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
 _MOST_LABELS = 200
@@ -36,7 +36,7 @@ def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
     storage = "sparse" if sparse.issparse(data.features) else "dense"
     facts = {
         "Examples": f"{n_examples:,}{split}",
-        "Features": f"{n_columns:,}" + f" ({width:,} once encoded)" * (n_columns != width),
+        "Features": f"{n_columns:,}" + (f" ({width:,} once encoded)" if n_columns != width else ""),
         "Labels": f"{len(counts):,}",
         "Cardinality": f"{per_example.mean():.3f} labels an example",
         "Distinct label sets": f"{len(np.unique(np.packbits(data.labels, axis=1), axis=0)):,}",

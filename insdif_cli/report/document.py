@@ -1,14 +1,16 @@
 """What a report is made of, before it has a format. All text in it is plain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
     level: int = 1
+    short: str = ""  # for a list of contents
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Entry:
     text: str
     is_best: bool = False
     mark: str = ""  # "+" or "-": significantly better or worse than the reference
+    tone: str | None = None  # good, weak or bad, where a format has colour
 
 
 @dataclass(frozen=True)
@@ -55,4 +58,34 @@ class Legend:
     text: str
 
 
-Block = Heading | Paragraph | Table | Legend
+@dataclass(frozen=True)
+class Points:
+    texts: list[str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    draw: Callable[[float], Any]  # from a width in inches to a matplotlib figure
+    is_narrow: bool = False
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that a page hides until they are asked for."""
+
+    title: str
+    blocks: list["Block"]
+
+
+Block = Heading | Paragraph | Table | Legend | Points | Picture | Folded
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Heading | Paragraph | Table | Legend | Points]:
+    """For the formats that are text alone."""
+    for block in blocks:
+        if isinstance(block, Folded):
+            yield from unfolded(block.blocks)
+        elif not isinstance(block, Picture):
+            yield block

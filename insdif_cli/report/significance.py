@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import scipy  # loads scipy.stats on first use, which the default test does not need
 
 from insdif_cli.arrays import Floats
+from insdif_cli.errors import InputError, suggest
 
-Outcome = Literal["better", "level", "worse"]
 TEST_TITLES = {
     "paired-t": "paired t-test",
     "corrected-t": "corrected t-test",
@@ -24,14 +25,23 @@ class Testing:
     alpha: float = 0.05
     holm: bool = False
 
+    def __post_init__(self) -> None:
+        if self.test not in TEST_TITLES:
+            raise InputError(f"Unknown test {self.test!r}. {suggest(self.test, TEST_TITLES)}")
+        if not 0 < self.alpha < 1:
+            raise InputError(f"--alpha must be between 0 and 1, not {self.alpha}.")
+
 
 class Difference(NamedTuple):
     p_value: float
     direction: float  # positive where the first learner leads
 
+    def outcome(self, is_significant: bool) -> str:
+        return "level" if not is_significant else "better" if self.direction > 0 else "worse"
+
 
 class Friedman(NamedTuple):
-    ranks: Floats  # each learner's mean rank; 1 is best
+    ranks: dict[str, float]  # each learner's mean rank; 1 is best
     statistic: float
     p_value: float
     critical_difference: float
@@ -60,16 +70,16 @@ def holm(p_values: list[float]) -> list[float]:
     return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)].tolist()
 
 
-def friedman(merits: Floats, alpha: float) -> Friedman:
+def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
     """`merits` is data sets x learners, more being better. Ties are corrected for."""
     n_sets, count = merits.shape
-    ranks = scipy.stats.rankdata(-merits.round(_DECIMALS), axis=1)
+    ranks = merits.round(_DECIMALS).rank(axis=1, ascending=False).to_numpy()
     deviations = ranks - (count + 1) / 2
     spread = np.square(deviations).sum()
     statistic = (count - 1) * np.square(deviations.sum(axis=0)).sum() / spread if spread else 0.0
     nemenyi = float(scipy.stats.studentized_range.ppf(1 - alpha, count, math.inf)) / math.sqrt(2)
     return Friedman(
-        ranks.mean(axis=0),
+        dict(zip(merits.columns, ranks.mean(axis=0).tolist(), strict=True)),
         float(statistic),
         float(scipy.special.chdtrc(count - 1, statistic)),
         nemenyi * math.sqrt(count * (count + 1) / (6 * n_sets)),

@@ -3,35 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from insdif_cli.datasets.catalog import CATALOG
-from insdif_cli.datasets.download import is_at_hand
+from insdif_cli.datasets.catalog.download import is_at_hand
+from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
-from insdif_cli.experiment.folder import check_is_ours
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import stored_results
+from insdif_cli.experiment.runner import stored_rows
+from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
 
 def list_work(plan: Plan, force: bool) -> Iterator[Block]:
     """Checks all that a run checks, but downloads nothing and writes nothing."""
-    experiment, learners = plan.config.experiment, plan.learners
-    sources = [entry.path for entry in experiment.datasets]
+    experiment, learners = plan.config.experiment, plan.checked_methods
+    sources = [str(entry.path) for entry in experiment.datasets]
     absent = [name for name in sources if name in CATALOG and not is_at_hand(CATALOG[name])]
     stored = Counter[str]()
     if not absent:
         check_is_ours(plan.folder, plan.description[0], force)
-        stored.update(learner for *_, learner in stored_results(plan, force)[0])
+        stored.update(learner for *_, learner in stored_rows(plan, force))
     each = len(sources) * experiment.evaluation.n_splits
+    chosen = (method for method in learners if method.name in plan.selected)
     rows = [
-        [
-            record.name,
-            record.use,
-            record.scale,
-            str(stored[record.name]),
-            str(each - stored[record.name]),
-        ]
-        for record in learners
-        if record.name in plan.selected
+        [m.name, m.use, m.scale, str(stored[m.name]), str(each - stored[m.name])] for m in chosen
     ]
     yield Heading(f"{plan.config.name}: {experiment.evaluation}, seed {experiment.seed}")
     yield Paragraph(f"Data: {listing(sources, 20)}.")

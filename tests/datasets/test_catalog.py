@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from insdif_cli import InputError, load_dataset
-from insdif_cli.datasets import download, limits
-from insdif_cli.datasets.catalog import CATALOG, Entry
+from insdif_cli.datasets import limits
+from insdif_cli.datasets.catalog import download
+from insdif_cli.datasets.catalog.entries import CATALOG, Entry
 from tests.helpers import flat
 
 BODY = b"@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n1,2\n0,3\n"
@@ -29,7 +30,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if kind == "stalled":
-            return time.sleep(0.6)
+            return threading.Event().wait(0.6)
         return self.wfile.write(body[:-4] if kind == "cut" else body)
 
     def log_message(self, *_):
@@ -42,7 +43,8 @@ def serve(monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.asked = []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setattr(download, "_PAUSE", 0)
+    server.waits = []
+    monkeypatch.setattr(time, "sleep", server.waits.append)
     monkeypatch.setattr(download, "_TIMEOUTS", (5, 0.3))
     monkeypatch.setattr(limits, "MAX_DOWNLOAD", 10**5)
     monkeypatch.setitem(CATALOG, "tiny", Entry(("tiny.arff",), (2, 1, 1), "", ""))

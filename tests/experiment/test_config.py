@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from insdif_cli.experiment.config import load_config
-from insdif_cli.experiment.strict_yaml import parse_yaml
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.config.strict_yaml import parse_yaml
 from tests.helpers import ROOT, flat, write, write_csv
 
 BASE = "datasets: [yeast]\nlearners:\n  insdif:\n"
@@ -60,7 +60,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(
             "datasets[0]: unknown data set 'yeest'. Did you mean 'yeast'?",
         ),
         (BASE.replace("yeast", "{path: a.csv}"), "there is no file a.csv"),
-        (BASE.replace("yeast", "{path: yeast, labels: 3}"), "datasets[0].labels: unknown key"),
+        (BASE.replace("yeast", "{path: yeast, labels: 3}"), "options such as label_count"),
         (BASE.replace("yeast", "yeast, yeast"), "two data sets are called 'yeast'"),
         (BASE.replace("[yeast]", "yeast"), "must be a list"),
         ("datasets: [yeast]", "learners: this key is required"),

@@ -14,9 +14,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from insdif_cli.experiment import cluster
-from insdif_cli.experiment.methods import Method, code_hash, library_versions
-from insdif_cli.experiment.trial import Trial
+from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.workers import cluster
+from insdif_cli.experiment.workers.pool import Job
 from tests.helpers import COMMAND, metrics_of, run_process, wait_until, write, write_config
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -163,7 +163,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_metrics(expected, start, 
         worker = start(
             *dask, "worker", address, "--nthreads", "1", "--no-nanny", *local, cwd=elsewhere
         )
-        wait_until(lambda: worker.pid in busy_workers())
+        family = lambda: {each.pid for each in psutil.Process(worker.pid).children(True)}  # noqa: E731
+        wait_until(lambda: family() & set(busy_workers()))
         return worker
 
     doomed = add_worker()  # it hangs in its first trial, holding the data
@@ -177,11 +178,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_metrics(expected, start, 
 
 
 def test_a_worker_with_other_code_runs_nothing():
-    method = Method("a", "a", "sklearn.svm:SVC", {}, version="scikit-learn 0.1")
-    packed, ours = (
-        pickle.dumps(Trial("", "", 0, method, None, 0, None)),
-        (code_hash(), library_versions()),
-    )
+    packed = pickle.dumps(Job("", b"", modules={"sklearn.svm": "scikit-learn 0.1"}))
+    ours = versions.of_insdif(), versions.of_libraries()
     assert "another insdif" in cluster._run(packed, None, ("other", ours[1])).message
     assert "no sklearn.svm, or another version" in cluster._run(packed, None, ours).message
 

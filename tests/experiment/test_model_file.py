@@ -7,8 +7,8 @@ import pytest
 import scipy.io
 
 from insdif_cli import load_dataset
-from insdif_cli.experiment import model_file
-from insdif_cli.experiment.methods import Method
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.storage import model_file
 from insdif_cli.learners.registry import LEARNERS
 from tests.helpers import write, write_csv
 
@@ -29,8 +29,10 @@ def test_a_loaded_model_gives_the_same_scores(name, params, file, insdif):
     write_csv(**({"d": 300, "density": 0.012} if "svm" in file else {}))
     insdif("data", "convert", "data.csv", "data.svm", "--label-count", 4)
     data = load_dataset(file, label_count=4)
-    trained = model_file.train(Method(name, name, name, params, "minmax"), data)
-    scores, chosen = trained.apply(data.features)
+    trained = model_file.train(
+        Method(name=name, entry=name, use=name, params=params, scale="minmax"), data
+    )
+    scores, chosen = model_file.apply(trained, data.features)
 
     settings = [f"--set={key}={value}" for key, value in params.items()]
     insdif(

@@ -7,8 +7,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.svm import LinearSVC
 
-from insdif_cli.experiment import pool
-from insdif_cli.experiment.foreign import Foreign, OneVsRest
+from insdif_cli.experiment.methods.foreign import Foreign, OneVsRest
+from insdif_cli.experiment.workers import pool
 from insdif_cli.learners import InsDif
 from tests.helpers import flat, metrics_of, problem, rows_of, write, write_config, write_csv
 

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 from insdif_cli import metrics
-from insdif_cli.experiment import plan, pool, scheduling
-from insdif_cli.experiment.config import load_config
+from insdif_cli.experiment import plan, runner
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.workers import process
 from insdif_cli.learners import InsDif
+from insdif_cli.metrics.definition import DEFAULT
 from tests.helpers import metrics_of, rows_of, run_process, write, write_config, write_csv
 
 
@@ -21,12 +24,12 @@ def test_a_run_folder_holds_what_python_gives(insdif):
         "dataset",
         "split",
         "learner",
-        *metrics.METRICS,
+        *DEFAULT,
         "fit_seconds",
         "predict_seconds",
     ]
     manifest = json.loads(Path("results/exp/manifest.json").read_text())
-    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (1, 0.2)
+    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (2, 0.2)
     stored = {
         (r["split"], r["learner"]): (r, np.load(f"results/exp/trials/{r['trial']}.npz"))
         for r in rows_of()
@@ -44,19 +47,20 @@ def test_metrics_depend_on_the_seed_but_not_on_jobs_order_or_start_method(insdif
     config = write_config("{insdif: , ranksvm: {params: {kernel: rbf}}, ridge: , adtboost: }")
     insdif("run", config, "--jobs", 1)
     insdif("run", config, "--seed", 1, "--out", "seeded")
-    in_order = scheduling.longest_first
+    in_order = runner.longest_first
     monkeypatch.setattr(
-        scheduling, "longest_first", lambda *a: (in_order(*a)[0][::-1], in_order(*a)[1])
+        runner, "longest_first", lambda *a: (in_order(*a)[0][::-1], in_order(*a)[1])
     )
-    monkeypatch.setattr(pool, "_START_METHOD", "spawn")
+    monkeypatch.setattr(process, "_START_METHOD", "spawn")
     insdif("run", config, "--jobs", 3, "--out", "other")
     assert metrics_of() == metrics_of("other") != metrics_of("seeded")
 
 
 def test_the_longest_trials_go_first():
     work = plan.Plan(load_config("yeast"), Path("out"))
-    trials, _ = scheduling.longest_first(work, list(work.keys))
-    assert [trial.method.name for trial in (trials[0], trials[-1])] == ["adtboost", "insdif"]
+    learner_of = {key: place[2] for place, key in work.keys.items()}
+    trials, _ = runner.longest_first(work, list(work.keys))
+    assert [learner_of[trial.key] for trial in (trials[0], trials[-1])] == ["adtboost", "insdif"]
 
 
 def test_only_what_changed_runs_again(insdif, monkeypatch):
@@ -76,7 +80,7 @@ def test_only_what_changed_runs_again(insdif, monkeypatch):
     assert counts("--seed", 1) == "9 computed, 0"
     write_csv(seed=1)
     assert counts() == "9 computed, 0"
-    monkeypatch.setattr(plan, "code_hash", lambda *_: "other code")
+    monkeypatch.setattr(versions, "of_libraries", lambda: {"numpy": "another"})
     assert counts() == "9 computed, 0"
 
 
@@ -146,5 +150,6 @@ def test_a_full_disk_loses_nothing(writes, insdif, monkeypatch):
         patch.setattr(os, "fsync", fsync)
         assert "No space left" in insdif("run", "exp.yaml", code=1).stderr
     insdif("compare", "results/exp", code=2)
-    assert f"{max(0, writes - 3)} reused" in insdif("run", "exp.yaml").stderr
+    kept = len(list(Path("results/exp/trials").glob("*.npz")))
+    assert kept >= writes - 3 and f"{kept} reused" in insdif("run", "exp.yaml").stderr
     assert metrics_of() == metrics_of("unbroken")

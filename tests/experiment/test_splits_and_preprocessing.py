@@ -6,22 +6,18 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from insdif_cli.arrays import dense
-from insdif_cli.experiment.preprocessing import Preprocessor
-from insdif_cli.experiment.record import as_ranges
-from insdif_cli.experiment.schema import Evaluation
+from insdif_cli.experiment.methods.preprocessing import Preprocessor
 from insdif_cli.experiment.splits import folds
+from insdif_cli.experiment.storage.run import as_ranges
 from tests.helpers import problem
 
 
 @pytest.mark.parametrize("stratified", [False, True])
 @pytest.mark.parametrize("n_labels", [1, 4])
 def test_each_repeat_partitions_the_rows_by_its_seed(stratified, n_labels):
-    labels, evaluation = (
-        problem(53, q=n_labels)[1],
-        Evaluation(folds=5, repeats=2, stratified=stratified),
-    )
+    labels = problem(53, q=n_labels)[1]
     tests, again, other = (
-        [t.tolist() for t in folds(labels, evaluation, seed)] for seed in (0, 0, 1)
+        [test.tolist() for test in folds(labels, 5, seed, 2, stratified)] for seed in (0, 0, 1)
     )
     assert tests == again != other and tests[:5] != tests[5:]
     for repeat in (tests[:5], tests[5:]):
@@ -30,9 +26,7 @@ def test_each_repeat_partitions_the_rows_by_its_seed(stratified, n_labels):
 
 def test_stratifying_spreads_a_rare_label():
     labels = np.c_[problem(200)[1], np.arange(200) < 10]
-    assert [labels[test, -1].sum() for test in folds(labels, Evaluation(stratified=True), 0)] == [
-        1
-    ] * 10
+    assert [labels[test, -1].sum() for test in folds(labels, 10, 0, stratified=True)] == [1] * 10
 
 
 def test_rows_as_ranges():

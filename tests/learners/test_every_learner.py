@@ -10,7 +10,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from insdif_cli import InputError, learners
-from insdif_cli.learners import base, costs
+from insdif_cli.learners import base
+from insdif_cli.learners._core import costs
+from insdif_cli.learners._core.parameters import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from tests.helpers import problem, run_process
 
@@ -143,7 +145,7 @@ def test_misuse_is_refused(learner):
         learner.fit(X, 2 * Y)
     with pytest.raises(ValueError, match="features"):
         learner.fit(X, Y).decision_function(X[:, 1:])
-    assert set(learner.get_params()) == set(base.parameters_of(type(learner)))
+    assert set(learner.get_params()) == set(parameters_of(type(learner)))
     for name, value in learner.get_params().items():
         with pytest.raises(InputError, match=f"{name} must be"):
             learner.set_params(**{name: "nonsense"}).fit(X, Y)

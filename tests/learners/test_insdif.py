@@ -8,10 +8,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from insdif_cli import InputError
-from insdif_cli.learners import InsDif, least_squares
-from insdif_cli.learners.distances import Points
-from insdif_cli.learners.medoids import k_medoids
-from insdif_cli.metrics import METRICS
+from insdif_cli.learners import InsDif
+from insdif_cli.learners._geometry import least_squares
+from insdif_cli.learners._geometry.distances import Points
+from insdif_cli.learners._geometry.medoids import k_medoids
+from insdif_cli.metrics.definition import DEFAULT, measure
 from tests import literal
 from tests.helpers import problem
 
@@ -111,6 +112,7 @@ def test_it_matches_the_authors_program(shared):
     model = InsDif(ratio=1).fit(case["train_features"], case["train_labels"])
     scores = model.decision_function(case["test_features"])
     np.testing.assert_allclose(scores, case["insdif_scores"], rtol=0, atol=1e-8)
-    for name, metric in METRICS.items():
-        value = metric.function(case["test_labels"], scores if metric.needs_scores else scores > 0)
-        assert value == pytest.approx(case["insdif_metrics"][name], abs=1e-8)
+    values = measure(DEFAULT, case["test_labels"], scores, scores > 0)
+    assert values == pytest.approx(
+        {name: case["insdif_metrics"][name] for name in DEFAULT}, abs=1e-8
+    )

@@ -10,11 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from insdif_cli import load_dataset
-from insdif_cli.datasets.catalog import CATALOG
+from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.learners import CNMF, KernelRidge, MLkNN, Prior
-from insdif_cli.learners.distances import Points, neighbours
-from insdif_cli.metrics import METRICS
-from insdif_cli.report.published import paper_tables
+from insdif_cli.learners._geometry.distances import Points, neighbours
+from insdif_cli.metrics.definition import DEFAULT, measure
+from insdif_cli.report.paper.published import paper_tables
 from tests import literal
 from tests.helpers import problem
 
@@ -53,7 +53,8 @@ def test_cnmfs_gap_on_scene_comes_from_the_similarity(catalog_data):
         for model in (CNMF(), Prior(), centred)
     )
     assert plain == pytest.approx(prior, abs=0.01)
-    assert recentred > paper_tables()["scene"].figures["cnmf", "average_precision"].mean > plain
+    published = paper_tables()["scene"].figures.set_index(["learner", "metric"]).published_mean
+    assert recentred > published["cnmf", "average_precision"] > plain
 
 
 @given(st.integers(0, 10**6), st.integers(1, 150), st.integers(1, 12), st.sampled_from([2, 1000]))
@@ -80,12 +81,7 @@ def test_mlknn_gives_the_known_figures_on_yahoo(catalog_data):
     for data in (load_dataset(name) for name in CATALOG if name.startswith("yahoo")):
         model = MLkNN().fit(data.features[:2000], data.labels[:2000])
         scores, truth = model.decision_function(data.features[2000:]), data.labels[2000:]
-        rows.append(
-            [
-                m.function(truth, scores if m.needs_scores else scores > 0.5)
-                for m in METRICS.values()
-            ]
-        )
+        rows.append(list(measure(DEFAULT, truth, scores, scores > 0.5).values()))
     assert np.mean(rows, axis=0) == pytest.approx([0.0432, 0.471, 4.10, 0.102, 0.625], rel=0.006)
 
 

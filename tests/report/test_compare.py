@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 import yaml
 from scipy import stats
 
-from insdif_cli.report import published
+from insdif_cli.report.paper import published
 from tests.helpers import RECORD, flat, rows_of, write, write_config, write_csv
 
 
@@ -127,7 +128,7 @@ def test_a_split_with_nothing_to_rank_is_not_averaged_away(insdif):
         ("manifest.json", lambda text: text[:99], "damaged"),
         (
             "manifest.json",
-            lambda text: text.replace('"version": 1', '"version": 2'),
+            lambda text: re.sub(r'"version": \d', '"version": 99', text),
             "Upgrade insdif",
         ),
         ("splits.json", lambda text: "{}", "lacks splits"),
@@ -251,3 +252,29 @@ def test_the_published_figures_are_the_reference_files(shared):
         assert all(
             ours["tables"][name][key] == table[key] for key in ("rows", "tolerance", "number")
         )
+
+
+def test_runs_are_joined_per_data_set(insdif):
+    for seed in range(3):
+        write_csv(f"{seed}.csv", seed=seed)
+    for name, seeds, learners in [
+        ("a", "012", "{insdif: , prior: }"),
+        ("b", "21", "{mlknn: , prior: }"),
+    ]:
+        sets = ", ".join(
+            f"{{path: {seed}.csv, label_count: 4, name: {name}{seed}}}" for seed in seeds
+        )
+        insdif("run", write(f"{name}.yaml", f"datasets: [{sets}]\nlearners: {learners}"))
+    (found,) = report(insdif, "results/a", "results/b")
+    assert (found["datasets"], found["learners"]) == (
+        ["a0", "a1", "a2"],
+        ["insdif", "prior", "mlknn"],
+    )
+    ours = values("results/a", "insdif", "coverage").reshape(3, 10)
+    theirs = values("results/b", "mlknn", "coverage").reshape(2, 10)
+    paired = cell(found, "mlknn", "coverage", "a2")
+    assert paired["p_value"] == pytest.approx(stats.ttest_rel(ours[2], theirs[0]).pvalue)
+    # Over several sets, only those count that every learner ran on.
+    overall = cell(found, "insdif", "coverage", None)
+    assert (overall["n"], overall["mean"]) == (2, pytest.approx(ours[1:].mean()))
+    assert not [c for c in found["cells"] if (c["dataset"], c["learner"]) == ("a0", "mlknn")]

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from insdif_cli.metrics.definition import DEFAULT, METRICS
 from tests.helpers import RECORD, flat, run_process, write, write_csv
 
 NAMES = ["a_b & 50% <x>", "=1+1", r"[x]|*y*|$\z{$ ~^#--", "größe λ 中"]
@@ -64,7 +65,7 @@ def test_the_page_is_self_contained_and_names_stay_text(awkward):
     assert [unescape(title) for _, title in images] == [
         f"Each fold: {NAMES[0]}",
         f"Each fold: {NAMES[1]}",
-        "Critical differences",
+        *(f"Critical differences: {METRICS[name].title}" for name in DEFAULT),
         "Time against accuracy",
     ]
     for image, _ in images:

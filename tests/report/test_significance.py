@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,13 +43,13 @@ def test_holm_by_hand():
 @given(seeds, st.integers(3, 6))
 def test_friedman_equals_scipys_with_ties(seed, count):
     merits = np.random.default_rng(seed).integers(0, 4, (9, count)).astype(float)
-    ours, theirs = friedman(merits, 0.05), stats.friedmanchisquare(*merits.T)
+    ours, theirs = friedman(pd.DataFrame(merits), 0.05), stats.friedmanchisquare(*merits.T)
     assert (ours.statistic, ours.p_value) == pytest.approx((theirs.statistic, theirs.pvalue))
 
 
 def test_ranks_and_the_critical_difference_by_hand():
     # Nemenyi's q for four learners is 2.569, and 2.569 sqrt(4 * 5 / (6 * 14)) = 1.25.
-    result = friedman(np.tile([0.9, 0.5, 0.5, 0.1], (14, 1)), 0.05)
-    assert result.ranks.tolist() == [1, 2.5, 2.5, 4]
+    result = friedman(pd.DataFrame([[0.9, 0.5, 0.5, 0.1]] * 14), 0.05)
+    assert list(result.ranks.values()) == [1, 2.5, 2.5, 4]
     assert result.critical_difference == pytest.approx(1.2536, abs=1e-3)
-    assert friedman(np.ones((5, 3)), 0.05).p_value == 1
+    assert friedman(pd.DataFrame(np.ones((5, 3))), 0.05).p_value == 1

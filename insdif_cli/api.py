@@ -1,0 +1,161 @@
+"""The one entry, for Python and for the command line."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from insdif_cli.datasets.catalog.download import OnProgress
+from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import Conclusion, carry_out
+from insdif_cli.experiment.storage import run as stored
+from insdif_cli.experiment.storage.folder import check_is_ours, default_folder
+from insdif_cli.experiment.storage.run import Run, missing_from
+from insdif_cli.experiment.workers import cluster, pool
+from insdif_cli.files import user_path
+from insdif_cli.metrics.definition import DEFAULT
+from insdif_cli.report import report as reports
+from insdif_cli.report.analysis import analyse
+from insdif_cli.report.comparison import UnfinishedError, join
+from insdif_cli.report.paper.collect import own_or_recorded
+from insdif_cli.report.paper.published import paper_tables
+from insdif_cli.report.report import Report
+from insdif_cli.report.significance import Testing
+
+if TYPE_CHECKING:
+    from insdif_cli.experiment.storage.model_file import Model
+
+AnyPath = str | os.PathLike[str]
+
+
+def run(
+    config: AnyPath | Mapping[str, Any],
+    *,
+    out: AnyPath | None = None,
+    learners: Sequence[str] = (),
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+) -> Run:
+    """Run an experiment. Trials that its folder already holds are reused.
+
+    Args:
+        config: a bundled name, a path, or a dict with the YAML's keys. In a dict, a data set may
+            be {"name", "features", "labels"}, of shapes (examples, features) and
+            (examples, labels), and a learner's `use` may be a class or an estimator.
+        out: the run folder, by default results/NAME.
+        learners: run only these columns. Other finished ones stay.
+        seed: in place of the config's.
+        jobs: trials at a time, by default one per core.
+        scheduler: the address of a dask.distributed cluster to send the trials to.
+        force: refit stored trials, and write even to a folder that holds something else.
+
+    Raises:
+        InsdifError: a trial failed. The others are stored.
+    """
+    (conclusion,) = carry_out_all(
+        plans_of([config], out, learners, seed=seed), jobs, scheduler, force
+    )
+    if conclusion.failures:
+        raise InsdifError("\n\n".join([*conclusion.errors(), conclusion.summary()]))
+    return conclusion.run
+
+
+def read_run(folder: AnyPath) -> Run:
+    """Open a run folder, and change nothing in it.
+
+    Args:
+        folder: the run folder.
+    """
+    return stored.read_run(user_path(folder))
+
+
+def compare(
+    *runs: Run | AnyPath,
+    against: str | None = None,
+    test: str = "paired-t",
+    alpha: float = 0.05,
+    holm: bool = False,
+    check: bool = False,
+) -> Report:
+    """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
+
+    Args:
+        runs: runs, or their folders. With none, the paper's three tables.
+        against: the reference learner; by default insdif, or else the first.
+        test: paired-t, corrected-t or wilcoxon.
+        alpha: the significance level.
+        holm: adjust each row's p-values by Holm's method.
+        check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
+    """
+    report = report_on(runs, Testing(test, alpha, holm), against, strict=check)
+    if check:
+        reports.check(report)
+    return report
+
+
+def load_model(path: AnyPath) -> "Model":
+    """Open a model that `insdif train` saved. It holds no pickle, so this runs no code.
+
+    Args:
+        path: the model file.
+    """
+    from insdif_cli.experiment.storage import model_file
+
+    return model_file.load_model(user_path(path))
+
+
+def plans_of(
+    configs: Sequence[Any],
+    out: AnyPath | None,
+    only: Sequence[str],
+    on_download: OnProgress | None = None,
+    **overrides: Any,
+) -> list[Plan]:
+    loaded, only = [load_config(each, **overrides) for each in configs], _listed(only)
+    folders = [user_path(out) if out else default_folder(each.name) for each in loaded]
+    if len(set(folders)) < len(folders):
+        raise InputError("Two configs would share a run folder. Give each a name, and no --out.")
+    return [Plan(*pair, only, on_download) for pair in zip(loaded, folders, strict=True)]
+
+
+def carry_out_all(
+    plans: list[Plan],
+    jobs: int | None,
+    scheduler: str | None,
+    force: bool,
+    advance: OnProgress = lambda *_: None,
+) -> Iterator[Conclusion]:
+    """All are checked before any begins."""
+    if jobs is not None and (scheduler or not isinstance(jobs, int) or jobs < 1):
+        raise InputError("jobs is a whole number from 1, and not for use with a scheduler.")
+    with ExitStack() as stack:
+        remote = stack.enter_context(cluster.connect(scheduler)) if scheduler else None
+        for plan in plans:
+            check_is_ours(plan.folder, plan.description[0], force)
+        for plan in plans:
+            local = partial(pool.run_locally, limit=jobs, folder=plan.folder)
+            yield carry_out(plan, remote or local, advance, force)
+
+
+def report_on(
+    runs: Sequence[Run | AnyPath], testing: Testing, against: str | None, strict: bool
+) -> Report:
+    """With `strict`, a run of the paper's that cannot be read is an error, and not passed over."""
+    given = [each if isinstance(each, Run) else read_run(each) for each in runs]
+    for each in filter(missing_from, given):
+        raise UnfinishedError(each)
+    comparisons = join(given, list(DEFAULT))
+    for table in () if runs else paper_tables().values():
+        own, notes = own_or_recorded(table, strict)
+        comparisons += join([own], list(DEFAULT))
+        comparisons[-1].notes += notes
+    return Report(analyse(comparisons, testing, against))
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,1 @@
+"""ARFF, as Mulan and MEKA use it."""

@@ -1,0 +1,120 @@
+"""A column of cells as numbers or as categories."""
+
+import math
+import re
+from collections.abc import Callable
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from insdif_cli.arrays import Floats
+from insdif_cli.datasets.dataset import Column
+from insdif_cli.datasets.formats.table import TRUTH, Origin
+from insdif_cli.errors import InputError, excerpt
+
+MAX_CATEGORIES = 50
+MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+_COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
+_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
+# Dates, times, amounts with units: a category would hide what these mean.
+_NOT_A_CATEGORY = re.compile(r"[\W_]*\d|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}")
+
+Refusal = Callable[[str, str], InputError]  # from a word of the column and what is wrong
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell reads as data and not as a name. A lone t, f, y or n could be either."""
+    text = cell.strip().lower()
+    is_word = text in MISSING or (len(text) > 1 and text in TRUTH)
+    return is_word or _number(text.replace(",", ".")) is not None
+
+
+def _number(text: str) -> float | None:
+    try:
+        return None if "_" in text else float(text.replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+
+
+class Cells:
+    """Reads the columns of one table, which must agree on their decimal mark."""
+
+    def __init__(self, origin: Origin, doubted: str) -> None:
+        self.notes: list[str] = []
+        self._origin, self._doubted = origin, doubted  # the marks that may separate thousands
+        self._marks: dict[str, str] = {}  # where each decimal mark was first met
+        self._certain: set[str] = set()  # the marks met where they cannot separate thousands
+
+    def read(
+        self, name: str, cells: pd.Series, expected: Column | None, is_label: bool
+    ) -> tuple[Column, Floats]:
+        """A word becomes the index of its category. Those of a label, or of a column that a model
+        expects, are left for the caller to check."""
+        is_category = isinstance(cells.dtype, pd.CategoricalDtype)
+        is_nominal = bool(expected.categories) if expected else is_category and not is_label
+        if pd.api.types.is_numeric_dtype(cells) and not is_nominal:
+            return Column(name), cells.to_numpy(float, na_value=np.nan)
+        codes, distinct = pd.factorize(cells)
+        texts = [normalize("NFC", str(each).strip()) for each in distinct.tolist()]
+
+        def where(text: str) -> str:
+            return self._origin.at(int(np.argmax(codes == texts.index(text))))
+
+        def refusal(text: str, problem: str) -> InputError:
+            fix = "Correct it, or leave the column out with ignore_columns."
+            return InputError(f"{where(text)}, column {name!r}: {problem} {fix}")
+
+        known = [text for text in dict.fromkeys(texts) if text.lower() not in MISSING]
+        numbers = {} if is_nominal else {text: self._number(text, where) for text in known}
+        words = [text for text in known if numbers.get(text) is None]
+        column = Column(name)
+        if not is_nominal and all(word.lower() in TRUTH for word in words):
+            numbers |= {word: TRUTH[word.lower()] for word in words}
+        elif len(words) < len(known):
+            word = next(word for word in words if word.lower() not in TRUTH)
+            raise refusal(word, f"{excerpt(word)} is not a number.")
+        elif words:
+            if not (is_label or expected or is_nominal):
+                filled = np.append(np.isin(texts, words), False)[codes].sum()
+                _check_categories(words, filled, refusal)
+            # Sorted, so that the order of the rows does not decide the order of the features.
+            column = Column(name, tuple(sorted(words)))
+            numbers = {word: code for code, word in enumerate(sorted(words))}
+        return column, np.array([*(numbers.get(t, math.nan) for t in texts), math.nan], float)[
+            codes
+        ]
+
+    def check_decimal_marks(self) -> None:
+        marks = self._marks
+        fix = "Save it comma-separated, with decimal points and no thousands separator."
+        if len(marks) == 2:
+            raise InputError(f"{marks[',']} has a comma, but {marks['.']} has a point. {fix}")
+        if marks and not self._certain:
+            raise InputError(f"{next(iter(marks.values()))} may be a decimal or thousands. {fix}")
+        if "," in marks:
+            self.notes.append("decimal commas")
+
+    def _number(self, text: str, where: Callable[[str], str]) -> float | None:
+        mark = "." if "." in text else ""
+        if "," in text and _COMMA_DECIMAL.fullmatch(text.replace("\N{MINUS SIGN}", "-")):
+            mark = ","
+        number = _number(text.replace(",", ".") if mark == "," else text)
+        if mark and number is not None and mark not in self._certain:
+            if mark not in self._marks:
+                self._marks[mark] = f"{where(text)}: {excerpt(text)}"
+            if mark not in self._doubted or not _COULD_BE_THOUSANDS.fullmatch(text):
+                self._certain.add(mark)
+        return number
+
+
+def _check_categories(words: list[str], filled: int, refusal: Refusal) -> None:
+    """Words are categories if they are short, do not begin like numbers, and recur."""
+    spellings: dict[str, str] = {}
+    for word in words:
+        other = spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
+        if other != word and len(word) > 1:
+            raise refusal(word, f"{word!r} and {other!r} may be one category.")
+    is_odd = any(_NOT_A_CATEGORY.match(word) or len(word) > 40 for word in words)
+    if is_odd or len(words) > min(MAX_CATEGORIES, max(2, filled / 2)):
+        raise refusal(words[0], f"{excerpt(words[0])} is text or a date, not a recurring category.")

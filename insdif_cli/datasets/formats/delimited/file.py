@@ -1,0 +1,58 @@
+"""CSV and TSV files, as spreadsheets and data frames save them."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+
+import pandas as pd
+
+from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.formats.delimited.sheet import Sheet
+from insdif_cli.datasets.formats.frames import LABEL_PREFIX, SPLIT_COLUMN, read_frame
+from insdif_cli.datasets.formats.table import Origin
+from insdif_cli.datasets.formats.writing import number, rows_of
+from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError
+from insdif_cli.files import escape_formula
+
+
+def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+    sheet, *others = sheets = [Sheet(file) for file in files]
+    for other in others:
+        for position, (first, second) in enumerate(zip_longest(sheet.names, other.names), 1):
+            if first != second:
+                raise InputError(
+                    f"{sheet.file.path} and {other.file.path} disagree: column {position} is "
+                    f"{first!r} in the first and {second!r} in the second."
+                )
+    # pandas would misread a category such as 007, and numbers with another decimal mark.
+    as_text = any(each.may_have_decimal_commas for each in sheets) or any(
+        column.categories and any(word[:1].isdigit() for word in column.categories)
+        for column in (expected and expected.columns) or ()
+    )
+    frame = pd.concat([each.frame(as_text) for each in sheets]).set_axis(sheet.names, axis=1)
+    lines = [row.line for each in sheets for row in each.rows]
+    origin = Origin([file.path for file in files], lines, len(sheet.rows))
+    # Semicolons suggest a country that may write a thousand as 1.000.
+    doubted = ",." if sheet.separator == ";" else ","
+    data = read_frame(frame, origin, options, expected, sheet.is_named, doubted)
+    notes = dict.fromkeys(note for each in sheets for note in each.notes)
+    return replace(data, notes=(*notes, *data.notes))
+
+
+def write(data: Dataset, mark: str = ",") -> Iterator[str]:
+    names = [SPLIT_COLUMN] if data.n_train else []
+    names += map(escape_formula, data.feature_names)
+    names += (LABEL_PREFIX + name for name in data.label_names)
+    header = io.StringIO()
+    csv.writer(header, delimiter=mark, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow(names)
+    yield header.getvalue()
+    for row, (positions, values, on) in enumerate(rows_of(data)):
+        cells = ["0"] * data.schema.width + ["01"[label] for label in on.tolist()]
+        for position, value in zip(positions, values, strict=True):
+            cells[position] = number(value, missing="")
+        part = ["train" if row < data.n_train else "test"] if data.n_train else []
+        yield mark.join(part + cells) + "\n"

@@ -1,0 +1,59 @@
+"""The file formats, and how to tell which one a file has."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.formats.arff import file as arff
+from insdif_cli.datasets.formats.delimited import file as delimited
+from insdif_cli.datasets.formats.libsvm import file as libsvm
+from insdif_cli.datasets.formats.matlab import file as matlab
+from insdif_cli.datasets.formats.matlab.variables import HDF5_SIGNATURE
+from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.source import File, uncompressed_name
+from insdif_cli.errors import InputError
+
+
+class Format(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]
+    # Given a schema, a reader finds a model's features and needs no labels.
+    read: Callable[[list[File], ReadOptions, Schema | None], Dataset]
+    write: Callable[[Dataset], Iterator[str]] | None = None
+
+
+FORMATS = {
+    "arff": Format("ARFF", (".arff",), arff.read, arff.write),
+    "libsvm": Format("LibSVM", (".svm", ".libsvm", ".svmlight"), libsvm.read, libsvm.write),
+    "csv": Format("CSV", (".csv",), delimited.read, delimited.write),
+    "tsv": Format("CSV", (".tsv", ".tab"), delimited.read, partial(delimited.write, mark="\t")),
+    "matlab": Format("MATLAB", (".mat",), matlab.read),
+}
+_LIBSVM_ROW = re.compile(r"(?:[\d,\s]*\s)?(?:\d+|qid):[-+.\deE]+(?:\s|$)")
+_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xfd7zXZ", b"Rar!", b"7z\xbc\xaf")
+
+
+def by_suffix(path: Path) -> Format | None:
+    suffix = uncompressed_name(path).suffix.lower()
+    return next((each for each in FORMATS.values() if suffix in each.suffixes), None)
+
+
+def detect(file: File) -> Format:
+    """By a signature in the content, else by the extension, else by the look of the first rows."""
+    head, named = file.content[:128], by_suffix(file.path)
+    if head.startswith(_ARCHIVES):
+        raise InputError(f"{file.path} is a workbook or an archive. Save it as CSV, or unpack it.")
+    is_matlab = head.startswith(b"MATLAB") and head.endswith((b"IM", b"MI"))
+    if is_matlab or head.startswith(HDF5_SIGNATURE):
+        return FORMATS["matlab"]
+    if named and not named.write and b"\0" in head:
+        return named
+    content = (line[:200].strip() for _, line in islice(file.lines(), 10_000))
+    lines = list(islice((line for line in content if line and line[0] not in "%#"), 20))
+    if lines and lines[0].lower().startswith(("@relation", "@attribute")):
+        return FORMATS["arff"]
+    return named or FORMATS["libsvm" if any(map(_LIBSVM_ROW.match, lines)) else "csv"]

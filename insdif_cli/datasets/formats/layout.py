@@ -1,0 +1,107 @@
+"""Which of a file's named columns are features and which are labels."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from insdif_cli.datasets.dataset import Column, Schema
+from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.errors import InputError, listing, suggest
+
+
+class Layout(NamedTuple):
+    features: list[int]
+    labels: list[int]
+    notes: list[str]
+    expected: list[Column] | None = None  # what a model takes each feature to be
+
+
+class DeclaredLabels(NamedTuple):
+    """The labels that the file itself names, or else how the user can name them."""
+
+    positions: list[int]
+    note: str
+
+
+def lay_out(
+    path: Path,
+    names: list[str],
+    options: ReadOptions,
+    declared: Callable[[], DeclaredLabels],
+    expected: Schema | None,
+) -> Layout:
+    """With `expected`, find a model's features and leave the labels, if there are any, unread."""
+    if expected and expected.columns:
+        return _match_by_name(path, names, expected.columns)
+    ignored = set(positions_of(path, names, options.ignore_columns or [], "ignore_columns"))
+    kept = [position for position in range(len(names)) if position not in ignored]
+    notes = []
+    if options.label_names:
+        labels = positions_of(path, names, options.label_names, "label_names")
+    elif options.label_count:
+        labels = outer_positions(path, kept, options.label_count, options.label_location == "start")
+    else:
+        labels, note = declared()
+        if not labels and not expected:
+            raise InputError(f"{path} does not say which columns are labels. {note}")
+        notes = [note] if labels else []
+    is_label = set(labels) - ignored
+    features = [position for position in kept if position not in is_label]
+    if not features or not (is_label or expected):
+        raise InputError(f"{path} has no {'label' if features else 'feature'} column left.")
+    return Layout(features, [] if expected else sorted(is_label), notes)
+
+
+def outer_positions(path: Path, positions: list[int], count: int, at_start: bool) -> list[int]:
+    if count >= len(positions):
+        raise InputError(
+            f"{path} has {len(positions)} columns, too few for {count} labels and a feature."
+        )
+    return positions[:count] if at_start else positions[-count:]
+
+
+def positions_of(path: Path, names: list[str], wanted: Iterable[str], asker: str) -> list[int]:
+    index, positions = _index(names), []
+    for name in wanted:
+        position = _find(index, name)
+        if position is None:
+            raise InputError(
+                f"{path} has no column {name!r}, which {asker} names. {suggest(name, names)}"
+            )
+        positions.append(position)
+    return positions
+
+
+def _match_by_name(path: Path, names: list[str], columns: tuple[Column, ...]) -> Layout:
+    index = _index(names)
+    wanted: list[Column] = []
+    for column in columns:
+        # A converted file holds a nominal column already encoded.
+        encoded = _find(index, column.name) is None and column.encoded_names[0] in index
+        wanted += map(Column, column.encoded_names) if encoded else [column]
+    found = [_find(index, column.name) for column in wanted]
+    missing = [repr(column.name) for column, at in zip(wanted, found, strict=True) if at is None]
+    if missing:
+        raise InputError(
+            f"{path} lacks {len(missing)} of the model's {len(wanted)} columns: "
+            f"{listing(missing)}. Its columns are {listing(names)}."
+        )
+    return Layout([position for position in found if position is not None], [], [], wanted)
+
+
+def _loose(name: str) -> str:
+    return "\0" + normalize("NFKC", name).casefold().strip()
+
+
+def _index(names: list[str]) -> dict[str, int | None]:
+    """Positions by exact name, and by name regardless of case and spacing where that is unique."""
+    index: dict[str, int | None] = {}
+    for position, name in enumerate(names):
+        index[_loose(name)] = None if _loose(name) in index else position
+        index[name] = position
+    return index
+
+
+def _find(index: dict[str, int | None], name: str) -> int | None:
+    return index[name] if name in index else index.get(_loose(name))

@@ -1,0 +1,129 @@
+"""MATLAB data sets: a matrix of features and one of labels, or a training and a test pair."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from insdif_cli.arrays import Bools, Matrix, as_labels, stored_values
+from insdif_cli.datasets import limits
+from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.formats.matlab.variables import MatFile
+from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError, listing
+
+_USUAL_NAMES = {
+    "features": ("data", "features", "x"),
+    "labels": ("target", "targets", "labels", "y"),
+}
+
+
+class _Variable(NamedTuple):
+    file: MatFile
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.file.path}: {self.name!r}"
+
+
+def read(sources: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+    files = list(map(MatFile, sources))
+    feature_variables = _find(files, "features", options.features_variable)
+    parts = [_features(variable) for variable in feature_variables]
+    if len({part.shape[1] for part in parts}) > 1:
+        raise InputError(
+            f"{feature_variables[0]} has {parts[0].shape[1]} features, but "
+            f"{feature_variables[1]} has {parts[1].shape[1]}."
+        )
+    sizes = [part.shape[0] for part in parts]
+    if any(map(sparse.issparse, parts)):
+        features = sparse.csr_matrix(sparse.vstack(list(map(sparse.csr_matrix, parts))))
+    else:  # MATLAB stores by column, and learners want rows
+        features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
+
+    label_variables = [] if expected else _find(files, "labels", options.labels_variable)
+    labels = _labels(label_variables, sizes) if label_variables else np.empty((sum(sizes), 0), bool)
+    if label_variables and options.label_count not in (None, labels.shape[1]):
+        raise InputError(
+            f"{files[0].path} has {labels.shape[1]} labels, not {options.label_count}."
+        )
+    used = listing(variable.name for variable in feature_variables + label_variables)
+    return Dataset(
+        features,
+        labels,
+        numbered("label", labels.shape[1]),
+        Schema(features.shape[1]),
+        sizes[0] if len(parts) > 1 else None,
+        (f"read from the variables {used}",),
+    )
+
+
+def _find(files: list[MatFile], role: str, given: str | None) -> list[_Variable]:
+    """The one variable of this role, or the training one and the test one."""
+    stems = [given] if given else _USUAL_NAMES[role]
+
+    def matching(file: MatFile, *patterns: str) -> list[_Variable]:
+        for pattern in patterns:
+            wanted = [pattern.format(stem) for stem in stems]
+            loose = [name for name in file.names if name.lower() in map(str.lower, wanted)]
+            found = [name for name in loose if given and name in wanted] or loose
+            if len(found) > 1:
+                raise InputError(
+                    f"{file.path}: the {role} could be {listing(found)}. Give {role}_variable."
+                )
+            if found:
+                return [_Variable(file, found[0])]
+        return []
+
+    train, test = ("train_{}", "{}_train"), ("test_{}", "{}_test")
+    if len(files) == 2:
+        found = matching(files[0], "{}", *train) + matching(files[1], "{}", *test)
+    else:
+        pair = matching(files[0], *train) + matching(files[0], *test)
+        found = pair if len(pair) == 2 else matching(files[0], "{}") or pair
+    if len(found) < len(files):
+        contents = "; ".join(
+            f"{file.path} holds {listing(file.names) or 'nothing'}" for file in files
+        )
+        raise InputError(
+            f"Found no {role} named {' or '.join(stems)}: {contents}. Give {role}_variable."
+        )
+    return found
+
+
+def _features(variable: _Variable) -> Matrix:
+    matrix = variable.file.matrix(variable.name)
+    if 0 in matrix.shape:
+        raise InputError(f"{variable} is empty.")
+    if np.isinf(stored_values(matrix)).any():
+        rows, columns = (abs(matrix) == np.inf).nonzero()
+        raise InputError(f"{variable} is infinite in row {rows[0] + 1}, column {columns[0] + 1}.")
+    return matrix
+
+
+def _labels(variables: list[_Variable], sizes: list[int]) -> Bools:
+    if len(variables) != len(sizes):
+        raise InputError(f"{variables[0]}: features and labels must both be split, or neither.")
+    parts = []
+    for variable in variables:
+        matrix = variable.file.matrix(variable.name)
+        cells = matrix.shape[0] * matrix.shape[1]
+        limits.check_count(variable.file.path, cells, limits.MAX_CELLS // 8, "label values")
+        parts.append(as_labels(matrix, str(variable)))
+    fitting = [
+        turned
+        for turned in (parts, [part.T for part in parts])
+        if [len(part) for part in turned] == sizes and len({part.shape[1] for part in turned}) == 1
+    ]
+    if not fitting:
+        shapes = " and ".join(
+            f"{v} is {p.shape[0]} x {p.shape[1]}" for v, p in zip(variables, parts, strict=True)
+        )
+        raise InputError(f"{shapes}, which does not fit features with {listing(sizes)} rows.")
+    if len(fitting) == 2 and not np.array_equal(np.vstack(fitting[0]), np.vstack(fitting[1])):
+        raise InputError(
+            f"{variables[0]} is square, so examples could be its rows or its columns. "
+            "Save the data as ARFF or CSV."
+        )
+    return np.ascontiguousarray(np.vstack(fitting[0]))

@@ -1,0 +1,142 @@
+"""The numeric variables of a MATLAB file, of version 7.3 (HDF5) or earlier."""
+
+import io
+import math
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import scipy  # loads scipy.io on first use
+from scipy import sparse
+
+from insdif_cli.arrays import Matrix, canonical_csr, check_structure
+from insdif_cli.datasets import limits
+from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError
+
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_NUMERIC_CLASSES = {"double", "single", "logical", "sparse", *_INTEGERS}
+_COMPRESSED, _COMPLEX_FLAG, _SPARSE_CLASS = 15, 0x800, 5
+_HEADER_SIZE, _PIECE = 128, 1 << 15
+_NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13}
+
+
+class MatFile:
+    def __init__(self, source: File) -> None:
+        self.path, self._content, self._unpacked = source.path, source.content, 0
+        self._is_hdf5 = HDF5_SIGNATURE in (self._content[:8], self._content[512:520])
+        with self._damage_reported():
+            if self._is_hdf5:
+                with self._hdf5() as file:
+                    self.names = [name for name in file if not name.startswith("#")]
+            else:
+                self._elements = self._split_elements()
+                self.names = list(self._elements)
+
+    def matrix(self, name: str) -> Matrix:
+        """A variable as floats, dense or CSR."""
+        with self._damage_reported():
+            value = self._from_hdf5(name) if self._is_hdf5 else self._from_element(name)
+            if value is None or value.ndim != 2 or value.dtype.kind not in "biuf":
+                raise InputError(f"{self.path}: {name!r} is not a matrix of real numbers.")
+            if not sparse.issparse(value):
+                # MATLAB stores whole numbers in the smallest type, where arithmetic overflows.
+                return np.asarray(value, dtype=np.float64)
+            limits.check_count(self.path, max(value.shape), limits.MAX_FEATURES, "rows or columns")
+            check_structure(value)
+            return canonical_csr(value)
+
+    @contextmanager
+    def _damage_reported(self) -> Iterator[None]:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error", UserWarning)
+                yield
+        except InputError:
+            raise
+        except Exception as error:  # SciPy and h5py raise a dozen types for a damaged file
+            raise InputError(
+                f"{self.path} is cut, damaged, or not a MATLAB file of version 5 or later "
+                f"({type(error).__name__}: {error})."
+            ) from error
+
+    def _split_elements(self) -> dict[str, tuple[io.BytesIO, str]]:
+        """Each variable as an uncompressed file of its own, with its class."""
+        content, position, elements = memoryview(self._content), _HEADER_SIZE, {}
+        self._order = {b"IM": "<", b"MI": ">"}[self._content[_HEADER_SIZE - 2 : _HEADER_SIZE]]
+        while position < len(content):
+            kind, size = struct.unpack_from(self._order + "II", content, position)
+            element = content[position : position + 8 + size]
+            if len(element) < 8 + size:
+                raise EOFError("it ends inside a variable")
+            position += 8 + size
+            file = io.BytesIO()
+            file.write(content[:_HEADER_SIZE])
+            file.writelines(self._inflate(element[8:]) if kind == _COMPRESSED else [element])
+            for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(file.getbuffer()[:4096])):
+                elements[name] = file, matlab_class
+        return elements
+
+    def _inflate(self, packed: memoryview) -> Iterator[bytes]:
+        """In small pieces, so that swelling is caught early and nothing large is copied."""
+        inflater, packed_size = zlib.decompressobj(), self.path.stat().st_size
+        for start in range(0, len(packed), _PIECE):
+            piece = inflater.decompress(packed[start : start + _PIECE])
+            self._unpacked += len(piece)
+            limits.check_swelling(self.path, packed_size, self._unpacked)
+            yield piece
+        if not inflater.eof:
+            raise EOFError("a compressed variable is cut")
+
+    def _from_element(self, name: str) -> Any:
+        file, matlab_class = self._elements[name]
+        element = file.getbuffer()[_HEADER_SIZE:]
+        (flags,) = struct.unpack_from(self._order + "I", element, 16)
+        if matlab_class not in _NUMERIC_CLASSES or flags & _COMPLEX_FLAG:
+            return None
+        # SciPy trusts the type of each part, and a wrong one crashes the interpreter.
+        position = 24
+        for _ in range(5 if flags & 0xFF == _SPARSE_CLASS else 3):
+            kind, size = struct.unpack_from(self._order + "II", element, position)
+            is_small = kind > 0xFFFF
+            position += 8 if is_small else 8 + size + -size % 8
+            if kind & 0xFFFF not in _NUMBER_TYPES or position > len(element) + 7:
+                raise ValueError(f"{name} has a part of unknown type or size")
+        return scipy.io.loadmat(file, spmatrix=False)[name]
+
+    def _hdf5(self) -> Any:
+        import h5py  # slow to import, and rarely needed
+
+        return h5py.File(io.BytesIO(self._content))
+
+    def _from_hdf5(self, name: str) -> Any:
+        with self._hdf5() as file:
+            node = self._own_node(file, name)
+            matlab_class = node.attrs.get("MATLAB_class", b"double")
+            if np.bytes_(matlab_class).decode() not in _NUMERIC_CLASSES:
+                return None
+            if "MATLAB_sparse" not in node.attrs:
+                return self._hdf5_array(node).T if hasattr(node, "shape") else None
+            data, rows, starts = (
+                self._hdf5_array(self._own_node(node, part)) if part in node else np.empty(0, int)
+                for part in ("data", "ir", "jc")
+            )
+            shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
+            return sparse.csc_matrix((data, rows.astype(int), starts.astype(int)), shape)
+
+    def _own_node(self, group: Any, name: str) -> Any:
+        if type(group.get(name, getlink=True)).__name__ != "HardLink":
+            raise InputError(f"{self.path}: {name!r} is a link to data elsewhere.")
+        return group[name]
+
+    def _hdf5_array(self, node: Any) -> Any:
+        if node.external or node.is_virtual:
+            raise InputError(f"{self.path}: {node.name} is a link to data elsewhere.")
+        size = math.prod(node.shape) * node.dtype.itemsize
+        limits.check_swelling(self.path, self.path.stat().st_size, size)
+        return node[()]

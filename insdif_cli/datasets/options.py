@@ -1,0 +1,61 @@
+"""What a file cannot say for itself.
+
+Each field here becomes a config key, a flag, an argument of `load_dataset` and a row in the docs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral
+from typing import Any, Literal
+
+from insdif_cli.errors import InputError, listing
+
+_TABLES = ("ARFF", "CSV")
+
+
+def _option(meaning: str, formats: tuple[str, ...] = (), metavar: str | None = None) -> Any:
+    """With no `formats`, it applies to all."""
+    metadata = {"meaning": meaning, "formats": formats, "metavar": metavar}
+    return field(default=None, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    label_count: int | None = _option("How many labels there are", metavar="N")
+    label_location: Literal["start", "end"] | None = _option("Which end those are at", _TABLES)
+    label_names: list[str] | None = _option("The label columns, by name", _TABLES)
+    ignore_columns: list[str] | None = _option("Columns to leave out", _TABLES)
+    features_variable: str | None = _option("The matrix of features", ("MATLAB",), "NAME")
+    labels_variable: str | None = _option("The matrix of labels", ("MATLAB",), "NAME")
+    first_feature: int | None = _option("The first feature's index", ("LibSVM",), "0|1")
+    first_label: int | None = _option("The first label's index", ("LibSVM",), "0|1")
+
+    def __post_init__(self) -> None:
+        for name in (each.name for each in fields(self) if each.type == list[str] | None):
+            if (names := getattr(self, name)) is not None:
+                listed: Sequence[Any] = [names] if isinstance(names, str) else names
+                object.__setattr__(self, name, list(map(str, listed)))
+        count = self.label_count
+        if count is not None and not (isinstance(count, Integral) and count >= 1):
+            raise InputError(f"label_count must be a whole number from 1, not {count!r}.")
+        if self.label_location not in (None, "start", "end"):
+            raise InputError(f"label_location must be start or end, not {self.label_location!r}.")
+        if self.label_location and count is None:
+            raise InputError("label_location needs label_count.")
+        if count and self.label_names:
+            raise InputError("Give label_count or label_names, not both.")
+        for name in ("first_feature", "first_label"):
+            if getattr(self, name) not in (None, 0, 1):
+                raise InputError(f"{name} must be 0 or 1, not {getattr(self, name)!r}.")
+
+    def allow_only(self, allowed: Sequence[str], source: str) -> None:
+        for name, value in vars(self).items():
+            if value is not None and name not in allowed:
+                raise InputError(f"{name} does not apply to {source}. It takes {listing(allowed)}.")
+
+
+OPTIONS = fields(ReadOptions)
+
+
+def options_of(format_title: str) -> list[str]:
+    return [o.name for o in OPTIONS if format_title in (o.metadata["formats"] or [format_title])]

@@ -1,0 +1,90 @@
+"""A file as people save it: compressed or not, in any common encoding."""
+
+import bz2
+import gzip
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from insdif_cli.datasets import limits
+from insdif_cli.errors import InputError
+
+COMPRESSIONS = {".gz": gzip, ".bz2": bz2}
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252"]
+_ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+
+
+def uncompressed_name(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+class File:
+    """The unpacked `content` of a file, and on demand its text."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path, self.encoding, self.notes = path, encoding, list[str]()
+        if not path.is_file():
+            problem = "is a folder" if path.is_dir() else "is not a plain file"
+            raise InputError(f"{path} {problem if path.exists() else 'does not exist'}.")
+        try:
+            self.content = b"".join(self._chunks())
+        except (OSError, EOFError, zlib.error) as error:
+            reason = getattr(error, "strerror", None) or f"it is cut or damaged ({error})"
+            raise InputError(f"Cannot read {path}: {reason}.") from error
+        if not self.content:
+            raise InputError(f"{path} is empty.")
+
+    @cached_property
+    def text(self) -> str:
+        """Every kind of line end becomes a newline."""
+        import chardet
+
+        content = self.content
+        guess = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+        encoding = self.encoding or guess["encoding"] or "utf-8"
+        try:
+            text = content.decode(encoding).removeprefix("\ufeff")
+        except (UnicodeError, LookupError) as error:
+            problem = f"{self.path} is cut, or is not {encoding} text ({error})."
+            raise InputError(f"{problem} Save it as UTF-8.") from error
+        if encoding == "Windows-1252":
+            self.notes.append(f"{self.path.name} is not UTF-8, so it was read as {encoding}")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "\0" in text:
+            line = 1 + text.count("\n", 0, text.index("\0"))
+            raise self.error(line, "a NUL byte. The file is damaged, or is not text.")
+        return text
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, from 1, and without its end."""
+        text, start, number = self.text, 0, 1
+        while start < len(text):
+            end = text.find("\n", start) % (len(text) + 1)
+            if end - start > limits.MAX_LINE:
+                raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
+            yield number, text[start:end]
+            start, number = end + 1, number + 1
+
+    def document(self) -> str:
+        """The text of a file that should be small."""
+        limits.check_count(self.path, len(self.content), limits.MAX_DOCUMENT, "bytes")
+        return self.text
+
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.path}, line {line}: {problem}")
+
+    def _chunks(self) -> Iterator[bytes]:
+        with self.path.open("rb") as raw:
+            magic = raw.peek(10)[:10]
+            if magic.startswith(b"\x1f\x8b"):
+                stream: Any = gzip.open(raw)  # noqa: SIM115
+            elif magic.startswith(b"BZh") and magic[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
+                stream = bz2.open(raw)  # noqa: SIM115
+            else:
+                yield raw.read()
+                return
+            while chunk := stream.read(limits.MIB):
+                limits.check_swelling(self.path, raw.tell(), stream.tell())
+                yield chunk

@@ -1,0 +1,141 @@
+"""Finding, reading and checking a config file."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from insdif_cli.datasets.catalog.download import OnProgress
+from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.load import Source, load
+from insdif_cli.datasets.memory import from_memory
+from insdif_cli.errors import InputError, excerpt, suggest
+from insdif_cli.experiment.config.schema import (
+    DatasetEntry,
+    Evaluation,
+    Experiment,
+    LearnerEntry,
+    Section,
+    Tune,
+    plain,
+)
+from insdif_cli.experiment.config.strict_yaml import Document, Location, read_yaml
+from insdif_cli.files import bundled, user_path
+
+_EXPECTED = {
+    "dict_type": "a mapping, such as {key: value}",
+    "model_type": "a mapping, such as {key: value}",
+    "list_type": "a list, such as [a, b]",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "string_type": "text",
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    experiment: Experiment
+    folder: Path  # what its paths are relative to
+    document: Document
+
+    def path(self, written: str) -> Path:
+        return _path(self.folder, written)
+
+    def resolved(self) -> dict[str, Any]:
+        """The config with its defaults filled in, as plain data."""
+        values = plain(self.experiment.model_dump(exclude_none=True))
+        return {"name": self.name} | values | {"paper_table": self.experiment.paper_table}
+
+
+def load_config(source: Source | Mapping[str, Any], **overrides: Any) -> Config:
+    """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys."""
+    if isinstance(source, Mapping):
+        path, document = Path("experiment"), Document("config", dict(source))
+    else:
+        path = _find(os.fspath(source))
+        document = read_yaml(path)
+    if not isinstance(document.value, dict):
+        raise document.error((), "a config is a mapping with at least `datasets` and `learners`.")
+    try:
+        given = {key: value for key, value in overrides.items() if value is not None}
+        experiment = Experiment.model_validate(document.value | given)
+    except ValidationError as error:
+        # A missing key is usually a misspelt one, so the unknown key comes first.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise document.error(first["loc"], _explain(first)) from None
+    config = Config(experiment.name or path.stem, experiment, path.parent, document)
+    for index, written in enumerate(entry.path for entry in experiment.datasets):
+        if written and written not in CATALOG and not config.path(written).is_file():
+            problem = f"there is no file {config.path(written)}."
+            if written == Path(written).stem:
+                problem = f"unknown data set {written!r}. {suggest(written, CATALOG)}"
+            raise document.error(("datasets", index), problem)
+    return config
+
+
+def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
+    """An entry's catalog name or file, and its test file."""
+    assert entry.path
+    source = entry.path if entry.path in CATALOG else _path(folder, entry.path)
+    return source, _path(folder, entry.test_path) if entry.test_path else None
+
+
+def load_entry(entry: DatasetEntry, folder: Path, on_download: OnProgress | None = None) -> Dataset:
+    if entry.path:
+        data = load(*locate(entry, folder), entry.read_options(), on_download)
+    elif not isinstance(data := entry.features, Dataset):
+        data = from_memory(entry.name or "", entry.features, entry.labels)
+    return replace(data, name=entry.name or data.name)
+
+
+def _path(folder: Path, written: str) -> Path:
+    return folder / user_path(written.replace("\\", "/"))
+
+
+def _find(source: str) -> Path:
+    path = Path(source)
+    if path.is_file() or source != path.stem:
+        return path
+    names = sorted(each.stem for each in bundled("configs").glob("*.yaml"))
+    if source not in names:
+        raise InputError(f"{source!r} is not a file or a bundled config. {suggest(source, names)}")
+    return bundled("configs") / f"{source}.yaml"
+
+
+def _explain(error: Any) -> str:
+    kind, found = error["type"], error["input"]
+    shown = excerpt(found) if isinstance(found, str) else excerpt(str(found))[1:-1]
+    if found is None:
+        shown = "empty"
+    if kind == "extra_forbidden":
+        *above, key = error["loc"]
+        hint = " A parameter goes under `params`." if _section(tuple(above)) is LearnerEntry else ""
+        return f"unknown key. {suggest(key, _section(tuple(above)).model_fields)}{hint}"
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']+)'", error["ctx"]["expected"])
+        return f"cannot be {shown}. {suggest(str(found).replace('None', 'none'), choices)}"
+    if kind in _EXPECTED:
+        return f"must be {_EXPECTED[kind]}, not {shown}."
+    simple = {"missing": "this key is required.", "too_short": "cannot be empty."}
+    if kind == "value_error":
+        return str(error["ctx"]["error"])
+    return simple.get(kind) or f"{error['msg'].replace('Input should', 'must')}, not {shown}."
+
+
+def _section(location: Location) -> type[Section]:
+    match location:
+        case ("datasets", _):
+            return DatasetEntry
+        case ("evaluation",):
+            return Evaluation
+        case ("learners", _):
+            return LearnerEntry
+        case ("learners", _, "tune"):
+            return Tune
+    return Experiment

@@ -1,0 +1,168 @@
+"""The keys of a config file."""
+
+import inspect
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.options import OPTIONS, ReadOptions
+from insdif_cli.metrics.definition import metric_named
+
+Scale = Literal["none", "minmax", "standard", "l2"]
+MAX_SEED = 2**32 - 1
+
+
+def _printable(name: str) -> str:
+    if not name.strip() or any(ord(character) < 32 for character in name):
+        raise ValueError("a name cannot be blank or hold a control character.")
+    return name
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) is int or isinstance(value, os.PathLike) else value
+
+
+def _as_list(value: Any) -> Any:
+    """From Python, a grid may be a tuple, a range or an array."""
+    is_listed = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value.tolist() if hasattr(value, "tolist") else value) if is_listed else value
+
+
+def _known_metric(name: str) -> str:
+    metric_named(name)
+    return name
+
+
+def plain(value: Any) -> Any:
+    """What JSON can hold of a value from Python: a class's name, or an object's description."""
+    if inspect.isclass(value) or inspect.isfunction(value):
+        return f"{value.__module__}:{value.__name__}"
+    if isinstance(value, str | int | float | list | tuple | dict | None):
+        return json.loads(json.dumps(value, default=plain))
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return plain(type(value)) if type(value).__repr__ is object.__repr__ else repr(value)
+
+
+def _or_empty(value: Any) -> Any:
+    return {} if value is None else value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[Text, AfterValidator(_printable)]
+MetricName = Annotated[str, AfterValidator(_known_metric)]
+_Values = Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_list)]
+Grid = Annotated[dict[str, _Values], Field(min_length=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class Evaluation(Section):
+    kind: Literal["cross-validation", "train-test"] = "cross-validation"
+    folds: int = Field(default=10, ge=2)
+    repeats: int = Field(default=1, ge=1, le=1000)
+    stratified: bool = False
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if self.kind == "train-test" and (extra := sorted(self.model_fields_set - {"kind"})):
+            raise ValueError(f"{extra[0]} belongs to cross-validation, not to train-test.")
+        return self
+
+    @property
+    def n_splits(self) -> int:
+        return 1 if self.kind == "train-test" else self.folds * self.repeats
+
+    @pydantic.model_serializer
+    def resolved(self) -> dict[str, Any]:
+        return {"kind": self.kind} if self.kind == "train-test" else dict(self)
+
+    def __str__(self) -> str:
+        if self.kind == "train-test":
+            return "fixed train/test split"
+        repeats = f"{self.repeats} x " if self.repeats > 1 else ""
+        stratified = " stratified" if self.stratified else ""
+        return f"{repeats}{self.folds}-fold{stratified} cross-validation"
+
+
+_OPTION_KEYS: Any = {
+    option.name: (list[Text] | None if option.type == list[str] | None else option.type, None)
+    for option in OPTIONS
+}
+_Options: Any = pydantic.create_model("_Options", __base__=Section, **_OPTION_KEYS)
+
+
+class DatasetEntry(_Options):
+    path: Name | None = None
+    test_path: Name | None = None
+    name: Name | None = None
+    features: Any = Field(default=None, exclude=True)  # these two only from Python
+    labels: Any = Field(default=None, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, value: Any) -> Any:
+        if isinstance(value, Dataset):
+            return {"name": value.name, "features": value, "labels": value.labels}
+        return {"path": value} if isinstance(value, str | os.PathLike) else value
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        given, in_memory = {k for k, v in self if v is not None}, {"name", "features", "labels"}
+        if given != in_memory and (not self.path or given & {"features", "labels"}):
+            raise ValueError(
+                "give a `path`, with options such as label_count; or, in Python, only `name`, "
+                "`features` and `labels`."
+            )
+        self.read_options()
+        return self
+
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**{name: getattr(self, name) for name in _OPTION_KEYS})
+
+
+class Tune(Section):
+    grid: Grid
+    metric: MetricName = "average_precision"
+    folds: int = Field(default=3, ge=2)
+
+
+class LearnerEntry(Section):
+    use: Any = None  # a name; or, in Python, a class or an estimator
+    params: Annotated[dict[str, Any], BeforeValidator(_or_empty)] = {}
+    scale: Scale | None = None
+    one_vs_rest: bool = False
+    tune: Tune | None = None
+    sweep: Grid | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, value: Any) -> Any:
+        return {"use": value} if hasattr(value, "fit") else _or_empty(value)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (isinstance(self.use, str | None) or callable(self.use) or hasattr(self.use, "fit")):
+            raise ValueError(f"use must be a name, a class or an estimator, not {self.use!r}.")
+        names = [*self.params, *(self.sweep or ()), *(self.tune.grid if self.tune else ())]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"{name} is in more than one of params, sweep and tune.")
+        return self
+
+
+class Experiment(Section):
+    name: Name | None = None
+    datasets: list[DatasetEntry] = Field(min_length=1)
+    evaluation: Evaluation = Evaluation()
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    scale: Scale = "none"
+    paper_table: Literal["yahoo", "scene", "yeast"] | None = None
+    learners: dict[Name, LearnerEntry] = Field(min_length=1)

@@ -1,0 +1,1 @@
+"""A column of the table: what it runs, and how its code is known."""

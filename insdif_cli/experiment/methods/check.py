@@ -1,0 +1,62 @@
+"""Refusing a method that cannot work, before any work."""
+
+from typing import Any
+
+from insdif_cli.errors import InputError, suggest
+from insdif_cli.experiment.methods.build import build, factory_of
+from insdif_cli.experiment.methods.foreign import OUTPUTS
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.methods.tuning import combinations
+from insdif_cli.learners._core.parameters import check_values
+from insdif_cli.learners.registry import learner_class
+from insdif_cli.metrics.definition import metric_named
+
+
+def check(method: Method) -> dict[str, Any]:
+    """What only its estimator can tell of a method. This runs a foreign one's code."""
+    grid = method.tune.grid if method.tune else {}
+    first = next(combinations(grid))
+    settings = [first] + [first | {name: value} for name in grid for value in grid[name][1:]]
+    found: dict[str, Any] = {}
+    if method.is_built_in:
+        if method.one_vs_rest:
+            raise InputError(f"{method.use} is multi-label already, so drop one_vs_rest.")
+        learner = learner_class(method.use)
+        for setting in settings:
+            check_values(method.use, learner, method.params | setting)
+        estimator = learner(**method.params)
+        defaults = estimator.get_params(deep=False).items()
+        params = {k: v for k, v in defaults if k not in grid and v is not None}
+        found = {"params": params, "caveat": learner._caveat, "tag": learner._tag}
+    else:
+        *_, estimator = (_check_foreign(method, setting) for setting in settings)
+
+    if tune := method.tune:
+        needed = OUTPUTS[:2] if metric_named(tune.metric).needs_scores else OUTPUTS[2:]
+        if not any(hasattr(estimator, output) for output in needed):
+            raise InputError(f"{method.use} gives no {tune.metric}, so it cannot be tuned by it.")
+    return found
+
+
+def _check_foreign(method: Method, setting: dict[str, Any]) -> Any:
+    _, known = factory_of(method)
+    for name in method.params | setting:
+        if name not in known and "**" not in known:
+            problem = f"{method.use} has no parameter {name!r}. {suggest(name, known)}"
+            raise InputError(problem, key=name)
+    estimator = build(method, 0, setting).make()
+    if not hasattr(estimator, "fit") or not any(hasattr(estimator, name) for name in OUTPUTS):
+        raise InputError(f"{method.use} needs fit, and one of {', '.join(OUTPUTS)}.")
+    if type(estimator).__module__.startswith("sklearn."):
+        for name, value in (method.params | setting).items():  # one by one, to know which it is
+            _check_scikit_learns(type(estimator), name, value)
+    return estimator
+
+
+def _check_scikit_learns(kind: Any, name: str, value: Any) -> None:
+    try:
+        # scikit-learn checks its parameters as fit begins, before it misses the data.
+        kind(**{name: value}).fit(None, None)
+    except Exception as error:
+        if type(error).__name__ == "InvalidParameterError":
+            raise InputError(str(error), key=name) from None

@@ -1,0 +1,64 @@
+"""The source files that importing a module runs, found without running any."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from insdif_cli.datasets.source import File
+
+Files = list[tuple[str, Path]]  # modules by name
+Sources = dict[str, tuple[str, str]]  # each module's path and text
+
+
+def follow(modules: Files, locate: Callable[[str], Files]) -> tuple[Sources, set[str]]:
+    """These modules, with all that they import and `locate` finds; and the other packages."""
+    sources: Sources = {}
+    outside, waiting = set(), list(modules)
+    while waiting:
+        name, file = waiting.pop()
+        if name in sources:
+            continue
+        text = File(file).document() if file.is_file() and file.stat().st_size else ""
+        sources[name] = str(file.absolute()), text
+        package = name if file.name == "__init__.py" else name.rpartition(".")[0]
+        for imported in _imports(text, package):
+            found = locate(imported)
+            waiting += found
+            outside |= set() if found else {imported.partition(".")[0]}
+    return sources, outside
+
+
+def modules_under(root: Path, name: str) -> Files:
+    """The files under `root` that importing `name` runs."""
+    parts, found = name.split("."), []
+    for end in range(1, len(parts) + 1):
+        base = root.joinpath(*parts[:end])
+        module, package = base.parent / f"{base.name}.py", base / "__init__.py"
+        if not name or not (module.is_file() or base.is_dir()):
+            break
+        is_module = module.is_file() and not package.is_file()
+        found.append((".".join(parts[:end]), module if is_module else package))
+    # A folder without __init__.py is a package only if a module is taken from it.
+    return found if any(file.is_file() for _, file in found) else []
+
+
+@lru_cache(maxsize=256)
+def _imports(text: str, package: str) -> list[str]:
+    try:
+        return list(_imports_in(ast.parse(text), package))
+    except SyntaxError:
+        return []  # running the file reports it, with its line
+
+
+def _imports_in(node: ast.AST, package: str) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        above = package.rsplit(".", node.level - 1)[0] if node.level else ""
+        base = ".".join(filter(None, (above, node.module)))
+        yield from (f"{base}.{alias.name}".lstrip(".") for alias in node.names)
+    elif not isinstance(node, ast.expr):
+        is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+        for child in node.orelse if is_for_types else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
+            yield from _imports_in(child, package)

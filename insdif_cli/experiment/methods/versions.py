@@ -1,0 +1,125 @@
+"""Hashes that change when the code behind a trial does, and only then."""
+
+import hashlib
+import importlib.metadata
+import importlib.util
+import io
+import json
+import sys
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.methods.imports import Files, follow, modules_under
+from insdif_cli.experiment.methods.user_code import UserCode
+from insdif_cli.files import PACKAGE
+from insdif_cli.learners.registry import LEARNERS
+
+_NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
+# Imported on the way to a fit, but with no say in its outputs.
+_BYSTANDERS = ("insdif_cli.errors", "insdif_cli.metrics", "insdif_cli.learners.registry")
+_distributions = cache(importlib.metadata.packages_distributions)
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, default=_of_object).encode()).hexdigest()[:32]
+
+
+@cache
+def of_libraries() -> dict[str, str]:
+    return {name: importlib.metadata.version(name) for name in _NUMERICAL_LIBRARIES}
+
+
+@cache
+def of_own_code(*modules: str) -> str:
+    """Of these modules of insdif, and of whatever they import from it."""
+    starts = [modules_under(PACKAGE.parent, name)[-1] for name in modules]
+    skipped = tuple(name for name in _BYSTANDERS if not any(m.startswith(name) for m in modules))
+
+    def locate(name: str) -> Files:
+        if not name.startswith("insdif_cli.") or name.startswith(skipped):
+            return []
+        found = modules_under(PACKAGE.parent, name)
+        return [pair for pair in found if pair[1].stem != "__init__"]  # those only list names
+
+    return digest(sorted(text for _, text in follow(starts, locate)[0].values()))
+
+
+@cache
+def of_insdif() -> str:
+    return _of_folder(PACKAGE)
+
+
+def of_user_code(code: UserCode) -> str:
+    texts = sorted((name, text) for name, (_, text) in code.sources.items())
+    return digest(texts, [of_module(name) for name in code.libraries])
+
+
+def of_module(module: str) -> str | None:
+    """An installed package's version, or else a hash of its source. None if it is not found."""
+    top = module.partition(".")[0]
+    if top in sys.stdlib_module_names or top in ("__main__", "cloudpickle"):
+        return ""
+    if top == "insdif_cli":
+        learners = (f"insdif_cli.learners.{name}" for name in LEARNERS)
+        return of_own_code("insdif_cli.metrics", *learners)
+    try:
+        spec = importlib.util.find_spec(top) if top.isidentifier() else None
+    except ValueError:  # a module made at run time
+        return ""
+    if spec is None:
+        return None
+    location = Path(next(iter(spec.submodule_search_locations or []), spec.origin or ""))
+    if {"site-packages", "dist-packages"} & set(location.parts) and top in _distributions():
+        return ", ".join(f"{n} {importlib.metadata.version(n)}" for n in _distributions()[top])
+    if location.is_dir():
+        return _of_folder(location)
+    texts = UserCode.of_file(location).sources.values() if location.suffix == ".py" else []
+    return digest(sorted(text for _, text in texts))
+
+
+def _of_folder(folder: Path) -> str:
+    files = sorted(folder.rglob("*.py"))
+    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
+
+
+def _of_object(value: Any) -> list[str | None]:
+    stream = io.BytesIO()
+    describer = _Describer(stream)
+    try:
+        describer.dump(value)
+    except Exception as error:  # any object's own __reduce__ may raise anything
+        raise InputError(f"{value!r} cannot be sent to a worker process: {error}.") from error
+    modules = map(of_module, sorted(describer.modules))
+    return [hashlib.sha256(stream.getvalue()).hexdigest(), *modules]
+
+
+class _Describer(cloudpickle.Pickler):
+    """Pickles an object with its code, less what differs each time that a cell or script is run."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream)
+        self.modules: set[str] = set()
+
+    def persistent_id(self, value: Any) -> Any:
+        if isinstance(value, str):  # equal texts may or may not be one object
+            return value.encode(errors="surrogatepass")
+        if isinstance(value, set | frozenset):
+            return [sorted(map(repr, value))]
+        if isinstance(value, CodeType):
+            names = value.co_names, value.co_varnames, value.co_freevars, value.co_argcount
+            return [value.co_code.hex(), *value.co_consts, repr(names)]
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, ModuleType | type | FunctionType):
+            module = getattr(value, "__module__", None) or value.__name__
+            self.modules.add(module.partition(".")[0])
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and reduced is not NotImplemented:
+            return reduced[0], (value.__qualname__, value.__bases__), *reduced[2:]  # no random id
+        return reduced

@@ -1,0 +1,50 @@
+"""Metrics that a run's metrics.csv lacks, from its stored trials."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from insdif_cli.arrays import Bools
+from insdif_cli.errors import InputError, listing
+from insdif_cli.experiment.config.load import load_entry
+from insdif_cli.experiment.config.schema import DatasetEntry
+from insdif_cli.experiment.storage.run import Run
+from insdif_cli.experiment.storage.trials import TrialStore, row_of
+
+
+def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
+    """The run's results, with a column for each of these. The folder is not changed."""
+    lacking = [name for name in metrics if name not in run.results]
+    if not lacking:
+        return run.results
+    store, rows = TrialStore(run.folder), []
+    labels_of = cache(lambda name: _labels(run, name))
+    for trial in run.results.itertuples():
+        if not (outcome := store.load(trial.trial)):
+            raise InputError(
+                f"{run.folder} does not record {listing(lacking)}, and the trial to derive that "
+                f"from is missing or damaged (trials/{trial.trial}.npz). Run its config again."
+            )
+        if outcome.labels is None:
+            outcome = outcome._replace(labels=labels_of(trial.dataset)[outcome.test_rows])
+        rows.append(row_of(outcome, lacking))
+    return run.results.join(pd.DataFrame(rows, run.results.index)[lacking].astype(float))
+
+
+def _labels(run: Run, name: str) -> Bools:
+    """For trials of version 1. Its manifest has paths, but not the folder that they start from."""
+    from insdif_cli.datasets.hashing import content_hash
+
+    place = [data.name for data in run.manifest.datasets].index(name)
+    entry = DatasetEntry(**run.manifest.config.datasets[place])
+    for folder in (Path(), *run.folder.absolute().parents[:2]):
+        with suppress(InputError):
+            data = load_entry(entry, folder)
+            if content_hash(data) == run.manifest.datasets[place].hash:
+                return data.labels
+    raise InputError(
+        f"The trials in {run.folder} hold no labels, and {entry.path} is not here or no longer "
+        "reads as it did. Run this command in the folder of its config, or run that config again."
+    )

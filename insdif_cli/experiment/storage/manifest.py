@@ -1,0 +1,84 @@
+"""manifest.json: what a run is of. Older versions are brought up to date as they are read."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.config.schema import Evaluation
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.storage import migrations
+
+FORMAT, VERSION, MANIFEST = "insdif-run", 2, "manifest.json"
+Place = tuple[str, int, str]  # a trial's data set, split and learner
+
+
+class DatasetRecord(BaseModel):
+    name: str
+    examples: int
+    features: int
+    labels: int
+    cardinality: float
+    sparse: bool
+    hash: str
+    fingerprint: str
+    notes: list[str]
+    evaluation: Evaluation
+    n_splits: int
+
+
+class Settings(BaseModel, extra="allow"):
+    """The resolved config. Only these keys are read back."""
+
+    name: str
+    seed: int
+    datasets: list[dict[str, Any]]
+    paper_table: str | None = None
+
+
+class Manifest(BaseModel):
+    format: str = FORMAT
+    version: int = VERSION
+    config: Settings
+    datasets: list[DatasetRecord]
+    learners: list[Method]
+    versions: dict[str, str]
+    cpu: str
+    inputs: str  # a hash of the config, the data files and all code
+
+    def places(self) -> list[Place]:
+        splits = ((data.name, split) for data in self.datasets for split in range(data.n_splits))
+        return [(*split, method.name) for split in splits for method in self.learners]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        inside = next(folder.glob(f"*/{MANIFEST}"), None)
+        hint = f" Did you mean a folder in it, such as {inside.parent}?" if inside else ""
+        problem = f"has no {MANIFEST}" if folder.exists() else "does not exist"
+        raise InputError(f"{folder} {problem}, so it is not a run folder.{hint}")
+    values = read_json(path)
+    if values.get("format") != FORMAT:
+        raise InputError(f"{path} was not written by insdif.")
+    if values.get("version") not in range(1, VERSION + 1):
+        raise InputError(
+            f"{path} has format version {values.get('version')}, and this insdif reads up to "
+            f"version {VERSION}. Upgrade insdif."
+        )
+    try:
+        return Manifest.model_validate(migrations.manifest(values))
+    except (ValidationError, LookupError, TypeError) as error:
+        at = ".".join(map(str, error.errors()[0]["loc"])) if hasattr(error, "errors") else error
+        raise InputError(f"{path} is damaged at {at}. Run the experiment again.") from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        values = json.loads(File(path).text)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from error
+    return values if isinstance(values, dict) else {}

@@ -1,0 +1,22 @@
+"""From each older format to today's, in memory. The files themselves are never changed."""
+
+from typing import Any
+
+from insdif_cli.experiment.config.schema import Evaluation
+
+_VERSION_1_CAVEATS = {
+    "cnmf": {
+        "caveat": "a reconstruction of CNMF, not its authors' program",
+        "tag": "reconstruction",
+    }
+}
+
+
+def manifest(values: dict[str, Any]) -> dict[str, Any]:
+    if values["version"] == 1:
+        evaluation = values["config"]["evaluation"]
+        for data in values["datasets"]:
+            data |= {"evaluation": evaluation, "n_splits": Evaluation(**evaluation).n_splits}
+        for learner in values["learners"]:
+            learner |= _VERSION_1_CAVEATS.get(learner["use"], {})
+    return values

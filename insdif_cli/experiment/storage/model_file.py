@@ -1,0 +1,157 @@
+"""A trained learner with its preprocessing, and the file that holds it."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from insdif_cli import __version__
+from insdif_cli.arrays import Bools, Floats, Matrix, check_structure
+from insdif_cli.datasets.dataset import Column, Dataset, Schema
+from insdif_cli.datasets.memory import from_memory
+from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.experiment.methods.build import build
+from insdif_cli.experiment.methods.check import check
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.methods.preprocessing import Preprocessor
+from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
+from insdif_cli.learners.base import Classifier, scores_and_predictions
+from insdif_cli.learners.registry import learner_class
+
+FORMAT, VERSION = "insdif-model", 1
+_CSR_PARTS = ("data", "indices", "indptr", "shape")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A trained learner, with the imputation and scaling that it was trained with.
+
+    Attributes:
+        label_names: a name for each column of its outputs.
+    """
+
+    name: str
+    learner: Classifier
+    preprocessor: Preprocessor = field(repr=False)
+    schema: Schema = field(repr=False)
+    label_names: list[str]
+
+    def decision_function(self, X: Any) -> Floats:
+        """Scores, shape (examples, labels). A higher score means a likelier label.
+
+        Args:
+            X: an array or a sparse matrix, shape (examples, features), with NaN where a value is
+                missing; or a frame, whose columns are matched by name.
+        """
+        return apply(self, from_memory("X", X, None, self.schema).features)[0]
+
+    def predict(self, X: Any) -> Bools:
+        """Whether each label is chosen, shape (examples, labels).
+
+        Args:
+            X: as for `decision_function`, shape (examples, features).
+        """
+        return apply(self, from_memory("X", X, None, self.schema).features)[1]
+
+
+def apply(model: Model, features: Matrix) -> tuple[Floats, Bools]:
+    scores, chosen = scores_and_predictions(model.learner, model.preprocessor.transform(features))
+    if not np.isfinite(scores).all():
+        raise InsdifError("The scores are not finite: the features' values are too large.")
+    assert chosen is not None
+    return scores, chosen
+
+
+def check_trainable(method: Method) -> None:
+    if learner_class(method.use)._transductive:
+        raise InputError(
+            f"{method.use} is transductive: an example's scores depend on the test batch that it "
+            "is in, so there is no model to save. Use it in `insdif run`."
+        )
+    check(method)
+
+
+def train(method: Method, data: Dataset) -> Model:
+    preprocessor = Preprocessor.fit(data.features, method.scale)
+    learner = build(method, 0, {}).fit(preprocessor.transform(data.features), data.labels)
+    return Model(method.use, learner, preprocessor, data.schema, data.label_names)
+
+
+def save_model(model: Model, path: Path) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": __version__,
+        "learner": model.name,
+        "params": model.learner.get_params(),
+        "schema": model.schema._asdict(),
+        "label_names": model.label_names,
+    }
+    fitted = {name: value for name, value in vars(model.learner).items() if name.endswith("_")}
+    arrays = _flatten("learner", fitted) | _flatten("preprocessor", vars(model.preprocessor))
+    write_archive(path, header, arrays)
+
+
+def load_model(path: Path) -> Model:
+    if not path.is_file():
+        raise InputError(f"There is no model file {path}.")
+    try:
+        header, arrays = read_archive(path)
+        if header["format"] != FORMAT:
+            raise DamagedError("it is another kind of archive")
+        if header["version"] != VERSION:
+            raise InputError(
+                f"{path} has format version {header['version']}, and this insdif reads version "
+                f"{VERSION}. It is from a newer release: upgrade insdif."
+            )
+        return _restore(header, arrays)
+    except InputError:
+        raise
+    except (InsdifError, DamagedError, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} is damaged, or is not an insdif model ({error}).") from error
+
+
+def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
+    learner = learner_class(header["learner"])(**header["params"])
+    if not isinstance(learner, Classifier):
+        raise DamagedError("its learner cannot be stored")
+    for name, value in _unflatten("learner", arrays).items():
+        if not re.fullmatch(r"[a-zA-Z]\w*_", name):
+            raise DamagedError(f"{name} is not a fitted attribute")
+        setattr(learner, name, value)
+    schema = Schema(**header["schema"])
+    if schema.columns is not None:
+        columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)
+        schema = schema._replace(columns=tuple(columns))
+    preprocessor = Preprocessor(**_unflatten("preprocessor", arrays))
+    model = Model(header["learner"], learner, preprocessor, schema, header["label_names"])
+    # One example shows whether the parts fit together.
+    if apply(model, np.zeros((1, schema.width)))[0].shape[1] != len(model.label_names):
+        raise DamagedError("its labels do not match its weights")
+    return model
+
+
+def _flatten(owner: str, values: dict[str, Any]) -> dict[str, Any]:
+    arrays: dict[str, Any] = {}
+    for name, value in values.items():
+        if sparse.issparse(value):
+            arrays |= {f"{owner}.{name}.{part}": getattr(value, part) for part in _CSR_PARTS}
+        else:
+            arrays[f"{owner}.{name}"] = value
+    return arrays
+
+
+def _unflatten(owner: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for key, array in arrays.items():
+        match key.split("."):
+            case [prefix, name] if prefix == owner:
+                values[name] = array if array.ndim else array.item()
+            case [prefix, name, "shape"] if prefix == owner:
+                *parts, shape = (arrays[f"{owner}.{name}.{part}"] for part in _CSR_PARTS)
+                values[name] = sparse.csr_matrix(tuple(parts), shape=tuple(shape))
+                check_structure(values[name])
+    return values

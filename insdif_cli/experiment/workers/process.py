@@ -1,0 +1,141 @@
+"""A process that is safe for users' code, and that ends with all its children.
+
+It is forked from a server that has only imported libraries. So it inherits no thread pool, GPU
+context or state from the caller, and starts in milliseconds.
+"""
+
+import atexit
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from types import ModuleType
+from typing import Any
+from unittest import mock
+
+import psutil
+
+from insdif_cli.errors import InputError, describe_exception
+from insdif_cli.experiment.outcome import Failure
+
+_START_METHOD = "forkserver" if os.name == "posix" else "spawn"
+_PRELOADED = ["insdif_cli.experiment.workers.tasks", "numba"]
+_SECONDS_TO_LEAVE = 2
+
+
+def start_server() -> None:
+    """Returns at once, so that the server loads its libraries while the caller works on."""
+    if _START_METHOD == "forkserver":
+        from multiprocessing import forkserver, resource_tracker
+
+        forkserver.set_forkserver_preload(_PRELOADED)
+        # The caller's modules, and not whatever lies in the current folder.
+        paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        with mock.patch.dict(os.environ, paths):
+            resource_tracker.ensure_running()
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
+            forkserver.ensure_running()
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+class Worker:
+    def __init__(self) -> None:
+        start_server()
+        context: Any = multiprocessing.get_context(_START_METHOD)
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, dict(os.environ)))
+        with _as_parent():
+            self.process.start()
+        theirs.close()
+
+    def send(self, call: bytes) -> None:
+        """`call` is a pickled function of no arguments."""
+        self._ticket = uuid.uuid4()
+        with suppress(OSError):  # it has died, which `receive` reports
+            self.pipe.send((self._ticket, call))
+
+    def receive(self) -> Any:
+        """None if the process died, or if the reply is not its answer to the last call."""
+        with suppress(EOFError, OSError, ValueError, TypeError, pickle.UnpicklingError):
+            ticket, pid, result = self.pipe.recv() if self.pipe.poll() else (None, None, None)
+            return result if (ticket, pid) == (self._ticket, self.process.pid) else None
+        return None
+
+    def stop(self, gently: bool = False) -> str:
+        """End the process and all that it started, and say how it ended."""
+        family = []
+        with suppress(psutil.Error):
+            family = psutil.Process(self.process.pid).children(recursive=True)
+        self.pipe.close()
+        self.process.join(_SECONDS_TO_LEAVE if gently else 0)
+        self.process.kill()
+        with suppress(OSError, AttributeError):  # its group holds children that it left behind
+            os.killpg(self.process.pid, signal.SIGKILL)
+        for child in family:
+            with suppress(psutil.Error):
+                child.kill()
+        self.process.join()
+        code = self.process.exitcode
+        return f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit code {code}"
+
+
+@contextmanager
+def _as_parent() -> Iterator[None]:
+    """A child would run the caller's script again, and a Dask worker may have no child at all."""
+    own, main = multiprocessing.current_process(), sys.modules["__main__"]
+    was_daemon, own.daemon, sys.modules["__main__"] = own.daemon, False, ModuleType("__main__")
+    try:
+        yield
+    finally:
+        own.daemon, sys.modules["__main__"] = was_daemon, main
+
+
+def _serve(pipe: Connection, environment: dict[str, str]) -> None:
+    _die_with_caller()
+    os.dup2(2, 1)  # what a method prints must not land in the table
+    sys.stdout = sys.stderr
+    os.environ.clear()
+    os.environ.update(environment, OMP_NUM_THREADS="1")
+    multiprocessing.set_start_method(None, force=True)  # a method gets Python's usual one
+    pid = os.getpid()
+    with suppress(EOFError, OSError):
+        while True:
+            ticket, call = pipe.recv()
+            result = _result_of(call)
+            if os.getpid() != pid:  # a method forked, and let the child return
+                os._exit(0)
+            pipe.send((ticket, pid, result))
+    # As Python does when it exits, so that a method's pools and temporary files go.
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    os._exit(0)
+
+
+def _result_of(call: bytes) -> Any:
+    try:
+        return pickle.loads(call)()
+    except BaseException as error:
+        return Failure(describe_exception(error), error.key if type(error) is InputError else None)
+
+
+def _die_with_caller() -> None:
+    """End this process and its children when the caller ends, even by `kill -9`."""
+    caller = multiprocessing.parent_process()
+    assert caller
+    if os.name == "posix":
+        os.setsid()
+    if sys.platform == "linux":
+        import fcntl
+
+        # The kernel then kills the group as the pipe closes, whatever compiled code is running.
+        fcntl.fcntl(caller.sentinel, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(caller.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(caller.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+    else:
+        threading.Thread(target=lambda: (caller.join(), os._exit(1)), daemon=True).start()

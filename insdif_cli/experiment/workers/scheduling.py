@@ -1,0 +1,62 @@
+"""Trials as jobs, with their costs."""
+
+from functools import partial
+
+import cloudpickle
+import numpy as np
+from scipy import sparse
+
+from insdif_cli.arrays import Indices, stored_values
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.methods.build import build
+from insdif_cli.experiment.methods.check import check
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.methods.tuning import combinations
+from insdif_cli.experiment.outcome import Examples, Failure
+from insdif_cli.experiment.workers import tasks
+from insdif_cli.experiment.workers.pool import Job, run_locally
+from insdif_cli.learners._core.costs import Cost, Size, unknown_cost
+
+_WORKING_COPIES = 4  # of the features, in a running trial
+_WORKER_BYTES = 150 << 20
+
+
+def checked(methods: list[Method]) -> dict[str, dict[str, object] | Failure]:
+    """What `check` finds of each method. A user's code never runs in the caller's process."""
+    found: dict[str, dict[str, object] | Failure] = {}
+    jobs = []
+    for method in methods:
+        if method.versions:
+            jobs.append(Job(method.name, cloudpickle.dumps(partial(tasks.check_method, method))))
+            continue
+        try:
+            found[method.name] = check(method)
+        except InputError as error:
+            found[method.name] = Failure(str(error), error.key)
+    return found | {job.key: result for job, result in run_locally(jobs, {}, None) if jobs}
+
+
+def jobs_on(
+    name: str, examples: Examples, trials: list[tuple[str, Method, Indices]], seed: int
+) -> list[Job]:
+    """`trials` holds the key, the method and the test rows of each."""
+    (count, width), values = examples.features.shape, stored_values(examples.features)
+    data_bytes = values.nbytes * (1.5 if sparse.issparse(examples.features) else 1)
+    per_row, jobs = np.count_nonzero(values) / count, []
+    for key, method, rows in trials:
+        n_train = count - len(rows)
+        size = Size(n_train, len(rows), width, examples.labels.shape[1], int(per_row * n_train))
+        seconds, memory = _cost(method, size)
+        cost = Cost(seconds, memory + _WORKING_COPIES * data_bytes + _WORKER_BYTES)
+        call = cloudpickle.dumps(partial(tasks.do_trial, method, rows, seed))
+        jobs.append(Job(key, call, name, bool(method.versions), cost, method.modules))
+    return jobs
+
+
+def _cost(method: Method, size: Size) -> Cost:
+    if method.versions:
+        return unknown_cost(size)
+    settings = combinations(method.tune.grid if method.tune else {})
+    costs = [build(method, 0, setting)._cost(size) for setting in settings]
+    fits = method.tune.folds if method.tune else 1
+    return Cost(fits * sum(cost.seconds for cost in costs), max(cost.memory for cost in costs))

@@ -1,0 +1,1 @@
+"""The weights and the stump search that both boosters share."""

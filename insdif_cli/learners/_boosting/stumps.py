@@ -1,0 +1,67 @@
+"""The exact search for the best threshold test, which both boosters share."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.learners._boosting.lanes import LANES, aligned_zeros
+from insdif_cli.learners._boosting.stump_scan import RUN, least_z
+from insdif_cli.learners._boosting.tails import Tails
+from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, RIGHT, Sides, Weights
+from insdif_cli.learners._core.compiled import compiled
+
+
+class Cut(NamedTuple):
+    """The best test in some `Tails`, after entry `entry` of tail `tail`."""
+
+    z: float
+    tail: int
+    entry: int
+
+
+class StumpSearch:
+    def __init__(self, features: Matrix, n_labels: int) -> None:
+        self._columns = sparse.csc_matrix(features)
+        self.everyone = Tails.of(self._columns)
+        runs = features.shape[0] // RUN + 2
+        self._work_space = aligned_zeros(n_labels // LANES + 1, runs, 2), aligned_zeros(runs)
+
+    def best_cut(self, tails: Tails, weights: Weights, to_beat: float = np.inf) -> Cut | None:
+        """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
+        inside, outside = weights.totals, 0.0
+        if tails is not self.everyone:
+            inside = weights.on_side(tails.sides, LEFT)
+            outside = (weights.totals - inside).sum()
+        if outside >= to_beat:
+            return None
+        bar = (to_beat - outside) / 2
+        half_z, tail, entry = least_z(
+            tails.rows, tails.cuts, tails.starts, weights.rounded, inside, bar, *self._work_space
+        )
+        return Cut(2 * half_z + outside, tail, entry) if tail >= 0 else None
+
+    def split(self, tails: Tails, cut: Cut) -> tuple[int, float, Sides]:
+        """A cut's feature, its threshold, and the side that each example falls on."""
+        feature, is_positive_tail = divmod(cut.tail, 2)
+        stored = slice(*self._columns.indptr[feature : feature + 2])
+        values = np.zeros(len(tails.sides))
+        values[self._columns.indices[stored]] = self._columns.data[stored]
+        edge = values[tails.rows[cut.entry]]
+        right = values >= edge if is_positive_tail else values > edge
+        low, high, sides = _divide(values, right, tails.sides)
+        midpoint = low / 2 + high / 2
+        # Between neighbouring floats, the midpoint may round up to the higher one.
+        return feature, midpoint if midpoint < high else low, sides
+
+
+@compiled
+def _divide(values: Floats, right: Bools, before: Sides) -> tuple[float, float, Sides]:
+    """The highest value on the left, the lowest on the right, and each example's side."""
+    low, high, sides = -np.inf, np.inf, np.empty_like(before)
+    for row in range(len(values)):
+        sides[row] = OUTSIDE if before[row] == OUTSIDE else right[row]
+        low = max(low, values[row] if sides[row] == LEFT else -np.inf)
+        high = min(high, values[row] if sides[row] == RIGHT else np.inf)
+    return low, high, sides

@@ -1,0 +1,1 @@
+"""What every learner needs: parameters, costs and compilation."""

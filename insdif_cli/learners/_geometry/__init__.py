@@ -1,0 +1,1 @@
+"""Distances, bags, medoids and least squares."""

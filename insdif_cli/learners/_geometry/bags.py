@@ -1,0 +1,155 @@
+"""Bags of instances for the variants of INSDIF whose bags do not cancel."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from insdif_cli.arrays import Bools, Floats, Indices, dense, row_blocks
+from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.costs import require_memory
+from insdif_cli.learners._geometry.distances import Points, neighbours
+
+
+def label_prototypes(points: Points, labels: Bools) -> Floats:
+    """The mean example of each label that has any, labels x features."""
+    members = _with_examples(labels)
+    return dense(sparse.csr_matrix(members.T / members.sum(axis=0)[:, None]) @ points.rows)
+
+
+@dataclass(frozen=True)
+class PrototypeBags:
+    """Bags {x - v: each prototype v} under the average distance, never built.
+
+    With s = x - z, |(x - v_a) - (z - v_b)|^2 = |s|^2 - 2 s.v_a + 2 s.v_b + |v_a - v_b|^2.
+    """
+
+    points: Points
+    projections: Floats  # x.v, examples x prototypes
+    gaps: Floats  # |v_a - v_b|^2
+
+    @classmethod
+    def of(cls, points: Points, prototypes: Floats) -> "PrototypeBags":
+        centres = Points(prototypes - prototypes.mean(axis=0))
+        return cls(points, points.rows @ centres.rows.T, centres.squared_distances(centres))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, which: slice | Indices) -> "PrototypeBags":
+        return replace(self, points=self.points[which], projections=self.projections[which])
+
+    def distances(self, other: "PrototypeBags") -> Floats:
+        squared = self.points.squared_distances(other.points)
+        return _average_of_shifted(squared, self.projections, other.projections, self.gaps)
+
+
+@dataclass(frozen=True)
+class ExplicitBags:
+    """Bags held instance by instance, under the Hausdorff or the average distance."""
+
+    instances: Floats  # bags x places x features
+    present: Bools  # bags x places: whether the place holds an instance
+    average: bool
+
+    def __len__(self) -> int:
+        return len(self.instances)
+
+    def __getitem__(self, which: slice | Indices) -> "ExplicitBags":
+        return replace(self, instances=self.instances[which], present=self.present[which])
+
+    def distances(self, other: "ExplicitBags") -> Floats:
+        result = np.empty((len(self), len(other)))
+        theirs = other._points()
+        for block in row_blocks(len(self), len(theirs) * self.present.shape[1], cells=1 << 21):
+            squared = self[block]._points().squared_distances(theirs)
+            result[block] = _bag_distances(
+                squared, self.present[block], other.present, self.average
+            )
+        return result
+
+    def _points(self) -> Points:
+        return Points(self.instances.reshape(-1, self.instances.shape[2]))
+
+
+def neighbour_bags(
+    points: Points, training: Points, labels: Bools, count: int, average: bool
+) -> ExplicitBags:
+    """For each label, x minus the mean of x's `count` nearest training examples with that label.
+
+    Where `points` is `training`, an example is not its own neighbour.
+    """
+    members = _with_examples(labels)
+    shape = (len(points), members.shape[1], points.rows.shape[1])
+    require_memory(
+        2 * 8 * np.prod(shape, dtype=float),
+        "Holding {:,} neighbour bags of {:,} x {:,} values".format(*shape),
+        "Use `bags: prototypes`, or fewer features.",
+    )
+    instances, present = np.empty(shape), np.empty(shape[:2], bool)
+    for place, has_label in enumerate(members.T):
+        pool = training[np.flatnonzero(has_label)]
+        own = np.where(has_label, has_label.cumsum() - 1, -1) if points is training else None
+        chosen = neighbours(points, pool, count, own)
+        found = np.diff(chosen.indptr)
+        means = dense(chosen @ pool.rows) / np.maximum(found, 1)[:, None]
+        instances[:, place], present[:, place] = dense(points.rows) - means, found > 0
+    # The only example with any label has no neighbour at all. Its bag is the origin.
+    alone = ~present.any(axis=1)
+    instances[alone], present[alone] = 0, True
+    return ExplicitBags(instances, present, average)
+
+
+def _with_examples(labels: Bools) -> Bools:
+    """The labels that have an example. If none has, one label that every example has."""
+    return labels[:, labels.any(axis=0)] if labels.any() else np.ones((len(labels), 1), bool)
+
+
+@compiled
+def _average_of_shifted(squared: Floats, mine: Floats, theirs: Floats, gaps: Floats) -> Floats:
+    result = np.zeros_like(squared)
+    size, count = len(gaps), len(theirs)
+    shifts, forward, backward = np.empty((size, count)), np.empty(count), np.empty(count)
+    for i in range(len(mine)):
+        for a in range(size):
+            for j in range(count):
+                shifts[a, j] = 2 * (mine[i, a] - theirs[j, a])
+        for a in range(size):
+            forward[:], backward[:] = np.inf, np.inf
+            for b in range(size):
+                gap = gaps[a, b]
+                for j in range(count):
+                    shift = shifts[b, j] - shifts[a, j]
+                    forward[j] = min(forward[j], gap + shift)
+                    backward[j] = min(backward[j], gap - shift)
+            for j in range(count):
+                there = np.sqrt(max(squared[i, j] + forward[j], 0.0))
+                back = np.sqrt(max(squared[i, j] + backward[j], 0.0))
+                result[i, j] += (there + back) / (2 * size)
+    return result
+
+
+@compiled
+def _bag_distances(squared: Floats, mine: Bools, theirs: Bools, average: bool) -> Floats:
+    """Reduce the squared distances between all instances to distances between their bags."""
+    size = mine.shape[1]
+    result, backward = np.empty((len(mine), len(theirs))), np.empty(size)
+    for i in range(len(mine)):
+        for j in range(len(theirs)):
+            backward[:] = np.inf
+            largest, there, back, my_count, their_count = 0.0, 0.0, 0.0, 0, 0
+            for a in range(size):
+                if mine[i, a]:
+                    forward = np.inf
+                    for b in range(size):
+                        value = squared[i * size + a, j * size + b] if theirs[j, b] else np.inf
+                        forward, backward[b] = min(forward, value), min(backward[b], value)
+                    largest, there = max(largest, forward), there + np.sqrt(forward)
+                    my_count += 1
+            for b in range(size):
+                if theirs[j, b]:
+                    largest, back = max(largest, backward[b]), back + np.sqrt(backward[b])
+                    their_count += 1
+            mean = (there / my_count + back / their_count) / 2
+            result[i, j] = mean if average else np.sqrt(largest)
+    return result

@@ -1,0 +1,14 @@
+"""The charts, one a file. Each file's `pictures(analysis)` yields those that suit the results."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from insdif_cli.report.analysis import Analysis
+from insdif_cli.report.document import Picture
+
+CHARTS = ("samples", "sweep", "critical_difference", "time")
+
+
+def pictures_of(analysis: Analysis) -> Iterator[Picture]:
+    for name in CHARTS:  # on demand, since matplotlib is slow to import
+        yield from import_module(f"{__name__}.{name}").pictures(analysis)

@@ -1,0 +1,28 @@
+"""The chart of published against reproduced."""
+
+from matplotlib.figure import Figure
+
+from insdif_cli.report.figures import style
+from insdif_cli.report.paper.verdicts import Verdicts
+
+_MARKS = {"reproduced": (style.BLUE, "o"), "better": ("#00875a", "^"), "worse": ("#c8402b", "v")}
+
+
+def draw(verdicts: Verdicts, width: float) -> Figure:
+    learners, labels = list(verdicts.table.settings), style.labels_of(verdicts.methods)
+    rows = [labels.get(name, name) for name in learners]
+    figure, panels = style.panels(verdicts.table.metrics, width, 0.9 + 0.32 * len(rows), rows)
+    cells = {(cell.learner, cell.metric): cell for cell in verdicts.cells.itertuples()}
+    for metric, axes in panels.items():
+        axes.use_sticky_edges = False
+        for row, learner in enumerate(learners):
+            if not (cell := cells.get((learner, metric))):
+                style.not_applicable(axes, row)
+                continue
+            mean, margin = cell.published_mean, cell.tolerance
+            axes.barh(row, 2 * margin, 0.5, mean - margin, color=style.GREY)
+            axes.vlines(mean, row - 0.25, row + 0.25, color=style.INK, linewidth=0.8)
+            if cell.verdict in _MARKS:
+                colour, marker = _MARKS[cell.verdict]
+                axes.plot(cell.mean, row, marker, color=colour, markersize=5)
+    return figure

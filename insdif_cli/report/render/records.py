@@ -1,0 +1,87 @@
+"""Reports for other programs to read: a frame, and JSON, at full precision."""
+
+import csv
+import io
+import json
+from itertools import compress
+from typing import Any
+
+import pandas as pd
+
+from insdif_cli.arrays import Bools, Floats
+from insdif_cli.files import escape_formula
+from insdif_cli.report.analysis import ALL, Analysis
+from insdif_cli.report.paper.verdicts import Verdicts
+
+VERSION = 1
+_PAPERS = "published_mean published_std tolerance verdict calibrated departures known_gap"
+_COLUMNS = f"dataset learner metric mean std n best against test p_value outcome {_PAPERS} note"
+
+Part = tuple[Analysis, list[Verdicts]]
+
+
+def cells_of(part: Part) -> pd.DataFrame:
+    analysis, verdicts = part
+    comparison, cells = analysis.comparison, analysis.cells
+    published = [
+        each.cells.drop(columns=["mean", "std"]).assign(
+            dataset=each.dataset, learner=each.cells.learner.map(each.columns).astype(str)
+        )
+        for each in verdicts
+        # Verdicts over some of the data sets have no row to stand in.
+        if each.columns
+        and (each.dataset or len(each.table.fingerprints) == len(comparison.datasets))
+    ]
+    if published:
+        cells = cells.merge(pd.concat(published), how="left", on=["dataset", "metric", "learner"])
+    notes = {name: method.caveat for name, method in comparison.methods.items() if method.caveat}
+    cells = cells.assign(
+        comparison=comparison.name,
+        recorded=comparison.is_recorded,
+        dataset=cells.dataset.mask(cells.dataset == ALL),
+        note=cells.learner.map(notes),
+    )
+    return cells.reindex(columns=["comparison", "recorded", *_COLUMNS.split()])
+
+
+def as_json(parts: list[Part]) -> str:
+    report = {"version": VERSION, "comparisons": list(map(_comparison, parts))}
+    return json.dumps(report, indent=1, allow_nan=False) + "\n"
+
+
+def predictions_as_csv(label_names: list[str], scores: Floats, chosen: Bools) -> str:
+    """A row per example: the names of the chosen labels, joined by ";", then every score."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["predicted_labels", *map(escape_formula, label_names)])
+    names = [name.replace("\\", "\\\\").replace(";", "\\;") for name in label_names]
+    for row, is_chosen in zip(scores.tolist(), chosen.tolist(), strict=True):
+        writer.writerow([escape_formula(";".join(compress(names, is_chosen))), *row])
+    return text.getvalue()
+
+
+def _comparison(part: Part) -> dict[str, Any]:
+    (analysis, verdicts), comparison = part, part[0].comparison
+    papers = [
+        {"table": each.table.number, "no_verdict": each.obstacle, "claims": _rows(each.claims)}
+        for each in verdicts
+    ]
+    evaluations = [data.evaluation.resolved() for data in comparison.datasets.values()]
+    return {
+        "name": comparison.name,
+        "recorded": comparison.is_recorded,
+        "datasets": list(comparison.datasets),
+        "evaluation": evaluations[0] if evaluations[1:] == evaluations[:-1] else None,
+        "evaluations": evaluations,
+        "learners": list(comparison.methods),
+        "against": analysis.reference,
+        **vars(analysis.testing),
+        "notes": comparison.notes,
+        "cells": _rows(cells_of(part)[_COLUMNS.split()]),
+        "ranks": {metric: each._asdict() for metric, each in analysis.rankings.items()},
+        "paper": papers[0] if papers else None,
+    }
+
+
+def _rows(frame: pd.DataFrame) -> list[Any]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")

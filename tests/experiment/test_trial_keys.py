@@ -1,0 +1,65 @@
+"""A trial's key holds the code that its learner uses, and no other."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from insdif_cli.files import PACKAGE
+from tests.helpers import write, write_config
+
+LEARNERS = """{insdif: , boostexter: , adtboost: ,
+  tuned: {use: mlknn, tune: {grid: {smoothing: [1]}}},
+  mine: {use: 'mine.py:Mine'}, heir: {use: 'heir.py:Heir'}}"""
+HASHES = """
+import json
+from pathlib import Path
+from insdif_cli.experiment import plan
+from insdif_cli.experiment.config.load import load_config
+methods = plan.Plan(load_config("exp.yaml"), Path()).methods
+print(json.dumps({name: plan._hash_of(method) for name, method in methods.items()}))
+"""
+ALL = {"insdif", "boostexter", "adtboost", "tuned", "mine", "heir"}
+
+
+def test_an_edit_changes_the_keys_of_the_learners_that_use_it():
+    shutil.copytree(PACKAGE, "insdif_cli", ignore=shutil.ignore_patterns("__pycache__"))
+    write("mine.py", "class Mine: pass")
+    write("heir.py", "from insdif_cli.learners import InsDif as Heir")
+    write_config(LEARNERS)
+
+    def hashes():  # of the copy, which is in the current folder
+        return json.loads(subprocess.check_output([sys.executable, "-c", HASHES]))
+
+    def changed_by(*files, text="EDITED = 1"):
+        nonlocal before
+        for path in (Path("insdif_cli", file) for file in files):
+            path.write_text(f"{path.read_text() if path.exists() else ''}\n{text}\n")
+        earlier, before = before, hashes()
+        return {name for name in earlier if earlier[name] != before[name]}
+
+    before = hashes()
+    bystanders = ["report/tables.py", "datasets/options.py", "experiment/config/schema.py"]
+    assert changed_by(*bystanders, "learners/registry.py", "errors.py") == set()
+    assert changed_by("learners/_boosting/lanes.py") == {"boostexter", "adtboost", "heir"}
+    assert changed_by("learners/ridge.py", "metrics/sets.py") == {"heir"}
+    assert changed_by("metrics/ranking.py") == {"tuned", "heir"}
+    assert changed_by("experiment/methods/preprocessing.py") == ALL
+    write("insdif_cli/report/moved.py", "")
+    changed_by("learners/insdif.py", text="def later():\n    import insdif_cli.report.moved")
+    assert changed_by("report/moved.py") == {"insdif", "heir"}
+
+
+def test_a_library_that_a_users_file_imports_is_in_its_key(insdif, monkeypatch):
+    write("elsewhere/signs/__init__.py", "SIGN = 1")
+    monkeypatch.syspath_prepend(Path("elsewhere").absolute())
+    write("mine.py", "import signs\nfrom sklearn.tree import DecisionTreeClassifier as Mine")
+    insdif("run", write_config("{prior: , mine: {use: 'mine.py:Mine'}}"))
+    write("elsewhere/signs/__init__.py", "SIGN = -1")
+    assert "3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
+
+
+def test_a_learner_that_gives_no_cost_is_scheduled(insdif, monkeypatch):
+    monkeypatch.delattr("insdif_cli.learners.prior.Prior._cost")
+    assert "6 computed" in insdif("run", write_config()).stderr
