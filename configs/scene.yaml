@@ -11,6 +11,6 @@ learners:
   adtboost:
     params: {rounds: 50}
   ranksvm:
-    params: {normalize: true}  # the raw kernel's values are huge on these features
+    params: {solver: frank-wolfe}  # as in 2007; see solvers-scene.yaml
   cnmf:  # a reconstruction
   bsvm:

@@ -22,5 +22,6 @@ learners:
   adtboost:
     params: {rounds: 50}
   ranksvm:
+    params: {solver: frank-wolfe}  # as in 2007; see solvers-yahoo.yaml
   cnmf:  # a reconstruction
   bsvm:

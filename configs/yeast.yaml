@@ -11,5 +11,6 @@ learners:
   adtboost:
     params: {rounds: 50}
   ranksvm:
+    params: {solver: frank-wolfe}  # as in 2007; see solvers-yeast.yaml
   cnmf:  # a reconstruction
   bsvm:

@@ -15,11 +15,11 @@ from tabulate import tabulate
 from insdif_cli.datasets.options import OPTIONS
 from insdif_cli.experiment.storage.run import read_run
 from insdif_cli.metrics.definition import DEFAULT, METRICS
-from insdif_cli.report import tables
+from insdif_cli.report import remarks, tables
 from insdif_cli.report.analysis import Analysis, analyse
 from insdif_cli.report.comparison import join
 from insdif_cli.report.document import Block, Entry, Heading, Paragraph, Table
-from insdif_cli.report.paper import sections
+from insdif_cli.report.paper import opening, sections
 from insdif_cli.report.paper.published import paper_tables
 from insdif_cli.report.paper.verdicts import Verdicts, verdicts_of
 from insdif_cli.report.render.text import as_markdown
@@ -44,13 +44,16 @@ def replace_blocks(page: str, blocks: dict[str, str]) -> str:
 def figures() -> dict[str, str]:
     blocks = {
         "headline": _headline(),
-        "yeast-table": _summary("yeast"),
+        "yeast-table": [*_summary("yeast"), Paragraph(opening.solver_line())],
         "ridge-against-published": _against_published("ridge"),
         **{name: _per_dataset(name) for name in ("ablation", "medoid-ratio", "beyond-others")},
     }
     for name in paper_tables():
         blocks[f"{name}-in-full"] = _in_full(name)
         blocks[f"beyond-{name}"] = _summary(f"beyond-{name}", with_legend=False)
+        solvers = _analysis(f"solvers-{name}")
+        notes = map(Paragraph, remarks.caveats(solvers))
+        blocks[f"solvers-{name}"] = [*_summary(f"solvers-{name}", name == "yahoo"), *notes]
     return {name: as_markdown(each) for name, each in blocks.items()} | {"options": _options()}
 
 
@@ -64,11 +67,12 @@ def _verdicts(name: str) -> Verdicts:
 
 
 def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
-    return tables.summary_table(_analysis(name), _analysis(name).whole, with_legend)
+    return tables.dataset_table(_analysis(name), _analysis(name).whole, with_legend)
 
 
 def _in_full(name: str) -> Iterator[Block]:
     yield from _summary(name)
+    yield Paragraph(opening.solver_line())
     yield from sections.numbers_section(_verdicts(name))
     yield from sections.claims_section(_verdicts(name))
 
@@ -82,7 +86,7 @@ def _options() -> str:
 
 
 def _per_dataset(name: str) -> Iterator[Block]:
-    for block in tables.per_dataset_tables(_analysis(name)):
+    for block in tables.dataset_tables(_analysis(name)):
         yield replace(block, text=block.text.capitalize()) if isinstance(block, Heading) else block
 
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from insdif_cli.datasets.catalog.download import OnProgress
 from insdif_cli.errors import InputError, InsdifError
@@ -12,16 +13,18 @@ from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import Conclusion, carry_out
 from insdif_cli.experiment.storage import run as stored
-from insdif_cli.experiment.storage.folder import check_is_ours, default_folder
+from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, default_folder
+from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import Run, missing_from
 from insdif_cli.experiment.workers import cluster, pool
 from insdif_cli.files import user_path
-from insdif_cli.metrics.definition import DEFAULT
+from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import report as reports
 from insdif_cli.report.analysis import analyse
-from insdif_cli.report.comparison import UnfinishedError, join
+from insdif_cli.report.comparison import UnfinishedError, join, selected
 from insdif_cli.report.paper.collect import own_or_recorded
 from insdif_cli.report.paper.published import paper_tables
+from insdif_cli.report.quoted import read_quoted
 from insdif_cli.report.report import Report
 from insdif_cli.report.significance import Testing
 
@@ -39,6 +42,7 @@ def run(
     seed: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    timeout: float | None = None,
     force: bool = False,
 ) -> Run:
     """Run an experiment. Trials that its folder already holds are reused.
@@ -52,13 +56,14 @@ def run(
         seed: in place of the config's.
         jobs: trials at a time, by default one per core.
         scheduler: the address of a dask.distributed cluster to send the trials to.
+        timeout: the seconds that a trial may take, in place of the config's.
         force: refit stored trials, and write even to a folder that holds something else.
 
     Raises:
         InsdifError: a trial failed. The others are stored.
     """
     (conclusion,) = carry_out_all(
-        plans_of([config], out, learners, seed=seed), jobs, scheduler, force
+        plans_of([config], out, learners, seed=seed, timeout=timeout), jobs, scheduler, force
     )
     if conclusion.failures:
         raise InsdifError("\n\n".join([*conclusion.errors(), conclusion.summary()]))
@@ -69,30 +74,49 @@ def read_run(folder: AnyPath) -> Run:
     """Open a run folder, and change nothing in it.
 
     Args:
-        folder: the run folder.
+        folder: the run folder; or, if there is none of that name, a bundled record's name.
     """
-    return stored.read_run(user_path(folder))
+    path, record = user_path(folder), RECORD / Path(folder).name
+    is_name = str(folder) == record.name and record.is_dir() and not (path / MANIFEST).exists()
+    return stored.read_run(record if is_name else path)
 
 
 def compare(
     *runs: Run | AnyPath,
+    metrics: Sequence[str] = (),
+    by: str = "dataset",
+    datasets: Sequence[str] = (),
+    learners: Sequence[str] = (),
+    digits: int = 3,
+    published: AnyPath | Sequence[AnyPath] = (),
     against: str | None = None,
     test: str = "paired-t",
     alpha: float = 0.05,
     holm: bool = False,
     check: bool = False,
+    export: AnyPath | None = None,
 ) -> Report:
     """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
 
     Args:
-        runs: runs, or their folders. With none, the paper's three tables.
+        runs: runs, their folders, or bundled records. With none, the paper's three tables.
+        metrics: those to show; by default the configs' own.
+        by: a table for each "dataset", or for each "metric".
+        datasets: show only these, in this order.
+        learners: show only these, in this order.
+        digits: the decimals shown.
+        published: YAML files of figures quoted from papers, to show as marked columns.
         against: the reference learner; by default insdif, or else the first.
         test: paired-t, corrected-t or wilcoxon.
         alpha: the significance level.
         holm: adjust each row's p-values by Holm's method.
         check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
+        export: a folder to write an experiments section to.
     """
-    report = report_on(runs, Testing(test, alpha, holm), against, strict=check)
+    shown = Shown(metrics, by, datasets, learners, digits, published)
+    report = report_on(runs, shown, Testing(test, alpha, holm), against, strict=check)
+    if export:
+        report.export(export)
     if check:
         reports.check(report)
     return report
@@ -142,20 +166,36 @@ def carry_out_all(
             yield carry_out(plan, remote or local, advance, force)
 
 
+class Shown(NamedTuple):
+    metrics: Sequence[str]
+    by: str
+    datasets: Sequence[str]
+    learners: Sequence[str]
+    digits: int
+    published: AnyPath | Sequence[AnyPath]
+
+
 def report_on(
-    runs: Sequence[Run | AnyPath], testing: Testing, against: str | None, strict: bool
+    runs: Sequence[Run | AnyPath], shown: Shown, testing: Testing, against: str | None, strict: bool
 ) -> Report:
     """With `strict`, a run of the paper's that cannot be read is an error, and not passed over."""
+    metrics = _listed(shown.metrics)
+    for name in metrics:
+        metric_named(name)
+    if shown.digits not in range(13):
+        raise InputError(f"digits must be a whole number from 0 to 12, not {shown.digits!r}.")
     given = [each if isinstance(each, Run) else read_run(each) for each in runs]
     for each in filter(missing_from, given):
         raise UnfinishedError(each)
-    comparisons = join(given, list(DEFAULT))
+    comparisons = join(given, metrics)
     for table in () if runs else paper_tables().values():
         own, notes = own_or_recorded(table, strict)
-        comparisons += join([own], list(DEFAULT))
+        comparisons += join([own], metrics)
         comparisons[-1].notes += notes
-    return Report(analyse(comparisons, testing, against))
+    comparisons = selected(comparisons, _listed(shown.datasets), _listed(shown.learners))
+    how = {"digits": shown.digits, "published": read_quoted(_listed(shown.published))}
+    return Report(analyse(comparisons, testing, against, **how), shown.by)
 
 
-def _listed(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _listed(names: Any) -> list[Any]:
+    return [names] if isinstance(names, str | os.PathLike) else list(names)

@@ -64,3 +64,11 @@ def row_blocks(rows: int, width: int, cells: int = 1 << 20, least: int = 1) -> I
     """Slices of at least `least` rows that hold about `cells` values each, to bound memory."""
     step = max(least, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def used_columns(matrix: sparse.csr_matrix) -> tuple[Indices, sparse.csr_matrix]:
+    """The columns that hold a value (at least one), and the matrix of those alone. The cost does
+    not depend on how many are empty."""
+    used = np.unique(np.append(matrix.indices, 0) if not matrix.nnz else matrix.indices)
+    parts = matrix.data, np.searchsorted(used, matrix.indices), matrix.indptr
+    return used.astype(np.intp), sparse.csr_matrix(parts, (matrix.shape[0], len(used)))

@@ -22,7 +22,7 @@ class InputError(InsdifError, ValueError):
         self.key = key
 
 
-def suggest(name: str, valid: Iterable[str]) -> str:
+def suggest(name: str, valid: Iterable[str], most: int = 20) -> str:
     """Sentences that give the valid name nearest to `name`, and the choices."""
     from difflib import get_close_matches
 
@@ -31,7 +31,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
         return "There is none to choose from."
     nearest = get_close_matches(name.lower(), choices, n=1)
     guess = f"Did you mean {choices[nearest[0]]!r}? " if nearest else ""
-    return f"{guess}Choose from: {listing(choices.values(), most=20)}."
+    return f"{guess}Choose from: {listing(choices.values(), most)}."
 
 
 def check_distinct(indices: list[int], noun: str) -> None:

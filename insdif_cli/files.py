@@ -4,15 +4,20 @@ import hashlib
 import os
 import re
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.errors import InputError, InsdifError, listing
 
 PACKAGE = Path(__file__).parent
 PARTIAL_SUFFIX = ".insdif-partial"
+_OTHER_FORMATS = """
+    pdf svg png jpg jpeg gif webp tif tiff eps ps xlsx xlsm xls ods docx doc odt rtf pptx parquet
+    feather arrow h5 hdf5 mat npy npz pkl pickle rds rdata sqlite db gz bz2 xz zst zip tar tsv
+    jsonl ndjson yaml yml xml arff svm ipynb json html htm tex md
+"""
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -39,9 +44,15 @@ def check_writable(path: Path) -> None:
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
 
 
-def check_output(output: Path | None, inputs: Iterable[str | Path | None]) -> None:
-    """Before any work: the file can be written, and is not one that the command reads."""
+def check_output(
+    output: Path | None, inputs: Iterable[str | Path | None], suffixes: Collection[str] = ()
+) -> None:
+    """Before any work: the file can be written, is not one that the command reads, and is not
+    named for a format other than those of `suffixes`."""
     if output is not None:
+        suffix = output.suffix.lower()
+        if suffixes and suffix not in suffixes and suffix[1:] in _OTHER_FORMATS.split():
+            raise InputError(f"This command cannot write {suffix}. It writes {listing(suffixes)}.")
         check_writable(output)
         if any(each and output.resolve() == Path(each).resolve() for each in inputs):
             raise InputError(f"{output} is an input of this command. Choose another --output.")

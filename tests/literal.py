@@ -3,6 +3,8 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import null_space
+from scipy.optimize import fminbound, linprog
 from scipy.spatial.distance import cdist, pdist
 
 from insdif_cli.learners._geometry.medoids import random_partition
@@ -134,3 +136,53 @@ def ridge(X, Y, test, alpha, bandwidth=None, centres=None):
     K, Kc, Kt = (np.exp(-2 * cdist(rows, centres) / bandwidth) for rows in (X, centres, test))
     y = np.where(Y, 1.0, -1.0)
     return y.mean(0) + Kt @ np.linalg.solve(K.T @ K + alpha * Kc, K.T @ (y - y.mean(0)))
+
+
+def dual_problem(K, Y, C):
+    """The matrix from dual variables to beta, the dual's Hessian, and each variable's limit."""
+    pairs = [
+        (i, p, q) for i, y in enumerate(Y) for p in np.flatnonzero(y) for q in np.flatnonzero(~y)
+    ]
+    to_beta = np.zeros((*Y.shape, len(pairs)))
+    for index, (i, p, q) in enumerate(pairs):
+        to_beta[i, p, index], to_beta[i, q, index] = 1, -1
+    limits = np.array([C / (Y[i].sum() * (~Y[i]).sum()) for i, *_ in pairs])
+    return to_beta, np.einsum("ila,ij,jlb->ab", to_beta, K, to_beta, optimize=True), limits
+
+
+def analytic_centre(A, limits):
+    """Of the v with the greatest sum, where A v = 0 and 0 <= v <= limits."""
+    bounds = np.c_[0 * limits, limits]
+    best = linprog(-np.ones(len(limits)), A_eq=A, b_eq=0 * A[:, 0], bounds=bounds).fun
+    face = {"A_eq": np.vstack([A, np.ones(len(limits))]), "b_eq": np.r_[0 * A[:, 0], -best]}
+    costs = np.vstack([np.eye(len(limits)), -np.eye(len(limits))])
+    corners = np.array([linprog(cost, bounds=bounds, **face).x for cost in costs])
+    v, free = corners.mean(axis=0), np.ptp(corners, axis=0) > 1e-9
+    directions = null_space(face["A_eq"][:, free])
+    for _ in range(200):  # damped Newton on the sum of the logs of the distances to the bounds
+        low, high = v[free], (limits - v)[free]
+        slope = directions.T @ (1 / low - 1 / high)
+        step = np.linalg.solve(directions.T * (low**-2 + high**-2) @ directions, slope)
+        v[free] += directions @ step / (1 + np.sqrt(abs(slope @ step)))
+    return v
+
+
+def frank_wolfe(K, Y, C=1):
+    """Rank-SVM's solver of 2007, with a general solver in the loop. Returns beta and the biases."""
+    to_beta, hessian, limits = dual_problem(K, Y, C)
+    A, a = to_beta.sum(axis=0), 0 * limits
+    for round_ in range(1, 51):
+        g = hessian @ a - 1
+        bounds = np.c_[0 * limits, limits]
+        v = linprog(g, A_eq=A, b_eq=0 * A[:, 0], bounds=bounds).x if a.any() else None
+        d = (analytic_centre(A, limits) if v is None else v) - a
+
+        def objective(t, a=a, d=d):
+            return (a + t * d) @ hessian @ (a + t * d) / 2 - (a + t * d).sum()
+
+        t = fminbound(objective, 0, 1, xtol=1e-4)
+        if t <= 1e-6 or t * np.linalg.norm(d) <= 1e-4 or round_ == 50:
+            break
+        a = a + t * d
+    inside = (a >= 1e-6) & (limits - a >= 1e-6)
+    return to_beta @ a, np.linalg.pinv(A.T[inside], 1e-9) @ -g[inside]

@@ -12,10 +12,32 @@ from insdif_cli.report import FORMATS
 @click.option(
     "--format",
     "format_",
-    type=click.Choice(list(FORMATS.values())),
+    type=click.Choice(list(dict.fromkeys(FORMATS.values()))),
     help="[default: by --output's extension, else text]",
 )
 @output_flag()
+@click.option(
+    "--export",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Write an experiments section here: LaTeX, PDF figures, CSV and BibTeX.",
+)
+@click.option("--metric", "metrics", multiple=True, metavar="NAME", help="Show this. Repeatable.")
+@click.option(
+    "--by",
+    type=click.Choice(["dataset", "metric"]),
+    default="dataset",
+    show_default=True,
+    help="What each table is of.",
+)
+@click.option(
+    "--dataset", "datasets", multiple=True, metavar="NAME", help="Only these, in this order."
+)
+@click.option(
+    "--learner", "learners", multiple=True, metavar="NAME", help="Only these, in this order."
+)
+@click.option("--digits", type=int, default=3, show_default=True, metavar="N", help="Decimals.")
+@click.option("--published", multiple=True, metavar="FILE", help="Add figures quoted from papers.")
 @click.option(
     "--against", metavar="NAME", help="The reference learner.  [default: insdif, else the first]"
 )
@@ -40,7 +62,8 @@ from insdif_cli.report import FORMATS
     help="Exit with 1 if a cell is worse than the paper's by more than its tolerance.",
 )
 def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **flags: Any) -> None:
-    """Report on each RUN folder, fitting nothing. Runs on the same data and splits share a table.
+    """Report on each RUN, fitting nothing. Runs share a table where data and splits are equal.
+    A RUN may also be a bundled record, such as benchmark.
 
     With no RUN, show the paper's Tables 1 to 3: from your runs under results/, or else from the
     record that ships with insdif.
@@ -50,13 +73,17 @@ def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **
     from insdif_cli.report.significance import Testing
 
     testing = Testing(flags["test"], flags["alpha"], flags["holm"])
-    report = api.report_on(runs, testing, flags["against"], strict=flags["check"])
+    shown = api.Shown(*(flags[name] for name in api.Shown._fields))
+    report = api.report_on(runs, shown, testing, flags["against"], strict=flags["check"])
+    if folder := flags["export"]:
+        report.export(folder)
+        click.echo(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.", err=True)
     if output:
         report.save(output, format_)
         click.echo(f"Wrote {output}", err=True)
-    elif format_ in (None, "text"):
+    elif format_ == "text" or not (format_ or folder):
         show(reports.blocks_of(report))
-    else:
+    elif format_:
         deliver(reports.render(report, format_), None)
     if (format_ or FORMATS.get(output.suffix.lower() if output else "")) == "csv":
         for note in reports.notes_of(report):  # it has no place for them

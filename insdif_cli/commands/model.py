@@ -39,6 +39,12 @@ def train(
     check_output(output, [source, flags["test_path"]])
     data = read_source(source, flags)
     echo_guesses(data)
+    if data.n_train:
+        n_test = counted(len(data.labels) - data.n_train, "test row")
+        click.echo(
+            f"Warning: the model is fitted on the {n_test} too, so do not score it on them.",
+            err=True,
+        )
     with warnings.catch_warnings(record=True) as caught:
         model = model_file.train(method, data)
     for warning in caught:
@@ -60,7 +66,7 @@ def predict(model: Path, source: str, output: Path | None, **flags: Any) -> None
     from insdif_cli.experiment.storage.model_file import apply, load_model
     from insdif_cli.report.render.records import predictions_as_csv
 
-    check_output(output, [model, source, flags["test_path"]])
+    check_output(output, [model, source, flags["test_path"]], (".csv",))
     loaded = load_model(model)
     data = read_source(source, flags, loaded.schema)
     echo_guesses(data)

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Send the trials to this dask.distributed cluster."
 )
+@click.option("--timeout", type=float, metavar="SECONDS", help="Fail a trial that takes longer.")
 @click.option("--dry-run", is_flag=True, help="Check the config and list the work, but do none.")
 @click.option(
     "--force",
@@ -52,6 +53,7 @@ def run(
     seed: int | None,
     jobs: int | None,
     scheduler: str | None,
+    timeout: float | None,
     dry_run: bool,
     force: bool,
 ) -> None:
@@ -64,7 +66,7 @@ def run(
 
     has_failed = False
     with Status() as status:
-        plans = api.plans_of(configs, out, only, status.download, seed=seed)
+        plans = api.plans_of(configs, out, only, status.download, seed=seed, timeout=timeout)
         if dry_run:
             return show(block for plan in plans for block in list_work(plan, force))
         for at, each in enumerate(api.carry_out_all(plans, jobs, scheduler, force, status.advance)):
@@ -74,7 +76,6 @@ def run(
 
 
 def _conclude(conclusion: "Conclusion", status: Status, is_first: bool) -> None:
-    from insdif_cli.metrics.definition import DEFAULT
     from insdif_cli.report.analysis import analyse
     from insdif_cli.report.comparison import join
     from insdif_cli.report.report import Report, brief
@@ -84,13 +85,16 @@ def _conclude(conclusion: "Conclusion", status: Status, is_first: bool) -> None:
     advice = f" For the full report: insdif compare {shlex.quote(str(done.folder))}"
     reused = len(done.results) - computed
     status.note(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
-    (comparison,) = join([done], list(DEFAULT))
+    (comparison,) = join([done])
     if failed := dict.fromkeys(learner for *_, learner in failures):
         comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
     if comparison.methods:
         if not is_first and not sys.stdout.isatty():
             click.echo()
-        show(brief(Report(analyse([comparison], Testing()))))
+        # Whichever gives fewer tables.
+        by = "metric" if len(comparison.datasets) > len(comparison.metrics) else "dataset"
+        by = "dataset" if done.manifest.config.paper_table else by
+        show(brief(Report(analyse([comparison], Testing()), by)))
         status.note("")
     for error in conclusion.errors():
         status.note(f"Error: {error}\n")

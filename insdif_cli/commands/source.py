@@ -47,5 +47,7 @@ def read_source(source: str, flags: dict[str, Any], expected: "Schema | None" = 
 
 
 def echo_guesses(data: "Dataset") -> None:
-    if data.notes:
-        click.echo(f"{data.name}: {'; '.join(data.notes)}.", err=True)
+    if notes := [note for note in data.notes if note not in data.warnings]:
+        click.echo(f"{data.name}: {'; '.join(notes)}.", err=True)
+    for text in data.warnings:
+        click.echo(f"Warning: {data.name}: {text}.", err=True)

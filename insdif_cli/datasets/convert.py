@@ -7,7 +7,8 @@ from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats import detect as formats
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.hashing import content_hash
-from insdif_cli.datasets.load import load_dataset
+from insdif_cli.datasets.load import load
+from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import COMPRESSIONS
 from insdif_cli.errors import InputError, listing
 from insdif_cli.files import atomic_writer, write_text
@@ -38,7 +39,7 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
                 stream.writelines(line.encode() for line in format_.write(data))
         if needs_label_file:
             write_text(label_file, mulan.label_document(data.label_names))
-        if _contents(load_dataset(path)) != _contents(data):
+        if _contents(load(path, None, ReadOptions())) != _contents(data):
             raise InputError(
                 f"{format_.title} cannot hold these column names as they are, so {path} was not "
                 "written. LibSVM can hold any name."

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from insdif_cli.arrays import Bools, Matrix
 
 
@@ -48,6 +50,11 @@ class Dataset:
     n_train: int | None = None
     notes: tuple[str, ...] = ()
     name: str = ""
+    warnings: tuple[str, ...] = ()  # the notes that may mean a misleading result
+
+    @property
+    def n_label_sets(self) -> int:
+        return len(set(map(bytes, np.packbits(self.labels, axis=1))))
 
     @property
     def feature_names(self) -> list[str]:

@@ -27,11 +27,16 @@ def fingerprint(data: Dataset, n_train: int | None) -> str:
 
     With `n_train`, the same rows must also be on the same side of the split.
     """
-    keys = _row_keys(data.features) * np.uint64(3) + _row_keys(data.labels)
+    keys = example_keys(data)
     digest = hashlib.sha256(repr(n_train).encode())
     for part in np.split(keys, [n_train or 0]):
         digest.update(np.sort(part).astype("<u8").data)
     return digest.hexdigest()[:16]
+
+
+def example_keys(data: Dataset) -> NDArray[np.uint64]:
+    """Equal for examples with equal features and labels."""
+    return _row_keys(data.features) * np.uint64(3) + _row_keys(data.labels)
 
 
 def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.doubts import with_doubts
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.formats.detect import detect
 from insdif_cli.datasets.formats.layout import positions_of
@@ -30,7 +32,10 @@ def load_dataset(source: Source, *, test_path: Source | None = None, **options: 
         source: a catalog name such as "yeast", or a path.
         test_path: a second file, whose rows become the test rows.
     """
-    return load(source, test_path, ReadOptions(**options))
+    data = load(source, test_path, ReadOptions(**options))
+    for text in data.warnings:
+        warnings.warn(f"{data.name}: {text}.", stacklevel=2)
+    return data
 
 
 def _spell_out_options(function: Any) -> None:
@@ -86,13 +91,13 @@ def files_of(source: str | Path, test_path: Path | None) -> list[Path]:
 
 
 def _read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Dataset:
-    files = [File(path) for path in paths]
+    files = [File(path, options.encoding) for path in paths]
     first, *others = map(detect, files)
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")
     options.allow_only(options_of(first.title), f"{paths[0]}, a {first.title} file")
     data = first.read(files, options, expected)
-    return as_expected(data, expected, paths[0]) if expected else data
+    return as_expected(data, expected, paths[0]) if expected else with_doubts(data)
 
 
 def as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:

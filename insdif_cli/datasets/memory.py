@@ -10,11 +10,14 @@ from scipy import sparse
 
 from insdif_cli.arrays import as_labels, canonical_csr, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
-from insdif_cli.datasets.formats.frames import LABEL_PREFIX, read_frame
+from insdif_cli.datasets.doubts import with_doubts
+from insdif_cli.datasets.formats.frames import read_frame
 from insdif_cli.datasets.formats.table import Origin
 from insdif_cli.datasets.load import as_expected
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.errors import InputError
+
+_STAND_IN = "\0"
 
 
 def from_memory(name: str, features: Any, labels: Any, expected: Schema | None = None) -> Dataset:
@@ -35,16 +38,15 @@ def from_memory(name: str, features: Any, labels: Any, expected: Schema | None =
 
     if isinstance(features, pd.DataFrame):
         # A stand-in label, so that a frame is read by the rules of a file.
-        frame = features if expected else features.assign(**{LABEL_PREFIX + "\0": 0})
+        frame = features if expected else features.assign(**{_STAND_IN: 0})
         origin = Origin([Path(name)], range(count), count, "row")
-        data = read_frame(frame, origin, ReadOptions(), expected)
-        notes = tuple(note for note in data.notes if LABEL_PREFIX not in note)
-        data = replace(data, labels=truth, label_names=names, notes=notes, name=name)
+        data = read_frame(frame, origin, ReadOptions(label_names=[_STAND_IN]), expected)
+        data = replace(data, labels=truth, label_names=names, name=name)
     elif np.isinf(stored_values(features)).any():
         raise InputError(f"{name}: a feature value is infinite.")
     else:
         data = Dataset(features, truth, names, Schema(features.shape[1]), name=name)
-    return as_expected(data, expected, Path(name)) if expected else data
+    return as_expected(data, expected, Path(name)) if expected else with_doubts(data)
 
 
 def _labels(name: str, labels: Any, features: Any) -> Any:

@@ -29,6 +29,7 @@ class ReadOptions:
     labels_variable: str | None = _option("The matrix of labels", ("MATLAB",), "NAME")
     first_feature: int | None = _option("The first feature's index", ("LibSVM",), "0|1")
     first_label: int | None = _option("The first label's index", ("LibSVM",), "0|1")
+    encoding: str | None = _option("The text's codec, such as cp1251", (*_TABLES, "LibSVM"), "NAME")
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.type == list[str] | None):
@@ -47,6 +48,11 @@ class ReadOptions:
         for name in ("first_feature", "first_label"):
             if getattr(self, name) not in (None, 0, 1):
                 raise InputError(f"{name} must be 0 or 1, not {getattr(self, name)!r}.")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, TypeError, ValueError):
+            problem = f"encoding must be a Python codec, such as cp1251, not {self.encoding!r}."
+            raise InputError(problem) from None
 
     def allow_only(self, allowed: Sequence[str], source: str) -> None:
         for name, value in vars(self).items():

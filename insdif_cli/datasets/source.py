@@ -48,9 +48,10 @@ class File:
             text = content.decode(encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
             problem = f"{self.path} is cut, or is not {encoding} text ({error})."
-            raise InputError(f"{problem} Save it as UTF-8.") from error
-        if encoding == "Windows-1252":
-            self.notes.append(f"{self.path.name} is not UTF-8, so it was read as {encoding}")
+            raise InputError(f"{problem} Save it as UTF-8, or give its `encoding`.") from error
+        if encoding == "Windows-1252" and not self.encoding:
+            problem = f"{self.path.name} is not UTF-8, so it was read as {encoding}"
+            self.notes.append(f"{problem} (if its names look wrong, give its `encoding`)")
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             line = 1 + text.count("\n", 0, text.index("\0"))

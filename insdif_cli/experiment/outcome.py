@@ -24,7 +24,8 @@ class Outcome(NamedTuple):
     test_rows: Indices
     labels: Bools | None = None  # absent from a trial of version 1
     scores: Floats | None = None
-    predictions: Bools | None = None
+    predictions: Bools | None = None  # the method's own, before any threshold
+    cuts: Floats | None = None
 
 
 class Failure(NamedTuple):

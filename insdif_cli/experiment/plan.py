@@ -17,8 +17,10 @@ from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from insdif_cli.datasets.load import files_of
 from insdif_cli.errors import InputError, suggest
+from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import Config, load_entry, locate
-from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.config.schema import DatasetEntry
+from insdif_cli.experiment.methods import imported, versions
 from insdif_cli.experiment.methods.method import Method, methods_of
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Failure
@@ -54,9 +56,10 @@ class Plan:
         start_server()
         from insdif_cli.experiment.workers.scheduling import checked
 
-        findings, methods = checked(list(self.methods.values())), []
+        own = [method for method in self.methods.values() if not method.is_imported]
+        findings, methods = checked(own, self.config.experiment.timeout), []
         for method in self.methods.values():
-            if isinstance(found := findings[method.name], Failure):
+            if isinstance(found := findings.get(method.name, {}), Failure):
                 raise self._error_at(method, found)
             method = method.model_copy(update=found)
             methods.append(method.model_copy(update={"hash": _hash_of(method)}))
@@ -79,8 +82,13 @@ class Plan:
 
         experiment, splits = self.config.experiment, {}
         for index, (name, data) in enumerate(self.datasets.items()):
+            evaluation = experiment.evaluation_of(experiment.datasets[index])
             try:
-                splits[name] = make_splits(data, experiment.evaluation, experiment.seed)
+                if evaluation.path:
+                    path = self.config.path(evaluation.path)
+                    splits[name] = split_file.read(path, name, len(data.labels))
+                else:
+                    splits[name] = make_splits(data, evaluation, experiment.seed)
             except InputError as error:
                 raise self.config.document.error(("datasets", index), f"{name}: {error}") from error
         return splits
@@ -104,7 +112,9 @@ class Plan:
         own_versions = {"insdif": __version__, "python": platform.python_version()}
         manifest = Manifest(
             config=Settings(**self.config.resolved()),
-            datasets=list(map(self._described, self.datasets.values())),
+            datasets=list(
+                map(self._described, self.config.experiment.datasets, self.datasets.values())
+            ),
             learners=methods,
             versions=own_versions | versions.of_libraries(),
             cpu=cpu_name(),
@@ -120,30 +130,38 @@ class Plan:
             for split, rows in enumerate(splits[data.name]):
                 inputs = digest(data.hash, data.sparse, rows, manifest.config.seed)
                 for method in manifest.learners:
-                    keys[data.name, split, method.name] = digest(inputs, method.hash)
+                    files = imported.files_of(method, self.config, data.name, split)
+                    outputs = [(kind, _file_hash(path)) for kind, path in files.items()]
+                    keys[data.name, split, method.name] = digest(inputs, method.hash, outputs)
         return keys
 
-    def _data_hashes(self) -> list[str]:
-        hashes = []
+    @property
+    def input_files(self) -> list[Path]:
+        """The files of its data sets and of given splits."""
+        experiment, found = self.config.experiment, []
+        for entry in experiment.datasets:
+            found += files_of(*locate(entry, self.config.folder)) if entry.path else []
+            if given := experiment.evaluation_of(entry).path:
+                found.append(self.config.path(given))
+        return found
+
+    def _data_hashes(self) -> list[str | None]:
+        hashes = list(map(_file_hash, self.input_files))
         for index, entry in enumerate(self.config.experiment.datasets):
             if entry.path is None:
                 data = list(self.datasets.values())[index]
                 hashes.append(
                     digest(content_hash(data), data.n_train, type(data.features).__name__)
                 )
-                continue
-            for path in files_of(*locate(entry, self.config.folder)):
-                with suppress(OSError):  # loading it says what is wrong
-                    hashes.append(sha256_of(path))
         return hashes
 
-    def _inputs(self, splits: Splits, data_hashes: list[str]) -> str:
+    def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
         methods = [(method.settings, method.versions) for method in self.methods.values()]
         code = VERSION, versions.of_insdif(), versions.of_libraries()
         return digest(self.config.resolved(), methods, data_hashes, splits, code)
 
-    def _described(self, data: Dataset) -> DatasetRecord:
-        evaluation = self.config.experiment.evaluation
+    def _described(self, entry: DatasetEntry, data: Dataset) -> DatasetRecord:
+        evaluation = self.config.experiment.evaluation_of(entry)
         return DatasetRecord(
             name=data.name,
             examples=len(data.labels),
@@ -156,6 +174,9 @@ class Plan:
                 data, data.n_train if evaluation.kind == "train-test" else None
             ),
             notes=list(data.notes),
+            source=entry.path if entry.path in CATALOG else None,
+            warnings=list(data.warnings),
+            label_sets=data.n_label_sets,
             evaluation=evaluation,
             n_splits=len(self.test_rows[data.name]),
         )
@@ -175,7 +196,15 @@ def cpu_name() -> str:
     return model[1] if model else platform.processor() or platform.machine()
 
 
+def _file_hash(path: Path) -> str | None:
+    with suppress(OSError):  # loading it says what is wrong
+        return sha256_of(path)
+    return None
+
+
 def _hash_of(method: Method) -> str:
+    if method.is_imported:
+        return versions.of_own_code(imported.__name__)
     modules = ["insdif_cli.experiment.trial"]
     if method.is_built_in:
         modules.append(f"insdif_cli.learners.{method.use}")

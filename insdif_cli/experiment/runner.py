@@ -2,16 +2,25 @@
 
 import logging
 import time
+from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.hashing import content_hash
-from insdif_cli.errors import InsdifError, counted, listing
-from insdif_cli.experiment.outcome import Examples, Failure
+from insdif_cli.errors import InputError, InsdifError, counted, listing
+from insdif_cli.experiment.methods import imported
+from insdif_cli.experiment.outcome import Examples, Failure, Outcome
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.storage.folder import check_is_ours, holding
-from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, Place
+from insdif_cli.experiment.storage.manifest import (
+    MANIFEST,
+    Manifest,
+    Place,
+    read_manifest,
+    warnings_about,
+)
 from insdif_cli.experiment.storage.run import Run, write_description, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, row_of
 
@@ -45,11 +54,30 @@ def stored_rows(plan: Plan, force: bool) -> Rows:
     """Of the trials that need not run again."""
     store, rows = TrialStore(plan.folder), {}
     for place, key in plan.keys.items():
-        if not (force and place[2] in plan.selected) and (outcome := store.load(key)):
-            rows[place] = row_of(outcome) | {"trial": key}
-    for path in store.damaged:
+        method = plan.methods[place[2]]
+        outcome = None if force and method.name in plan.selected else store.load(key)
+        if outcome and not (method.needs_cuts and outcome.cuts is None):
+            rows[place] = row_of(outcome, method) | {"trial": key}
+    for path in dict.fromkeys(store.damaged):
         _log.warning(f"{path} is damaged, so its trial must run again.")
     return rows
+
+
+def imported_outcomes(plan: Plan, rows: Rows) -> Iterator[tuple[Place, Outcome]]:
+    """Of the selected columns that were made elsewhere, where they are not stored yet."""
+    seen: dict[tuple[str, Path], Place] = {}
+    for place in plan.keys:
+        (dataset, split, name), method = place, plan.methods[place[2]]
+        files = imported.files_of(method, plan.config, dataset, split)
+        for path in files.values() if name in plan.selected else ():
+            if seen.setdefault((name, path), place) != place:
+                problem = (
+                    f"{path} would serve two splits. Put {{dataset}} and {{split}} in its name."
+                )
+                raise plan.config.document.error(("learners", method.entry), problem)
+        if files and name in plan.selected and place not in rows:
+            rows_of_split = plan.test_rows[dataset][split]
+            yield place, imported.outcome_of(files, plan.datasets[dataset], split, rows_of_split)
 
 
 def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: bool) -> Conclusion:
@@ -57,7 +85,11 @@ def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: boo
     with holding(plan.folder):
         check_is_ours(plan.folder, plan.description[0], force)
         rows, failures = stored_rows(plan, force), {}
+        reused = set(rows)
+        for place, outcome in imported_outcomes(plan, rows):  # first, as a wrong file stops the run
+            _keep(plan, rows, [place], outcome)
         manifest, splits = _columns_to_keep(plan, rows), plan.description[1]
+        _warn_of_replacing(plan, manifest)
         write_description(plan.folder, manifest, splits)
         missing = [place for place in manifest.places() if place not in rows]
         try:
@@ -66,7 +98,7 @@ def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: boo
         finally:
             results = write_results(plan.folder, manifest, rows)
     run = Run(plan.folder, manifest, splits, results)
-    return Conclusion(run, len(missing) - len(failures), failures)
+    return Conclusion(run, len(rows.keys() - reused), failures)
 
 
 def _introduce(plan: Plan) -> None:
@@ -78,8 +110,34 @@ def _introduce(plan: Plan) -> None:
             f"{counted(data.features, 'feature')}, {counted(data.labels, 'label')} "
             f"({data.cardinality:.2f} an example)"
         )
-        if data.notes and entry.path not in CATALOG:
-            _log.info(f"  {'; '.join(data.notes)}")
+        notes = [note for note in data.notes if note not in data.warnings]
+        if notes and entry.path not in CATALOG:
+            _log.info(f"  {'; '.join(notes)}")
+    for text in warnings_about({data.name: data for data in plan.description[0].datasets}):
+        _log.warning(f"Warning: {text}")
+
+
+def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
+    if not (plan.folder / MANIFEST).exists():
+        return
+    try:
+        earlier = read_manifest(plan.folder)
+    except InputError:
+        _log.warning(
+            f"{plan.folder / MANIFEST} is unreadable, and is rewritten. Its trials are kept."
+        )
+        return
+    seed, sets = earlier.config.seed, [(d.hash, d.evaluation) for d in manifest.datasets]
+    if seed != manifest.config.seed:
+        what, back = f"for seed {seed}", f"the same command with --seed {seed}"
+    elif any((data.hash, data.evaluation) not in sets for data in earlier.datasets):
+        what, back = "for other data or splits", "the earlier config and data"
+    else:
+        return
+    _log.warning(
+        f"{plan.folder} holds a table {what}, which this run replaces. Its trials stay, so {back} "
+        "brings it back. To keep both tables, give this run its own --out."
+    )
 
 
 def _columns_to_keep(plan: Plan, rows: Rows) -> Manifest:
@@ -103,25 +161,32 @@ def _run_trials(
     by_key: dict[str, list[Place]] = {}  # equal columns share their trials
     for place in places:
         by_key.setdefault(plan.keys[place], []).append(place)
-    store, saved, total = TrialStore(plan.folder), 0.0, len(manifest.places())
+    saved, total = 0.0, len(manifest.places())
     failures: dict[Place, str] = {}
     if reused := total - len(places):
         _log.info(f"Reusing {counted(reused, 'stored trial')}.")
-    work, done = longest_first(plan, [same[0] for same in by_key.values()]), reused
+    # Of equal columns, the one that needs cuts runs, since its trial serves the others too.
+    leaders = [max(same, key=lambda at: plan.methods[at[2]].needs_cuts) for same in by_key.values()]
+    work, done = longest_first(plan, leaders), reused
     advance(plan.config.name, done, total)
     with closing(execute(*work)) as finished:
         for job, outcome in finished:
             if isinstance(outcome, Failure):
                 failures |= dict.fromkeys(by_key[job.key], outcome.message)
             else:
-                store.save(job.key, outcome)
-                rows |= dict.fromkeys(by_key[job.key], row_of(outcome) | {"trial": job.key})
-            if time.monotonic() - saved > _SAVE_EVERY:
+                _keep(plan, rows, by_key[job.key], outcome)
+            if time.monotonic() - saved > _SAVE_EVERY + len(rows) / 500:  # a long file, less often
                 write_results(plan.folder, manifest, rows)
                 saved = time.monotonic()
             done += len(by_key[job.key])
             advance(plan.config.name, done, total)
     return {place: failures[place] for place in places if place in failures}
+
+
+def _keep(plan: Plan, rows: Rows, places: list[Place], outcome: Outcome) -> None:
+    key = plan.keys[places[0]]
+    TrialStore(plan.folder).save(key, outcome)
+    rows |= {place: row_of(outcome, plan.methods[place[2]]) | {"trial": key} for place in places}
 
 
 def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[str, Examples]]:
@@ -136,5 +201,5 @@ def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[st
                 raise InsdifError(f"{name} changed as the run began. Run the command again.")
             examples[name] = Examples(data.features, data.labels)
             trials = [(plan.keys[place], plan.methods[place[2]], rows[place[1]]) for place in own]
-            jobs += jobs_on(name, examples[name], trials, manifest.config.seed)
+            jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
     return sorted(jobs, key=lambda job: -job.cost.seconds), examples

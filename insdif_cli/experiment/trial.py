@@ -4,58 +4,103 @@ import json
 import random
 import time
 import warnings
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from insdif_cli.arrays import Indices, Matrix
+from insdif_cli.arrays import Floats, Indices, Matrix, used_columns
+from insdif_cli.experiment.methods import thresholds
 from insdif_cli.experiment.methods.build import build, outputs_of
 from insdif_cli.experiment.methods.preprocessing import Preprocessor
-from insdif_cli.experiment.methods.tuning import best_setting
+from insdif_cli.experiment.methods.tuning import Setting, best_setting
 from insdif_cli.experiment.outcome import Examples, Outcome, Outputs
 from insdif_cli.experiment.splits import folds
 
 if TYPE_CHECKING:
     from insdif_cli.experiment.methods.method import Method
 
+_WIDE = 100_000  # features
+_THRESHOLD_FOLDS = 3
+
+
+class Fitted(NamedTuple):
+    preprocessor: Preprocessor
+    estimator: Any
+    chosen: Setting
+    seconds: float
+    cuts: Floats | None = None  # a row for each rule of `threshold`
+    cut_seconds: float = 0.0
+
+    def outputs(self, features: Matrix) -> Outputs:
+        return outputs_of(self.estimator, self.preprocessor.transform(features))
+
 
 def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: int) -> Outcome:
     """For a worker process: it reseeds the global generators, and limits BLAS for good."""
-    (train, test), chosen = examples.split(test_rows), {}
-    fit = partial(_fit_and_score, method, seed)
+    features = examples.features
+    if not method.versions and sparse.issparse(features) and features.shape[1] > _WIDE:
+        # A column of zeros changes no built-in learner, but would cost it time and memory.
+        examples = Examples(used_columns(features)[1], examples.labels)
+    train, test = examples.split(test_rows)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
+        fitted = fit(method, train, seed)  # no test row comes in here
         start = time.perf_counter()
-        if method.tune:
-            inner = folds(train.labels, method.tune.folds, seed)
-            chosen = best_setting(method.tune, train, inner, lambda *given: fit(*given)[0])
-        tuning_seconds = time.perf_counter() - start
-        outputs, fit_seconds, predict_seconds = fit(chosen, train, test.features)
+        outputs = fitted.outputs(test.features)
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
+    names = getattr(fitted.estimator, "_diagnostics", ())
+    found = {name.rstrip("_"): getattr(fitted.estimator, name) for name in names}
     facts = {
-        "fit_seconds": tuning_seconds + fit_seconds,
-        "predict_seconds": predict_seconds,
+        "fit_seconds": fitted.seconds,
+        "cut_seconds": fitted.cut_seconds,
+        "predict_seconds": time.perf_counter() - start,
         "n_train": len(train.labels),
-        "tuned": json.dumps(chosen, default=str) if chosen else "",
+        "tuned": json.dumps(fitted.chosen, default=str) if fitted.chosen else "",
         "warnings": " | ".join(list(messages)[:5]),
+        "diagnostics": json.dumps(found) if found else "",
     }
-    return Outcome(facts, test_rows, test.labels, *outputs)
+    return Outcome(facts, test_rows, test.labels, *outputs, fitted.cuts)
 
 
-def _fit_and_score(
-    method: "Method", seed: int, chosen: dict[str, Any], train: Examples, test_features: Matrix
-) -> tuple[Outputs, float, float]:
-    """The outputs, and the seconds to fit and to predict. Test labels never come in here."""
-    model = build(method, seed, chosen)
+def fit(method: "Method", train: Examples, seed: int) -> Fitted:
+    """Tune, fit, and choose the cuts."""
+    chosen, start = {}, time.perf_counter()
+    if method.tune:
+
+        def trying(setting: Setting, inner: Examples, features: Matrix) -> Outputs:
+            fitted = _fit(method, setting, inner, seed, method.tunes_its_sets)
+            rule = method.threshold if method.tunes_its_sets else None
+            return thresholds.applied(rule, fitted.cuts, *fitted.outputs(features))
+
+        chosen = best_setting(
+            method.tune, train, folds(train.labels, method.tune.folds, seed), trying
+        )
+    tuning_seconds = time.perf_counter() - start
+    fitted = _fit(method, chosen, train, seed, with_cuts=True)
+    return fitted._replace(seconds=tuning_seconds + fitted.seconds)
+
+
+def _fit(method: "Method", chosen: Setting, train: Examples, seed: int, with_cuts: bool) -> Fitted:
+    estimator = build(method, seed, chosen)
     threadpool_limits(1)  # one thread gives the same digits however many trials run at once
     random.seed(seed)
     np.random.seed(seed)
 
     start = time.perf_counter()
     preprocessor = Preprocessor.fit(train.features, method.scale)
-    model.fit(preprocessor.transform(train.features), train.labels)
-    fitted = time.perf_counter()
-    outputs = outputs_of(model, preprocessor.transform(test_features))
-    return outputs, fitted - start, time.perf_counter() - fitted
+    estimator.fit(preprocessor.transform(train.features), train.labels)
+    fitted = Fitted(preprocessor, estimator, chosen, time.perf_counter() - start)
+
+    # Where held-out scores come free, so do the cuts, in case a `threshold` is set later.
+    held_out, start = getattr(estimator, "_held_out", None), time.perf_counter()
+    if not with_cuts or (held_out is None and not method.needs_cuts):
+        return fitted
+    if held_out is None:
+        held_out = np.empty(train.labels.shape)
+        for rows in folds(train.labels, _THRESHOLD_FOLDS, seed):
+            inner, rest = train.split(rows)
+            held_out[rows] = _fit(method, chosen, inner, seed, False).outputs(rest.features)[0]
+    cuts = thresholds.cuts_of(train.labels, held_out)
+    return fitted._replace(cuts=cuts, cut_seconds=time.perf_counter() - start)

@@ -27,6 +27,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _caveat: ClassVar = ""  # said under every table that shows it
     _tag: ClassVar = ""  # the same in a word, for charts
+    _diagnostics: ClassVar[tuple[str, ...]] = ()  # fitted numbers that each trial records
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from examples.

@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -36,6 +37,12 @@ class BSVM(Classifier):
     tol: Positive = 1e-3
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
+        if self.top_label and (empty := np.mean(~labels.any(axis=1))):
+            warnings.warn(
+                "BSVM predicts at least one label, but some training examples have none "
+                f"(about {max(1, round(100 * empty))}%). Set `top_label: false` for such data.",
+                stacklevel=3,
+            )
         self.C_ = float(self.C or 1 / (row_norms(features).mean() ** 2 or 1))
         # Without room for the Gram matrix, the solver computes the same products as it goes.
         has_room = 8 * len(labels) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)

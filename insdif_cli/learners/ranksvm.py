@@ -17,13 +17,16 @@ from insdif_cli.learners._core.parameters import (
     Seed,
 )
 from insdif_cli.learners._geometry.distances import Points
-from insdif_cli.learners._ranksvm.coordinate import solve_dual
+from insdif_cli.learners._ranksvm import coordinate, frank_wolfe
+from insdif_cli.learners._ranksvm.solution import Solution
 from insdif_cli.learners.base import Classifier
+
+_ADVICE = "Give the rows unit length with `scale: l2`"
 
 
 @dataclass(eq=False, repr=False)
 class RankSVM(Classifier):
-    """Rank-SVM (Elisseeff & Weston 2002), solved to convergence.
+    """Rank-SVM (Elisseeff & Weston 2002): a kernel machine that ranks true labels above false.
 
     Args:
         C: the penalty on misordered pairs of labels.
@@ -32,15 +35,17 @@ class RankSVM(Classifier):
         gamma: rbf is exp(-gamma |x - z|^2).
         coef0: the constant in poly.
         normalize: rescale the kernel so that K(x, x) = 1.
-        tol: the relative duality gap to stop at.
-        max_iter: the most epochs.
+        solver: coordinate converges; frank-wolfe (calibrated) stops early, as in 2007.
+        tol: the relative duality gap that coordinate stops at.
+        max_iter: the most epochs of coordinate.
         random_state: the seed; a run passes its own.
 
     Attributes:
         dual_coef_: each training example's weight in each score, shape (examples, labels).
+        intercept_: each label's bias, shape (labels,). Only with frank-wolfe.
         threshold_coef_: the cut between labels as a linear function of the scores, the constant
             last, shape (labels + 1,).
-        duality_gap_, n_iter_: the relative gap reached, and the epochs that it took.
+        duality_gap_, n_iter_: the relative gap reached, and the epochs or rounds that it took.
     """
 
     C: Positive = 1.0
@@ -50,9 +55,12 @@ class RankSVM(Classifier):
     gamma: Positive = 1.0
     coef0: NotNegative = 1.0
     normalize: Flag = False
+    solver: Literal["coordinate", "frank-wolfe"] = "coordinate"
     tol: Positive = 1e-2
     max_iter: Count = 1000
     random_state: Seed = None
+
+    _diagnostics = ("duality_gap_",)
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = len(labels)
@@ -66,37 +74,54 @@ class RankSVM(Classifier):
         for rows in row_blocks(count, count, cells=1 << 18):
             kernel[rows] = self._kernel(points[rows], points)
 
-        rng = check_random_state(self.random_state)
-        dual, scores, self.duality_gap_, self.n_iter_ = solve_dual(
-            kernel, labels, self.C, self.tol, self.max_iter, rng
-        )
-        if self.duality_gap_ > self.tol:
-            warnings.warn(
-                f"Rank-SVM stopped after {self.n_iter_} epochs at a duality gap of "
-                f"{self.duality_gap_:.2g}. Scale the features, or raise `max_iter`.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        dual, biases, scores, self.duality_gap_, self.n_iter_ = self._solve(kernel, labels)
         # At the optimum identical labels score alike, and their mean is nearer to it than any one.
         same = self.twins_[:, None] == self.twins_
         mean_of_twins = same / same.sum(axis=0)
-        self.dual_coef_, scores = dual @ mean_of_twins, (scores @ mean_of_twins)[:, self.twins_]
-        # The scores of an example sum to 0, so this system never has full rank.
-        cuts = best_cuts(scores, labels)
-        self.threshold_coef_ = np.linalg.lstsq(_with_constant(scores), cuts, rcond=1e-9)[0]
+        self.dual_coef_ = dual @ mean_of_twins
+        scores = ((scores + biases) @ mean_of_twins)[:, self.twins_]
+        if self._is_of_2007:
+            self.intercept_ = biases @ mean_of_twins
+            if (kept := labels.any(axis=1) & ~labels.all(axis=1)).any():
+                scores, labels = scores[kept], labels[kept]
+        # The scores of an example sum to 0, so this system never has full rank. A raw kernel's
+        # can be so large that the constant would pass for rounding beside them.
+        scale = np.append(np.full(len(biases), max(1, np.abs(scores).max() / 1e3)), 1)
+        design, cuts = _with_constant(scores) / scale, best_cuts(scores, labels)
+        self.threshold_coef_ = np.linalg.lstsq(design, cuts, rcond=1e-9)[0] / scale
+
+    @property
+    def _is_of_2007(self) -> bool:
+        return self.solver == "frank-wolfe"
+
+    def _solve(self, kernel: Floats, labels: Bools) -> Solution:
+        if self._is_of_2007:
+            return frank_wolfe.solve(kernel, labels, self.C)
+        rng = check_random_state(self.random_state)
+        solution = coordinate.solve(kernel, labels, self.C, self.tol, self.max_iter, rng)
+        if solution.gap > self.tol:
+            warnings.warn(
+                f"Rank-SVM stopped after {solution.iterations} epochs at a duality gap of "
+                f"{solution.gap:.2g}. {_ADVICE}, or raise `max_iter`.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+        return solution
 
     def _scores(self, features: Matrix) -> Floats:
         points, training = Points(features), Points(self.training_rows_)
         blocks = row_blocks(len(points), len(training))
-        return np.vstack([self._kernel(points[b], training) @ self.dual_coef_ for b in blocks])
+        scores = np.vstack([self._kernel(points[b], training) @ self.dual_coef_ for b in blocks])
+        return scores + self.intercept_ if self._is_of_2007 else scores
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > (_with_constant(scores) @ self.threshold_coef_)[:, None]
 
     def _kernel(self, points: Points, others: Points) -> Floats:
-        """K + 1: the constant folds the biases into the weights."""
+        """K where the biases are free. Otherwise K + 1, which folds them into the weights."""
+        folded = 0 if self._is_of_2007 else 1
         if self.kernel == "rbf":
-            return np.exp(-self.gamma * points.squared_distances(others)) + 1
+            return np.exp(-self.gamma * points.squared_distances(others)) + folded
         is_poly = self.kernel == "poly"
         gamma, constant, degree = (self.gamma, self.coef0, self.degree) if is_poly else (1, 0, 1)
         base = points.products(others, factor=gamma)
@@ -106,14 +131,14 @@ class RankSVM(Classifier):
                 own = gamma * lengths + constant
                 base *= 1 / np.sqrt(np.where(own > 0, own, 1))
         elif degree * np.log10(gamma * points.squared_norms.max() + constant + 1) > 250:
-            raise InputError("Rank-SVM's kernel overflows. Scale the features or set `normalize`.")
+            raise InputError(f"Rank-SVM's kernel overflows. {_ADVICE}, or set `normalize`.")
         values = _power(base, degree)
-        values += 1
+        values += folded
         return values
 
     def _cost(self, size: Size) -> Cost:
         pairs = size.n_train**2
-        return Cost(5e-9 * pairs * size.n_labels, memory=8 * pairs)
+        return Cost((1e-8 if self._is_of_2007 else 5e-9) * pairs * size.n_labels, memory=8 * pairs)
 
 
 def best_cuts(scores: Floats, labels: Bools) -> Floats:

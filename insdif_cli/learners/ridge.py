@@ -17,7 +17,7 @@ from insdif_cli.learners._geometry.medoids import k_medoids
 from insdif_cli.learners.base import Classifier, signed
 
 Blocks = Iterable[tuple[slice, Floats]]
-_MATRICES = 4  # of centres x centres, alive at once
+_MATRICES = 6  # of centres x centres, alive at once
 
 
 @dataclass(eq=False, repr=False)
@@ -90,7 +90,9 @@ class KernelRidge(Classifier):
         covariance = np.zeros((len(values), len(values)))
         for _, kernel in self._kernel_blocks(points):
             white = kernel @ whitening
-            covariance += white.T @ white
+            covariance += (
+                white.T.copy() @ white
+            )  # OpenBLAS's symmetric product can crash when large
         spectrum, rotation = _positive_spectrum(covariance)
         return spectrum, whitening @ rotation
 

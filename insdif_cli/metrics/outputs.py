@@ -23,6 +23,81 @@ class Sets:
         self.truth, self.chosen = as_labels(labels), as_labels(predictions, "predictions")
         _check_shape(self.truth, self.chosen, "predictions")
 
+    @cached_property
+    def by_example(self) -> tuple[Indices, ...]:
+        """How many labels are right, true and chosen."""
+        return self._counts(axis=1)
+
+    @cached_property
+    def by_label(self) -> tuple[Indices, ...]:
+        return self._counts(axis=0)
+
+    def _counts(self, axis: int) -> tuple[Indices, ...]:
+        parts = self.truth & self.chosen, self.truth, self.chosen
+        return tuple(part.sum(axis, dtype=np.int32).astype(np.intp) for part in parts)
+
+
+class Standing:
+    """Where each true entry stands in its row. Ties count against it.
+
+    Only the scores are sorted, never their indices, and only the true ones are looked up.
+    """
+
+    def __init__(self, truth: Bools, values: Floats) -> None:
+        self.width, self.sizes = truth.shape[1], np.count_nonzero(truth, axis=1)
+        self.row = np.repeat(np.arange(len(truth)), self.sizes)
+        self._starts, self._sorted = self.sizes.cumsum() - self.sizes, np.sort(values, axis=1)
+        # Within each row, the true scores in rising order.
+        padded = np.full((len(truth), max(1, self.sizes.max())), np.inf)
+        self.place = np.arange(len(self.row)) - self._starts[self.row]
+        padded[self.row, self.place] = values[truth]
+        padded.sort(axis=1)
+        self._true, self._own = padded, padded[self.row, self.place]
+        self.rank = self.width - self._count(self._sorted, np.less)  # those scored at least as high
+        self.true_rank = self.sizes[self.row] - self._count(padded, np.less)  # the true among them
+
+    @cached_property
+    def false_ahead(self) -> Indices:
+        """The false entries scored at least as high."""
+        return self.rank - self.true_rank
+
+    @cached_property
+    def false_tied(self) -> Indices:
+        above = self.width - self._count(self._sorted, np.less_equal)
+        true_above = self.sizes[self.row] - self._count(self._true, np.less_equal)
+        return self.false_ahead - (above - true_above)
+
+    @cached_property
+    def position(self) -> Indices:
+        """From 1, in a list that puts tied true entries after the false ones."""
+        return self.false_ahead + self.sizes[self.row] - self.place
+
+    @cached_property
+    def has_both(self) -> Bools:
+        return (self.sizes > 0) & (self.sizes < self.width)
+
+    def sums(self, values: Any) -> Floats:
+        """For each row, over its true entries."""
+        return np.bincount(self.row, values, len(self.sizes)).astype(float)
+
+    def mean(self, values: Any, kept: Bools, divisor: Any, nothing: str) -> float:
+        """The mean over the `kept` rows of each one's sum of `values` over its `divisor`."""
+        if not kept.any():
+            raise UndefinedError(nothing)
+        return float(np.mean(self.sums(values)[kept] / np.broadcast_to(divisor, len(kept))[kept]))
+
+    def _count(self, rows: Floats, is_below: Any) -> Indices:
+        """A binary search for every true entry at once."""
+        width, flat = rows.shape[1], rows.ravel()
+        if len(rows) == 1:
+            return np.searchsorted(flat, self._own, "left" if is_below is np.less else "right")
+        start = self.row * width
+        low = start.copy()
+        while width > 1:
+            half, width = width // 2, width - width // 2
+            low += half * is_below(flat[low + half], self._own)
+        return low - start + is_below(flat[low], self._own)
+
 
 class Scores:
     def __init__(self, labels: Any, scores: Any) -> None:
@@ -32,26 +107,16 @@ class Scores:
             raise InputError("scores must be finite, but they hold NaN or infinity.")
 
     @cached_property
-    def ranked(self) -> tuple[Bools, Floats]:
-        """The labels and scores of the examples that have a ranking."""
-        kept = rankable(self.truth)
-        if not kept.any():
-            raise UndefinedError("Nothing to rank: every example has no label or all of them.")
-        return self.truth[kept], self.values[kept]
+    def by_example(self) -> Standing:
+        return Standing(self.truth, self.values)
 
     @cached_property
-    def ranks(self) -> tuple[Bools, Indices, Indices]:
-        """In falling order of score: the labels, their ranks, and their ranks among true labels."""
-        order = np.argsort(-self.ranked[1], axis=1)
-        truth = np.take_along_axis(self.ranked[0], order, 1)
-        values = np.take_along_axis(self.ranked[1], order, 1)
-        # Tied labels all take the place of the last of them.
-        count = truth.shape[1]
-        ends_tie = np.ones_like(truth)
-        ends_tie[:, :-1] = values[:, :-1] != values[:, 1:]
-        places = np.where(ends_tie, np.arange(count), count)
-        last = np.minimum.accumulate(places[:, ::-1], axis=1)[:, ::-1]
-        return truth, last + 1, np.take_along_axis(truth.cumsum(axis=1), last, axis=1)
+    def by_label(self) -> Standing:
+        return Standing(np.ascontiguousarray(self.truth.T), np.ascontiguousarray(self.values.T))
+
+    @cached_property
+    def pooled(self) -> Standing:
+        return Standing(self.truth.reshape(1, -1), self.values.reshape(1, -1))
 
 
 def _check_shape(truth: Bools, given: Bools | Floats, name: str) -> None:

@@ -1,40 +1,78 @@
 """Metrics of each example's ranking of the labels.
 
 A label's rank is the number of labels scored at least as high, so ties count against the learner.
-An example with no label or every label has no ranking, and is left out.
 """
 
 import numpy as np
 
-from insdif_cli.metrics.definition import metric
-from insdif_cli.metrics.outputs import Scores
+from insdif_cli.metrics.definition import Edge, metric
+from insdif_cli.metrics.outputs import Scores, Standing
+
+_UNRANKED = Edge(
+    "n_unranked",
+    "test examples with no label or every label are left out",
+    lambda scores: np.count_nonzero(~scores.by_example.has_both),
+)
+_UNLABELLED = Edge(
+    "n_unlabelled",
+    "test examples with no label are left out",
+    lambda scores: np.count_nonzero(scores.by_example.sizes == 0),
+)
+_NO_RANKING = "Nothing to rank: every example has no label or all of them."
+_NO_LABEL = "Nothing to rank: no example has a label."
 
 
-@metric("One-error", best="low")
+def _mean(ranks: Standing, values: object, divisor: object = 1) -> float:
+    return ranks.mean(values, ranks.has_both, divisor, _NO_RANKING)
+
+
+@metric("One-error", "low", _UNRANKED)
 def one_error(scores: Scores) -> float:
     """The share of examples where a label with the top score is not a true one."""
-    truth, values = scores.ranked
-    return np.mean(((values == values.max(axis=1, keepdims=True)) & ~truth).any(axis=1))
+    ranks = scores.by_example
+    return _mean(ranks, (ranks.place == ranks.sizes[ranks.row] - 1) & (ranks.false_ahead > 0))
 
 
-@metric("Coverage", best="low")
+@metric("Coverage", "low", _UNRANKED)
 def coverage(scores: Scores) -> float:
     """The mean rank of the lowest true label, minus 1."""
-    truth, values = scores.ranked
-    lowest = np.where(truth, values, np.inf).min(axis=1, keepdims=True)
-    return np.mean((values >= lowest).sum(axis=1) - 1)
+    ranks = scores.by_example
+    return _mean(ranks, np.where(ranks.place == 0, ranks.rank - 1, 0))
 
 
-@metric("Ranking loss", best="low")
+@metric("Ranking loss", "low", _UNRANKED)
 def ranking_loss(scores: Scores) -> float:
     """The mean share of (true, false) label pairs where the true one is not strictly ahead."""
-    truth, rank, true_rank = scores.ranks
-    size = truth.sum(axis=1)
-    return np.mean(((rank - true_rank) * truth).sum(axis=1) / (size * (truth.shape[1] - size)))
+    ranks = scores.by_example
+    return _mean(ranks, ranks.false_ahead, ranks.sizes * (ranks.width - ranks.sizes))
 
 
-@metric("Average precision", best="high")
+@metric("Average precision", "high", _UNRANKED)
 def average_precision(scores: Scores) -> float:
     """The mean, over true labels, of the share of true ones among those ranked as high."""
-    truth, rank, true_rank = scores.ranks
-    return np.mean((true_rank / rank * truth).sum(axis=1) / truth.sum(axis=1))
+    ranks = scores.by_example
+    return _mean(ranks, ranks.true_rank / ranks.rank, ranks.sizes)
+
+
+@metric("Normalized coverage", "low", _UNRANKED)
+def normalized_coverage(scores: Scores) -> float:
+    """Coverage, over the number of labels."""
+    ranks = scores.by_example
+    return _mean(ranks, np.where(ranks.place == 0, ranks.rank - 1, 0), ranks.width)
+
+
+@metric("Precision", "high", _UNLABELLED)
+def precision_at(scores: Scores, k: int) -> float:
+    """The true labels among an example's top k, over k."""
+    ranks = scores.by_example
+    return ranks.mean(ranks.position <= k, ranks.sizes > 0, k, _NO_LABEL)
+
+
+@metric("nDCG", "high", _UNLABELLED)
+def ndcg_at(scores: Scores, k: int) -> float:
+    """The sum of 1 / log2(1 + position) over true labels in the top k, over its best value."""
+    ranks = scores.by_example
+    gains, best = (
+        np.where(at <= k, 1 / np.log2(1 + at), 0) for at in (ranks.position, ranks.place + 1)
+    )
+    return ranks.mean(gains, ranks.sizes > 0, ranks.sums(best), _NO_LABEL)

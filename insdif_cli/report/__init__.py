@@ -7,4 +7,6 @@ FORMATS = {
     ".csv": "csv",
     ".json": "json",
     ".html": "html",
+    ".htm": "html",
+    ".markdown": "markdown",
 }

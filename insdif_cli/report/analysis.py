@@ -1,6 +1,6 @@
 """The numbers that every table and chart is cut from: samples, cells and ranks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.comparison import Comparison
+from insdif_cli.report.quoted import COLUMNS
 from insdif_cli.report.significance import Friedman, Testing, friedman, holm, paired_test
 
 ALL = ""  # stands for a data set in the rows that are over several
@@ -21,6 +22,9 @@ class Analysis:
     comparison: Comparison
     reference: str
     testing: Testing
+    is_control: bool = False  # whether the user chose the reference
+    digits: int = 3
+    published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
 
     @property
     def whole(self) -> str:
@@ -58,15 +62,38 @@ class Analysis:
         cells = cells.astype(dict.fromkeys(_CELL, str)).assign(mean=list(map(np.mean, parts)))
         signs = cells.metric.map(lambda name: metric_named(name).sign).astype(int)
         # At the precision shown, so that equal figures get equal marks.
-        merits = signs * cells["mean"].map(lambda mean: round(mean, 3))
+        merits = signs * cells["mean"].map(lambda mean: round(float(mean), self.digits))
         best = merits.groupby([cells.dataset, cells.metric]).transform("max")
         tests = pd.DataFrame(self._tests(), columns=[*_CELL, "p_value", "outcome"])
         suffix = "+holm" if self.testing.holm else ""
         return cells.assign(
+            merit=merits,
             best=(merits == best) & (len(self.comparison.methods) > 1),
             against=self.reference,
             test=[self.test_of(dataset) + suffix for dataset in cells.dataset],
         ).merge(tests.astype(dict.fromkeys(_CELL, str)), how="left", on=_CELL)
+
+    @cached_property
+    def quoted(self) -> pd.DataFrame:
+        """The published figures for these data sets and metrics."""
+        sets, rows = self.comparison.datasets, self.published
+        names = {data.source: name for name, data in sets.items()} | {name: name for name in sets}
+        rows = rows.assign(dataset=rows.dataset.map(names))
+        return rows[rows.dataset.notna() & rows.metric.isin(self.comparison.metrics)]
+
+    @cached_property
+    def shown(self) -> pd.DataFrame:
+        """The cells, and the quoted figures after them."""
+        if self.quoted.empty:
+            return self.cells.assign(note=None)
+        return pd.concat([self.cells, self.quoted.assign(best=False)], ignore_index=True)
+
+    def critical_difference(self, metric: str) -> float:
+        result = self.rankings[metric]
+        return result.control_difference if self.has_control(metric) else result.critical_difference
+
+    def has_control(self, metric: str) -> bool:
+        return self.is_control and self.reference in self.rankings[metric].ranks
 
     @cached_property
     def rankings(self) -> dict[str, Friedman]:
@@ -105,13 +132,13 @@ class Analysis:
             p_values = [test.p_value for test in tests.values()]
             adjusted = holm(p_values) if self.testing.holm else p_values
             for (learner, test), p_value in zip(tests.items(), adjusted, strict=True):
-                outcome = test.outcome(p_value < self.testing.alpha)
+                outcome = test.outcome(p_value, self.testing.alpha)
                 found.append((dataset, metric, learner, p_value, outcome))
         return found
 
 
 def analyse(
-    comparisons: list[Comparison], testing: Testing, against: str | None = None
+    comparisons: list[Comparison], testing: Testing, against: str | None = None, **how: Any
 ) -> list[Analysis]:
     known = dict.fromkeys(name for each in comparisons for name in each.methods)
     if against is not None and against not in known:
@@ -123,5 +150,5 @@ def analyse(
         reference = next(n for n in (against, "insdif", *insdifs, *methods) if n and n in methods)
         if against not in (None, reference):
             comparison.notes.append(f"It has no {against}, so the tests are against {reference}.")
-        analyses.append(Analysis(comparison, reference, testing))
+        analyses.append(Analysis(comparison, reference, testing, against == reference, **how))
     return analyses

@@ -1,17 +1,19 @@
 """Runs joined into one frame, wherever their data and splits are equal."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
-from insdif_cli.errors import InputError, counted, listing
+from insdif_cli.errors import InputError, counted, listing, suggest
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.derive import with_metrics
 from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import DatasetRecord
 from insdif_cli.experiment.storage.run import Run, missing_from
+from insdif_cli.metrics.definition import DEFAULT
 
 Identity = tuple[object, ...]
 
@@ -67,8 +69,11 @@ def identities(run: Run) -> dict[str, Identity]:
     return found
 
 
-def join(runs: list[Run], metrics: list[str]) -> list[Comparison]:
-    """One comparison for each group of runs that share a data set, directly or through others."""
+def join(runs: list[Run], metrics: Sequence[str] = ()) -> list[Comparison]:
+    """One comparison for each group of runs that share a data set, directly or through others.
+
+    By default it has the metrics that its runs' configs ask for.
+    """
     own = [set(identities(run).values()) for run in runs]
     groups: list[list[int]] = []
     for at in range(len(runs)):
@@ -81,12 +86,40 @@ def join(runs: list[Run], metrics: list[str]) -> list[Comparison]:
     return comparisons
 
 
-def _joined(runs: list[Run], metrics: list[str]) -> Comparison:
+def selected(
+    comparisons: list[Comparison], datasets: Sequence[str], learners: Sequence[str]
+) -> list[Comparison]:
+    """Only these, in this order. A sweep's key stands for all its columns."""
+    known_sets = dict.fromkeys(name for each in comparisons for name in each.datasets)
+    known = {k: 0 for each in comparisons for n, m in each.methods.items() for k in (n, m.entry)}
+    for kind, names, valid in (("data set", datasets, known_sets), ("learner", learners, known)):
+        for name in (each for each in names if each not in valid):
+            raise InputError(f"There is no {kind} {name!r} in these runs. {suggest(name, valid)}")
+    kept = []
+    for each in comparisons:
+        sweeps = [(n, m.entry if m.swept else n) for n, m in each.methods.items()]
+        columns = [name for wanted in learners for name, entry in sweeps if wanted in (name, entry)]
+        kept.append(
+            each.only(list(datasets or each.datasets), columns if learners else [*each.methods])
+        )
+    if not any(each.methods for each in kept):
+        raise InputError("None of those learners ran on those data sets.")
+    return [each for each in kept if each.methods]
+
+
+def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
     """Unfinished columns are left out."""
+    own_metrics = (name for run in runs for name in run.manifest.config.metrics or DEFAULT)
+    metrics = list(dict.fromkeys(asked or own_metrics))
+    needed = list(dict.fromkeys([*metrics, *DEFAULT]))
     joined, columns = Comparison(runs, metrics), dict[str, pd.DataFrame]()
     for run in runs:
         if is_recorded(run) and not joined.is_recorded:
-            joined.notes.append(f"The columns of {run.folder} are recorded, not run here.")
+            names = listing((method.name for method in run.manifest.learners), 30)
+            joined.notes.append(
+                f"Recorded in {run.folder.name}, not run here: {names}. Their times are from "
+                "another machine, and do not compare with yours."
+            )
         own = identities(run)
         for data in run.manifest.datasets:
             if own[data.name] not in joined.names:
@@ -102,7 +135,7 @@ def _joined(runs: list[Run], metrics: list[str]) -> Comparison:
                 if name not in columns:
                     joined.methods[name], columns[name] = method, rows
                     break
-                if _is_same(joined.methods[name], columns[name][metrics], method, rows[metrics]):
+                if _is_same(joined.methods[name], columns[name][needed], method, rows[needed]):
                     new = rows[~rows.index.isin(columns[name].index)]
                     columns[name] = pd.concat([columns[name], new])
                     break
@@ -121,7 +154,9 @@ def _is_same(first: Method, values: pd.DataFrame, second: Method, others: pd.Dat
     if first.use != second.use or not values.loc[shared].equals(others.loc[shared]):
         return False
     has_same_code = first.hash == second.hash or (first.is_built_in and not shared.empty)
-    return len(shared) == len(others) or (first.settings == second.settings and has_same_code)
+    return len(shared) == len(others) or (
+        (first.settings, first.threshold) == (second.settings, second.threshold) and has_same_code
+    )
 
 
 def _why_apart(earlier: list[Run], comparison: Comparison) -> str:

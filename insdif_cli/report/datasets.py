@@ -39,7 +39,7 @@ def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
         "Features": f"{n_columns:,}" + (f" ({width:,} once encoded)" if n_columns != width else ""),
         "Labels": f"{len(counts):,}",
         "Cardinality": f"{per_example.mean():.3f} labels an example",
-        "Distinct label sets": f"{len(np.unique(np.packbits(data.labels, axis=1), axis=0)):,}",
+        "Distinct label sets": f"{data.n_label_sets:,}",
         "With no or all labels": f"{(~rankable(data.labels)).sum():,}",
         "Missing values": f"{np.isnan(values).sum():,}",
         "Storage": f"{storage}, {np.count_nonzero(values) / (n_examples * width):.1%} non-zero",

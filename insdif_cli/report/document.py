@@ -31,6 +31,7 @@ class Table:
     header: list[str]
     rows: list[list[Entry]]
     can_wrap: bool = True  # whether its columns may be dealt into several tables
+    has_total: bool = False  # whether its last row sums up the others
 
     @classmethod
     def of_text(cls, header: list[str], rows: list[list[str]], can_wrap: bool = True) -> "Table":
@@ -69,6 +70,7 @@ class Picture:
     caption: str
     draw: Callable[[float], Any]  # from a width in inches to a matplotlib figure
     is_narrow: bool = False
+    is_for_print: bool = True  # whether it can be read at a column's width
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from insdif_cli.errors import InputError, InsdifError, counted, suggest
 from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS
 from insdif_cli.files import as_csv, check_output, user_path, write_text
-from insdif_cli.report import FORMATS, tables
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Folded, Heading, Paragraph
+from insdif_cli.report import FORMATS, remarks, tables
+from insdif_cli.report.analysis import ALL, Analysis
+from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points
 from insdif_cli.report.figures import pictures_of
+from insdif_cli.report.paper import opening
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.paper.verdicts import Verdicts, regressions, verdicts_of
 from insdif_cli.report.render import latex, records, text
@@ -26,7 +27,10 @@ class Report:
         cells: a frame with a row per data set, learner and metric, and the CSV export's columns.
     """
 
-    def __init__(self, analyses: list[Analysis]) -> None:
+    def __init__(self, analyses: list[Analysis], by: str = "dataset") -> None:
+        if by not in ("dataset", "metric"):
+            raise InputError(f"by must be dataset or metric, not {by!r}.")
+        self._by = by
         self._parts = [(each, verdicts_of(each.comparison, each.testing)) for each in analyses]
 
     @property
@@ -44,8 +48,21 @@ class Report:
             user_path(path),
             (run for each, _ in self._parts for run in each.comparison.runs),
         )
-        check_output(path, (r.folder / n for r in runs for n in (MANIFEST, SPLITS, METRICS_FILE)))
+        check_output(
+            path, (r.folder / n for r in runs for n in (MANIFEST, SPLITS, METRICS_FILE)), FORMATS
+        )
         write_text(path, render(self, format or FORMATS.get(Path(path).suffix.lower(), "text")))
+
+    def export(self, folder: str | os.PathLike[str]) -> None:
+        """Write an experiments section: LaTeX floats, PDF figures, the cells as CSV, the protocol,
+        BibTeX, and a main.tex that includes them.
+
+        Args:
+            folder: a new or empty folder, or an earlier export to replace.
+        """
+        from insdif_cli.report.export.folder import export
+
+        export([analysis for analysis, _ in self._parts], as_csv(self.cells), user_path(folder))
 
     def __repr__(self) -> str:
         return render(self, "text")
@@ -63,36 +80,52 @@ def render(report: Report, format_: str) -> str:
     if format_ == "html":
         from insdif_cli.report.render.html import as_html
 
-        return as_html(blocks_of(report, with_pictures=True), "Multi-label results")
+        names = ", ".join(analysis.comparison.name for analysis, _ in report._parts)
+        title = opening.TITLE if _is_on_the_paper(report) else f"Results of {names}"
+        return as_html(blocks_of(report, with_pictures=True), title)
     if format_ not in FORMATS.values():
         raise InputError(f"Unknown format {format_!r}. {suggest(format_, FORMATS.values())}")
     return as_csv(report.cells) if format_ == "csv" else records.as_json(report._parts)
 
 
 def notes_of(report: Report) -> list[str]:
-    return [note for analysis, _ in report._parts for note in analysis.comparison.notes]
+    return [
+        note
+        for analysis, _ in report._parts
+        for note in (*remarks.warnings(analysis.comparison), *remarks.caveats(analysis))
+    ]
 
 
 def blocks_of(report: Report, with_pictures: bool = False) -> Iterator[Block]:
+    is_on_the_paper = _is_on_the_paper(report)
+    if is_on_the_paper:
+        recorded = [
+            v.table.number for a, own in report._parts for v in own if a.comparison.is_recorded
+        ]
+        yield from opening.opening([each for _, own in report._parts for each in own], recorded)
     for analysis, verdicts in report._parts:
-        yield from _main_table(analysis, verdicts)
-        if with_pictures:
-            yield from (picture for each in verdicts for picture in paper.pictures(each))
-            yield from pictures_of(analysis)
+        is_pooled = _is_pooled(analysis, verdicts, report._by)
+        yield from _main_tables(analysis, verdicts, report._by, with_summary=not is_on_the_paper)
         for each in verdicts:
+            yield from paper.pictures(each) if with_pictures else ()
             yield from paper.numbers_section(each)
             yield from paper.claims_section(each)
-        yield from tables.rank_table(analysis)
-        if own := list(tables.per_dataset_tables(analysis)):
-            yield Folded("A table for each data set", own)
+        if is_pooled:
+            yield from tables.rank_table(analysis)
+            yield Folded("A table for each data set", list(tables.dataset_tables(analysis)))
+        if not is_on_the_paper:
+            yield from tables.time_table(analysis)
+            yield from tables.statistics_table(analysis)
+        pictures = list(pictures_of(analysis)) if with_pictures else []
+        yield from (each for each in pictures if each.is_for_print)
+        more: list[Block] = [each for each in pictures if not each.is_for_print]
+        yield from [Folded("Each fold of each data set", more)] if len(more) > 2 else more
 
 
 def brief(report: Report) -> Iterator[Block]:
-    """What a run ends with: the main table, and any others that have tests of their own."""
+    """What a run ends with."""
     for analysis, verdicts in report._parts:
-        yield from _main_table(analysis, verdicts)
-        if any(data.n_splits > 1 for data in analysis.comparison.datasets.values()):
-            yield from tables.per_dataset_tables(analysis)
+        yield from _main_tables(analysis, verdicts, report._by, with_summary=False)
 
 
 def check(report: Report) -> list[str]:
@@ -113,12 +146,43 @@ def check(report: Report) -> list[str]:
     return passed
 
 
-def _main_table(analysis: Analysis, verdicts: list[Verdicts]) -> Iterator[Block]:
+def _is_on_the_paper(report: Report) -> bool:
+    runs = (run for analysis, _ in report._parts for run in analysis.comparison.runs)
+    return all(run.manifest.config.paper_table for run in runs)
+
+
+def _is_pooled(analysis: Analysis, verdicts: list[Verdicts], by: str) -> bool:
+    """Only the paper's own table of several data sets averages them, since they are alike."""
+    sizes = (len(each.table.fingerprints) for each in verdicts if not each.obstacle)
+    return by == "dataset" and analysis.whole == ALL and len(analysis.comparison.datasets) in sizes
+
+
+def _main_tables(
+    analysis: Analysis, verdicts: list[Verdicts], by: str, with_summary: bool
+) -> Iterator[Block]:
     comparison = analysis.comparison
     numbers = "".join(f" (Table {each.table.number})" for each in verdicts)
-    yield Heading(tables.title_of(comparison) + numbers, short=comparison.name)
+    yield Heading(tables.title_of(comparison) + numbers, short=comparison.name + numbers)
     if comparison.is_recorded:
         configs = " ".join(run.folder.name for run in comparison.runs)
         yield Paragraph(f"Recorded, not run here. To rerun it: insdif run {configs}")
-    yield from tables.summary_table(analysis, analysis.whole)
-    yield from map(Paragraph, tables.caveats(comparison))
+    summary = remarks.summary(analysis) if with_summary else ()
+    if points := [*summary, *remarks.warnings(comparison)]:
+        yield Points(points)
+    if by == "dataset" and (analysis.whole != ALL or _is_pooled(analysis, verdicts, by)):
+        yield from tables.dataset_table(analysis, analysis.whole)
+    else:
+        yield from tables.rank_table(analysis)
+        yield from tables.record_table(analysis)
+        if by == "dataset":
+            yield from tables.dataset_tables(analysis)
+        for metric in comparison.metrics if by == "metric" else ():
+            yield from tables.metric_table(analysis, metric)
+    notes = [*remarks.caveats(analysis), *([opening.solver_line()] if verdicts else [])]
+    if (
+        notes
+        and (analysis.whole == ALL or by == "metric")
+        and not _is_pooled(analysis, verdicts, by)
+    ):
+        yield Heading("Notes", level=2)
+    yield from map(Paragraph, notes)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ TEST_TITLES = {
     "corrected-t": "corrected t-test",
     "wilcoxon": "Wilcoxon signed-rank test",
 }
+TOO_FEW = "too few pairs"
 _DECIMALS = 12  # beyond these, a difference is rounding
 
 
@@ -31,20 +33,31 @@ class Testing:
         if not 0 < self.alpha < 1:
             raise InputError(f"--alpha must be between 0 and 1, not {self.alpha}.")
 
+    @property
+    def least_pairs(self) -> int:
+        """That Wilcoxon's test needs, since n of them give p no less than 2 / 2^n."""
+        return math.floor(math.log2(2 / self.alpha)) + 1
+
 
 class Difference(NamedTuple):
     p_value: float
     direction: float  # positive where the first learner leads
+    least_p: float = 0.0  # that so many pairs could give
 
-    def outcome(self, is_significant: bool) -> str:
-        return "level" if not is_significant else "better" if self.direction > 0 else "worse"
+    def outcome(self, p_value: float, alpha: float) -> str:
+        """`p_value` is its own, or an adjusted one."""
+        if self.least_p >= alpha:
+            return TOO_FEW
+        return "level" if p_value >= alpha else "better" if self.direction > 0 else "worse"
 
 
 class Friedman(NamedTuple):
     ranks: dict[str, float]  # each learner's mean rank; 1 is best
     statistic: float
     p_value: float
-    critical_difference: float
+    critical_difference: float  # Nemenyi's, between any two
+    control_difference: float  # Bonferroni and Dunn's, from one chosen beforehand
+    n_datasets: int
 
 
 def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Difference:
@@ -53,15 +66,28 @@ def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Differe
     if not gains.any():
         return Difference(1.0, 0.0)
     if test == "wilcoxon":
-        gains = gains[gains != 0]
-        signed_ranks = scipy.stats.rankdata(np.abs(gains)) @ np.sign(gains)
-        p_value = scipy.stats.wilcoxon(gains).pvalue if len(gains) > 1 else 1.0
-        return Difference(float(p_value), signed_ranks)
+        return _wilcoxon(gains[gains != 0])
     # Nadeau and Bengio widen the variance, because folds share their training data.
     factor = 1 / len(gains) + (test_to_train if test == "corrected-t" else 0)
     error = math.sqrt(gains.var(ddof=1) * factor)
     t = abs(gains.mean()) / error if error else math.inf
     return Difference(float(2 * scipy.special.stdtr(len(gains) - 1, -t)), gains.mean())
+
+
+def _wilcoxon(gains: Floats) -> Difference:
+    """Exact or by the normal curve, where SciPy is; but by counting, not by trying every sign."""
+    _, size, ties = np.unique(np.abs(gains), return_inverse=True, return_counts=True)
+    doubled = (2 * ties.cumsum() - ties + 1)[size]  # twice each rank, which is whole
+    lead = int(doubled @ np.sign(gains))
+    if len(gains) > (13 if ties.max() > 1 else 50):
+        p_value = math.erfc(abs(lead) / math.sqrt(2 * np.square(doubled.astype(float)).sum()))
+    else:
+        chances = np.eye(1, doubled.sum() + 1)[0]  # of each sum of the positive ranks
+        for rank in doubled:
+            chances[rank:] += chances[:-rank].copy()
+            chances /= 2
+        p_value = min(1, 2 * chances[: (doubled.sum() - abs(lead)) // 2 + 1].sum())
+    return Difference(float(p_value), lead, 2.0 ** (1 - len(gains)))
 
 
 def holm(p_values: list[float]) -> list[float]:
@@ -77,10 +103,17 @@ def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
     deviations = ranks - (count + 1) / 2
     spread = np.square(deviations).sum()
     statistic = (count - 1) * np.square(deviations.sum(axis=0)).sum() / spread if spread else 0.0
-    nemenyi = float(scipy.stats.studentized_range.ppf(1 - alpha, count, math.inf)) / math.sqrt(2)
+    error = math.sqrt(count * (count + 1) / (6 * n_sets))
     return Friedman(
         dict(zip(merits.columns, ranks.mean(axis=0).tolist(), strict=True)),
         float(statistic),
         float(scipy.special.chdtrc(count - 1, statistic)),
-        nemenyi * math.sqrt(count * (count + 1) / (6 * n_sets)),
+        _nemenyi(alpha, count) * error,
+        float(-scipy.special.ndtri(alpha / (2 * (count - 1)))) * error,
+        n_sets,
     )
+
+
+@cache
+def _nemenyi(alpha: float, count: int) -> float:
+    return float(scipy.stats.studentized_range.ppf(1 - alpha, count, math.inf)) / math.sqrt(2)

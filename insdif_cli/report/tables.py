@@ -1,6 +1,5 @@
-"""The tables of a comparison, with what a reader needs beside them."""
+"""The tables of a comparison, each with its legend."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -10,15 +9,16 @@ import pandas as pd
 from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.comparison import Comparison
+from insdif_cli.report.comparison import Comparison, is_recorded
 from insdif_cli.report.document import Block, Entry, Heading, Legend, Paragraph, Table
-from insdif_cli.report.significance import TEST_TITLES
+from insdif_cli.report.significance import TEST_TITLES, TOO_FEW
 
 _MARKS = {"better": "+", "worse": "-"}
+_RECORD = ("worse", "level", "better")  # a rival's outcomes that are the reference's win, tie, loss
 
 
-def mean_and_std(mean: float, std: float) -> str:
-    return f"{mean:.3f}" if pd.isna(std) else f"{mean:.3f}±{std:.3f}"
+def mean_and_std(mean: float, std: float, digits: int = 3) -> str:
+    return f"{mean:.{digits}f}" + ("" if pd.isna(std) else f"±{std:.{digits}f}")
 
 
 def title_of(comparison: Comparison) -> str:
@@ -29,28 +29,44 @@ def title_of(comparison: Comparison) -> str:
     return f"{title}, {' or '.join(protocols)}"
 
 
-def summary_table(analysis: Analysis, dataset: str, with_legend: bool = True) -> Iterator[Block]:
-    """Metrics down and learners across, as in the paper."""
-    cells, learners = analysis.cells[analysis.cells.dataset == dataset], analysis.comparison.methods
-    found = {(cell.metric, cell.learner): cell for cell in cells.itertuples()}
-    rows = [
-        [Entry(metric_named(metric).label), *(_entry(found.get((metric, n))) for n in learners)]
-        for metric in analysis.comparison.metrics
-    ]
-    yield Table(["Metric", *learners], rows)
+def dataset_table(analysis: Analysis, dataset: str, with_legend: bool = True) -> Iterator[Block]:
+    """Metrics down and learners across."""
+    cells = analysis.shown[analysis.shown.dataset == dataset]
+    labels = {name: metric_named(name).label for name in analysis.comparison.metrics}
+    yield _grid(analysis, cells, "Metric", "metric", labels)
     outcomes = Counter(zip(cells.learner, cells.outcome, strict=True))
-    records = {n: [outcomes[n, each] for each in ("worse", "level", "better")] for n in learners}
+    records = {n: [outcomes[n, each] for each in _RECORD] for n in analysis.comparison.methods}
     tested = [f"{'/'.join(map(str, each))} against {n}" for n, each in records.items() if any(each)]
     if with_legend:
-        yield _legend(analysis, dataset, max(cells.n, default=0), bool(tested))
+        yield _legend(analysis, cells)
     if tested:
         yield Paragraph(f"Win/tie/loss of {analysis.reference}: {', '.join(tested)}.")
 
 
-def per_dataset_tables(analysis: Analysis) -> Iterator[Block]:
-    for index, name in enumerate(analysis.comparison.datasets if analysis.whole == ALL else ()):
+def dataset_tables(analysis: Analysis) -> Iterator[Block]:
+    protocol = None
+    for name, data in analysis.comparison.datasets.items():
         yield Heading(name, level=2)
-        yield from summary_table(analysis, name, with_legend=index == 0)
+        yield from dataset_table(analysis, name, with_legend=data.evaluation != protocol)
+        protocol = data.evaluation
+
+
+def metric_table(analysis: Analysis, metric: str) -> Iterator[Block]:
+    """Data sets down and learners across, with their average ranks last."""
+    cells = analysis.shown[(analysis.shown.metric == metric) & (analysis.shown.dataset != ALL)]
+    table = _grid(
+        analysis, cells, "Data set", "dataset", {n: n for n in analysis.comparison.datasets}
+    )
+    more = ""
+    if result := analysis.rankings.get(metric):
+        ranks = _ranks(result.ranks, table.header[1:])
+        table = Table(table.header, [*table.rows, [Entry("Average rank"), *ranks]], has_total=True)
+        more = (
+            f" Ranks are over {result.n_datasets} data sets; Friedman's p is {result.p_value:.2g}."
+        )
+    yield Heading(metric_named(metric).label, level=2)
+    yield table
+    yield _legend(analysis, cells, more)
 
 
 def rank_table(analysis: Analysis) -> Iterator[Block]:
@@ -58,62 +74,152 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
         return
     learners, rows = list(analysis.comparison.methods), []
     for metric, result in analysis.rankings.items():
-        ranks = {
-            n: Entry(f"{r:.2f}", r == min(result.ranks.values())) for n, r in result.ranks.items()
-        }
-        tests = [Entry(f"{result.p_value:.2g}"), Entry(f"{result.critical_difference:.2f}")]
-        entries = (ranks.get(name, Entry("N/A")) for name in learners)
-        rows.append([Entry(metric_named(metric).title), *entries, *tests])
+        tests = f"{result.p_value:.2g}", f"{analysis.critical_difference(metric):.2f}"
+        title = metric_named(metric).title
+        if result.n_datasets < len(analysis.comparison.datasets):
+            title += f" ({result.n_datasets} sets)"
+        rows.append([Entry(title), *_ranks(result.ranks, learners), *map(Entry, tests)])
+    rule = "Two ranks differ where they are more than CD apart, Nemenyi's"
+    if analysis.is_control:
+        rule = f"A rank differs from {analysis.reference}'s by more than CD, the Bonferroni-Dunn"
     yield Heading("Average ranks", level=2)
     yield Table(["Metric", *learners, "p", "CD"], rows)
     yield Legend(
-        "Rank 1 is best. p is from Friedman's test. Two ranks differ where they are more than CD "
-        f"apart, Nemenyi's critical difference at {analysis.testing.alpha:g}."
+        f"Rank 1 is best. p is from Friedman's test. {rule} critical difference at "
+        f"{analysis.testing.alpha:g}."
     )
 
 
-def caveats(comparison: Comparison) -> Iterator[str]:
-    for caveat in dict.fromkeys(each.caveat for each in comparison.methods.values() if each.caveat):
-        names = (name for name, method in comparison.methods.items() if method.caveat == caveat)
-        yield f"{listing(names)}: {caveat}."
-    splits = comparison.results.drop_duplicates(["dataset", "split"])
-    if unranked := splits.n_unranked.sum():
-        yield (
-            f"The ranking metrics leave out {unranked:,} of {splits.n_test.sum():,} "
-            "test examples, which have no label or every label."
+def record_table(analysis: Analysis) -> Iterator[Block]:
+    """The reference's wins, ties and losses over the data sets."""
+    cells, reference = analysis.cells, analysis.reference
+    own = cells[cells.learner == reference].set_index(["dataset", "metric"]).merit
+    rivals = cells[cells.learner != reference].join(
+        own.rename("bar"), ["dataset", "metric"], "inner"
+    )
+    if analysis.whole != ALL or rivals.empty:
+        return
+    by_value = (rivals.merit - rivals.bar).map(lambda gain: _RECORD[1 + (gain > 0) - (gain < 0)])
+    rivals = rivals.assign(outcome=rivals.outcome.astype(object).fillna(by_value))
+    sets, across = rivals[rivals.dataset != ALL], rivals[(rivals.dataset == ALL) & (rivals.n > 1)]
+    counts = Counter(zip(sets.metric, sets.learner, sets.outcome, strict=True))
+    marks = {(c.metric, c.learner): _MARKS.get(c.outcome, "") for c in across.itertuples()}
+
+    def entry(metric: str, name: str) -> Entry:
+        place = metric, name
+        record = [counts[*place, outcome] for outcome in _RECORD]
+        return Entry(
+            "/".join(map(str, record)) if any(record) else "N/A", mark=marks.get(place, "")
         )
-    if (splits.n_unranked == splits.n_test).any():
-        yield "A split has nothing to rank, and a mean over the others would mislead: hence N/A."
-    for name, trials in comparison.results.groupby("learner", sort=False):
-        if choices := Counter(filter(None, trials.tuned)):
-            chosen = (f"{_setting(text)} in {count}" for text, count in choices.most_common())
-            yield f"{name} chose {listing(chosen, 5)} of {counted(len(trials), 'trial')}."
-        if warnings := list(filter(None, trials.warnings)):
-            yield f"{name} warned in {len(warnings)} of {len(trials)} trials: {warnings[0][:300]}"
-    yield from comparison.notes
+
+    names = [name for name in analysis.comparison.methods if name != reference]
+    metrics = analysis.comparison.metrics
+    rows = [[Entry(metric_named(m).title), *(entry(m, name) for name in names)] for m in metrics]
+    how = (
+        [f"by the {_test(analysis, next(iter(sets.dataset)))} of its splits"]
+        if (sets.n > 1).any()
+        else []
+    )
+    if (sets.n == 1).any():
+        how.append("by the figures shown, untested, where it has one split")
+    yield Heading(f"Win/tie/loss of {reference}", level=2)
+    yield Table(["Metric", *names], rows)
+    yield Paragraph(
+        f"The data sets that {reference} wins, ties and loses, each decided {', or '.join(how)}. "
+        f"+/- the rival is significantly better/worse across data sets ({_test(analysis, ALL)})."
+    )
 
 
-def _entry(cell: Any) -> Entry:
-    if cell is None:
-        return Entry("N/A")
-    return Entry(mean_and_std(cell.mean, cell.std), cell.best, _MARKS.get(cell.outcome, ""))
+def time_table(analysis: Analysis) -> Iterator[Block]:
+    comparison = analysis.comparison
+    means = comparison.results.groupby(["dataset", "learner"])[
+        ["fit_seconds", "predict_seconds"]
+    ].mean()
+    texts = {at: " / ".join(map(_seconds, pair)) for at, *pair in means.dropna().itertuples()}
+    rows = [
+        [d, *(texts.get((d, n), "N/A") for n in comparison.methods)] for d in comparison.datasets
+    ]
+    text = "Mean seconds to fit / to predict a split, with one thread. Fitting includes any tuning."
+    machines = {(run.manifest.cpu, is_recorded(run)) for run in comparison.runs}
+    if len(machines) > 1:
+        text += " The runs come from different machines, so their times do not compare."
+    yield Heading("Times", level=2)
+    yield Table.of_text(["Data set", *comparison.methods], rows)
+    yield Paragraph(f"{text} Processor: {listing(sorted({cpu for cpu, _ in machines}))}.")
 
 
-def _legend(analysis: Analysis, dataset: str, count: int, has_tests: bool) -> Block:
-    text = f"Mean±std over {counted(count, 'fold' if dataset else 'data set')}."
-    if count == 1:
+def statistics_table(analysis: Analysis) -> Iterator[Block]:
+    rows = [
+        [
+            name,
+            *(f"{count:,}" for count in (data.examples, data.features, data.labels)),
+            f"{data.cardinality:.3f}",
+            f"{data.cardinality / data.labels:.3f}",
+            f"{data.label_sets:,}" if data.label_sets else "N/A",
+        ]
+        for name, data in analysis.comparison.datasets.items()
+    ]
+    header = ["Data set", "Examples", "Features", "Labels", "Cardinality", "Density", "Label sets"]
+    yield Heading("Data sets", level=2)
+    yield Table.of_text(header, rows)
+    yield Paragraph(
+        "Cardinality is the mean number of labels an example, and density that over the number of "
+        "labels. Label sets are the distinct ones. A nominal feature counts once for each value."
+    )
+
+
+def _grid(
+    analysis: Analysis, cells: pd.DataFrame, corner: str, down: str, labels: dict[str, str]
+) -> Table:
+    columns = list(dict.fromkeys([*analysis.comparison.methods, *cells.learner]))
+    found = {(getattr(cell, down), cell.learner): cell for cell in cells.itertuples()}
+
+    def entry(cell: Any) -> Entry:
+        if cell is None:
+            return Entry("N/A")
+        text = mean_and_std(cell.mean, cell.std, analysis.digits)
+        return Entry(text, cell.best, _MARKS.get(cell.outcome, ""))
+
+    rows = [
+        [Entry(text), *(entry(found.get((key, n))) for n in columns)]
+        for key, text in labels.items()
+    ]
+    return Table([corner, *columns], rows)
+
+
+def _ranks(ranks: dict[str, float], columns: list[str]) -> list[Entry]:
+    best = min(ranks.values())
+    return [
+        Entry(f"{ranks[n]:.2f}", ranks[n] == best) if n in ranks else Entry("N/A") for n in columns
+    ]
+
+
+def _seconds(value: float) -> str:
+    return f"{value:.0f}" if value >= 9.95 else f"{value:.1f}" if value >= 0.995 else f"{value:.2f}"
+
+
+def _test(analysis: Analysis, dataset: str) -> str:
+    adjusted = ", Holm-adjusted" if analysis.testing.holm else ""
+    return f"{TEST_TITLES[analysis.test_of(dataset)]} at {analysis.testing.alpha:g}{adjusted}"
+
+
+def _legend(analysis: Analysis, cells: pd.DataFrame, more: str = "") -> Block:
+    dataset, counts = next(iter(cells.dataset), ALL), sorted({int(n) for n in cells.n.dropna()})
+    known = analysis.comparison.datasets.get(dataset)
+    unit = (
+        "data set"
+        if not known
+        else "fold"
+        if known.evaluation.kind == "cross-validation"
+        else "split"
+    )
+    if len(counts) > 1:
+        text = "Mean±std over each data set's splits." if known else "Mean±std over the data sets."
+    elif counts == [1]:
         text = "One split, so there is no deviation and no test."
-    if has_tests:
-        test, adjusted = (
-            analysis.test_of(dataset),
-            ", Holm-adjusted" if analysis.testing.holm else "",
-        )
-        text += (
-            f" +/- significantly better/worse than {analysis.reference} "
-            f"({TEST_TITLES[test]} at {analysis.testing.alpha:g}{adjusted})."
-        )
-    return Legend(text) if len(analysis.comparison.methods) > 1 else Paragraph(text)
-
-
-def _setting(text: str) -> str:
-    return " ".join(f"{name}={value}" for name, value in json.loads(text).items())
+    else:
+        text = f"Mean±std over {counted(counts[0], unit)}." if counts else "No learner has a value."
+    if (cells.outcome.notna() & (cells.outcome != TOO_FEW)).any():
+        test = _test(analysis, dataset)
+        text += f" +/- significantly better/worse than {analysis.reference} ({test})."
+    return (Legend if len(analysis.comparison.methods) > 1 else Paragraph)(text + more)

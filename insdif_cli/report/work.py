@@ -1,13 +1,13 @@
 """What a run would do, for `--dry-run`."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 
 from insdif_cli.datasets.catalog.download import is_at_hand
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import stored_rows
+from insdif_cli.experiment.runner import imported_outcomes, stored_rows
 from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
@@ -17,16 +17,20 @@ def list_work(plan: Plan, force: bool) -> Iterator[Block]:
     experiment, learners = plan.config.experiment, plan.checked_methods
     sources = [str(entry.path) for entry in experiment.datasets]
     absent = [name for name in sources if name in CATALOG and not is_at_hand(CATALOG[name])]
-    stored = Counter[str]()
+    evaluations = list(map(experiment.evaluation_of, experiment.datasets))
+    stored, each = Counter[str](), sum(evaluation.n_splits for evaluation in evaluations)
     if not absent:
         check_is_ours(plan.folder, plan.description[0], force)
-        stored.update(learner for *_, learner in stored_rows(plan, force))
-    each = len(sources) * experiment.evaluation.n_splits
+        done = stored_rows(plan, force)
+        stored.update(learner for *_, learner in done)
+        deque(imported_outcomes(plan, done), maxlen=0)
+        each = sum(data.n_splits for data in plan.description[0].datasets)
     chosen = (method for method in learners if method.name in plan.selected)
     rows = [
         [m.name, m.use, m.scale, str(stored[m.name]), str(each - stored[m.name])] for m in chosen
     ]
-    yield Heading(f"{plan.config.name}: {experiment.evaluation}, seed {experiment.seed}")
+    protocols = " or ".join(dict.fromkeys(map(str, evaluations)))
+    yield Heading(f"{plan.config.name}: {protocols}, seed {experiment.seed}")
     yield Paragraph(f"Data: {listing(sources, 20)}.")
     yield Table.of_text(["Learner", "Uses", "Scale", "Stored", "To run"], rows)
     if absent:

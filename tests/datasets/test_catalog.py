@@ -23,6 +23,10 @@ class Handler(BaseHTTPRequestHandler):
         kind = self.path[1:]
         if kind == "flaky":
             kind = "503" if self.server.asked.count("flaky") < 3 else "good"
+        if kind == "busy" and self.server.asked.count("busy") == 1:
+            self.send_response(429)
+            self.send_header("Retry-After", "7")
+            return self.end_headers()
         if kind.isdigit():
             return self.send_error(int(kind))
         body = {"wrong": BODY.upper(), "huge": BODY * 10**4}.get(kind, BODY)
@@ -49,12 +53,13 @@ def serve(monkeypatch):
     monkeypatch.setattr(limits, "MAX_DOWNLOAD", 10**5)
     monkeypatch.setitem(CATALOG, "tiny", Entry(("tiny.arff",), (2, 1, 1), "", ""))
 
-    def at(*paths, port=server.server_port):
+    def at(*paths, port=server.server_port, scheme="http"):
         digest = hashlib.sha256(BODY).hexdigest()
-        copies = [download.Source(f"http://127.0.0.1:{port}/{path}", digest) for path in paths]
+        copies = [download.Source(f"{scheme}://127.0.0.1:{port}/{path}", digest) for path in paths]
         monkeypatch.setattr(download, "sources", lambda: {"tiny.arff": copies})
         return server.asked
 
+    at.waits = server.waits
     yield at
     server.shutdown()
     server.server_close()
@@ -141,3 +146,25 @@ def test_list_and_info(insdif):
     for text in ("Examples 2,417", "4.237 labels", "Class1 762 31.5%", "yeast.xml", "Elisseeff"):
         assert text in info
     assert "Did you mean 'yeast'" in insdif("data", "info", "yaest", code=2).stderr
+
+
+def test_a_download_waits_as_asked_and_others_can_read_it(serve):
+    serve("busy")
+    load_dataset("tiny")
+    Path("usual").touch()
+    assert 7 in serve.waits
+    assert Path("downloads/tiny.arff").stat().st_mode == Path("usual").stat().st_mode
+
+
+def test_a_failed_handshake_or_proxy_is_not_called_offline(serve, monkeypatch):
+    serve("good", scheme="https")  # the server speaks no TLS
+    with pytest.raises(InputError, match="certificate"):
+        load_dataset("tiny")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("no_proxy", "none")
+        monkeypatch.delenv("NO_PROXY", raising=False)
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        serve("good")
+        with pytest.raises(InputError, match="the proxy failed"):
+            load_dataset("tiny")

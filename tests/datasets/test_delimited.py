@@ -62,7 +62,7 @@ def test_categories_missing_values_and_ignored_columns():
     np.testing.assert_array_equal(
         data.features, [[0, 1, np.nan], [1, 0, 2], [np.nan] * 3, [0, 1, 4]]
     )
-    assert "one-hot encoded: sky" in data.notes[0]
+    assert "one-hot encoded: sky" in data.notes[-1]
 
 
 @pytest.mark.parametrize(

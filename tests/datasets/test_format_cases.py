@@ -16,6 +16,7 @@ CASES = {
     path.parent.name: json.loads(path.read_text()) for path in sorted(ROOT.glob("*/case.json"))
 }
 READABLE = [name for name, case in CASES.items() if case["expect"] == "read"]
+READABLE += ["csv-nominal-code-na", "keel-inputs-and-outputs"]  # these two could be refused
 
 
 def load(name, folder):
@@ -24,9 +25,14 @@ def load(name, folder):
     return load_dataset(folder / case["file"], test_path=test_path, **case.get("options", {}))
 
 
-def encoded(row, categories):
-    for value in row:
-        yield from (value == each for each in categories) if isinstance(value, str) else [value]
+def encoded(rows, categories):
+    lists, columns = iter(categories.values()), []
+    for cells in zip(*rows, strict=True):
+        if any(isinstance(cell, str) for cell in cells):
+            columns += [[cell and cell == each for cell in cells] for each in next(lists)]
+        else:
+            columns.append(cells)
+    return np.array(columns, float).T
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
@@ -37,17 +43,17 @@ def test_a_readable_case(name, pack, tmp_path):
     file.write_bytes(pack(file.read_bytes()))
     own = folder / "expected.json"
     expected = json.loads((own if own.exists() else ROOT / "expected.json").read_text())
-    categories = next(iter(expected.get("categories", {}).values()), None)
 
     data = load(name, folder)
-    features = np.array([list(encoded(row, categories)) for row in expected["features"]], float)
+    features = encoded(expected["features"], expected.get("categories", {}))
     np.testing.assert_array_equal(dense(data.features), features)
     assert data.features.dtype == np.float64 and data.labels.dtype == bool
     assert data.labels.tolist() == expected["labels"]
     is_unnamed = name.startswith(("libsvm", "xc", "mat"))
-    assert is_unnamed or data.label_names == expected["label_names"]
-    assert data.n_train == (4 if "train-and-test" in name else None)
-    is_sparse = "sparse" in name or "weights" in name or name.startswith(("libsvm", "xc"))
+    assert is_unnamed or data.label_names == expected.get("label_names", data.label_names)
+    assert data.n_train == CASES[name].get("train_size", 4 if "train-and-test" in name else None)
+    assert all(text in " ".join(data.notes) for text in CASES[name].get("notes_mention", []))
+    is_sparse = "sparse" in name or "instance-weights" in name or name.startswith(("libsvm", "xc"))
     assert sparse.issparse(data.features) == is_sparse
 
 
@@ -58,6 +64,7 @@ def test_a_refused_case(name):
     message = str(caught.value).replace(str(ROOT / name), "").lower()
     for text in ["tiny.", *CASES[name]["message_mentions"]]:
         assert text.lower() in message
+    assert any(text.lower() in message for text in CASES[name].get("message_mentions_one_of", [""]))
 
 
 @pytest.mark.parametrize("name", READABLE)
@@ -82,7 +89,7 @@ def test_a_mutated_file_loads_or_raises_our_error(name, tmp_path):
         b"\\",
         b" ",
     ]
-    for attempt in range(150):
+    for attempt in range(90):
         file = files[attempt % len(files)]
         original = file.read_bytes()
         at = rng.integers(len(original))

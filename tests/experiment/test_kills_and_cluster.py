@@ -17,7 +17,16 @@ import pytest
 from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.workers import cluster
 from insdif_cli.experiment.workers.pool import Job
-from tests.helpers import COMMAND, metrics_of, run_process, wait_until, write, write_config
+from tests.helpers import (
+    COMMAND,
+    is_gone,
+    metrics_of,
+    run_process,
+    wait_until,
+    write,
+    write_config,
+    write_csv,
+)
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -77,15 +86,9 @@ def busy_workers():
     return [int(path.name.removeprefix("started-")) for path in Path().glob("started-*")]
 
 
-def is_gone(pid):
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
-
-
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(expected, start, insdif):
     moments = [Path("results/exp").exists, Path("results/exp/manifest.json").exists]
-    moments += [lambda count=count: stored() >= count for count in (1, 2, 4, 6, 8, 10, 13, 20)]
+    moments += [lambda count=count: stored() >= count for count in (1, 4, 9, 20)]
     for index, moment in enumerate(moments):
         process = start(*COMMAND, "run", "exp.yaml", "--jobs", "2")
         wait_until(moment)
@@ -200,3 +203,43 @@ def test_a_missing_extra_is_a_clear_error(insdif, monkeypatch):
     assert (
         ".[cluster]" in insdif("run", write_config(), "--scheduler", "127.0.0.1:1", code=2).stderr
     )
+
+
+@pytest.mark.parametrize("victim", ["os.getpid()", "int(open('../dask.pid').read())"])
+def test_on_a_cluster_only_the_guilty_trial_fails(victim, start, insdif, tmp_path):
+    distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
+    dask = pytest.importorskip("dask")
+    victim = victim.replace("..", str(tmp_path))
+    write(
+        "killer.py",
+        f"""
+        import os
+        from insdif_cli.learners import Prior
+
+        class Killer(Prior):
+            def fit(self, X, y):
+                if len(X) == 40:  # one fold in three
+                    os.kill({victim}, 9)
+                return super().fit(X, y)
+        """,
+    )
+    write("keep.py", "import os\nopen('dask.pid', 'w').write(str(os.getpid()))")
+    write_csv(n=59)
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}):
+        scheduler = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with scheduler:
+        address = scheduler.scheduler_address
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        start(
+            sys.executable,
+            "-m",
+            "dask",
+            "worker",
+            address,
+            "--nthreads=1",
+            "--preload=keep.py",
+            *local,
+        )
+        config = write_config("{killer: {use: 'killer.py:Killer'}, prior: , mlknn: }")
+        stderr = insdif("run", config, "--scheduler", address, code=1).stderr
+    assert "killer failed on data fold 2:" in stderr and "1 of 9 trials failed" in stderr

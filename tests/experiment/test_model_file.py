@@ -14,6 +14,7 @@ from tests.helpers import write, write_csv
 
 VARIANTS = [(name, {}) for name in LEARNERS if name != "cnmf"]
 VARIANTS += [("insdif", {"bags": "neighbours"}), ("insdif", {"distance": "average"})]
+VARIANTS += [("ranksvm", {"solver": "frank-wolfe"})]
 EXACT_FIT = ["--learner", "insdif", "--set", "ratio=1", "--output", "m"]
 TABLE = "sky,x,=rain,a;b\ngrey,1,1,0\nclear,,0,1\ngrey,3,1,1\nclear,4,0,0\n"
 

@@ -1,16 +1,37 @@
 import json
+import os
+import pickle
+import subprocess
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 
+from insdif_cli import metrics
 from insdif_cli.experiment.methods.foreign import Foreign, OneVsRest
 from insdif_cli.experiment.workers import pool
+from insdif_cli.experiment.workers.process import Worker
 from insdif_cli.learners import InsDif
-from tests.helpers import flat, metrics_of, problem, rows_of, write, write_config, write_csv
+from tests.helpers import (
+    COMMAND,
+    flat,
+    is_gone,
+    metrics_of,
+    problem,
+    rows_of,
+    run_process,
+    wait_until,
+    write,
+    write_config,
+    write_csv,
+)
 
 MINE = "{prior: , mine: {use: 'mine.py:Mine'}}"
 
@@ -204,7 +225,7 @@ def test_a_warning_is_recorded_and_shown(insdif):
 
 
 def test_trials_that_do_not_fit_in_memory_together_take_turns(insdif, monkeypatch):
-    monkeypatch.setattr(pool, "available_memory", lambda: 1)
+    monkeypatch.setattr(pool, "shared_memory", lambda: 1)
     method(fit="import time; os.mkdir('busy'); time.sleep(0.1); os.rmdir('busy')")
     assert "6 computed" in insdif("run", write_config(MINE), "--jobs", 3).stderr
 
@@ -215,3 +236,100 @@ def test_workers_use_one_thread_each(insdif):
         "assert {i['num_threads'] for i in t.threadpool_info()} == {1}"
     )
     assert "6 computed" in insdif("run", write_config(MINE)).stderr
+
+
+def test_a_forked_child_that_returns_gives_no_reply(insdif):
+    method(
+        fit="self.frequencies *= 1 if (child := os.fork()) else -1; child and os.waitpid(child, 0)"
+    )
+    insdif("run", write_config(MINE), "--jobs", 1)
+    assert column("mine") == [["", *values[1:]] for values in column("prior")]
+
+
+def test_a_reply_to_another_call_is_not_taken():
+    worker = Worker()
+    worker.send(pickle.dumps(os.getpid), None, None)
+    worker._ticket = None
+    assert worker.pipe.poll(60) and worker.receive() is None
+    worker.stop()
+
+
+@pytest.mark.parametrize(
+    "pids",
+    [
+        "joblib.Parallel(2)(joblib.delayed(helper.pid)(i) for i in range(2))",
+        "mp.Pool(2).map(own_pid, range(2))",
+        "mp.get_context('spawn').Pool(2).map(own_pid, range(2))",
+    ],
+)
+def test_a_method_may_start_processes_that_run_its_code(pids, insdif):
+    write("helper.py", "import os\ndef pid(_): return os.getpid()")
+    method(
+        fit=f"assert os.getpid() not in {pids} and joblib.cpu_count() == {joblib.cpu_count()}",
+        more="\n        import helper, joblib, multiprocessing as mp\n"
+        "        def own_pid(_): return os.getpid()",
+    )
+    done = run_process("run", write_config(MINE, folds=2))
+    assert done.returncode == 0 and b"leaked" not in done.stderr, done.stderr
+
+
+def test_users_code_never_runs_in_the_caller_and_prints_nothing_in_the_table():
+    method(more="\n        print('noise'); os.write(1, b'noise'); open(f'pid{os.getpid()}', 'w')")
+    process = subprocess.Popen([*COMMAND, "run", write_config(MINE)], stdout=subprocess.PIPE)
+    table = process.communicate()[0]
+    assert b"Coverage" in table and b"noise" not in table
+    pids = {path.name for path in Path().glob("pid*")}
+    assert len(pids) == 4 and f"pid{process.pid}" not in pids  # the check, and each trial
+
+
+def test_each_trial_of_a_foreign_method_starts_clean(insdif):
+    method(
+        fit="assert not self.seen and not hasattr(np, 'seen'); self.seen.append(X); np.seen = X",
+        more="seen = []",
+    )
+    assert "6 computed" in insdif("run", write_config(MINE), "--jobs", 1).stderr
+
+
+def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
+    child = "subprocess.Popen(['sleep', '600'], start_new_session=True).pid"
+    method(
+        fit=f"len(X) == 40 and (open('pid%d' % {child}, 'w'), time.sleep(600))",
+        more="\n        import subprocess, time",
+    )
+    write_csv(n=59)
+    stderr = insdif("run", write_config(MINE, extra="timeout: 900"), "--timeout", 4, code=1).stderr
+    assert "mine failed on data fold 2:\nIt was stopped at the timeout of 4 seconds" in stderr
+    assert len(rows_of()) == 5
+    (marker,) = Path().glob("pid*")
+    wait_until(lambda: is_gone(int(marker.name[3:])), seconds=10)
+    write("mine.py", "import time\ntime.sleep(600)")
+    assert "timeout of 1 seconds" in insdif("run", "exp.yaml", "--timeout", 1, code=2).stderr
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("wrapper", [Foreign, OneVsRest])
+@pytest.mark.parametrize(
+    "factory",
+    [
+        ExtraTreesClassifier,
+        LinearSVC,
+        KNeighborsClassifier,
+        lambda: MLPClassifier(learning_rate_init=0.1),
+        lambda: OneVsRestClassifier(LinearSVC()),
+        lambda: OneVsRestClassifier(KNeighborsClassifier()),
+    ],
+)
+def test_with_a_single_label_a_higher_score_still_means_likelier(wrapper, factory):
+    X, Y = problem(q=1)
+    model = wrapper(factory, {})
+    model.fit(X, Y)
+    assert metrics.micro_auc(Y, model.outputs(X)[0]) > 0.85
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("is_on", [False, True])
+@pytest.mark.parametrize("factory", [ExtraTreesClassifier, KNeighborsClassifier])
+def test_a_single_label_with_one_class_scores_as_that_class(factory, is_on):
+    model, X = Foreign(factory, {}), problem()[0]
+    model.fit(X, np.full((60, 1), is_on))
+    assert (model.outputs(X)[0] == is_on).all()

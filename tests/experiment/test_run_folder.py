@@ -153,3 +153,20 @@ def test_a_full_disk_loses_nothing(writes, insdif, monkeypatch):
     kept = len(list(Path("results/exp/trials").glob("*.npz")))
     assert kept >= writes - 3 and f"{kept} reused" in insdif("run", "exp.yaml").stderr
     assert metrics_of() == metrics_of("unbroken")
+
+
+def test_another_seed_says_what_it_replaces_and_how_to_get_it_back(insdif):
+    assert "replaces" not in insdif("run", write_config()).stderr
+    first = metrics_of()
+    assert "with --seed 0 brings it back" in insdif("run", "exp.yaml", "--seed", 1).stderr
+    assert "0 computed" in insdif("run", "exp.yaml", "--seed", 0).stderr and metrics_of() == first
+    assert "other data or splits" in insdif("run", write_config(folds=2)).stderr
+
+
+@pytest.mark.parametrize("text", ["", "{", '{"format": "insdif-run", "version": 2}', None])
+def test_a_damaged_manifest_costs_no_trial(text, insdif):
+    insdif("run", write_config())
+    manifest = Path("results/exp/manifest.json")
+    manifest.unlink() if text is None else manifest.write_text(text)
+    insdif("compare", "results/exp", code=2)
+    assert "0 computed, 6 reused" in insdif("run", "exp.yaml").stderr

@@ -22,6 +22,7 @@ VARIANTS = {name: (name, {}) for name in LEARNERS} | {
     "ranksvm": ("ranksvm", {"normalize": True}),
     "ranksvm-rbf": ("ranksvm", {"kernel": "rbf"}),
     "ranksvm-linear": ("ranksvm", {"kernel": "linear", "normalize": True}),
+    "ranksvm-2007": ("ranksvm", {"kernel": "rbf", "solver": "frank-wolfe"}),
     "insdif-average": ("insdif", {"distance": "average"}),
     "insdif-neighbours": ("insdif", {"bags": "neighbours"}),
     "ridge-medoids": ("ridge", {"max_centres": 20}),

@@ -1,14 +1,19 @@
 import numpy as np
 import pytest
-from scipy.optimize import minimize
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linprog, minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 from insdif_cli import InputError
 from insdif_cli.learners import BSVM, RankSVM, bsvm
+from insdif_cli.learners._ranksvm.circulation import Circulation
 from insdif_cli.learners.ranksvm import best_cuts
+from tests import literal
 from tests.helpers import problem
+from tests.literal import dual_problem
 
 
 @pytest.mark.parametrize("room_for_gram", [True, False])
@@ -34,18 +39,6 @@ def test_bsvm_label_sets():
     assert (BSVM().fit(X, Y).predict(X) == plain).all()
     constant = np.tile([False, True], (100, 1))
     assert (BSVM().fit(X, constant).decision_function(X) == [-1, 1]).all()
-
-
-def dual_problem(K, Y, C):
-    """The matrix from dual variables to beta, the dual's Hessian, and each variable's limit."""
-    pairs = [
-        (i, p, q) for i, y in enumerate(Y) for p in np.flatnonzero(y) for q in np.flatnonzero(~y)
-    ]
-    to_beta = np.zeros((*Y.shape, len(pairs)))
-    for index, (i, p, q) in enumerate(pairs):
-        to_beta[i, p, index], to_beta[i, q, index] = 1, -1
-    limits = np.array([C / (Y[i].sum() * (~Y[i]).sum()) for i, *_ in pairs])
-    return to_beta, np.einsum("ila,ij,jlb->ab", to_beta, K, to_beta, optimize=True), limits
 
 
 @pytest.mark.parametrize(
@@ -98,5 +91,41 @@ def test_ranksvm_says_when_it_cannot_finish():
     X, Y = problem()
     with pytest.warns(ConvergenceWarning, match="duality gap"):
         RankSVM(kernel="linear", max_iter=1).fit(X, Y)
-    with pytest.raises(InputError, match="overflows"):
+    with pytest.raises(InputError, match=r"overflows.*scale: l2"):
         RankSVM().fit(X * 1e30, Y)
+
+
+def test_bsvm_warns_where_examples_may_have_no_label(recwarn):
+    X, Y = problem()
+    BSVM().fit(X[Y.any(axis=1)], Y[Y.any(axis=1)]), BSVM(top_label=False).fit(X, Y)
+    assert not recwarn
+    with pytest.warns(UserWarning, match="top_label: false"):
+        BSVM().fit(X, Y)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 7), st.integers(1, 80), st.sampled_from([0, 1, 9]))
+def test_the_linear_program_reaches_linprogs_objective(seed, n_nodes, size, decimals):
+    rng = np.random.default_rng(seed)
+    tails = rng.integers(n_nodes - 1, size=size)  # nothing leaves the last node
+    heads, limits = (tails + rng.integers(1, n_nodes, size)) % n_nodes, 1 / rng.integers(1, 5, size)
+    A, program = (
+        np.eye(n_nodes)[:, tails] - np.eye(n_nodes)[:, heads],
+        Circulation(tails, heads, limits, n_nodes),
+    )
+    for scale in (None, 1, 1e15, 1e-3):  # each starts from the prices of the last
+        costs = -np.ones(size) if scale is None else rng.normal(size=size).round(decimals)
+        flows = program.greatest() if scale is None else program.cheapest(scale * costs)
+        best = linprog(costs, A_eq=A, b_eq=np.zeros(n_nodes), bounds=np.c_[0 * limits, limits])
+        assert costs @ flows == pytest.approx(best.fun, abs=1e-6)
+        assert np.abs(A @ flows).max() < 1e-6 and (flows >= 0).all() and (flows <= limits).all()
+
+
+@pytest.mark.parametrize(("seed", "degree"), [(0, 2), (1, 2), (2, 3), (3, 1)])
+def test_the_solver_of_2007_equals_a_literal_one(seed, degree):
+    X, Y = problem(22, d=3, seed=seed)
+    X, Y = X / 2, np.c_[Y, np.zeros(22, bool)]  # a label with no positive example
+    model = RankSVM(degree=degree, solver="frank-wolfe").fit(X[:16], Y[:16])
+    K = (X @ X[:16].T + 1) ** degree
+    beta, biases = literal.frank_wolfe(K[:16], Y[:16])
+    np.testing.assert_allclose(model.decision_function(X), K @ beta + biases, atol=2e-3)
+    assert 0 <= model.duality_gap_ < 1

@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -50,15 +51,15 @@ def own_copy(table, learner=None, metric=None, shift=0):
 
 
 def test_means_and_tests_come_from_the_folds(insdif):
-    folder = RECORD / "yeast"
-    ours, theirs = (values(folder, name, "coverage") for name in ("insdif", "ranksvm"))
-    found = cell(report(insdif, folder)[0], "ranksvm", "coverage")
+    folder = RECORD / "solvers-yeast"
+    ours, theirs = (values(folder, name, "coverage") for name in ("insdif", "converged"))
+    found = cell(report(insdif, folder)[0], "converged", "coverage")
     assert (found["mean"], found["std"]) == pytest.approx((theirs.mean(), theirs.std(ddof=1)))
     assert found["p_value"] == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
     assert (found["best"], found["outcome"]) == (True, "better")
 
     def under(*options):
-        return cell(report(insdif, folder, *options)[0], "ranksvm", "coverage")
+        return cell(report(insdif, folder, *options)[0], "converged", "coverage")
 
     t = stats.ttest_rel(ours, theirs).statistic * np.sqrt(0.1 / (0.1 + 1 / 9))
     assert under("--test", "corrected-t")["p_value"] == pytest.approx(2 * stats.t.sf(abs(t), 9))
@@ -67,8 +68,8 @@ def test_means_and_tests_come_from_the_folds(insdif):
     )
     assert under("--holm")["p_value"] > found["p_value"]
     assert under("--alpha", 1e-9)["outcome"] == "level"
-    assert under("--against", "ranksvm")["p_value"] is None
-    assert "Did you mean 'bsvm'" in insdif("compare", folder, "--against", "bsvn", code=2).stderr
+    assert under("--against", "converged")["p_value"] is None
+    assert "Did you mean 'insdif'" in insdif("compare", folder, "--against", "insdf", code=2).stderr
 
 
 def test_several_data_sets_are_paired_by_their_means(insdif):
@@ -95,7 +96,7 @@ def test_several_data_sets_are_paired_by_their_means(insdif):
 
 def test_runs_merge_only_on_the_same_data_and_splits(insdif):
     table = insdif("run", write_config()).stdout
-    assert insdif("compare", "results/exp").stdout == table
+    assert table.partition("=\n")[2] in insdif("compare", "results/exp").stdout
     insdif("data", "convert", "data.csv", "copy.svm", "--label-count", 4)
     insdif(
         "run",
@@ -116,7 +117,9 @@ def test_runs_merge_only_on_the_same_data_and_splits(insdif):
 
 def test_a_split_with_nothing_to_rank_is_not_averaged_away(insdif):
     result = insdif("run", write_config(folds=60))
-    assert "Coverage ↓ N/A N/A" in flat(result.stdout) and "nothing to rank" in flat(result.stdout)
+    assert "Coverage ↓ N/A N/A" in flat(result.stdout) and "undefined on data fold" in flat(
+        result.stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -131,6 +134,11 @@ def test_a_split_with_nothing_to_rank_is_not_averaged_away(insdif):
             lambda text: re.sub(r'"version": \d', '"version": 99', text),
             "Upgrade insdif",
         ),
+        ("metrics.csv", lambda text: text.replace(",0,,,", ",0,oops,,", 1), "line 2: tuned is not"),
+        ("metrics.csv", lambda text: text.replace(",2175,", ",0,", 1), "line 2: a time or a size"),
+        ("metrics.csv", lambda text: text.replace(",2175,", ",,", 1), "n_train is not a number"),
+        ("metrics.csv", lambda text: text.replace(",insdif,", ",mine,", 1), "no such trial"),
+        ("metrics.csv", lambda text: text.replace("coverage", "cover", 1), "column 'coverage'"),
         ("splits.json", lambda text: "{}", "lacks splits"),
     ],
 )
@@ -161,18 +169,66 @@ def test_every_published_cell_and_claim_gets_a_verdict(insdif):
     assert {each["learner"] for each in judged if each["calibrated"]} == {
         "boostexter",
         "adtboost",
+        "ranksvm",
         "cnmf",
         "bsvm",
     }
     assert not any(each["departures"] for each in judged)
-    assert [each["verdict"] == "worse" for each in judged] == [
-        bool(each["known_gap"]) for each in judged
-    ]
+    assert all(each["known_gap"] for each in judged if each["verdict"] != "reproduced")
     assert [len(table["paper"]["claims"]) for table in found] == [23, 41, 23]
+    assert not [
+        c for table in found for c in table["paper"]["claims"] if c["verdict"] == "reversed"
+    ]
+
+
+@pytest.mark.parametrize("format_", ["text", "markdown", "latex", "html"])
+def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, insdif):
+    def opening():
+        text = unescape(flat(insdif("compare", "--format", format_).stdout))
+        assert text.count("a converged one does better, and beats INSDIF on Yeast") == 3
+        return text[: text.index("0.039")]
+
+    found = report(insdif)
+    count = sum(each["verdict"] == "reproduced" for table in found for each in table["cells"])
+    text = opening()
+    parts = [
+        "Zhou",
+        f"84 published cells: {count} reproduced",
+        "87 claims",
+        "its cosine",
+        "bags cancel",
+    ]
+    assert sorted(parts, key=text.index) == parts and "Contrary" not in text
+    own_copy("yeast", "insdif", "coverage", 2)
+    text = opening()
+    assert f"{count - 1} reproduced" in text and "1 cell on Yeast: the cause is not known" in text
+    assert "Contrary to the paper, bsvm significantly beats insdif" in text
+
+
+@pytest.mark.parametrize("format_", ["text", "markdown", "latex", "html"])
+def test_a_report_on_own_runs_has_its_own_summary_and_no_paper(format_, insdif):
+    insdif("run", write_config("{mlknn: , prior: }"))
+    text = flat(insdif("compare", "results/exp", "--format", format_).stdout)
     assert (
-        "Contrary to the paper, ranksvm significantly beats insdif"
-        in insdif("compare", RECORD / "yeast").stdout
+        text.index("2 learners on 1 data set")
+        < text.index("Best mean: mlknn")
+        < text.index("Metric")
     )
+    assert "the paper" not in text.lower() and "Zhou" not in text
+
+
+def test_the_record_bears_out_the_line_on_the_solvers(insdif):
+    for table in published.paper_tables():
+        folder = RECORD / f"solvers-{table}"
+        old, new = (
+            values(folder, name, "average_precision") for name in ("frank-wolfe", "converged")
+        )
+        assert old == pytest.approx(values(RECORD / table, "ranksvm", "average_precision"))
+        assert new.mean() > old.mean()
+        assert "frank-wolfe ended at a mean duality gap of" in flat(
+            insdif("compare", folder).stdout
+        )
+    assert cell(report(insdif, "solvers-yeast")[0], "converged", "coverage")["outcome"] == "better"
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,8 @@ def test_wilcoxons_direction_follows_the_ranks_and_not_the_mean():
 
 @pytest.mark.parametrize("test", ["paired-t", "corrected-t", "wilcoxon"])
 def test_equal_differences_never_give_nan(test):
-    assert paired_test(test, np.zeros(10)) == (1, 0)
-    assert paired_test(test, np.full(10, 0.1 + 0.2 - 0.3)) == (1, 0)
+    assert paired_test(test, np.zeros(10))[:2] == (1, 0)
+    assert paired_test(test, np.full(10, 0.1 + 0.2 - 0.3))[:2] == (1, 0)
     assert paired_test(test, np.full(10, 0.25)).p_value < 0.01
 
 
@@ -53,3 +53,18 @@ def test_ranks_and_the_critical_difference_by_hand():
     assert list(result.ranks.values()) == [1, 2.5, 2.5, 4]
     assert result.critical_difference == pytest.approx(1.2536, abs=1e-3)
     assert friedman(pd.DataFrame(np.ones((5, 3))), 0.05).p_value == 1
+
+
+@given(seeds, st.integers(1, 70), st.sampled_from([3, 10**6]))
+def test_wilcoxon_equals_scipys_with_ties_and_at_any_size(seed, count, levels):
+    rng = np.random.default_rng(seed)
+    gains = rng.integers(1, levels, count) * rng.choice([-1.0, 1, 1], count)
+    if count not in range(9, 14) or levels > 3:  # SciPy would try every sign
+        expected = stats.wilcoxon(gains).pvalue if count > 1 else 1
+        assert paired_test("wilcoxon", gains).p_value == pytest.approx(expected)
+
+
+def test_the_bonferroni_dunn_difference_by_hand():
+    # Demšar 2006: q is 2.394 for four learners, and 2.394 sqrt(4 * 5 / (6 * 14)) = 1.168.
+    result = friedman(pd.DataFrame([[0.9, 0.5, 0.5, 0.1]] * 14), 0.05)
+    assert result.control_difference == pytest.approx(1.168, abs=1e-3)

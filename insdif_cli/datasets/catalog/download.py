@@ -17,6 +17,7 @@ from insdif_cli.files import bundled, sha256_of, user_path
 OnProgress = Callable[[str, int, int], None]  # the file, bytes so far, bytes in all (0: unknown)
 
 _RETRIES = 2
+_PROXY = {407: ": the proxy wants a login; check HTTPS_PROXY"}
 _LONGEST_WAIT = 60  # seconds, whatever a server's Retry-After asks
 _TIMEOUTS = (4.0, 20.0)  # seconds to connect, and to wait for more data
 
@@ -131,11 +132,17 @@ def _transfer(name: str, on_progress: OnProgress | None, url: str, target: str, 
         )
         try:
             response = session.get(url, stream=True, timeout=_TIMEOUTS)
+        except requests.exceptions.SSLError as error:
+            fix = "behind a proxy that inspects traffic, set REQUESTS_CA_BUNDLE"
+            raise _FinalError(f"its certificate or TLS handshake was refused; {fix}") from error
+        except requests.exceptions.ProxyError as error:
+            raise _FinalError("the proxy failed or refused; check HTTPS_PROXY") from error
         except requests.ConnectionError as error:
             raise _FinalError("cannot connect") from error
         if not response.ok:
-            raise _FinalError(f"HTTP {response.status_code}")
-        with Path(target).open("wb") as file:
+            raise _FinalError(f"HTTP {response.status_code}{_PROXY.get(response.status_code, '')}")
+        Path(target).unlink()  # only its owner could read it, and a data folder may be shared
+        with Path(target).open("xb") as file:
             for chunk in response.iter_content(1 << 16):
                 file.write(chunk)
                 if file.tell() > limits.MAX_DOWNLOAD:

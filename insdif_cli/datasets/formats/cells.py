@@ -13,12 +13,21 @@ from insdif_cli.datasets.dataset import Column
 from insdif_cli.datasets.formats.table import TRUTH, Origin
 from insdif_cli.errors import InputError, excerpt
 
-MAX_CATEGORIES = 50
+MAX_CATEGORIES = 1000
 MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 _COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
-# Dates, times, amounts with units: a category would hide what these mean.
-_NOT_A_CATEGORY = re.compile(r"[\W_]*\d|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}")
+# A category would hide what these mean.
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_DATE_OR_TIME = re.compile(
+    rf"\d+[-/.]\d+[-/.]\d+.*|\d{{4}}[-/](?:0\d|1[0-2])|\d\d?/\d{{4}}|\d\d?:\d\d.*"
+    rf"|(?:\w+,? )?(?:\d\d?\w*[-. ]+)?{_MONTH}[-, ]+\d.*|\d\d?[-. ]+{_MONTH}",
+    re.IGNORECASE,
+)
+_AMOUNT = re.compile(r"[^\w<>≤≥]*\d[\d.,'\s_]*(?:[^\w+]*|[a-zA-Zµ°/²³]{1,12})")
+_BAND = re.compile(r"(?:[<>≤≥]=?\s*\d+|\d+\s*(?:\+|(?:-|\N{EN DASH}|to)\s*\d+|or \w+|and \w+))")
+_ORDINAL_OR_GRADE = re.compile(r"\d+(?:st|nd|rd|th|[A-Z]|0s)")
+_LONGEST_CATEGORY = 60
 
 Refusal = Callable[[str, str], InputError]  # from a word of the column and what is wrong
 
@@ -28,6 +37,30 @@ def is_value(cell: str) -> bool:
     text = cell.strip().lower()
     is_word = text in MISSING or (len(text) > 1 and text in TRUTH)
     return is_word or _number(text.replace(",", ".")) is not None
+
+
+def is_code(cell: str) -> bool:
+    """Whether a cell looks like an accession number or a file name, and not like words."""
+    is_token = re.fullmatch(r"(?=.*\d)(?=.*[^\W\d])\S+", cell)
+    return bool(is_token) and not (is_value(cell) or _is_measure(cell))
+
+
+def _is_measure(word: str) -> bool:
+    is_amount = _AMOUNT.fullmatch(word) and not _ORDINAL_OR_GRADE.fullmatch(word)
+    return bool(is_amount or _DATE_OR_TIME.fullmatch(word))
+
+
+def _is_a_code_here(word: str, others: list[str]) -> bool:
+    """Whether NA, or Na, is one of a column's short codes: North America, Namibia, sodium."""
+    if word.lower() != "na" or not others or any(map(is_value, others)):
+        return False
+    longest, style = (
+        (6, str.isupper) if word.isupper() else (2, str.istitle if word.istitle() else str.islower)
+    )
+    return (
+        all(style(each) and len(each) <= longest for each in others)
+        and len(max(others, key=len)) > 1
+    )
 
 
 def _number(text: str) -> float | None:
@@ -66,6 +99,13 @@ class Cells:
             return InputError(f"{where(text)}, column {name!r}: {problem} {fix}")
 
         known = [text for text in dict.fromkeys(texts) if text.lower() not in MISSING]
+        if expected:
+            known += {*texts} & {*(expected.categories or ())} - {*known}
+        for word in sorted({*texts} - {*known}) if not (expected or is_label) else ():
+            if word and (is_category or _is_a_code_here(word, known)):
+                known.append(word)
+                self.notes.append(f"{word!r} in {name!r} is a category, not a missing value")
+        is_nominal = is_nominal or (not (expected or is_label) and _are_bands(known))
         numbers = {} if is_nominal else {text: self._number(text, where) for text in known}
         words = [text for text in known if numbers.get(text) is None]
         column = Column(name)
@@ -108,13 +148,21 @@ class Cells:
         return number
 
 
+def _are_bands(texts: list[str]) -> bool:
+    """Such as 0, 1, 2 and 3+: a few whole numbers, with ranges beside them."""
+    bands = [text for text in texts if not text.isdecimal()] if len(texts) <= 12 else []
+    return 0 < len(bands) < len(texts) and all(map(_BAND.fullmatch, bands))
+
+
 def _check_categories(words: list[str], filled: int, refusal: Refusal) -> None:
-    """Words are categories if they are short, do not begin like numbers, and recur."""
+    """Words are categories if they are short, are not dates or amounts, and recur."""
     spellings: dict[str, str] = {}
     for word in words:
         other = spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
         if other != word and len(word) > 1:
             raise refusal(word, f"{word!r} and {other!r} may be one category.")
-    is_odd = any(_NOT_A_CATEGORY.match(word) or len(word) > 40 for word in words)
-    if is_odd or len(words) > min(MAX_CATEGORIES, max(2, filled / 2)):
-        raise refusal(words[0], f"{excerpt(words[0])} is text or a date, not a recurring category.")
+    if all(map(_is_measure, words)) or any(map(_DATE_OR_TIME.fullmatch, words)):
+        raise refusal(words[0], f"{excerpt(words[0])} is a date or an amount, not a plain number.")
+    is_long = max(map(len, words)) > _LONGEST_CATEGORY
+    if is_long or len(words) > min(MAX_CATEGORIES, max(2, filled / 2)):
+        raise refusal(words[0], f"{excerpt(words[0])} is text, not a recurring category.")

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from insdif_cli.datasets.dataset import Dataset, Schema
-from insdif_cli.datasets.formats.cells import Cells
+from insdif_cli.datasets.formats import identifiers
+from insdif_cli.datasets.formats.cells import Cells, is_code
 from insdif_cli.datasets.formats.layout import DeclaredLabels, lay_out
 from insdif_cli.datasets.formats.table import Origin, Table, to_dataset
 from insdif_cli.datasets.options import ReadOptions
@@ -17,7 +18,6 @@ from insdif_cli.errors import InputError
 # With these a table can say for itself what its labels and its split are.
 LABEL_PREFIX, SPLIT_COLUMN = "label:", "insdif:split"
 _NO_NAME = re.compile(r"|Unnamed: \d+")
-_INDEX_NAME = re.compile(r"index|idx|id|row|#|no\.?|nr\.?|level_0", re.IGNORECASE)
 
 
 def read_frame(
@@ -32,12 +32,16 @@ def read_frame(
     path, n_train, notes = origin.paths[0], None, []
     columns = [(str(name), cells) for name, cells in frame.items() if name != "" or cells.count()]
     named = {*(options.ignore_columns or ()), *(options.label_names or ())}
-    is_own_file = columns[-1][0].startswith(LABEL_PREFIX)
     if columns[0][0] == SPLIT_COLUMN:
         n_train = _training_rows(columns.pop(0)[1], origin)
-    elif columns[0][0] not in named and _is_index(*columns[0], origin, expected, is_own_file):
+    elif columns[0][0] not in named and _NO_NAME.fullmatch(columns[0][0]):
         del columns[0]
         notes.append("dropped the first column as a saved row index")
+    # A model takes the columns that it was trained with, whatever they hold.
+    if is_named and not (expected and expected.columns):
+        dropped = [n for n, cells in columns if n not in named and _identifies(n, cells, origin)]
+        columns = [pair for pair in columns if pair[0] not in dropped]
+        notes += (identifiers.NOTE.format(repr(name)) for name in dropped)
     names = [name.removeprefix(LABEL_PREFIX) for name, _ in columns]
     if "" in names:
         raise InputError(f"{path}: column {names.index('') + 1} has no name.")
@@ -69,14 +73,18 @@ def read_frame(
     return data if is_named else replace(data, schema=Schema(data.schema.width))
 
 
-def _is_index(
-    name: str, cells: pd.Series, origin: Origin, expected: Schema | None, is_own_file: bool
-) -> bool:
-    """Whether a column has no name, or is named like an index and only numbers the rows."""
-    if is_own_file or (expected and expected.columns) or not _INDEX_NAME.fullmatch(name):
-        return bool(_NO_NAME.fullmatch(name))
-    parts = np.split(pd.to_numeric(cells, errors="coerce").to_numpy(), [origin.first_file_rows])
-    return len(cells) > 2 and all(len(set(p)) == len(p) and not (p % 1).any() for p in parts)
+def _identifies(name: str, cells: pd.Series, origin: Origin) -> bool:
+    is_numeric, is_named = pd.api.types.is_numeric_dtype(cells), identifiers.is_named_like_one(name)
+    if not is_named and (is_numeric or not all(map(is_code, cells[:20].astype(str).fillna("")))):
+        return False
+    if cells.isna().any():
+        return False
+    # With decimal commas, a column of numbers arrives as text.
+    texts = cells if is_numeric else cells.astype(str).str.replace(",", ".")
+    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)
+    is_text = bool(np.isnan(numbers).all())
+    values = pd.factorize(cells)[0] if is_text else numbers
+    return identifiers.identifies(name, values, origin.first_file_rows, is_text)
 
 
 def _training_rows(cells: pd.Series, origin: Origin) -> int | None:

@@ -22,6 +22,7 @@ class DeclaredLabels(NamedTuple):
 
     positions: list[int]
     note: str
+    is_stale: bool = False  # then `note` says why, and the user must settle it
 
 
 def lay_out(
@@ -36,21 +37,40 @@ def lay_out(
         return _match_by_name(path, names, expected.columns)
     ignored = set(positions_of(path, names, options.ignore_columns or [], "ignore_columns"))
     kept = [position for position in range(len(names)) if position not in ignored]
-    notes = []
+    notes: list[str]
     if options.label_names:
-        labels = positions_of(path, names, options.label_names, "label_names")
-    elif options.label_count:
-        labels = outer_positions(path, kept, options.label_count, options.label_location == "start")
+        labels, notes = positions_of(path, names, options.label_names, "label_names"), []
+    elif options.label_count and options.label_location:
+        at_start = options.label_location == "start"
+        labels, notes = outer_positions(path, kept, options.label_count, at_start), []
     else:
-        labels, note = declared()
-        if not labels and not expected:
-            raise InputError(f"{path} does not say which columns are labels. {note}")
-        notes = [note] if labels else []
+        labels, notes = _as_declared(path, kept, options.label_count, declared(), not expected)
     is_label = set(labels) - ignored
     features = [position for position in kept if position not in is_label]
     if not features or not (is_label or expected):
         raise InputError(f"{path} has no {'label' if features else 'feature'} column left.")
     return Layout(features, [] if expected else sorted(is_label), notes)
+
+
+def _as_declared(
+    path: Path, kept: list[int], count: int | None, declared: DeclaredLabels, are_needed: bool
+) -> tuple[list[int], list[str]]:
+    """A count alone does not overrule the file, since it does not say where the labels are."""
+    settle = "Give label_count with label_location, or label_names."
+    if declared.is_stale:
+        raise InputError(f"{path}: {declared.note}. {settle}")
+    if declared.positions:
+        if count not in (None, found := len(set(declared.positions) & set(kept))):
+            problem = f"label_count is {count}, but it has {found} {declared.note}."
+            raise InputError(f"{path}: {problem} {settle}")
+        return declared.positions, [declared.note]
+    if count:
+        last = f"the last {count} columns were" if count > 1 else "the last column was"
+        note = f"{last} taken as labels (if they come first, give label_location: start)"
+        return outer_positions(path, kept, count, at_start=False), [note]
+    if are_needed:
+        raise InputError(f"{path} does not say which columns are labels. {declared.note}")
+    return [], []
 
 
 def outer_positions(path: Path, positions: list[int], count: int, at_start: bool) -> list[int]:

@@ -1,8 +1,8 @@
 """Finding, reading and checking a config file."""
 
-import os
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,11 +27,14 @@ from insdif_cli.experiment.config.schema import (
 from insdif_cli.experiment.config.strict_yaml import Document, Location, read_yaml
 from insdif_cli.files import bundled, user_path
 
+_MAX_TRIALS = 100_000
+_INHERITED = ("datasets", "evaluation", "seed", "scale", "metrics")
 _EXPECTED = {
     "dict_type": "a mapping, such as {key: value}",
     "model_type": "a mapping, such as {key: value}",
     "list_type": "a list, such as [a, b]",
     "int_type": "a whole number",
+    "float_type": "a number",
     "bool_type": "true or false",
     "string_type": "text",
 }
@@ -58,17 +61,15 @@ def load_config(source: Source | Mapping[str, Any], **overrides: Any) -> Config:
     if isinstance(source, Mapping):
         path, document = Path("experiment"), Document("config", dict(source))
     else:
-        path = _find(os.fspath(source))
+        path = find_bundled(source, "configs")
         document = read_yaml(path)
     if not isinstance(document.value, dict):
         raise document.error((), "a config is a mapping with at least `datasets` and `learners`.")
     try:
         given = {key: value for key, value in overrides.items() if value is not None}
-        experiment = Experiment.model_validate(document.value | given)
+        experiment = Experiment.model_validate(_with_inherited(document) | given)
     except ValidationError as error:
-        # A missing key is usually a misspelt one, so the unknown key comes first.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise document.error(first["loc"], _explain(first)) from None
+        raise explain(document, error, _section) from None
     config = Config(experiment.name or path.stem, experiment, path.parent, document)
     for index, written in enumerate(entry.path for entry in experiment.datasets):
         if written and written not in CATALOG and not config.path(written).is_file():
@@ -76,6 +77,11 @@ def load_config(source: Source | Mapping[str, Any], **overrides: Any) -> Config:
             if written == Path(written).stem:
                 problem = f"unknown data set {written!r}. {suggest(written, CATALOG)}"
             raise document.error(("datasets", index), problem)
+    splits = sum(experiment.evaluation_of(entry).n_splits for entry in experiment.datasets)
+    columns = (math.prod(map(len, (e.sweep or {}).values())) for e in experiment.learners.values())
+    if (count := splits * sum(columns)) > _MAX_TRIALS:
+        problem = f"that is {count:,} trials, above the limit of {_MAX_TRIALS:,} for one run."
+        raise document.error(("evaluation",), f"{problem} Use fewer folds, repeats or columns.")
     return config
 
 
@@ -98,25 +104,52 @@ def _path(folder: Path, written: str) -> Path:
     return folder / user_path(written.replace("\\", "/"))
 
 
-def _find(source: str) -> Path:
-    path = Path(source)
-    if path.is_file() or source != path.stem:
+def find_bundled(source: Source, folder: str) -> Path:
+    """A file, or else the YAML file of that name in a folder that ships with insdif."""
+    path = user_path(source)
+    if path.is_file() or str(source) != path.stem:
         return path
-    names = sorted(each.stem for each in bundled("configs").glob("*.yaml"))
-    if source not in names:
-        raise InputError(f"{source!r} is not a file or a bundled config. {suggest(source, names)}")
-    return bundled("configs") / f"{source}.yaml"
+    names = sorted(each.stem for each in bundled(folder).glob("*.yaml"))
+    if path.stem not in names:
+        raise InputError(
+            f"{path.stem!r} is not a file, and is not bundled. {suggest(path.stem, names)}"
+        )
+    return bundled(folder) / f"{source}.yaml"
 
 
-def _explain(error: Any) -> str:
+def _with_inherited(document: Document) -> dict[str, Any]:
+    """`like` takes a bundled config's data and protocol, so that the two runs join."""
+    own, known = document.value, {each.stem: each for each in bundled("configs").glob("*.yaml")}
+    if not isinstance(name := own.get("like"), str):
+        return own
+    if name not in known:
+        raise document.error(("like",), f"{name!r} is not a bundled config. {suggest(name, known)}")
+    base = read_yaml(known[name]).value
+    entries = {each["name"]: each for each in base["datasets"] if isinstance(each, dict)}
+    values = {key: base[key] for key in _INHERITED if key in base} | own
+    if isinstance(sets := values["datasets"], list):
+        values["datasets"] = [entries.get(e, e) if isinstance(e, str) else e for e in sets]
+    return values
+
+
+def explain(
+    document: Document, error: ValidationError, section_at: Callable[[Location], type[Section]]
+) -> InputError:
+    # A missing key is usually a misspelt one, so the unknown key comes first.
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    location = tuple(key for key in first["loc"] if key != "[key]")
+    return document.error(location, _problem(first, section_at(location[:-1])))
+
+
+def _problem(error: Any, section: type[Section]) -> str:
     kind, found = error["type"], error["input"]
     shown = excerpt(found) if isinstance(found, str) else excerpt(str(found))[1:-1]
     if found is None:
         shown = "empty"
     if kind == "extra_forbidden":
-        *above, key = error["loc"]
-        hint = " A parameter goes under `params`." if _section(tuple(above)) is LearnerEntry else ""
-        return f"unknown key. {suggest(key, _section(tuple(above)).model_fields)}{hint}"
+        hint = " A parameter goes under `params`." if section is LearnerEntry else ""
+        keys = (key for key, field in section.model_fields.items() if not field.exclude)
+        return f"unknown key. {suggest(str(error['loc'][-1]), keys)}{hint}"
     if kind == "literal_error":
         choices = re.findall(r"'([^']+)'", error["ctx"]["expected"])
         return f"cannot be {shown}. {suggest(str(found).replace('None', 'none'), choices)}"
@@ -132,7 +165,7 @@ def _section(location: Location) -> type[Section]:
     match location:
         case ("datasets", _):
             return DatasetEntry
-        case ("evaluation",):
+        case ("evaluation",) | ("datasets", _, "evaluation"):
             return Evaluation
         case ("learners", _):
             return LearnerEntry

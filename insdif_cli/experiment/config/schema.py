@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import math
 import os
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
@@ -11,6 +12,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS, ReadOptions
+from insdif_cli.errors import suggest
+from insdif_cli.experiment.methods.thresholds import RULES
 from insdif_cli.metrics.definition import metric_named
 
 Scale = Literal["none", "minmax", "standard", "l2"]
@@ -38,6 +41,13 @@ def _known_metric(name: str) -> str:
     return name
 
 
+def _known_threshold(value: Any) -> Any:
+    is_number = type(value) is not bool and isinstance(value, int | float) and math.isfinite(value)
+    if not (is_number or (isinstance(value, str) and value in RULES)):
+        raise ValueError(f"must be a number or a rule, not {value!r}. {suggest(str(value), RULES)}")
+    return value
+
+
 def plain(value: Any) -> Any:
     """What JSON can hold of a value from Python: a class's name, or an object's description."""
     if inspect.isclass(value) or inspect.isfunction(value):
@@ -56,6 +66,7 @@ def _or_empty(value: Any) -> Any:
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[Text, AfterValidator(_printable)]
 MetricName = Annotated[str, AfterValidator(_known_metric)]
+Threshold = Annotated[Any, AfterValidator(_known_threshold)]
 _Values = Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_list)]
 Grid = Annotated[dict[str, _Values], Field(min_length=1)]
 
@@ -64,32 +75,49 @@ class Section(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
 
+_KEYS_OF_KIND = {
+    "cross-validation": ("folds", "repeats", "stratified"),
+    "train-test": (),
+    "holdout": ("test_share", "repeats", "stratified"),
+    "given": ("path",),
+}
+
+
 class Evaluation(Section):
-    kind: Literal["cross-validation", "train-test"] = "cross-validation"
+    kind: Literal["cross-validation", "train-test", "holdout", "given"] = "cross-validation"
     folds: int = Field(default=10, ge=2)
     repeats: int = Field(default=1, ge=1, le=1000)
     stratified: bool = False
+    test_share: float = Field(default=0.3, gt=0, lt=1)
+    path: Name | None = None
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
-        if self.kind == "train-test" and (extra := sorted(self.model_fields_set - {"kind"})):
-            raise ValueError(f"{extra[0]} belongs to cross-validation, not to train-test.")
+        for key in sorted(self.model_fields_set - {"kind", *_KEYS_OF_KIND[self.kind]}):
+            owner = next(kind for kind, keys in _KEYS_OF_KIND.items() if key in keys)
+            raise ValueError(f"{key} belongs to {owner}, not to {self.kind}.")
+        if self.kind == "given" and not self.path:
+            raise ValueError("given splits need a `path`, to a file as `insdif splits` writes it.")
         return self
 
     @property
     def n_splits(self) -> int:
-        return 1 if self.kind == "train-test" else self.folds * self.repeats
+        """For given splits only their file can say, and this is the least."""
+        return self.repeats * (self.folds if self.kind == "cross-validation" else 1)
 
     @pydantic.model_serializer
     def resolved(self) -> dict[str, Any]:
-        return {"kind": self.kind} if self.kind == "train-test" else dict(self)
+        return {key: getattr(self, key) for key in ("kind", *_KEYS_OF_KIND[self.kind])}
 
     def __str__(self) -> str:
-        if self.kind == "train-test":
-            return "fixed train/test split"
         repeats = f"{self.repeats} x " if self.repeats > 1 else ""
-        stratified = " stratified" if self.stratified else ""
-        return f"{repeats}{self.folds}-fold{stratified} cross-validation"
+        stratified = "stratified " if self.stratified else ""
+        return {
+            "cross-validation": f"{repeats}{self.folds}-fold {stratified}cross-validation",
+            "train-test": "fixed train/test split",
+            "holdout": f"{repeats}{stratified}holdout of {100 * self.test_share:.4g}%",
+            "given": "given splits",
+        }[self.kind]
 
 
 _OPTION_KEYS: Any = {
@@ -103,6 +131,7 @@ class DatasetEntry(_Options):
     path: Name | None = None
     test_path: Name | None = None
     name: Name | None = None
+    evaluation: Evaluation | None = None
     features: Any = Field(default=None, exclude=True)  # these two only from Python
     labels: Any = Field(default=None, exclude=True)
 
@@ -111,11 +140,16 @@ class DatasetEntry(_Options):
     def _from_short_form(cls, value: Any) -> Any:
         if isinstance(value, Dataset):
             return {"name": value.name, "features": value, "labels": value.labels}
+        if isinstance(value, dict) and "name" in value and not value.keys() & {"path", "features"}:
+            return value | {"path": value["name"]}
         return {"path": value} if isinstance(value, str | os.PathLike) else value
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        given, in_memory = {k for k, v in self if v is not None}, {"name", "features", "labels"}
+        given, in_memory = (
+            {k for k, v in self if v is not None} - {"evaluation"},
+            {"name", "features", "labels"},
+        )
         if given != in_memory and (not self.path or given & {"features", "labels"}):
             raise ValueError(
                 "give a `path`, with options such as label_count; or, in Python, only `name`, "
@@ -141,6 +175,9 @@ class LearnerEntry(Section):
     one_vs_rest: bool = False
     tune: Tune | None = None
     sweep: Grid | None = None
+    threshold: Threshold | None = None
+    scores: Name | None = None
+    predictions: Name | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -151,6 +188,14 @@ class LearnerEntry(Section):
     def _check(self) -> Self:
         if not (isinstance(self.use, str | None) or callable(self.use) or hasattr(self.use, "fit")):
             raise ValueError(f"use must be a name, a class or an estimator, not {self.use!r}.")
+        if self.scores or self.predictions:
+            for key in sorted(self.model_fields_set - {"scores", "predictions", "threshold"}):
+                raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
+            if self.threshold is not None and (isinstance(self.threshold, str) or not self.scores):
+                raise ValueError(
+                    "an imported column's threshold must be a number, and needs `scores`: a cut is "
+                    "chosen on held-out training scores, which the files do not hold."
+                )
         names = [*self.params, *(self.sweep or ()), *(self.tune.grid if self.tune else ())]
         for name in names:
             if names.count(name) > 1:
@@ -164,5 +209,13 @@ class Experiment(Section):
     evaluation: Evaluation = Evaluation()
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     scale: Scale = "none"
+    metrics: Annotated[list[MetricName], Field(min_length=1), BeforeValidator(_as_list)] | None = (
+        None
+    )
+    timeout: float | None = Field(default=None, gt=0, le=1e6)
+    like: Name | None = None
     paper_table: Literal["yahoo", "scene", "yeast"] | None = None
     learners: dict[Name, LearnerEntry] = Field(min_length=1)
+
+    def evaluation_of(self, entry: DatasetEntry) -> Evaluation:
+        return entry.evaluation or self.evaluation

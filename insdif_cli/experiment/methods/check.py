@@ -31,9 +31,14 @@ def check(method: Method) -> dict[str, Any]:
     else:
         *_, estimator = (_check_foreign(method, setting) for setting in settings)
 
+    has_scores = any(hasattr(estimator, output) for output in OUTPUTS[:2])
+    if method.threshold is not None and not has_scores:
+        raise InputError(
+            f"{method.use} gives no scores, so there is nothing for a threshold to cut."
+        )
     if tune := method.tune:
-        needed = OUTPUTS[:2] if metric_named(tune.metric).needs_scores else OUTPUTS[2:]
-        if not any(hasattr(estimator, output) for output in needed):
+        has_sets = hasattr(estimator, "predict") or method.threshold is not None
+        if not (has_scores if metric_named(tune.metric).needs_scores else has_sets):
             raise InputError(f"{method.use} gives no {tune.metric}, so it cannot be tuned by it.")
     return found
 

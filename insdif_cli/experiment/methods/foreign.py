@@ -35,19 +35,22 @@ class Foreign:
         scores = predictions = None
         if name := _score_method(model):
             raw = getattr(model, name)(_input_for(model, features))
-            scores = _checked(self._as_matrix(raw, shape[1]), shape, name)
+            scores = _checked(self._as_matrix(raw, shape[1], name), shape, name)
         if hasattr(model, "predict"):
             predictions = _predictions(model, features, shape)
         return scores, predictions
 
-    def _as_matrix(self, raw: Any, n_labels: int) -> Floats:
+    def _as_matrix(self, raw: Any, n_labels: int, name: str) -> Floats:
         """scikit-learn gives a list with a matrix per label, and a column per class seen."""
         is_list = isinstance(raw, list | tuple) or getattr(raw, "ndim", 2) == 3
         if is_list and len(raw) == n_labels and all(np.ndim(part) == 2 for part in raw):
             parts = [_numbers(part, "the list of scores") for part in raw]
         else:
             parts = [_numbers(raw, "the scores")]
-            if n_labels > 1 or parts[0].shape[1:] != (2,):
+            # Given one label, a classifier sees a single-label problem, and gives its classes.
+            has_classes = hasattr(self._model, "classes_") and name == "predict_proba"
+            n_classes = len(np.unique(self._labels)) if has_classes else 2
+            if n_labels > 1 or parts[0].shape[1:] != (n_classes,):
                 return parts[0]
         if len({len(part) for part in parts}) > 1 or any(p.shape[1] not in (1, 2) for p in parts):
             shapes = ", ".join(str(part.shape) for part in parts[:4])

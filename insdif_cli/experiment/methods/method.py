@@ -11,6 +11,7 @@ from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.methods.tuning import combinations
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
+from insdif_cli.metrics.definition import metric_named
 
 
 class Method(BaseModel, frozen=True):
@@ -22,6 +23,9 @@ class Method(BaseModel, frozen=True):
     one_vs_rest: bool = False
     tune: Tune | None = None
     swept: dict[str, Any] = {}
+    threshold: str | float | None = None
+    scores: str | None = None  # these two: where outputs that were made elsewhere lie
+    predictions: str | None = None
     # Known once it has been checked:
     caveat: str = ""
     tag: str = ""
@@ -36,6 +40,20 @@ class Method(BaseModel, frozen=True):
         return self.use in LEARNERS
 
     @property
+    def is_imported(self) -> bool:
+        return bool(self.scores or self.predictions)
+
+    @property
+    def needs_cuts(self) -> bool:
+        return isinstance(self.threshold, str)
+
+    @property
+    def tunes_its_sets(self) -> bool:
+        """Whether its threshold has a say in which setting is chosen."""
+        by_sets = self.tune and not metric_named(self.tune.metric).needs_scores
+        return bool(by_sets) and self.threshold is not None
+
+    @property
     def modules(self) -> dict[str, str]:
         """The versions of those that `use` names."""
         named = self.versions.keys() - self.files.keys() if self.given is None else ()
@@ -43,8 +61,9 @@ class Method(BaseModel, frozen=True):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All that decides its results, besides code."""
+        """All that decides its trials, besides code. A threshold is applied to them afterwards."""
         values = self.model_dump(include={"use", "scale", "one_vs_rest", "tune"})
+        values |= {"threshold": self.threshold} if self.tunes_its_sets else {}
         return values | {"params": dict(sorted(self.params.items()))}
 
 
@@ -69,7 +88,9 @@ def methods_of(config: Config) -> dict[str, Method]:
 def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
     use = key if entry.use is None else entry.use
     fields = dict(entry) | {"scale": entry.scale or config.experiment.scale}
-    if not isinstance(use, str):
+    if entry.scores or entry.predictions:
+        use, fields["scale"] = "imported", "none"
+    elif not isinstance(use, str):
         kind = use if hasattr(use, "__qualname__") else type(use)
         given, use = use, f"{kind.__module__}:{kind.__name__}"
         name = kind.__module__.removeprefix("insdif_cli.learners.")

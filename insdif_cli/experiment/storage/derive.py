@@ -12,6 +12,7 @@ from insdif_cli.experiment.config.load import load_entry
 from insdif_cli.experiment.config.schema import DatasetEntry
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.storage.trials import TrialStore, row_of
+from insdif_cli.metrics.definition import edge_columns
 
 
 def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
@@ -20,6 +21,7 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
     if not lacking:
         return run.results
     store, rows = TrialStore(run.folder), []
+    methods = {method.name: method for method in run.manifest.learners}
     labels_of = cache(lambda name: _labels(run, name))
     for trial in run.results.itertuples():
         if not (outcome := store.load(trial.trial)):
@@ -29,8 +31,9 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
             )
         if outcome.labels is None:
             outcome = outcome._replace(labels=labels_of(trial.dataset)[outcome.test_rows])
-        rows.append(row_of(outcome, lacking))
-    return run.results.join(pd.DataFrame(rows, run.results.index)[lacking].astype(float))
+        rows.append(row_of(outcome, methods[trial.learner], lacking))
+    new = [name for name in (*lacking, *edge_columns(lacking)) if name not in run.results]
+    return run.results.join(pd.DataFrame(rows, run.results.index, new).astype(float))
 
 
 def _labels(run: Run, name: str) -> Bools:

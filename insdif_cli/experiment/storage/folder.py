@@ -10,7 +10,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from insdif_cli.errors import InputError, InsdifError, listing
-from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, read_manifest
+from insdif_cli.experiment.storage.manifest import (
+    MANIFEST,
+    DamagedManifestError,
+    Manifest,
+    read_manifest,
+)
+from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS
 from insdif_cli.experiment.storage.trials import TrialStore
 from insdif_cli.files import PARTIAL_SUFFIX, bundled
 
@@ -35,11 +41,16 @@ def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
     contents = [path.name for path in folder.glob("*") if not _is_scaffolding(path)]
     if force or not contents:
         return
+    has_trials = any(TrialStore(folder).folder.glob("*.npz"))
     if MANIFEST not in contents:
+        if has_trials and set(contents) <= {"trials", SPLITS, METRICS_FILE}:
+            return
         raise InputError(f"{folder} holds other files ({listing(sorted(contents), 3)}). {_WAY_OUT}")
     try:
         there = read_manifest(folder)
     except InputError as error:
+        if has_trials and isinstance(error, DamagedManifestError):
+            return  # each trial proves for itself what it is of
         raise InputError(f"{error} {_WAY_OUT}") from error
     names, own_names = ({each.name for each in m.datasets} for m in (there, manifest))
     if there.config.name != manifest.config.name or not names & own_names:

@@ -1,10 +1,12 @@
 """manifest.json: what a run is of. Older versions are brought up to date as they are read."""
 
 import json
+from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
@@ -28,6 +30,9 @@ class DatasetRecord(BaseModel):
     notes: list[str]
     evaluation: Evaluation
     n_splits: int
+    source: str | None = None  # its name in the catalog
+    warnings: list[str] = []
+    label_sets: int | None = None  # version 1 did not count them
 
 
 class Settings(BaseModel, extra="allow"):
@@ -37,6 +42,7 @@ class Settings(BaseModel, extra="allow"):
     seed: int
     datasets: list[dict[str, Any]]
     paper_table: str | None = None
+    metrics: list[str] | None = None
 
 
 class Manifest(BaseModel):
@@ -52,6 +58,21 @@ class Manifest(BaseModel):
     def places(self) -> list[Place]:
         splits = ((data.name, split) for data in self.datasets for split in range(data.n_splits))
         return [(*split, method.name) for split in splits for method in self.learners]
+
+
+class DamagedManifestError(InputError):
+    pass
+
+
+def warnings_about(datasets: dict[str, DatasetRecord]) -> Iterator[str]:
+    for name, data in datasets.items():
+        yield from (f"{name}: {text}." for text in data.warnings)
+    for (first, one), (second, other) in combinations(datasets.items(), 2):
+        if one.hash == other.hash or one.fingerprint == other.fingerprint:
+            yield (
+                f"{first} and {second} are the same {one.examples:,} examples under two names. "
+                "Ranks and tests across data sets count them twice."
+            )
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -71,14 +92,16 @@ def read_manifest(folder: Path) -> Manifest:
         )
     try:
         return Manifest.model_validate(migrations.manifest(values))
-    except (ValidationError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         at = ".".join(map(str, error.errors()[0]["loc"])) if hasattr(error, "errors") else error
-        raise InputError(f"{path} is damaged at {at}. Run the experiment again.") from error
+        raise DamagedManifestError(
+            f"{path} is damaged at {at}. Run the experiment again."
+        ) from error
 
 
 def read_json(path: Path) -> dict[str, Any]:
     try:
         values = json.loads(File(path).text)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        raise DamagedManifestError(f"{path} is damaged ({error}). Run its config again.") from error
     return values if isinstance(values, dict) else {}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.experiment.config.schema import Evaluation
 
 _VERSION_1_CAVEATS = {
@@ -15,8 +16,11 @@ _VERSION_1_CAVEATS = {
 def manifest(values: dict[str, Any]) -> dict[str, Any]:
     if values["version"] == 1:
         evaluation = values["config"]["evaluation"]
-        for data in values["datasets"]:
+        for data, entry in zip(values["datasets"], values["config"]["datasets"], strict=True):
+            data["source"] = entry["path"] if entry["path"] in CATALOG else None
             data |= {"evaluation": evaluation, "n_splits": Evaluation(**evaluation).n_splits}
         for learner in values["learners"]:
             learner |= _VERSION_1_CAVEATS.get(learner["use"], {})
+            if learner["use"] == "ranksvm":
+                learner["params"]["solver"] = "coordinate"
     return values

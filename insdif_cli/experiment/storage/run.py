@@ -22,12 +22,12 @@ from insdif_cli.experiment.storage.manifest import (
     read_manifest,
 )
 from insdif_cli.files import as_csv, escape_formula, write_text
-from insdif_cli.metrics.definition import DEFAULT, METRICS
+from insdif_cli.metrics.definition import DEFAULT, edge_columns, recorded
 
 SPLITS, METRICS_FILE = "splits.json", "metrics.csv"
-PLACE, _TEXTS = ["dataset", "split", "learner"], ["tuned", "warnings", "trial"]
+PLACE, _TEXTS = ["dataset", "split", "learner"], ["tuned", "warnings", "trial", "diagnostics"]
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
-_ALWAYS = [*PLACE, *DEFAULT, *_FACTS, *_TEXTS]  # the columns of every version, in their order
+_ALWAYS = [*PLACE, *DEFAULT, *_FACTS, *_TEXTS[:3]]  # the columns of every version, in their order
 
 Splits = dict[str, list[str]]  # by data set, each split's test rows as ranges
 
@@ -70,10 +70,12 @@ def write_description(folder: Path, manifest: Manifest, splits: Splits) -> None:
 def write_results(folder: Path, manifest: Manifest, rows: dict[Place, Any]) -> pd.DataFrame:
     places = filter(rows.__contains__, manifest.places())
     records = [dict(zip(PLACE, place, strict=True)) | rows[place] for place in places]
-    results = pd.DataFrame(records, columns=list(dict.fromkeys([*_ALWAYS, *METRICS])))
+    counts = [name for name in edge_columns(recorded()) if name not in _ALWAYS]
+    columns = dict.fromkeys([*_ALWAYS, *recorded(), *counts, *_TEXTS])
+    results = pd.DataFrame(records, columns=list(columns))
     if records:
-        write_text(folder / METRICS_FILE, as_csv(results))
-    return results.astype(dict.fromkeys(METRICS, float))
+        write_text(folder / METRICS_FILE, as_csv(results.astype(dict.fromkeys(counts, "Int64"))))
+    return results.astype(dict.fromkeys([*recorded(), *counts, *_FACTS[:2]], float))
 
 
 def read_run(folder: Path) -> Run:
@@ -99,6 +101,7 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
     if wrong := [name for name in (*_ALWAYS, *sheet.names) if sheet.names.count(name) != 1]:
         raise file.error(1, f"there must be one column {wrong[0]!r}.")
     results = sheet.frame(as_text=True).set_axis(sheet.names, axis=1)
+    results = results.reindex(columns=list(dict.fromkeys([*results, *_TEXTS])))
 
     def refuse(is_wrong: Any, problem: str) -> None:
         if is_wrong.any():
@@ -107,13 +110,22 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
     for name, cells in results.drop(columns=["dataset", "learner", *_TEXTS]).items():
         is_wrong = ~np.isfinite(pd.to_numeric(cells, errors="coerce").astype(float))
         is_count = name in ("split", *_FACTS[2:])
-        may_be_empty = not is_count and name not in _FACTS
-        refuse(is_wrong & (cells.notna() | (not may_be_empty)), f"{name} is not a number.")
+        refuse(is_wrong & (cells.notna() | is_count), f"{name} is not a number.")
         results[name] = cells.astype(float).astype(int if is_count else float)
     for name, records in (("dataset", manifest.datasets), ("learner", manifest.learners)):
         names = {escape_formula(each.name).lstrip(" "): each.name for each in records}
         results[name] = results[name].str.lstrip(" ").map(names)
-    results[_TEXTS] = results[_TEXTS].fillna("").astype(str)
+    results[_TEXTS] = results[_TEXTS].astype(object).fillna("").astype(str)
+    for name in ("tuned", "diagnostics"):
+        refuse(~results[name].map(_is_mapping), f"{name} is not a JSON object.")
+    refuse(results[_FACTS].lt([0, 0, 1, 1, 0]).any(axis=1), "a time or a size is too small.")
     refuse(~results.set_index(PLACE).index.isin(manifest.places()), "the run has no such trial.")
     refuse(results.duplicated(PLACE), "this trial is listed twice.")
     return results
+
+
+def _is_mapping(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text or "{}"), dict)
+    except (ValueError, RecursionError):
+        return False

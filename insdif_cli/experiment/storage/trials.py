@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from insdif_cli.experiment.methods import thresholds
+from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
-from insdif_cli.metrics.definition import METRICS, measure
+from insdif_cli.metrics.definition import measure, recorded
 from insdif_cli.metrics.outputs import rankable
 
 VERSION = 2
@@ -36,9 +38,12 @@ class TrialStore:
         return Outcome(header["facts"], **arrays)
 
 
-def row_of(outcome: Outcome, metrics: list[str] | None = None) -> dict[str, Any]:
+def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -> dict[str, Any]:
     """A trial's row of metrics.csv, less the columns that name it."""
-    facts, test_rows, labels, scores, predictions = outcome
+    facts, test_rows, labels, scores, predictions, cuts = outcome
     assert labels is not None
-    counts = {"n_test": len(test_rows), "n_unranked": int((~rankable(labels)).sum())}
-    return facts | counts | measure(metrics or METRICS, labels, scores, predictions)
+    outputs = thresholds.applied(method.threshold, cuts, scores, predictions)
+    row = facts | measure(metrics or recorded(), labels, *outputs)
+    if method.needs_cuts:
+        row["fit_seconds"] += facts["cut_seconds"]
+    return row | {"n_test": len(test_rows), "n_unranked": int((~rankable(labels)).sum())}

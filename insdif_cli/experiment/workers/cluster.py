@@ -5,7 +5,7 @@ import pickle
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -50,6 +50,17 @@ def connect(address: str) -> Iterator[Executor]:
 
 
 def _run_on(client: Any, jobs: list[Job], examples: dict[str, Examples]) -> Finished:
+    """Dask blames all that a dying worker held, so each of those is tried again, alone."""
+    suspects = yield from _submit(client, jobs, examples)
+    for job in suspects:
+        if (yield from _submit(client, [job], examples)):
+            yield job, Failure("Several Dask workers died as they ran this trial, and it alone.")
+
+
+def _submit(
+    client: Any, jobs: list[Job], examples: dict[str, Examples]
+) -> Generator[tuple[Job, Any], None, list[Job]]:
+    """Returns the jobs that were lost with their workers."""
     from distributed import KilledWorker, as_completed
 
     # A task, not scattered data: the scheduler can then restore it if every holder dies.
@@ -58,9 +69,10 @@ def _run_on(client: Any, jobs: list[Job], examples: dict[str, Examples]) -> Fini
         shared = {
             name: client.submit(pickle.loads, pickle.dumps(each), pure=False)
             for name, each in examples.items()
+            if any(job.dataset == name for job in jobs)
         }
     code = versions.of_insdif(), versions.of_libraries()
-    futures = {}
+    futures, lost = {}, []
     for rank, job in enumerate(jobs):
         # As bytes, so that dask does not look inside it for tasks.
         arguments = pickle.dumps(job), shared[job.dataset or ""], code
@@ -73,7 +85,8 @@ def _run_on(client: Any, jobs: list[Job], examples: dict[str, Examples]) -> Fini
             try:
                 outcome = future.result()
             except KilledWorker:
-                outcome = Failure("It was running on several workers as they died.")
+                lost.append(futures.pop(future))
+                continue
             except Exception as error:
                 raise _lost(error) from error
             yield futures.pop(future), outcome
@@ -81,6 +94,7 @@ def _run_on(client: Any, jobs: list[Job], examples: dict[str, Examples]) -> Fini
     finally:
         for future in [*futures, *shared.values()]:
             future.release()
+    return lost
 
 
 def _wait(client: Any, completed: Any) -> None:

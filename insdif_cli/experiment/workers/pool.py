@@ -4,8 +4,10 @@ Each worker has a pipe of its own, unlike in joblib's pool. So a worker that die
 own job with it, and a job can wait for memory without holding up smaller ones.
 """
 
+import math
 import pickle
 import tempfile
+import time
 from collections.abc import Callable, Generator, Mapping
 from functools import partial
 from multiprocessing.connection import wait
@@ -15,9 +17,9 @@ from typing import Any, NamedTuple
 import joblib
 
 from insdif_cli.experiment.outcome import Examples, Failure
-from insdif_cli.experiment.workers.process import Worker
+from insdif_cli.experiment.workers.process import STARTED, Worker
 from insdif_cli.files import PARTIAL_SUFFIX
-from insdif_cli.learners._core.costs import Cost, available_memory
+from insdif_cli.learners._core.costs import Cost, shared_memory
 
 _MEMORY_SHARE = 0.8
 
@@ -29,6 +31,8 @@ class Job(NamedTuple):
     is_foreign: bool = True  # then it gets a new process, which nothing else uses after it
     cost: Cost = Cost(0, 0)
     modules: Mapping[str, str] = {}  # the version of each that it imports by name
+    timeout: float | None = None
+    warm_up: bytes | None = None  # a pickled function to call first, off the clock
 
 
 Finished = Generator[tuple[Job, Any], None, None]
@@ -41,7 +45,7 @@ def run_locally(
     """Each job's result or `Failure`, as it ends. Scratch files go in `folder`."""
     waiting, has_died, idle = list(jobs), set[str](), list[Worker]()
     busy: dict[Worker, Job] = {}
-    limit, memory = limit or joblib.cpu_count(), _MEMORY_SHARE * available_memory()
+    limit, memory = limit or joblib.cpu_count(), _MEMORY_SHARE * shared_memory()
     scratch = tempfile.TemporaryDirectory(PARTIAL_SUFFIX, ".", folder and folder.absolute(), True)
     files = {name: Path(scratch.name, str(number)) for number, name in enumerate(examples)}
 
@@ -60,14 +64,20 @@ def run_locally(
                 joblib.dump(examples[job.dataset or ""], data)
             worker = idle.pop() if idle and not job.is_foreign else Worker()
             busy[worker] = job
-            worker.send(pickle.dumps(partial(_call, job.call, Path(scratch.name), data)))
+            call = pickle.dumps(partial(_call, job.call, Path(scratch.name), data))
+            worker.send(call, job.warm_up, job.timeout)
 
     try:
         start_what_fits()
         while busy:
-            worker = _first_ready(list(busy))
-            result, job = worker.receive(), busy.pop(worker)
-            if result is not None and not job.is_foreign:
+            worker, is_late = _first_ready(list(busy))
+            if (result := None if is_late else worker.receive()) is STARTED:
+                continue
+            job = busy.pop(worker)
+            if is_late:
+                worker.stop()
+                result = Failure(f"It was stopped at the timeout of {job.timeout:g} seconds.")
+            elif result is not None and not job.is_foreign:
                 idle.append(worker)
             else:
                 cause = worker.stop(gently=True)
@@ -89,7 +99,13 @@ def _call(call: bytes, *arguments: Any) -> Any:
     return pickle.loads(call)(*arguments)
 
 
-def _first_ready(workers: list[Worker]) -> Worker:
+def _first_ready(workers: list[Worker]) -> tuple[Worker, bool]:
+    """A worker that has replied or died, or else one whose time is up; and which of the two."""
     # A child of a dead worker may keep its pipe open, so wait on the process too.
     ends = {end: worker for worker in workers for end in (worker.pipe, worker.process.sentinel)}
-    return ends[wait(list(ends))[0]]
+    soonest = min(workers, key=lambda worker: worker.deadline)
+    left = soonest.deadline - time.monotonic()
+    if left <= 0 and not soonest.pipe.poll():
+        return soonest, True
+    ready = wait(list(ends), None if math.isinf(left) else max(left, 0))
+    return (ends[ready[0]], False) if ready else (soonest, True)

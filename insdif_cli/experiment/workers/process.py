@@ -5,12 +5,14 @@ context or state from the caller, and starts in milliseconds.
 """
 
 import atexit
+import math
 import multiprocessing
 import os
 import pickle
 import signal
 import sys
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +29,7 @@ from insdif_cli.experiment.outcome import Failure
 _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
 _PRELOADED = ["insdif_cli.experiment.workers.tasks", "numba"]
 _SECONDS_TO_LEAVE = 2
+STARTED = True
 
 
 def start_server() -> None:
@@ -54,17 +57,20 @@ class Worker:
             self.process.start()
         theirs.close()
 
-    def send(self, call: bytes) -> None:
-        """`call` is a pickled function of no arguments."""
-        self._ticket = uuid.uuid4()
+    def send(self, call: bytes, warm_up: bytes | None, timeout: float | None) -> None:
+        """Both are pickled functions of no arguments. The clock starts after the `warm_up`."""
+        self._ticket, self._timeout, self.deadline = uuid.uuid4(), timeout or math.inf, math.inf
         with suppress(OSError):  # it has died, which `receive` reports
-            self.pipe.send((self._ticket, call))
+            self.pipe.send((self._ticket, call, warm_up))
 
     def receive(self) -> Any:
-        """None if the process died, or if the reply is not its answer to the last call."""
+        """The result, or STARTED. None if the process died, or if what came is not its answer to
+        the last call."""
         with suppress(EOFError, OSError, ValueError, TypeError, pickle.UnpicklingError):
             ticket, pid, result = self.pipe.recv() if self.pipe.poll() else (None, None, None)
-            return result if (ticket, pid) == (self._ticket, self.process.pid) else None
+            if (ticket, pid) == (self._ticket, self.process.pid):
+                self.deadline = time.monotonic() + self._timeout
+                return result
         return None
 
     def stop(self, gently: bool = False) -> str:
@@ -106,7 +112,10 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
     pid = os.getpid()
     with suppress(EOFError, OSError):
         while True:
-            ticket, call = pipe.recv()
+            ticket, call, warm_up = pipe.recv()
+            if warm_up:
+                _result_of(warm_up)  # what fails here fails again below, and is reported
+            pipe.send((ticket, pid, STARTED))
             result = _result_of(call)
             if os.getpid() != pid:  # a method forked, and let the child return
                 os._exit(0)

@@ -1,5 +1,6 @@
 """Trials as jobs, with their costs."""
 
+import pickle
 from functools import partial
 
 import cloudpickle
@@ -8,6 +9,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import Indices, stored_values
 from insdif_cli.errors import InputError
+from insdif_cli.experiment.config.schema import Experiment
 from insdif_cli.experiment.methods.build import build
 from insdif_cli.experiment.methods.check import check
 from insdif_cli.experiment.methods.method import Method
@@ -21,13 +23,14 @@ _WORKING_COPIES = 4  # of the features, in a running trial
 _WORKER_BYTES = 150 << 20
 
 
-def checked(methods: list[Method]) -> dict[str, dict[str, object] | Failure]:
+def checked(methods: list[Method], timeout: float | None) -> dict[str, dict[str, object] | Failure]:
     """What `check` finds of each method. A user's code never runs in the caller's process."""
     found: dict[str, dict[str, object] | Failure] = {}
     jobs = []
     for method in methods:
         if method.versions:
-            jobs.append(Job(method.name, cloudpickle.dumps(partial(tasks.check_method, method))))
+            call = cloudpickle.dumps(partial(tasks.check_method, method))
+            jobs.append(Job(method.name, call, timeout=timeout))
             continue
         try:
             found[method.name] = check(method)
@@ -37,7 +40,7 @@ def checked(methods: list[Method]) -> dict[str, dict[str, object] | Failure]:
 
 
 def jobs_on(
-    name: str, examples: Examples, trials: list[tuple[str, Method, Indices]], seed: int
+    name: str, examples: Examples, trials: list[tuple[str, Method, Indices]], experiment: Experiment
 ) -> list[Job]:
     """`trials` holds the key, the method and the test rows of each."""
     (count, width), values = examples.features.shape, stored_values(examples.features)
@@ -48,8 +51,12 @@ def jobs_on(
         size = Size(n_train, len(rows), width, examples.labels.shape[1], int(per_row * n_train))
         seconds, memory = _cost(method, size)
         cost = Cost(seconds, memory + _WORKING_COPIES * data_bytes + _WORKER_BYTES)
-        call = cloudpickle.dumps(partial(tasks.do_trial, method, rows, seed))
-        jobs.append(Job(key, call, name, bool(method.versions), cost, method.modules))
+        call = cloudpickle.dumps(partial(tasks.do_trial, method, rows, experiment.seed))
+        job = Job(key, call, name, bool(method.versions), cost, method.modules, experiment.timeout)
+        if not job.is_foreign:
+            variant = {k: v for k, v in method.params.items() if isinstance(v, str)}
+            job = job._replace(warm_up=pickle.dumps(partial(tasks.warm_up, method.use, **variant)))
+        jobs.append(job)
     return jobs
 
 
@@ -58,5 +65,5 @@ def _cost(method: Method, size: Size) -> Cost:
         return unknown_cost(size)
     settings = combinations(method.tune.grid if method.tune else {})
     costs = [build(method, 0, setting)._cost(size) for setting in settings]
-    fits = method.tune.folds if method.tune else 1
+    fits = (method.tune.folds if method.tune else 1) * (3 if method.needs_cuts else 1)
     return Cost(fits * sum(cost.seconds for cost in costs), max(cost.memory for cost in costs))

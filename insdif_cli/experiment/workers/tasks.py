@@ -22,8 +22,6 @@ def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
 
 def do_trial(method: Method, test_rows: Indices, seed: int, scratch: Path, data: Path) -> Outcome:
     _install(method, scratch)
-    if method.is_built_in:
-        _warm_up(method.use)
     features, labels = joblib.load(data, mmap_mode="c")  # all workers share these pages
     features = np.asarray(features) if isinstance(features, np.ndarray) else features
     return run_trial(method, Examples(features, np.asarray(labels)), test_rows, seed)
@@ -35,6 +33,6 @@ def _install(method: Method, scratch: Path) -> None:
 
 
 @cache
-def _warm_up(use: str) -> None:
+def warm_up(use: str, /, **variant: str) -> None:
     """Load or compile a built-in learner's inner loops, so that no trial's time includes that."""
-    learner_class(use)().fit(np.eye(3), np.eye(3, dtype=bool))
+    learner_class(use)(**variant).fit(np.eye(3), np.eye(3, dtype=bool))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.arrays import Bools, Floats, Matrix, used_columns
 from insdif_cli.learners._boosting.lanes import LANES, aligned_zeros
 from insdif_cli.learners._boosting.stump_scan import RUN, least_z
 from insdif_cli.learners._boosting.tails import Tails
@@ -23,6 +23,9 @@ class Cut(NamedTuple):
 
 class StumpSearch:
     def __init__(self, features: Matrix, n_labels: int) -> None:
+        self._features = np.arange(0 if sparse.issparse(features) else features.shape[1])
+        if sparse.issparse(features):
+            self._features, features = used_columns(features)
         self._columns = sparse.csc_matrix(features)
         self.everyone = Tails.of(self._columns)
         runs = features.shape[0] // RUN + 2
@@ -53,7 +56,7 @@ class StumpSearch:
         low, high, sides = _divide(values, right, tails.sides)
         midpoint = low / 2 + high / 2
         # Between neighbouring floats, the midpoint may round up to the higher one.
-        return feature, midpoint if midpoint < high else low, sides
+        return int(self._features[feature]), midpoint if midpoint < high else low, sides
 
 
 @compiled

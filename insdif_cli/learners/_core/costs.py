@@ -1,6 +1,9 @@
 """Rough costs of a fit, to order trials and to refuse what memory cannot hold."""
 
 import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +12,12 @@ import psutil
 from insdif_cli.errors import InsdifError
 
 GIB = 1 << 30
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_PROC, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# For each version of cgroups: its folder, its limit, and what counts against that for good.
+_VERSIONS = {
+    "": ("", "memory.max", "anon"),
+    "memory": ("memory", "memory.limit_in_bytes", "total_rss"),
+}
 
 
 class Size(NamedTuple):
@@ -35,9 +43,37 @@ class NotEnoughMemoryError(InsdifError, MemoryError):
 
 
 def available_memory() -> int:
-    """Free bytes on this machine, or the container's limit where that is less."""
-    limits = [Path(file).read_text().strip() for file in _CGROUP_LIMITS if Path(file).is_file()]
-    return min([psutil.virtual_memory().available, *map(int, filter(str.isdigit, limits))])
+    """Bytes that this process may still take, under `ulimit -v` too."""
+    room, process = [shared_memory()], psutil.Process()
+    if hasattr(psutil, "RLIMIT_AS") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        room.append(limit - process.memory_info().vms)
+    return max(0, min(room))
+
+
+def shared_memory() -> int:
+    """Bytes free for this process and its children: on the machine, and in each cgroup above it."""
+    return max(0, min([psutil.virtual_memory().available, *_room_in_cgroups()]))
+
+
+def _room_in_cgroups() -> Iterator[int]:
+    for line in _PROC.read_text().splitlines() if _PROC.exists() else ():
+        _, controller, own = line.split(":", 2)
+        if controller not in _VERSIONS:
+            continue
+        root, limit_file, counted = _VERSIONS[controller]
+        for group in (
+            Path(own.lstrip("/")),
+            *Path(own.lstrip("/")).parents,
+        ):  # Slurm limits the job's
+            with suppress(OSError, ValueError):  # hidden from here, or "max"
+                folder = _CGROUPS / root / group
+                limit, stats = int((folder / limit_file).read_text()), folder / "memory.stat"
+                used = (
+                    re.findall(rf"^{counted} (\d+)", stats.read_text(), re.M)
+                    if stats.exists()
+                    else []
+                )
+                yield limit - sum(map(int, used))
 
 
 def require_memory(needed: float, what: str, way_out: str) -> None:

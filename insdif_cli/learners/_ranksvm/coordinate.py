@@ -1,22 +1,14 @@
 """Coordinate ascent on Rank-SVM's dual, which has a variable per (example, true, false label)."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.costs import require_memory
+from insdif_cli.learners._ranksvm.solution import Solution
 
 
-class Solution(NamedTuple):
-    dual_coef: Floats  # examples x labels
-    scores: Floats  # of the training examples
-    gap: float
-    epochs: int
-
-
-def solve_dual(
+def solve(
     kernel: Floats, labels: Bools, C: float, tol: float, max_epochs: int, rng: np.random.RandomState
 ) -> Solution:
     n_true = labels.sum(axis=1)
@@ -37,7 +29,7 @@ def solve_dual(
         primal = half_norm + _hinge_loss(true_first, n_true, limits, scores)
         gap = float((primal - (alpha.sum() - half_norm)) / primal) if primal > 0 else 0.0
         epochs += 1
-    return Solution(beta, scores.T, gap, epochs)
+    return Solution(beta, np.zeros(len(scores)), scores.T, gap, epochs)
 
 
 @compiled

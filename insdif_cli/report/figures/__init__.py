@@ -6,7 +6,7 @@ from importlib import import_module
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Picture
 
-CHARTS = ("samples", "sweep", "critical_difference", "time")
+CHARTS = ("critical_difference", "sweep", "samples", "time")
 
 
 def pictures_of(analysis: Analysis) -> Iterator[Picture]:

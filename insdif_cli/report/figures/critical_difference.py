@@ -13,23 +13,34 @@ from insdif_cli.report.figures import style
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
-    caption = "Average ranks. A bar joins learners that Nemenyi's test cannot tell apart."
     for metric in analysis.rankings:
+        caption = "Average ranks. A bar joins learners that Nemenyi's test cannot tell apart."
+        if analysis.has_control(metric):
+            caption = (
+                "Average ranks. The bar covers those that the Bonferroni-Dunn test cannot tell "
+                f"from {analysis.reference}'s."
+            )
         title = f"Critical differences: {metric_named(metric).title}"
         yield Picture(title, caption, partial(_draw, analysis, metric), is_narrow=True)
 
 
 def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
-    result, labels = analysis.rankings[metric], style.labels_of(analysis.comparison.methods)
+    result, reach = analysis.rankings[metric], analysis.critical_difference(metric)
+    labels = style.labels_of(analysis.comparison.methods, round(5 * width))
     names = sorted(result.ranks, key=result.ranks.__getitem__)
     ranks, count = np.sort(list(result.ranks.values())), len(names)
-    figure = Figure((width, 1.0 + 0.12 * count), layout="constrained")
-    axes, reach, depth = figure.subplots(), 0, 0.0
-    for first in range(count):
-        last = np.flatnonzero(ranks <= ranks[first] + result.critical_difference)[-1]
-        if last > max(first, reach):
-            reach, depth = last, depth + 0.35
-            axes.plot(ranks[[first, last]], [depth] * 2, color=style.BLUE, linewidth=3, zorder=3)
+    if analysis.has_control(metric):
+        bars = [np.clip(result.ranks[analysis.reference] + np.array([-reach, reach]), 1, count)]
+    else:
+        lasts = np.searchsorted(ranks, ranks + reach, "right") - 1
+        firsts = np.unique(lasts, return_index=True)[1]  # of each group that is in no larger one
+        bars = [ranks[[first, lasts[first]]] for first in firsts if lasts[first] > first]
+    lines = max(1 + labels[name].count("\n") for name in names)
+    depth, row_inches = 0.4 / lines * len(bars), 0.03 + 0.14 * lines
+    figure = Figure((width, 0.55 + row_inches * (depth + count / 2 + 1)), layout="constrained")
+    axes = figure.subplots()
+    for number, ends in enumerate(bars, 1):
+        axes.plot(ends, [0.4 / lines * number] * 2, color=style.BLUE, linewidth=2.5, zorder=3)
     for position, (name, rank) in enumerate(zip(names, ranks, strict=True)):
         on_left = position < count / 2
         height = depth + 1 + (position if on_left else count - 1 - position)
@@ -38,8 +49,13 @@ def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
         axes.annotate(
             labels[name], (edge, height), (gap, 0), textcoords="offset points", ha=side, va="center"
         )
-    title = f"{metric_named(metric).title} (CD {result.critical_difference:.2f})"
-    axes.set(title=title, xticks=range(1, count + 1), yticks=[], ylim=(depth + count / 2 + 1, 0))
+    title = f"{metric_named(metric).title} (CD {reach:.2f})"
+    axes.set(
+        title=title,
+        xticks=range(1, count + 1, 1 + count // round(3.5 * width)),
+        yticks=[],
+        ylim=(depth + count / 2 + 1, 0),
+    )
     axes.xaxis.tick_top()
     axes.spines[:].set_visible(False)
     axes.spines["top"].set(visible=True, bounds=(1, count))

@@ -14,7 +14,9 @@ from insdif_cli.report.figures import style
 def pictures(analysis: Analysis) -> Iterator[Picture]:
     for dataset, unit, where in style.subjects(analysis):
         caption = f"A dot is one {unit}, and the bar is the mean."
-        yield Picture(f"Each {unit}{where}", caption, partial(_draw, analysis, dataset))
+        yield Picture(
+            f"Each {unit}{where}", caption, partial(_draw, analysis, dataset), is_for_print=False
+        )
 
 
 def _draw(analysis: Analysis, dataset: str, width: float) -> Figure:

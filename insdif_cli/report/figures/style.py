@@ -1,6 +1,7 @@
 """What the charts share: their look, their panels, and how they are saved."""
 
 import io
+import textwrap
 import warnings
 from typing import Any
 
@@ -25,19 +26,27 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
 }
+_PRINT: Any = {"font.size": 7, "axes.titlesize": 8, "pdf.fonttype": 42, "lines.linewidth": 1}
+_NO_METADATA = {"svg": ("Date", "Creator", "Format", "Type"), "pdf": ("CreationDate",)}
 
 
-def as_svg(picture: Picture, width: float) -> bytes:
-    stream, metadata = io.BytesIO(), dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser has its own
-        picture.draw(width).savefig(stream, format="svg", metadata=metadata)
+def saved(picture: Picture, width: float, format_: str) -> bytes:
+    """As svg, for a page, or as pdf, for print. The same results give the same bytes."""
+    stream, metadata = io.BytesIO(), dict.fromkeys(_NO_METADATA[format_])
+    with (
+        matplotlib.rc_context(_STYLE | (_PRINT if format_ == "pdf" else {})),
+        warnings.catch_warnings(),
+    ):
+        if format_ == "svg":  # the browser draws the text, with its own fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        picture.draw(width).savefig(stream, format=format_, metadata=metadata)
     return stream.getvalue()
 
 
-def labels_of(methods: dict[str, Method]) -> dict[str, str]:
+def labels_of(methods: dict[str, Method], wrap_at: int = 60) -> dict[str, str]:
     short = {n: n if len(n) <= 36 else f"{n[:17]}…{n[-18:]}" for n in methods}
-    return {n: f"{short[n]} ({m.tag})" if m.tag else short[n] for n, m in methods.items()}
+    tagged = {n: f"{short[n]} ({m.tag})" if m.tag else short[n] for n, m in methods.items()}
+    return {name: textwrap.fill(label, wrap_at) for name, label in tagged.items()}
 
 
 def subjects(analysis: Analysis) -> list[tuple[str, str, str]]:
@@ -53,7 +62,7 @@ def panels(
     metrics: list[str], width: float, height: float, rows: list[str] | None = None
 ) -> tuple[Figure, dict[str, Axes]]:
     """A panel per metric, as many abreast as fit. With `rows`, each has a row per label."""
-    abreast = max(1, min(len(metrics), int(width / 2.1)))
+    abreast = max(1, min(len(metrics), max(2, int(width / 2.1))))
     lines = -(-len(metrics) // abreast)
     figure = Figure((width, lines * height), layout="constrained")
     found = {m: figure.add_subplot(lines, abreast, at) for at, m in enumerate(metrics, 1)}

@@ -37,7 +37,7 @@ def _draw(
         place = setting[across] if is_numeric else levels[across].index(str(setting[across]))
         lines.setdefault(rest, {})[name] = place
 
-    figure, panels = style.panels(analysis.comparison.metrics, width, 2.5)
+    figure, panels = style.panels(analysis.comparison.metrics, width, min(2.5, width / 2.2))
     marks = {}
     for metric, axes in panels.items():
         axes.set_xlabel(across)

@@ -14,7 +14,8 @@ from insdif_cli.report.figures import style
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
     metrics = sorted(analysis.comparison.metrics, key=lambda name: name != "average_precision")
-    if shown := [name for name in metrics if not analysis.values(analysis.whole, name).empty]:
+    shown = [name for name in metrics if not analysis.values(analysis.whole, name).empty]
+    if shown and analysis.comparison.results.fit_seconds.count():
         caption = "Mean seconds to fit and predict a split, on one core of the machine that ran it."
         yield Picture("Time against accuracy", caption, partial(_draw, analysis, shown[0]))
 
@@ -26,9 +27,10 @@ def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
     spent = (trials.fit_seconds + trials.predict_seconds).groupby(trials.learner).mean()
     means, labels = (
         values.mean().sort_values(ascending=False),
-        style.labels_of(analysis.comparison.methods),
+        style.labels_of(analysis.comparison.methods, round(5 * width)),
     )
-    figure = Figure((width, max(3.0, 0.25 * len(means))), layout="constrained")
+    means = means[spent[means.index].notna().to_numpy()]  # imported outputs have no time
+    figure = Figure((width, max(min(3.0, width * 0.7), 0.25 * len(means))), layout="constrained")
     axes = figure.subplots()
     marks = [
         axes.plot(spent[name], mean, marker, markersize=7)[0]

@@ -23,8 +23,16 @@ class PaperTable(NamedTuple):
 
 @cache
 def paper_tables() -> dict[str, PaperTable]:
-    paper = yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
-    return {name: _table(name, paper) for name in paper["tables"]}
+    return {name: _table(name, _paper()) for name in _paper()["tables"]}
+
+
+def citation() -> str:
+    return _paper()["citation"]
+
+
+@cache
+def _paper() -> dict[str, Any]:
+    return yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
 
 
 def _table(name: str, paper: dict[str, Any]) -> PaperTable:
@@ -52,9 +60,7 @@ def _table(name: str, paper: dict[str, Any]) -> PaperTable:
         for rival in claim["against"]
         if (claim["learner"], metric) in figures and (rival, metric) in figures
     ]
-    own = table.get("settings", {})
-    settings = {
-        learner: usual | own.get(learner, {}) for learner, usual in paper["settings"].items()
-    }
     head = name, table["number"], metrics, Evaluation(**table["evaluation"]), table["data"]
-    return PaperTable(*head, settings, pd.DataFrame(figures.values()), pd.DataFrame(claims))
+    return PaperTable(
+        *head, paper["settings"], pd.DataFrame(figures.values()), pd.DataFrame(claims)
+    )

@@ -5,7 +5,8 @@
 #            the ten-fold tables allow one published deviation. Yahoo's split is known and its
 #            deviation is across data sets, so it has fixed margins.
 # data       Fingerprints of the paper's data sets (datasets/hashing.py).
-# settings   Where a table departs from the `settings` below.
+citation: >-
+  Min-Ling Zhang and Zhi-Hua Zhou, "Multi-label learning by instance differentiation", AAAI 2007
 metrics: [hamming_loss, one_error, coverage, ranking_loss, average_precision]
 tables:
   yahoo:
@@ -36,8 +37,6 @@ tables:
     evaluation: {kind: cross-validation, folds: 10}
     data:
       scene: "96432ebed099500a"
-    settings:
-      ranksvm: {normalize: true}
     tolerance: std
     rows:
       insdif:     [[0.152, 0.016], [0.259, 0.030], [0.834, 0.091], [0.140, 0.018], [0.830, 0.019]]
@@ -65,7 +64,7 @@ settings:
   insdif: {ratio: 0.2, n_medoids: null, bags: prototypes, distance: hausdorff}
   boostexter: {rounds: 500, smoothing: 0.5}
   adtboost: {rounds: 50, smoothing: 1}
-  ranksvm: {C: 1, kernel: poly, degree: 8, gamma: 1, coef0: 1, normalize: false, tol: 0.01, max_iter: 1000}
+  ranksvm: {C: 1, kernel: poly, degree: 8, gamma: 1, coef0: 1, normalize: false, solver: frank-wolfe}
   cnmf: {C: 100, iterations: 10}
   bsvm: {C: null, top_label: true, tol: 0.001}
 
@@ -73,11 +72,22 @@ settings:
 calibrated:
   boostexter: smoothing
   adtboost: smoothing
+  ranksvm: solver
   cnmf: iteration count
   bsvm: top-label rule
 
-# Cells known to be worse than their tolerance. `--check` holds them to results/reference instead.
+# Cells known to lie outside their tolerance. `--check` holds them to results/reference instead.
 known_gaps:
+  - table: yahoo
+    learner: ranksvm
+    metrics: [one_error, coverage, ranking_loss, average_precision]
+    reason: >-
+      the solver of 2007 stops far from the optimum, so details that were never published decide
+      where it ends. It comes nearer to these cells than a converged one, but does not reach them.
+  - table: yahoo
+    learner: cnmf
+    metrics: [one_error, coverage, ranking_loss, average_precision]
+    reason: it is a reconstruction, made without CNMF's paper or code.
   - table: scene
     learner: cnmf
     metrics: [one_error, coverage, ranking_loss, average_precision]

@@ -36,9 +36,9 @@ def numbers_section(verdicts: Verdicts) -> Iterator[Block]:
         rows.append(
             [*map(Entry, figures), Entry(cell.verdict + gap, tone=_TONES.get(cell.verdict))]
         )
-    yield Table(["Learner", "Metric", "Published", "Ours", "Tol.", "Verdict"], rows, can_wrap=False)
+    yield Table(["Learner", "Metric", "Published", "Ours", "Tol", "Verdict"], rows, can_wrap=False)
     if not verdicts.obstacle:
-        yield Paragraph(f"{tally_of_cells(cells)} Reproduced is within the tolerance (Tol.).")
+        yield Paragraph(f"{tally_of_cells(cells)} Reproduced is within the tolerance (Tol).")
     learners = list(cells.drop_duplicates("learner").itertuples())
     calibrated = ", ".join(f"{c.learner}'s {c.calibrated}" for c in learners if c.calibrated)
     yield Paragraph(

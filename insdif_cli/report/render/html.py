@@ -22,8 +22,8 @@ def as_html(blocks: Iterable[Block], title: str, is_page: bool = True) -> str:
 
 
 def _image(picture: Picture) -> str:
-    from insdif_cli.report.figures.style import as_svg
+    from insdif_cli.report.figures.style import saved
 
     # As an image, a drawing's ids and styles cannot collide with another's.
-    svg = as_svg(picture, _INCHES / 2 if picture.is_narrow else _INCHES)
+    svg = saved(picture, _INCHES / 2 if picture.is_narrow else _INCHES, "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

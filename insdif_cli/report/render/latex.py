@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from insdif_cli.report.document import Block, Entry, Heading, Legend, Points, Table, unfolded
 
@@ -44,20 +44,30 @@ def as_latex(blocks: Iterable[Block]) -> str:
     parts = [_OPENING]
     for block in unfolded(blocks):
         if isinstance(block, Table):
-            parts += map(_tabular, block.wrapped(_fits))
+            parts += map(_centred, block.wrapped(_fits))
         elif isinstance(block, Heading):
             parts.append(rf"\{'sub' * block.level}section*{{{escape(block.text)}}}")
         elif isinstance(block, Points):
-            items = "".join(f"\\item {escape(text)}\n" for text in block.texts)
+            items = "".join(f"\\item {prose(text)}\n" for text in block.texts)
             parts.append(f"\\begin{{itemize}}\\raggedright\n{items}\\end{{itemize}}")
         else:
             best = r"\textbf{Bold} is best. " if isinstance(block, Legend) else ""
-            parts.append(rf"{{\noindent\footnotesize {best}{escape(block.text)}\par}}")
+            parts.append(rf"{{\noindent\footnotesize \sloppy {best}{prose(block.text)}\par}}")
     return "\n\n".join([*parts, r"\insdifend"]) + "\n"
 
 
 def escape(text: str) -> str:
     return "".join(map(_character, unicodedata.normalize("NFC", text))).replace("--", "-{}-{}")
+
+
+def prose(text: str) -> str:
+    """Escaped, and with places to break a name that is too long for a line."""
+    pieces = re.split(r"(\S{20,})", text)
+    pieces[1::2] = (
+        r"\allowbreak{}".join(map(escape, re.findall(".{1,6}", w))) for w in pieces[1::2]
+    )
+    pieces[::2] = map(escape, pieces[::2])
+    return "".join(pieces)
 
 
 def _character(character: str) -> str:
@@ -79,19 +89,22 @@ def _fits(table: Table) -> bool:
     return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) <= _WIDTH
 
 
-def _tabular(table: Table) -> str:
-    lines = [
-        r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\begin{{tabular}}{{{'l' * len(table.header)}}}",
-        r"\toprule",
-        " & ".join(map(escape, table.header)) + r" \\",
-        r"\midrule",
-        *(" & ".join(map(_entry, row)) + r" \\" for row in table.rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{center}",
+def _centred(table: Table) -> str:
+    opening = r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}"
+    return "\n".join([opening, tabular(table, _entry), r"\end{center}"])
+
+
+def tabular(table: Table, cell: Callable[[Entry], str]) -> str:
+    rows = [
+        " & ".join([escape(first.text), *map(cell, rest)]) + r" \\" for first, *rest in table.rows
     ]
-    return "\n".join(lines)
+    if table.has_total:
+        rows.insert(-1, r"\midrule")
+    header = " & ".join(map(escape, table.header)) + r" \\"
+    opening = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
+    return "\n".join(
+        [opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+    )
 
 
 def _entry(entry: Entry) -> str:

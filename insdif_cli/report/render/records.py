@@ -22,7 +22,7 @@ Part = tuple[Analysis, list[Verdicts]]
 
 def cells_of(part: Part) -> pd.DataFrame:
     analysis, verdicts = part
-    comparison, cells = analysis.comparison, analysis.cells
+    comparison, cells = analysis.comparison, analysis.shown
     published = [
         each.cells.drop(columns=["mean", "std"]).assign(
             dataset=each.dataset, learner=each.cells.learner.map(each.columns).astype(str)
@@ -39,7 +39,8 @@ def cells_of(part: Part) -> pd.DataFrame:
         comparison=comparison.name,
         recorded=comparison.is_recorded,
         dataset=cells.dataset.mask(cells.dataset == ALL),
-        note=cells.learner.map(notes),
+        note=cells.learner.map(notes).astype(object).fillna(cells.note),
+        n=cells.n.astype("Int64"),
     )
     return cells.reindex(columns=["comparison", "recorded", *_COLUMNS.split()])
 

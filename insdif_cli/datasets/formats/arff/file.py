@@ -7,7 +7,8 @@ from itertools import zip_longest
 from pathlib import Path
 
 from insdif_cli.datasets.dataset import Dataset, Schema
-from insdif_cli.datasets.formats.arff import mulan
+from insdif_cli.datasets.formats import identifiers
+from insdif_cli.datasets.formats.arff import mulan, relation
 from insdif_cli.datasets.formats.arff.rows import Rows
 from insdif_cli.datasets.formats.arff.syntax import Header, quote, read_header
 from insdif_cli.datasets.formats.layout import (
@@ -30,7 +31,14 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
     for other in others:
         _check_same_attributes(paths, header, other)
     names = [column.name for column in header.columns]
-    layout = lay_out(path, names, options, lambda: _declared_labels(path, header), expected)
+    layout = lay_out(path, names, options, lambda: _declared_labels(files[0], header), expected)
+    if inputs := header.roles.get("@input"):
+        listed = set(positions_of(path, names, inputs, "@inputs"))
+        layout = (
+            layout
+            if expected
+            else layout._replace(features=[at for at in layout.features if at in listed])
+        )
     used = {*layout.features, *layout.labels}
     for position, kind in header.text_types.items():
         if position in used:
@@ -40,7 +48,8 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
             )
 
     rows, lines, sizes = Rows(header.columns, used), array("q"), []
-    for file, stream in zip(files, streams, strict=True):
+    for file, stream, own in zip(files, streams, (header, *others), strict=True):
+        rows.follow(own.columns)
         before = len(lines)
         for line_number, line in stream:
             try:
@@ -54,9 +63,14 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
     table = Table(header.columns, rows.matrix(), Origin(paths, lines, sizes[0]))
     if rows.is_sparse:
         _check_omitted_labels(table, layout.labels)
-    split = _relation_option(header, "-split-number")
-    n_train = split if 0 < split < len(lines) else None
-    return to_dataset(table, layout, n_train, [note for file in files for note in file.notes])
+    notes = [note for file in files for note in file.notes]
+    if not layout.expected:
+        dropped = [at for at in layout.features if _identifies(table, at)]
+        layout = layout._replace(features=[at for at in layout.features if at not in dropped])
+        notes += (identifiers.NOTE.format(repr(names[at])) for at in dropped)
+        if not layout.features:
+            raise InputError(f"{path} has no feature left: {notes[-1]}.")
+    return to_dataset(table, layout, relation.training_rows(header.relation, len(lines)), notes)
 
 
 def write(data: Dataset) -> Iterator[str]:
@@ -77,20 +91,30 @@ def write(data: Dataset) -> Iterator[str]:
             yield ",".join(cells + ["01"[on] for on in labels.tolist()]) + "\n"
 
 
-def _relation_option(header: Header, flag: str) -> int:
-    match = re.search(rf"(?:^|[\s:]){flag}\s+(-?\d{{1,18}})\b", header.relation)
-    return int(match[1]) if match else 0
+def _identifies(table: Table, position: int) -> bool:
+    (name, categories), rows = table.columns[position], table.origin.first_file_rows
+    may = len(categories) >= rows if categories else identifiers.is_named_like_one(name)
+    return may and identifiers.identifies(name, table.column(position), rows, bool(categories))
 
 
-def _declared_labels(path: Path, header: Header) -> DeclaredLabels:
-    count = _relation_option(header, "-C")
+def _declared_labels(file: File, header: Header) -> DeclaredLabels:
+    path, names = file.path, [column.name for column in header.columns]
+    count, mover = relation.label_count(header.relation)
+    places = list(range(len(names)))
     if label_file := mulan.find_label_file(path):
-        names = [column.name for column in header.columns]
-        positions = positions_of(path, names, mulan.read_label_names(label_file), label_file.name)
-        overruled = f", not by the relation's -C {count}" if count else ""
+        listed = mulan.read_label_names(label_file, file.encoding)
+        positions = positions_of(path, names, listed, label_file.name)
+        agrees = sorted(positions) == (places[:count] if count > 0 else places[count:])
+        overruled = f", not by the relation's -C {count}" if count and not agrees else ""
         return DeclaredLabels(positions, f"labels named by {label_file.name}{overruled}")
+    if outputs := header.roles.get("@output"):
+        positions = positions_of(path, names, outputs, "@outputs")
+        return DeclaredLabels(positions, "labels named by KEEL's @outputs")
+    if mover:
+        problem = f"its -C {count} may be stale, since Weka's {mover} filter was applied after it"
+        return DeclaredLabels([], problem, is_stale=True)
     if count:
-        positions = outer_positions(path, list(range(len(header.columns))), abs(count), count > 0)
+        positions = outer_positions(path, places, abs(count), count > 0)
         return DeclaredLabels(positions, f"labels found by the relation's -C {count}")
     return DeclaredLabels(
         [],
@@ -101,7 +125,10 @@ def _declared_labels(path: Path, header: Header) -> DeclaredLabels:
 
 def _check_same_attributes(paths: list[Path], train: Header, test: Header) -> None:
     for position, pair in enumerate(zip_longest(train.columns, test.columns), 1):
-        if pair[0] != pair[1]:
+        if (
+            len({column and (column.name, frozenset(column.categories or ())) for column in pair})
+            > 1
+        ):
             first, second = (
                 f"{column.name} {column.categories or 'numeric'}" if column else "absent"
                 for column in pair

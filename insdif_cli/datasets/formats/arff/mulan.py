@@ -8,6 +8,11 @@ from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.errors import InputError
 
 _NAMESPACE = "http://mulan.sourceforge.net/labels"
+_PART = re.compile(
+    r"[-_. ](?:(?:train(?:ing)?|test(?:ing)?|tra|tst|val(?:id(?:ation)?)?|dev|sparse|dense|fold)"
+    r"(?:[-_]?(?:set|data))?[-_]?\d*)$",
+    re.IGNORECASE,
+)
 
 
 def label_file_for(arff_path: Path) -> Path:
@@ -15,15 +20,19 @@ def label_file_for(arff_path: Path) -> Path:
 
 
 def find_label_file(arff_path: Path) -> Path | None:
-    """`a-train.arff` goes with `a-train.xml`, or else with `a.xml`."""
-    stem = uncompressed_name(arff_path).stem
-    stems = (stem, re.sub(r"[-_.](train|test)\d*$", "", stem, flags=re.IGNORECASE))
+    """`a-train-sparse.arff` goes with its own stem's file, or else `a-train.xml`, or `a.xml`."""
+    stems = [uncompressed_name(arff_path).stem]
+    while (shorter := _PART.sub("", stems[-1])) not in ("", stems[-1]):
+        stems.append(shorter)
     candidates = (arff_path.with_name(name + end) for name in stems for end in (".xml", ".XML"))
     return next(filter(Path.is_file, candidates), None)
 
 
-def read_label_names(path: Path) -> list[str]:
-    text = File(path).document()
+def read_label_names(path: Path, encoding: str | None = None) -> list[str]:
+    file = File(path)
+    if not re.search(rb"encoding=.utf-?(8|16)", file.content[:100], re.IGNORECASE):
+        file.encoding = encoding  # that of the file beside it
+    text = file.document()
     if "<!ENTITY" in text:
         raise InputError(f"{path} defines XML entities. They can swell without limit: remove them.")
     try:

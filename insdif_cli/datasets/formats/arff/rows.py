@@ -21,13 +21,22 @@ class Rows:
 
     def __init__(self, columns: list[Column], used: Collection[int]) -> None:
         self.is_sparse = False
-        self._columns = columns
+        self._columns, self._omitted = columns, dict[int, float]()
         self._converters = [
             _converter(column) if position in used else _unused
             for position, column in enumerate(columns)
         ]
         self._values, self._positions, self._ends = array("d"), array("q"), array("q", [0])
         self._is_dense = array("b")
+
+    def follow(self, columns: list[Column]) -> None:
+        """The next rows are of a file with this header, whose lists may be in another order.
+
+        A sparse row then omits another value than it would in the first file.
+        """
+        for at, theirs in enumerate(columns):
+            if theirs.categories and (omitted := self._converters[at](theirs.categories[0])):
+                self._omitted[at] = omitted
 
     def add(self, line: str) -> bool:
         """Add the line's row, if it has one. A ValueError says what is wrong with it."""
@@ -44,6 +53,9 @@ class Rows:
             values = list(map(self._value, positions or range(len(cells)), cells))
         if positions is not None:
             self.is_sparse = True
+            for position in self._omitted.keys() - positions if self._omitted else ():
+                positions.append(position)
+                values.append(self._omitted[position])
             self._positions.extend(positions)
         self._is_dense.append(positions is None)
         self._values.extend(values)
@@ -65,7 +77,7 @@ class Rows:
     def _plain_values(self, line: str) -> list[float] | None:
         """The quick way for the usual row: bare values between commas."""
         cells = line.strip().split(",")
-        if len(cells) == len(self._columns) and not any(mark in line for mark in "%{'\"_"):
+        if len(cells) == len(self._columns) and not any(mark in line for mark in "%{'\"_?"):
             with suppress(ValueError, KeyError):  # the slow way finds out what it was
                 return list(map(call, self._converters, cells))
         return None
@@ -92,7 +104,7 @@ class Rows:
 
     def _value(self, position: int, token: str) -> float:
         (name, categories), convert = self._columns[position], self._converters[position]
-        if token == "?":
+        if token in ("?", "<null>"):  # the second is KEEL's
             return math.nan
         text = unquote(token)
         with suppress(ValueError, KeyError):

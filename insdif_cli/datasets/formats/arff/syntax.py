@@ -1,12 +1,11 @@
 """ARFF's tokens and header.
 
-liac-arff quotes and unescapes text. Lines are split here, because its parser refuses forms that
-Weka accepts, skips lines that it does not know, and can hang on a long nominal list.
+liac-arff quotes text. Lines are split here, because its parser refuses forms that Weka accepts,
+skips lines that it does not know, and can hang on a long nominal list.
 """
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import arff
@@ -16,7 +15,12 @@ from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, excerpt
 
 # A comment, a quoted text, a bare word, or any other single character.
-_TOKEN = re.compile(r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}%'"][^\s,{}%]*|\S""")
+# To Weka, only ASCII white space ends a word.
+_TOKEN = re.compile(
+    r"""%.*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}%'"][^\s,{}%]*|\S""", re.ASCII
+)
+_ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|[0-3][0-7]{0,2}|[4-7][0-7]?|.)")
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 _TEXT_TYPES = ("string", "date")
 
@@ -25,6 +29,7 @@ class Header(NamedTuple):
     relation: str
     columns: list[Column]
     text_types: dict[int, str]  # by position: columns that hold nothing to learn from
+    roles: dict[str, list[str]]  # the names after KEEL's @inputs and @outputs
 
 
 def tokens_of(line: str) -> list[str]:
@@ -40,15 +45,14 @@ def tokens_of(line: str) -> list[str]:
 def unquote(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return _unescape(token) if "\\" in token else token[1:-1]
+    return _ESCAPE.sub(_unescaped, token[1:-1])
 
 
-@lru_cache(maxsize=1024)
-def _unescape(token: str) -> str:
-    try:
-        return arff.loads(f"@relation r\n@attribute a string\n@data\n{token}")["data"][0][0]
-    except (arff.ArffException, ValueError) as error:
-        raise ValueError(f"{excerpt(token)} has an unknown escape. Write \\\\ for \\.") from error
+def _unescaped(escape: re.Match[str]) -> str:
+    """As Java's tokenizer has it: a backslash before a sign that needs none is dropped."""
+    if (text := escape[1])[0] in "01234567":
+        return chr(int(text, 8))
+    return chr(int(text[1:], 16)) if len(text) == 5 else _CONTROLS.get(text, text)
 
 
 def quote(text: str) -> str:
@@ -58,11 +62,13 @@ def quote(text: str) -> str:
 
 def read_header(file: File, lines: Iterator[tuple[int, str]]) -> Header:
     """Consume the lines up to and including @data."""
-    relation, text_types = "", {}
+    relation, text_types, roles = "", {}, {}
     columns: dict[str, Column] = {}
     for number, line in lines:
         try:
-            keyword, *rest = tokens_of(line) or [""]
+            # A web page may leave no-break spaces where Weka would have plain ones.
+            plain = line.replace("\xa0", " ") if " " not in line.strip() else line
+            keyword, *rest = tokens_of(plain) or [""]
             match keyword.lower():
                 case "":
                     pass
@@ -75,8 +81,10 @@ def read_header(file: File, lines: Iterator[tuple[int, str]]) -> Header:
                     if kind in _TEXT_TYPES:
                         text_types[len(columns)] = kind
                     columns[column.name] = column
+                case "@inputs" | "@outputs" | "@input" | "@output":
+                    roles[keyword.lower().rstrip("s")] = [unquote(t) for t in rest if t != ","]
                 case "@data" if columns and not rest:
-                    return Header(relation, list(columns.values()), text_types)
+                    return Header(relation, list(columns.values()), text_types, roles)
                 case _:
                     found = excerpt(line.strip())
                     raise ValueError(
@@ -88,12 +96,23 @@ def read_header(file: File, lines: Iterator[tuple[int, str]]) -> Header:
 
 
 def _attribute(tokens: list[str]) -> tuple[Column, str]:
+    if len(tokens) > 4 and tokens[-3::2] == ["{", "}"]:
+        tokens = tokens[:-3]  # an attribute's weight, which changes no value
     match tokens:
+        case [_, kind, *_] if kind.lower() == "hierarchical":
+            raise ValueError(
+                "this is a Clus file, whose hierarchical class insdif does not read. Give each "
+                "class, and each of its parents, a {0,1} attribute."
+            )
+        case [_, kind, *_] if kind.lower() == "relational":
+            raise ValueError("a relational attribute holds a bag of rows. Each must be one row.")
         case [name, "{", *inside, "}"]:
             categories = tuple(unquote(token) for token in inside if token != ",")
             if not categories or len(set(categories)) < len(categories) or "{" in inside:
                 raise ValueError(f"attribute {name} needs a list of distinct values.")
             return Column(unquote(name), categories), "nominal"
+        case [name, kind, *_] if kind.lower().partition("[")[0] in _NUMERIC_TYPES and "[" in kind:
+            return Column(unquote(name)), "numeric"  # KEEL may leave out the space before a range
         case [name, kind, *rest] if kind.lower() in _NUMERIC_TYPES + _TEXT_TYPES:
             # Weka allows a date's format, and a range after a numeric type.
             if not rest or kind.lower() == "date" or rest[0][0] in "[(":

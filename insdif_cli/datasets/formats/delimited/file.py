@@ -20,7 +20,7 @@ from insdif_cli.files import escape_formula
 
 
 def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    sheet, *others = sheets = [Sheet(file) for file in files]
+    sheet, *others = sheets = [Sheet(file, keeps_empty=bool(expected)) for file in files]
     for other in others:
         for position, (first, second) in enumerate(zip_longest(sheet.names, other.names), 1):
             if first != second:

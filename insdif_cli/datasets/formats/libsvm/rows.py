@@ -168,6 +168,11 @@ def _parse(text: str) -> tuple[list[int], list[int], list[float]]:
     labels = _LABELS.match(text)
     assert labels  # the pattern matches an empty text
     rest = text[labels.end() :]
+    if rest.lower().startswith("qid:"):
+        raise ValueError(
+            "qid: marks a learning-to-rank file, where the first number is a grade of relevance "
+            "and not a label. If these are labels, remove the qid: entries."
+        )
     words = rest.replace(":", " ").split()
     if not _PAIRS.fullmatch(rest):
         wrong = next(word for word in rest.split() if not _PAIR.fullmatch(word))

@@ -68,6 +68,7 @@ def _find(files: list[MatFile], role: str, given: str | None) -> list[_Variable]
             wanted = [pattern.format(stem) for stem in stems]
             loose = [name for name in file.names if name.lower() in map(str.lower, wanted)]
             found = [name for name in loose if given and name in wanted] or loose
+            found = list(filter(file.is_numeric, found)) or found[:1]  # not a list of names
             if len(found) > 1:
                 raise InputError(
                     f"{file.path}: the {role} could be {listing(found)}. Give {role}_variable."

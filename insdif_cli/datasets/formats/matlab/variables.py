@@ -21,7 +21,7 @@ from insdif_cli.errors import InputError
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _NUMERIC_CLASSES = {"double", "single", "logical", "sparse", *_INTEGERS}
-_COMPRESSED, _COMPLEX_FLAG, _SPARSE_CLASS = 15, 0x800, 5
+_COMPRESSED, _COMPLEX_FLAG, _SPARSE_CLASS, _FUNCTION_CLASS = 15, 0x800, 5, 16
 _HEADER_SIZE, _PIECE = 128, 1 << 15
 _NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13}
 
@@ -36,7 +36,14 @@ class MatFile:
                     self.names = [name for name in file if not name.startswith("#")]
             else:
                 self._elements = self._split_elements()
-                self.names = list(self._elements)
+                self.names = [name for name in self._elements if not name.startswith("__")]
+
+    def is_numeric(self, name: str) -> bool:
+        if not self._is_hdf5:
+            return self._elements[name][1] in _NUMERIC_CLASSES
+        with self._damage_reported(), self._hdf5() as file:
+            matlab_class = self._own_node(file, name).attrs.get("MATLAB_class", b"double")
+            return np.bytes_(matlab_class).decode() in _NUMERIC_CLASSES
 
     def matrix(self, name: str) -> Matrix:
         """A variable as floats, dense or CSR."""
@@ -78,6 +85,10 @@ class MatFile:
             file = io.BytesIO()
             file.write(content[:_HEADER_SIZE])
             file.writelines(self._inflate(element[8:]) if kind == _COMPRESSED else [element])
+            # A string, a table or another object has no shape, which SciPy takes for damage.
+            (flags,) = struct.unpack_from(self._order + "I", file.getbuffer(), _HEADER_SIZE + 16)
+            if flags & 0xFF >= _FUNCTION_CLASS:
+                continue
             for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(file.getbuffer()[:4096])):
                 elements[name] = file, matlab_class
         return elements
@@ -117,8 +128,7 @@ class MatFile:
     def _from_hdf5(self, name: str) -> Any:
         with self._hdf5() as file:
             node = self._own_node(file, name)
-            matlab_class = node.attrs.get("MATLAB_class", b"double")
-            if np.bytes_(matlab_class).decode() not in _NUMERIC_CLASSES:
+            if not self.is_numeric(name):
                 return None
             if "MATLAB_sparse" not in node.attrs:
                 return self._hdf5_array(node).T if hasattr(node, "shape") else None

@@ -1,0 +1,52 @@
+"""The file that `insdif splits` writes and `kind: given` reads: dataset, split, row."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from insdif_cli.arrays import Indices
+from insdif_cli.datasets.formats.delimited.sheet import Sheet
+from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError, suggest
+from insdif_cli.files import as_csv, unescape_formula
+
+
+def as_text(test_rows: dict[str, list[Indices]]) -> str:
+    parts = (
+        pd.DataFrame({"dataset": name, "split": split, "row": rows})
+        for name, splits in test_rows.items()
+        for split, rows in enumerate(splits)
+    )
+    return as_csv(pd.concat(parts, ignore_index=True))
+
+
+def read(path: Path, dataset: str, n_examples: int) -> list[Indices]:
+    """A file with no `dataset` column serves whichever data set names it."""
+    sheet = Sheet(File(path))
+    names = [name.lower() for name in sheet.names]
+    if names.count("split") != 1 or names.count("row") != 1 or names.count("dataset") > 1:
+        raise InputError(f"{path} must have the columns dataset, split and row.")
+    table = sheet.frame(as_text=True).set_axis(names, axis=1)
+    if "dataset" in table:
+        known = table.dataset.fillna("").str.strip().map(unescape_formula)
+        table = table[known == dataset.strip()]
+        if table.empty:
+            raise InputError(f"{path} has no rows for it. {suggest(dataset, known.unique())}")
+    numbers = table[["split", "row"]].apply(pd.to_numeric, errors="coerce")
+    problems = {
+        "split and row must be whole numbers from 0.": ~(numbers.ge(0) & (numbers % 1 == 0)).all(
+            axis=1
+        ),
+        f"there are {n_examples} rows, which count from 0.": numbers.row >= n_examples,
+        "this row is already in its split.": numbers.duplicated(),
+    }
+    for problem, is_wrong in problems.items():
+        if is_wrong.any():
+            raise sheet.file.error(sheet.rows[is_wrong.idxmax()].line, problem)
+    splits = {split: np.sort(rows).astype(np.intp) for split, rows in numbers.groupby("split").row}
+    if absent := [split for split in range(len(splits)) if split not in splits]:
+        raise InputError(f"{path} has no split {absent[0]}. Splits count from 0, with no gap.")
+    if any(len(rows) == n_examples for rows in splits.values()):
+        raise InputError(f"{path}: a split leaves no row to train on. List only its test rows.")
+    return list(splits.values())

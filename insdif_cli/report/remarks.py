@@ -1,0 +1,134 @@
+"""What a reader needs beside the tables: a summary of them, and the caveats."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from insdif_cli.errors import counted, listing
+from insdif_cli.experiment.storage.manifest import warnings_about
+from insdif_cli.metrics.definition import Edge, metric_named
+from insdif_cli.report.analysis import ALL, Analysis
+from insdif_cli.report.comparison import Comparison
+from insdif_cli.report.significance import TOO_FEW
+
+
+def summary(analysis: Analysis) -> Iterator[str]:
+    comparison, cells = analysis.comparison, analysis.cells
+    yield (
+        f"{counted(len(comparison.methods), 'learner')} on "
+        f"{counted(len(comparison.datasets), 'data set')}, in "
+        f"{counted(len(comparison.results), 'trial')}."
+    )
+    if analysis.whole == ALL:
+        ranks = {metric: pd.Series(each.ranks) for metric, each in analysis.rankings.items()}
+        best = [(name, m) for m, own in ranks.items() for name in own.index[own == own.min()]]
+    else:
+        best = list(zip(cells[cells.best].learner, cells[cells.best].metric, strict=True))
+    leaders = Counter(name for name, _ in best).most_common()
+    leads = [
+        f"{n} ({listing(metric_named(m).title for o, m in best if o == n)})" for n, _ in leaders
+    ]
+    if leads:
+        yield f"Best {'average rank' if analysis.whole == ALL else 'mean'}: {'; '.join(leads)}."
+    own = cells[cells.dataset != ALL].outcome
+    if tested := own.isin(["better", "level", "worse"]).sum():
+        yield (
+            f"In {counted(tested, 'paired test')}, {analysis.reference} is significantly better "
+            f"than its rival in {(own == 'worse').sum()} and worse in {(own == 'better').sum()}."
+        )
+
+
+def warnings(comparison: Comparison) -> list[str]:
+    """What may make the whole comparison mislead."""
+    return [f"Warning: {text}" for text in warnings_about(comparison.datasets)]
+
+
+def caveats(analysis: Analysis) -> Iterator[str]:
+    comparison = analysis.comparison
+    for caveat in dict.fromkeys(each.caveat for each in comparison.methods.values() if each.caveat):
+        names = (name for name, method in comparison.methods.items() if method.caveat == caveat)
+        yield f"{listing(names)}: {caveat}."
+    yield from _of_tests(analysis)
+    yield from _of_metrics(analysis)
+    for name, trials in comparison.results.groupby("learner", sort=False):
+        yield from _of_trials(name, trials)
+    yield from analysis.quoted.note.unique()
+    if len(analysis.published) and analysis.quoted.empty:
+        metrics, names = (
+            listing(analysis.published[key].unique()) for key in ("metric", "dataset")
+        )
+        yield f"No published figure fits these tables. The file has {metrics} on {names}."
+    yield from comparison.notes
+
+
+def _of_tests(analysis: Analysis) -> Iterator[str]:
+    cells, testing = analysis.cells, analysis.testing
+    splits = analysis.comparison.results.drop_duplicates(["dataset", "split"])
+    tested, sets = splits.groupby("dataset").n_test.sum(), analysis.comparison.datasets.items()
+    repeated = [n for n, data in sets if data.evaluation.repeats > 1 or tested[n] > data.examples]
+    if testing.test != "corrected-t" and cells[cells.dataset.isin(repeated)].p_value.count():
+        yield (
+            "Repeats reuse the same examples, so this test overstates significance, and more so "
+            "with every repeat. Use --test corrected-t."
+        )
+    if too_few := (cells.outcome == TOO_FEW).sum():
+        yield (
+            f"{counted(too_few, 'test')} had too few pairs, and count as neither a tie nor a win: "
+            f"with under {testing.least_pairs} that differ, Wilcoxon's test cannot reach "
+            f"significance at {testing.alpha:g}."
+        )
+
+
+def _of_metrics(analysis: Analysis) -> Iterator[str]:
+    comparison = analysis.comparison
+    results, by_edge = comparison.results, dict[Edge, list[str]]()
+    for name in comparison.metrics:
+        if edge := metric_named(name).edge:
+            by_edge.setdefault(edge, []).append(name)
+    for edge, names in by_edge.items():
+        titles = listing(metric_named(name).title for name in names)
+        # A learner's own predictions may add to the count, so take the most.
+        touched = results.groupby(["dataset", "split"])[edge.column].max().dropna()
+        if touched.any():
+            where = listing(touched[touched > 0].index.unique("dataset"), 4)
+            yield f"{titles}: {edge.rule} ({int(touched.sum()):,} over all splits of {where})."
+        # Every version counts unranked examples, whether or not a learner gives scores.
+        is_emptied = results[edge.column] > 0
+        if edge.column == "n_unranked":
+            is_emptied = results.n_unranked == results.n_test
+        undefined = results[is_emptied & results[names[0]].isna()].drop_duplicates(
+            ["dataset", "split"]
+        )
+        if len(undefined):
+            places = listing(undefined.dataset + " fold " + undefined.split.astype(str), 4)
+            yield (
+                f"{titles}: undefined on {places}, where that leaves nothing. A mean over the "
+                "other folds would mislead, so such a data set has N/A there, and is left out of "
+                "that metric's ranks."
+            )
+    ran = results.groupby("learner", sort=False).dataset.nunique()
+    if partial := [
+        f"{n} ({count})" for n, count in ran.items() if count < len(comparison.datasets)
+    ]:
+        yield (
+            f"Not run on all {len(comparison.datasets)} data sets: {listing(partial)}. Ranks and "
+            "tests across data sets use those that every learner ran on."
+        )
+
+
+def _of_trials(name: str, trials: pd.DataFrame) -> Iterator[str]:
+    if choices := Counter(filter(None, trials.tuned)):
+        chosen = (f"{_setting(text)} in {count}" for text, count in choices.most_common())
+        yield f"{name} chose {listing(chosen, 5)} of {counted(len(trials), 'trial')}."
+    found = pd.DataFrame(map(json.loads, filter(None, trials.diagnostics)))
+    for what, values in found.select_dtypes("number").items():
+        spread = f", from {values.min():.3g} to {values.max():.3g}" if len(values) > 1 else ""
+        yield f"{name} ended at a mean {what.replace('_', ' ')} of {values.mean():.2g}{spread}."
+    if caught := list(filter(None, trials.warnings)):
+        yield f"{name} warned in {len(caught)} of {len(trials)} trials: {caught[0][:300]}"
+
+
+def _setting(text: str) -> str:
+    return " ".join(f"{name}={value}" for name, value in json.loads(text).items())
