@@ -49,6 +49,8 @@ def train(
         model = model_file.train(method, data)
     for warning in caught:
         click.echo(f"Warning: {warning.message}", err=True)
+    for what, value in model.learner._diagnostics.items():
+        click.echo(f"{what.replace('_', ' ')}: {value:.3g}", err=True)
     model_file.save_model(model, output)
     click.echo(
         f"Wrote {output}: {learner}, fitted on {counted(len(data.labels), 'example')}.", err=True

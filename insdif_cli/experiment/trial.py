@@ -50,8 +50,7 @@ def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: in
         start = time.perf_counter()
         outputs = fitted.outputs(test.features)
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
-    names = getattr(fitted.estimator, "_diagnostics", ())
-    found = {name.rstrip("_"): getattr(fitted.estimator, name) for name in names}
+    found = getattr(fitted.estimator, "_diagnostics", None)
     facts = {
         "fit_seconds": fitted.seconds,
         "cut_seconds": fitted.cut_seconds,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from insdif_cli import metrics
@@ -27,7 +28,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _caveat: ClassVar = ""  # said under every table that shows it
     _tag: ClassVar = ""  # the same in a word, for charts
-    _diagnostics: ClassVar[tuple[str, ...]] = ()  # fitted numbers that each trial records
+
+    @property
+    def _diagnostics(self) -> dict[str, float]:
+        """Numbers about the fit, which each trial records."""
+        return {}
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from examples.
@@ -82,7 +87,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
 
     def _features(self, X: Any, reset: bool) -> Matrix:
         checked = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
-        return _working_form(checked)
+        return self._form(checked)
+
+    def _form(self, features: Matrix) -> Matrix:
+        return _working_form(features)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -110,6 +118,34 @@ class Classifier(Ranker):
         return scores > 0
 
 
+def _has_probabilities(model: Any) -> bool:
+    base = getattr(model, "estimator", None)
+    return base is None or hasattr(base, "predict_proba")
+
+
+class Probabilistic:
+    """For a learner whose scores estimate probabilities, unless its base gives none."""
+
+    @available_if(_has_probabilities)
+    def predict_proba(self: Any, X: Any) -> Floats:
+        """The probability of each label, shape (examples, labels).
+
+        As in scikit-learn, it is never 0 or 1, and a single label gets two columns: off and on.
+
+        Args:
+            X: features, shape (examples, features).
+        """
+        shares = np.clip(self.decision_function(X), 1e-15, 1 - 1e-15)
+        return shares if shares.shape[1] > 1 else np.hstack([1 - shares, shares])
+
+
+def with_constants_outside(scores: Floats, is_constant: Bools, is_on: Bools) -> Floats:
+    """Margins have no bounds, so a label with one class in training is put beyond the others."""
+    beyond = np.abs(scores).max(axis=1, keepdims=True) + 1
+    scores[:, is_constant] = np.where(is_on[is_constant], beyond, -beyond)
+    return scores
+
+
 def scores_and_predictions(model: Ranker, features: Matrix) -> tuple[Floats, Bools | None]:
     """Both outputs for the price of one."""
     scores = model.decision_function(features)
@@ -120,13 +156,18 @@ def signed(labels: Bools) -> Floats:
     return np.where(labels, 1.0, -1.0)
 
 
-def _working_form(features: Matrix) -> Matrix:
-    """Dense or CSR by the share of zeros, so that the form of the input changes no digit."""
+def sparse_if_thin(features: Matrix, share: float = 0.25) -> Matrix:
+    """Dense or CSR by the share of non-zeros, so that the form of the input changes no digit."""
     if sparse.issparse(features):
         features = canonical_csr(features)
     nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features)
-    cells = features.shape[0] * features.shape[1]
-    # Dense products win down to about 2% non-zeros, but only a small matrix can afford the space.
-    if nonzeros >= cells * (0.02 if cells <= 1 << 22 else 0.2):
+    if nonzeros >= share * features.shape[0] * features.shape[1]:
         return np.ascontiguousarray(dense(features))
     return sparse.csr_matrix(features)
+
+
+def _working_form(features: Matrix) -> Matrix:
+    # Dense products win down to about 2% non-zeros, but only a small matrix can afford the space.
+    return sparse_if_thin(
+        features, 0.02 if features.shape[0] * features.shape[1] <= 1 << 22 else 0.2
+    )

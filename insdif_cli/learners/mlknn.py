@@ -9,11 +9,11 @@ from insdif_cli.learners._core.parameters import (
     Positive,
 )
 from insdif_cli.learners._geometry.distances import Points, centre_of, centred, neighbours
-from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.base import Classifier, Probabilistic
 
 
 @dataclass(eq=False, repr=False)
-class MLkNN(Classifier):
+class MLkNN(Probabilistic, Classifier):
     """ML-kNN (Zhang & Zhou 2007): Bayes' rule on how many neighbours have each label.
 
     Args:

@@ -2,10 +2,10 @@ import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.base import Classifier, Probabilistic
 
 
-class Prior(Classifier):
+class Prior(Probabilistic, Classifier):
     """Scores each label by its training frequency: the floor that any method must beat."""
 
     def _fit(self, features: Matrix, labels: Bools) -> None:

@@ -60,8 +60,6 @@ class RankSVM(Classifier):
     max_iter: Count = 1000
     random_state: Seed = None
 
-    _diagnostics = ("duality_gap_",)
-
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = len(labels)
         require_memory(
@@ -89,6 +87,10 @@ class RankSVM(Classifier):
         scale = np.append(np.full(len(biases), max(1, np.abs(scores).max() / 1e3)), 1)
         design, cuts = _with_constant(scores) / scale, best_cuts(scores, labels)
         self.threshold_coef_ = np.linalg.lstsq(design, cuts, rcond=1e-9)[0] / scale
+
+    @property
+    def _diagnostics(self) -> dict[str, float]:
+        return {"duality_gap": self.duality_gap_}
 
     @property
     def _is_of_2007(self) -> bool:

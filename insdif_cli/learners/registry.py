@@ -18,6 +18,13 @@ LEARNERS = {
     "bsvm": "BSVM",
     "mlknn": "MLkNN",
     "ridge": "KernelRidge",
+    "br": "BinaryRelevance",
+    "cc": "ClassifierChain",
+    "ecc": "EnsembleOfChains",
+    "rakel": "RAkEL",
+    "lift": "LIFT",
+    "forest": "Forest",
+    "blend": "Blend",
     "prior": "Prior",
 }
 

@@ -17,10 +17,10 @@ _MOST_LABELS = 200
 
 def describe_catalog() -> Iterator[Block]:
     rows = [
-        [name, *(f"{size:,}" for size in entry.shape), _whereabouts(entry)]
+        [name, entry.domain, *(f"{size:,}" for size in entry.shape), _whereabouts(entry)]
         for name, entry in CATALOG.items()
     ]
-    yield Table.of_text(["Name", "Examples", "Features", "Labels", "Files"], rows)
+    yield Table.of_text(["Name", "Domain", "Examples", "Features", "Labels", "Files"], rows)
     yield Paragraph(
         "yeast, scene and the yahoo sets are the paper's. Its scene is 2,000 images, elsewhere "
         'called "Image". mulan-scene, which most tools call "scene", is another set.'

@@ -56,10 +56,8 @@ def caveats(analysis: Analysis) -> Iterator[str]:
         yield from _of_trials(name, trials)
     yield from analysis.quoted.note.unique()
     if len(analysis.published) and analysis.quoted.empty:
-        metrics, names = (
-            listing(analysis.published[key].unique()) for key in ("metric", "dataset")
-        )
-        yield f"No published figure fits these tables. The file has {metrics} on {names}."
+        metrics, sets = (listing(analysis.published[key].unique()) for key in ("metric", "dataset"))
+        yield f"No published figure fits these tables. The file has {metrics} on {sets}."
     yield from comparison.notes
 
 
@@ -123,9 +121,16 @@ def _of_trials(name: str, trials: pd.DataFrame) -> Iterator[str]:
         chosen = (f"{_setting(text)} in {count}" for text, count in choices.most_common())
         yield f"{name} chose {listing(chosen, 5)} of {counted(len(trials), 'trial')}."
     found = pd.DataFrame(map(json.loads, filter(None, trials.diagnostics)))
+    means = []
     for what, values in found.select_dtypes("number").items():
-        spread = f", from {values.min():.3g} to {values.max():.3g}" if len(values) > 1 else ""
-        yield f"{name} ended at a mean {what.replace('_', ' ')} of {values.mean():.2g}{spread}."
+        spread = (
+            f" ({values.min():.3g} to {values.max():.3g})"
+            if len(found.columns) == 1 < len(values)
+            else ""
+        )
+        means.append(f"{what.replace('_', ' ')} of {values.mean():.2g}{spread}")
+    if means:
+        yield f"{name} ended at a mean {', '.join(means)}."
     if caught := list(filter(None, trials.warnings)):
         yield f"{name} warned in {len(caught)} of {len(trials)} trials: {caught[0][:300]}"
 

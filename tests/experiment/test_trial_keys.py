@@ -42,7 +42,7 @@ def test_an_edit_changes_the_keys_of_the_learners_that_use_it():
     before = hashes()
     bystanders = ["report/tables.py", "datasets/options.py", "experiment/config/schema.py"]
     assert changed_by(*bystanders, "learners/registry.py", "errors.py") == set()
-    assert changed_by("learners/_boosting/lanes.py") == {"boostexter", "adtboost", "heir"}
+    assert changed_by("learners/_boosting/tails.py") == {"boostexter", "adtboost", "heir"}
     assert changed_by("learners/ridge.py", "metrics/sets.py") == {"heir"}
     assert changed_by("metrics/ranking.py") == {"tuned", "heir"}
     assert changed_by("experiment/methods/preprocessing.py") == ALL

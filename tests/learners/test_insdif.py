@@ -113,6 +113,6 @@ def test_it_matches_the_authors_program(shared):
     scores = model.decision_function(case["test_features"])
     np.testing.assert_allclose(scores, case["insdif_scores"], rtol=0, atol=1e-8)
     values = measure(DEFAULT, case["test_labels"], scores, scores > 0)
-    assert values == pytest.approx(
+    assert {name: values[name] for name in DEFAULT} == pytest.approx(
         {name: case["insdif_metrics"][name] for name in DEFAULT}, abs=1e-8
     )

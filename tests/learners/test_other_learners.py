@@ -81,7 +81,7 @@ def test_mlknn_gives_the_known_figures_on_yahoo(catalog_data):
     for data in (load_dataset(name) for name in CATALOG if name.startswith("yahoo")):
         model = MLkNN().fit(data.features[:2000], data.labels[:2000])
         scores, truth = model.decision_function(data.features[2000:]), data.labels[2000:]
-        rows.append(list(measure(DEFAULT, truth, scores, scores > 0.5).values()))
+        rows.append(list(map(measure(DEFAULT, truth, scores, scores > 0.5).get, DEFAULT)))
     assert np.mean(rows, axis=0) == pytest.approx([0.0432, 0.471, 4.10, 0.102, 0.625], rel=0.006)
 
 

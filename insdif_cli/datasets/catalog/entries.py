@@ -7,8 +7,9 @@ class Entry(NamedTuple):
     files: tuple[str, ...]  # the data, any test file, then any label file
     shape: tuple[int, int, int]  # examples, features before encoding, labels
     credit: str
-    about: str
-    keeps_split: bool = True
+    domain: str
+    about: str = ""
+    keeps_split: bool = True  # False where its files' split is not a standard one
     label_names: tuple[str, ...] = ()
     is_bundled: bool = False
 
@@ -36,6 +37,7 @@ CATALOG = {
         ("yeast.arff.gz", "yeast.xml"),
         (2417, 103, 14),
         "Elisseeff & Weston 2002",
+        "biology",
         "Gene functions; the paper's Table 3",
         is_bundled=True,
     ),
@@ -43,6 +45,7 @@ CATALOG = {
         _mulan("scene", "-train", "-test"),
         (2000, 294, 5),
         "Zhang & Zhou 2007",
+        "images",
         'The paper\'s images (Table 2), elsewhere called "Image"; not mulan-scene',
         keeps_split=False,  # the files' split is not the paper's
         label_names=("desert", "mountains", "sea", "sunset", "trees"),
@@ -52,6 +55,7 @@ CATALOG = {
             (f"yahoo-{topic}.mat",),
             (5000, *sizes),
             "Ueda & Saito 2003, as prepared by Zhang & Zhou 2007",
+            "text",
             "Web pages; the paper's Table 1",
         )
         for topic, sizes in _YAHOO.items()
@@ -60,15 +64,105 @@ CATALOG = {
         _mulan("mulan-scene", "-train", "-test"),
         (2407, 294, 6),
         "Boutell et al. 2004",
+        "images",
         'What most tools call "scene"; another set than the paper\'s',
     ),
     "emotions": Entry(
-        _mulan("emotions"), (593, 72, 6), "Trohidis et al. 2008", "Music; unscaled features"
+        _mulan("emotions"),
+        (593, 72, 6),
+        "Trohidis et al. 2008",
+        "music",
+        "Moods of songs; unscaled features",
     ),
     "medical": Entry(
-        _mulan("medical"), (978, 1449, 45), "Pestian et al. 2007", "Clinical text; sparse"
+        _mulan("medical"), (978, 1449, 45), "Pestian et al. 2007", "text", "Clinical reports"
     ),
     "flags": Entry(
-        _mulan("flags"), (194, 19, 7), "Gonçalves et al. 2013", "Flag colours; nominal features"
+        _mulan("flags"),
+        (194, 19, 7),
+        "Gonçalves et al. 2013",
+        "images",
+        "Flag colours; nominal features",
+    ),
+    "birds": Entry(
+        _mulan("birds", "-train", "-test"),
+        (645, 260, 19),
+        "Briggs et al. 2013",
+        "audio",
+        "Bird species in recordings; half have no label",
+    ),
+    "cal500": Entry(
+        _mulan("cal500"), (502, 68, 174), "Turnbull et al. 2008", "music", "Tags of songs"
+    ),
+    "foodtruck": Entry(
+        _mulan("foodtruck"),
+        (407, 21, 12),
+        "Rivolli et al. 2017",
+        "survey",
+        "Preferred cuisines; nominal features",
+    ),
+    "genbase": Entry(
+        _mulan("genbase"), (662, 1185, 27), "Diplaris et al. 2005", "biology", "Protein families"
+    ),
+    "enron": Entry(_mulan("enron"), (1702, 1001, 53), "Klimt & Yang 2004", "text", "Emails"),
+    "slashdot": Entry(
+        ("slashdot.arff",),
+        (3782, 1079, 22),
+        "Read et al. 2011",
+        "text",
+        "News blurbs",
+        keeps_split=False,
+    ),
+    "ohsumed": Entry(
+        ("ohsumed.arff",),
+        (13929, 1002, 23),
+        "Joachims 1998",
+        "text",
+        "Medical abstracts",
+        keeps_split=False,
+    ),
+    "reuters-k500": Entry(
+        ("reuters-k500.arff",),
+        (6000, 500, 103),
+        "Read 2010",
+        "text",
+        "News stories",
+        keeps_split=False,
+    ),
+    "corel5k": Entry(
+        _mulan("corel5k", "-train", "-test"),
+        (5000, 499, 374),
+        "Duygulu et al. 2002",
+        "images",
+        "Keywords of photographs",
+    ),
+    "bibtex": Entry(
+        _mulan("bibtex", "-train", "-test"),
+        (7395, 1836, 159),
+        "Katakis et al. 2008",
+        "text",
+        "Tags of publications",
+    ),
+    "delicious": Entry(
+        _mulan("delicious", "-train", "-test"),
+        (16105, 500, 983),
+        "Tsoumakas et al. 2008",
+        "text",
+        "Tags of bookmarks",
+    ),
+    "tmc2007-500": Entry(
+        _mulan("tmc2007-500", "-train", "-test"),
+        (28596, 500, 22),
+        "Srivastava & Zane-Ulman 2005",
+        "text",
+        "Aviation safety reports",
+    ),
+    "imdb": Entry(
+        ("imdb.arff.bz2",),
+        (120919, 1001, 28),
+        "Read et al. 2011",
+        "text",
+        "Genres of film plots",
+        keeps_split=False,
     ),
 }

@@ -89,3 +89,84 @@ flags.arff:
 flags.xml:
   - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/flags/flags.xml
     sha256: 7c9ed21a91b716b91f811323e20ee5a260ea2da62a5edcfeb1b91ec855a48f17
+birds-train.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/birds/birds-train.arff
+    sha256: 8f215db6ee163149901e753977f631ba8bea0e0e8e1abc42b234414822f8ae36
+birds-test.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/birds/birds-test.arff
+    sha256: 51ba6326d65ccdd7c755b6461280eb6d2769c7f59d8e12fd4250f91e6ca28326
+birds.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/birds/birds.xml
+    sha256: 0f4ea547b2b3d538c8402662daf689e0d4520cc8b4f5ba113c2e7c01700f010f
+cal500.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/cal500/cal500.arff
+    sha256: cfe6097ba5fd6e8584e54911ab9783dcab34e898446b7c9370c71d477eae56d3
+cal500.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/cal500/cal500.xml
+    sha256: 877e128531268d7661faa3e44f7bb43cbcda829c0895e49879168775b192728c
+foodtruck.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/foodtruck/foodtruck.arff
+    sha256: f69e028cd3427b009a2b3147d78e6c955bc43c9dc1434d23e589a206fa332be3
+foodtruck.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/foodtruck/foodtruck.xml
+    sha256: a018e2a20480ef0c90c588ecc0bc4912f272a091fc26b00482377338e48b0c0d
+genbase.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/genbase/genbase.arff
+    sha256: cb23052a49191e36e9a59cd661e97d79bed2e3f2583030a206692b57bf1e3671
+genbase.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/genbase/genbase.xml
+    sha256: 198e8a1d7070e9603119e02e626cedc589db7577339b307b06f5192047b69eb9
+enron.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.arff
+    sha256: d0889ef0576d4e7b5ec0df3b3e4760e476ac11a6e7d7ddeee4c4a34470dedf97
+enron.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.xml
+    sha256: ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b
+slashdot.arff:
+  - url: https://raw.githubusercontent.com/abuyukcakir/gooweml/544122a6985949162373948ca6f0abacead47526/datasets/SLASHDOT-F.arff
+    sha256: 34159872618a6164f7a98ad3fdd4374f34a3b261678129227db378eec20ac36d
+ohsumed.arff:
+  - url: https://raw.githubusercontent.com/abuyukcakir/gooweml/544122a6985949162373948ca6f0abacead47526/datasets/OHSUMED-F.arff
+    sha256: ce91256e06bd48140ecf5c03e6e4c28285ee0b8e161583b77a8fbc0c88c20b62
+reuters-k500.arff:
+  - url: https://raw.githubusercontent.com/abuyukcakir/gooweml/544122a6985949162373948ca6f0abacead47526/datasets/REUTERS-K500-EX2.arff
+    sha256: c00409c37e3af4c855ec88f604d81f31dc989c7e6596d25a9a0e08b5607d1a3b
+corel5k-train.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/corel5k/Corel5k-train-sparse.arff
+    sha256: 19eb253c447144bea74ffa86b4731a56022addae2ba7d0aab72ad07fdc02e9b3
+corel5k-test.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/corel5k/Corel5k-test-sparse.arff
+    sha256: e8f8e9cd052c43ba7bdfdf99d242f461fc8c2a03163466d921e576887b51d8a7
+corel5k.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/corel5k/Corel5k.xml
+    sha256: 54ef6a6ccb7ca9b77524052b34b306d5d501661a5609b9d1cc7085b2b597679d
+bibtex-train.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex-train.arff
+    sha256: 8dcc9de6e0b2cebaec8c1f4fac78431adeeb73cfd3ab879b530a66d366e59174
+bibtex-test.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex-test.arff
+    sha256: 9b03329cde64d3f994bdf7fbbac3f3b10fe185c311cb9ae725475f59c7f3f922
+bibtex.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.xml
+    sha256: 08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232
+delicious-train.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/delicious/delicious-train.arff
+    sha256: 030186cdb542ebdd32052fcdbb1ebe30115b3a22518c1b4b198c45eb827aebe1
+delicious-test.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/delicious/delicious-test.arff
+    sha256: 2dfb01723a819914b0ca83361177ed413ce3f2169851d9f228d4692915d63944
+delicious.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/delicious/delicious.xml
+    sha256: 4e0c0f93c7d86a39b9fca4aaefaa00e9428f2c80277732dfbf03ca48e2c14da2
+tmc2007-500-train.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/tmc2007/tmc2007-500-train.arff
+    sha256: edfe7b7615c6f80e54c92a214437610d1ae36560c5cc6c4253b51c434d258273
+tmc2007-500-test.arff:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/tmc2007/tmc2007-500-test.arff
+    sha256: b24f9c3f1eba77c9da0bbaff093ba41d331b7351be0167a8e1e3852c62e25e38
+tmc2007-500.xml:
+  - url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/tmc2007/tmc2007-500.xml
+    sha256: cb6a67c8ae72fd9b47d89f77aa5b7f6cafb4ba9c20b1124c65a95a3f2caec38d
+imdb.arff.bz2:
+  - url: https://raw.githubusercontent.com/Waikato/meka/77a2cc5e309c930daa6bcd19a5fcc8680260ef4f/data/Imdb.arff.bz2
+    sha256: edc1eb0acbcd3d5864eb61f1ef9c13bd21fc098fb68412434ca06c07a10e1122

@@ -3,14 +3,16 @@
 import importlib
 import inspect
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sklearn.base import clone
 
 from insdif_cli.arrays import Matrix
-from insdif_cli.errors import InputError, suggest
+from insdif_cli.errors import InputError, listing, suggest
 from insdif_cli.experiment.methods.foreign import Foreign, OneVsRest
+from insdif_cli.experiment.methods.tuning import is_nested
 from insdif_cli.experiment.outcome import Outputs
 from insdif_cli.learners.base import scores_and_predictions
 from insdif_cli.learners.registry import learner_class
@@ -23,15 +25,43 @@ _SEED_NAMES = ("random_state", "seed")
 
 def build(method: "Method", seed: int, chosen: dict[str, Any]) -> Any:
     """A fresh, unfitted estimator: a built-in learner or a `Foreign` one."""
-    factory, defaults = factory_of(method)
+    make = partial(_made, method, method.use, method.given, seed, **method.params | chosen)
+    if method.is_built_in:
+        return make()
+    return (OneVsRest if method.one_vs_rest else Foreign)(make, {})
+
+
+def _made(method: "Method", use: str, given: Any, seed: int, /, **params: Any) -> Any:
+    factory, defaults = factory_of(method, use, given)
     # An object keeps a seed that it was given.
     is_object = isinstance(factory, partial)
     seeded = (k for k, v in defaults.items() if v is None or not is_object)
-    seeds = {name: seed for name in seeded if name.rpartition("__")[2] in _SEED_NAMES}
-    params = seeds | method.params | chosen
-    if method.is_built_in:
-        return factory(**params)
-    return (OneVsRest if method.one_vs_rest else Foreign)(factory, params)
+    values = {name: seed for name in seeded if name.rpartition("__")[2] in _SEED_NAMES}
+    values |= {name: _resolved(method, seed, value) for name, value in params.items()}
+    inner = {
+        k: values.pop(k)
+        for k in list(values)
+        if "__" in k and k not in defaults and "**" not in defaults
+    }
+    estimator = factory(**values)
+    if inner and getattr(estimator, "estimator", 0) is None and hasattr(estimator, "_default_base"):
+        estimator.estimator = estimator._default_base()  # so that a grid can reach into it
+    try:
+        return estimator.set_params(**inner) if inner else estimator
+    except (ValueError, AttributeError) as error:
+        raise InputError(
+            f"{use} cannot take {listing(inner)}: {error}", key=next(iter(inner))
+        ) from None
+
+
+def _resolved(method: "Method", seed: int, value: Any) -> Any:
+    """A parameter's own copy of its value, where a mapping with `use` has become an estimator."""
+    if is_nested(value):
+        use, given = (value["use"], None) if isinstance(value["use"], str) else ("", value["use"])
+        return _made(method, use, given, seed, **value.get("params") or {})
+    if type(value) in (list, tuple):
+        return type(value)(_resolved(method, seed, each) for each in value)
+    return deepcopy(value)
 
 
 def outputs_of(model: Any, features: Matrix) -> Outputs:
@@ -40,13 +70,12 @@ def outputs_of(model: Any, features: Matrix) -> Outputs:
     return scores_and_predictions(model, features)
 
 
-def factory_of(method: "Method") -> tuple[Callable[..., Any], dict[str, Any]]:
+def factory_of(method: "Method", use: str, given: Any) -> tuple[Callable[..., Any], dict[str, Any]]:
     """What makes the estimator, and its parameters with their defaults. "**" stands for any."""
-    given = method.given
     if given is not None and not hasattr(given, "__qualname__"):
         own = given.get_params() if hasattr(given, "get_params") else vars(given)
         return partial(_copy_of, given), dict(own)
-    factory = given or (learner_class(method.use) if method.is_built_in else _imported(method))
+    factory = given or (_imported(method, use) if ":" in use else learner_class(use))
     try:
         parameters = inspect.signature(factory).parameters.values()
     except ValueError:  # a compiled class may not say, and is then given what the config has
@@ -63,9 +92,9 @@ def _copy_of(estimator: Any, /, **params: Any) -> Any:
     return copy
 
 
-def _imported(method: "Method") -> Any:
-    name, _, class_name = method.use.rpartition(":")
-    file = method.files.get(method.use)
+def _imported(method: "Method", use: str) -> Any:
+    name, _, class_name = use.rpartition(":")
+    file = method.files.get(use)
     module = importlib.import_module(file.module if file else name)
     if not callable(getattr(module, class_name, None)):
         classes = [key for key, value in vars(module).items() if inspect.isclass(value)]

@@ -13,6 +13,7 @@ from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, dense
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.outcome import Outputs
 from insdif_cli.learners._core.costs import require_memory
+from insdif_cli.learners.base import with_constants_outside
 
 OUTPUTS = ("decision_function", "predict_proba", "predict")
 
@@ -89,9 +90,8 @@ class OneVsRest(Foreign):
                 scores[:, [label]] = _checked(for_positive, shape, name)
             if has_predict:
                 predictions[:, [label]] = _predictions(model, features, shape)
-        constant = np.delete(np.arange(len(self._always)), list(self._models))
-        beyond = np.abs(scores).max(axis=1, keepdims=True) + 1
-        scores[:, constant] = np.where(self._always[constant], beyond, -beyond)
+        is_constant = ~np.isin(np.arange(len(self._always)), list(self._models))
+        scores = with_constants_outside(scores, is_constant, self._always)
         return scores if name else None, predictions if has_predict else None
 
 

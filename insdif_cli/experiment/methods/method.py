@@ -1,5 +1,6 @@
 """A column of the table, from the config to the report."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -8,7 +9,7 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.config.schema import LearnerEntry, Scale, Tune, plain
 from insdif_cli.experiment.methods import versions
-from insdif_cli.experiment.methods.tuning import combinations
+from insdif_cli.experiment.methods.tuning import combinations, is_nested
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
 from insdif_cli.metrics.definition import metric_named
@@ -33,7 +34,7 @@ class Method(BaseModel, frozen=True):
     # Needed to run it, and so not in a manifest:
     given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
     files: dict[str, UserCode] = Field(default={}, exclude=True)  # by the `use` that names one
-    versions: dict[str, str] = Field(default={}, exclude=True)  # of each user's code
+    versions: dict[str, str] = Field(default={}, exclude=True)  # of all code that is not its own
 
     @property
     def is_built_in(self) -> bool:
@@ -56,7 +57,7 @@ class Method(BaseModel, frozen=True):
     @property
     def modules(self) -> dict[str, str]:
         """The versions of those that `use` names."""
-        named = self.versions.keys() - self.files.keys() if self.given is None else ()
+        named = (use for use in self.versions if ":" in use and use not in self.files)
         return {use.rpartition(":")[0]: self.versions[use] for use in named}
 
     @property
@@ -86,23 +87,44 @@ def methods_of(config: Config) -> dict[str, Method]:
 
 
 def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
-    use = key if entry.use is None else entry.use
-    fields = dict(entry) | {"scale": entry.scale or config.experiment.scale}
+    use, given, params = key if entry.use is None else entry.use, None, entry.params
     if entry.scores or entry.predictions:
-        use, fields["scale"] = "imported", "none"
-    elif not isinstance(use, str):
+        return Method.model_validate(
+            dict(entry) | {"name": key, "entry": key, "use": "imported", "scale": "none"}
+        )
+    if not isinstance(use, str):
         kind = use if hasattr(use, "__qualname__") else type(use)
-        given, use = use, f"{kind.__module__}:{kind.__name__}"
         name = kind.__module__.removeprefix("insdif_cli.learners.")
         if LEARNERS.get(name) == kind.__name__:
-            use, own = name, {} if given is kind else given.get_params(deep=False)
-            fields["params"] = {k: v for k, v in own.items() if v is not None} | entry.params
+            own = {} if use is kind else use.get_params(deep=False)
+            use, params = name, {k: v for k, v in own.items() if v is not None} | params
         else:
-            fields |= {"given": given, "versions": {use: versions.digest(given)}}
-    elif use not in LEARNERS:
-        file, version = _code(use, config)
-        fields |= {"files": {use: file} if file else {}, "versions": {use: version}}
-    return Method.model_validate(fields | {"name": key, "entry": key, "use": use})
+            given, use = use, f"{kind.__module__}:{kind.__name__}"
+
+    files, found = {}, {}
+    inner = list(_inner_code([params, entry.sweep, entry.tune and entry.tune.grid]))
+    for code in (use if given is None else given, *inner):
+        if not isinstance(code, str):
+            found[versions.digest(code)] = ""
+        elif code not in LEARNERS:
+            files[code], found[code] = _code(code, config)
+        elif code != use:
+            found[versions.of_own_code(f"insdif_cli.learners.{code}")] = ""
+    fields = {"use": use, "params": params, "scale": entry.scale or config.experiment.scale}
+    fields |= {"given": given, "versions": found, "files": {k: v for k, v in files.items() if v}}
+    return Method.model_validate(dict(entry) | fields | {"name": key, "entry": key})
+
+
+def _inner_code(value: Any) -> Iterator[Any]:
+    """Each `use` among these parameters, and each estimator or function given in Python."""
+    if is_nested(value):
+        yield value["use"]
+        yield from _inner_code(value.get("params"))
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _inner_code(each)
+    elif callable(value) or hasattr(value, "fit"):
+        yield value
 
 
 def _code(use: str, config: Config) -> tuple[UserCode | None, str]:

@@ -17,6 +17,11 @@ Setting = dict[str, Any]
 _MAX_COMBINATIONS = 10_000
 
 
+def is_nested(value: Any) -> bool:
+    """Whether a parameter's value stands for an estimator: {use: ..., params: ...}."""
+    return isinstance(value, dict) and "use" in value and value.keys() <= {"use", "params"}
+
+
 def combinations(grid: dict[str, list[Any]]) -> Iterator[Setting]:
     if math.prod(map(len, grid.values())) > _MAX_COMBINATIONS:
         raise InputError(f"its grid has more than the limit of {_MAX_COMBINATIONS:,} settings.")

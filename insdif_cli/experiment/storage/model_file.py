@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.metaestimators import available_if
 
 from insdif_cli import __version__
 from insdif_cli.arrays import Bools, Floats, Matrix, check_structure
@@ -19,9 +21,9 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.preprocessing import Preprocessor
 from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
 from insdif_cli.learners.base import Classifier, scores_and_predictions
-from insdif_cli.learners.registry import learner_class
+from insdif_cli.learners.registry import LEARNERS, learner_class
 
-FORMAT, VERSION = "insdif-model", 1
+FORMAT, VERSION = "insdif-model", 2
 _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 
@@ -48,6 +50,15 @@ class Model:
         """
         return apply(self, from_memory("X", X, None, self.schema).features)[0]
 
+    @available_if(lambda self: hasattr(self.learner, "predict_proba"))
+    def predict_proba(self, X: Any) -> Floats:
+        """Each label's probability, shape (examples, labels). Only some learners have it.
+
+        Args:
+            X: as for `decision_function`, shape (examples, features).
+        """
+        return np.clip(self.decision_function(X), 0, 1)
+
     def predict(self, X: Any) -> Bools:
         """Whether each label is chosen, shape (examples, labels).
 
@@ -66,10 +77,21 @@ def apply(model: Model, features: Matrix) -> tuple[Floats, Bools]:
 
 
 def check_trainable(method: Method) -> None:
+    if ":" in method.use:
+        raise InputError(
+            f"{method.use} is not built in, so it cannot be saved as arrays, and a model file "
+            "holds no pickle. Fit it in Python, and keep it with joblib."
+        )
     if learner_class(method.use)._transductive:
         raise InputError(
             f"{method.use} is transductive: an example's scores depend on the test batch that it "
             "is in, so there is no model to save. Use it in `insdif run`."
+        )
+    if any(name.startswith("estimator") and v is not None for name, v in method.params.items()):
+        raise InputError(
+            f"With another base than its default, {method.use} cannot be saved as arrays, and a "
+            "model file holds no pickle. Fit it in Python, from insdif_cli.learners, and keep it "
+            "with joblib."
         )
     check(method)
 
@@ -85,13 +107,11 @@ def save_model(model: Model, path: Path) -> None:
         "format": FORMAT,
         "version": VERSION,
         "written_by": __version__,
-        "learner": model.name,
-        "params": model.learner.get_params(),
+        **_described(model.learner),
         "schema": model.schema._asdict(),
         "label_names": model.label_names,
     }
-    fitted = {name: value for name, value in vars(model.learner).items() if name.endswith("_")}
-    arrays = _flatten("learner", fitted) | _flatten("preprocessor", vars(model.preprocessor))
+    arrays = _fitted("learner", model.learner) | _flatten("preprocessor", vars(model.preprocessor))
     write_archive(path, header, arrays)
 
 
@@ -102,10 +122,10 @@ def load_model(path: Path) -> Model:
         header, arrays = read_archive(path)
         if header["format"] != FORMAT:
             raise DamagedError("it is another kind of archive")
-        if header["version"] != VERSION:
+        if header["version"] not in range(1, VERSION + 1):
             raise InputError(
-                f"{path} has format version {header['version']}, and this insdif reads version "
-                f"{VERSION}. It is from a newer release: upgrade insdif."
+                f"{path} has format version {header['version']}, and this insdif reads up to "
+                f"version {VERSION}. It is from a newer release: upgrade insdif."
             )
         return _restore(header, arrays)
     except InputError:
@@ -114,14 +134,36 @@ def load_model(path: Path) -> Model:
         raise InputError(f"{path} is damaged, or is not an insdif model ({error}).") from error
 
 
-def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
-    learner = learner_class(header["learner"])(**header["params"])
+def _described(learner: Any) -> dict[str, Any]:
+    members = {key: _described(each) for key, each in getattr(learner, "members_", {}).items()}
+    name = next(name for name, known in LEARNERS.items() if known == type(learner).__name__)
+    return {"learner": name, "params": learner.get_params(deep=False), "members": members}
+
+
+def _fitted(owner: str, learner: Any) -> dict[str, Any]:
+    own = {name: value for name, value in vars(learner).items() if name.endswith("_")}
+    members = own.pop("members_", {})
+    inner = (_fitted(f"{owner}-{key}", each).items() for key, each in members.items())
+    return _flatten(owner, own) | dict(chain.from_iterable(inner))
+
+
+def _learner(owner: str, described: dict[str, Any], arrays: dict[str, Any]) -> Classifier:
+    learner = learner_class(described["learner"])(**described["params"])
     if not isinstance(learner, Classifier):
         raise DamagedError("its learner cannot be stored")
-    for name, value in _unflatten("learner", arrays).items():
+    for name, value in _unflatten(owner, arrays).items():
         if not re.fullmatch(r"[a-zA-Z]\w*_", name):
             raise DamagedError(f"{name} is not a fitted attribute")
         setattr(learner, name, value)
+    if members := described.get("members"):  # version 1 has none
+        learner.members_ = {
+            k: _learner(f"{owner}-{k}", each, arrays) for k, each in members.items()
+        }
+    return learner
+
+
+def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
+    learner = _learner("learner", header, arrays)
     schema = Schema(**header["schema"])
     if schema.columns is not None:
         columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)

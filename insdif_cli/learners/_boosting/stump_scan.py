@@ -9,7 +9,9 @@ one for its whole run of thresholds, and its own z in single precision.
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Indices
-from insdif_cli.learners._boosting.lanes import (
+from insdif_cli.learners._boosting.tails import Rows
+from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.lanes import (
     LANES,
     Lanes,
     broadcast,
@@ -21,8 +23,6 @@ from insdif_cli.learners._boosting.lanes import (
     store,
     total,
 )
-from insdif_cli.learners._boosting.tails import Rows
-from insdif_cli.learners._core.compiled import compiled
 
 RUN = 16  # thresholds that one bound covers
 _TIE = 1e-12  # values this close are equal, and the earliest test wins

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Matrix, used_columns
-from insdif_cli.learners._boosting.lanes import LANES, aligned_zeros
 from insdif_cli.learners._boosting.stump_scan import RUN, least_z
 from insdif_cli.learners._boosting.tails import Tails
 from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, RIGHT, Sides, Weights
 from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.lanes import LANES, aligned_zeros
 
 
 class Cut(NamedTuple):

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from insdif_cli.arrays import Bools, Floats
-from insdif_cli.learners._boosting.lanes import (
+from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.lanes import (
     LANES,
     aligned_zeros,
     broadcast,
@@ -13,7 +14,6 @@ from insdif_cli.learners._boosting.lanes import (
     minimum,
     store,
 )
-from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners.base import signed
 
 # Where a rule puts an example.

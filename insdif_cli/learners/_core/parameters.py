@@ -27,6 +27,16 @@ def _are_positive(values: Any) -> bool:
     return is_list and len(values) > 0 and all(map(_number(lambda v: v > 0), values))
 
 
+def _is_classifier(value: Any) -> bool:
+    return value is None or (hasattr(value, "fit") and not inspect.isclass(value))
+
+
+def _is_order(value: Any) -> bool:
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return all(map(_number(lambda v: v >= 0, Integral), value))
+    return isinstance(value, str) and value == "random"
+
+
 def _is_seed(value: Any) -> bool:
     is_generator = value is None or isinstance(value, np.random.RandomState)
     return is_generator or _number(lambda v: 0 <= v < 2**32, Integral)(value)
@@ -38,6 +48,8 @@ NotNegative = Annotated[float, Values("a number from 0", _number(lambda v: v >= 
 Share = Annotated[float, Values("a number above 0, at most 1", _number(lambda v: 0 < v <= 1))]
 Positives = Annotated[Sequence[float], Values("a list of numbers above 0", _are_positive)]
 Flag = Annotated[bool, Values("true or false", lambda v: isinstance(v, bool | np.bool_))]
+Base = Annotated[Any, Values("a classifier", _is_classifier)]
+Order = Annotated[Any, Values("random, or a list of whole numbers", _is_order)]
 Seed = Annotated[Any, Values("a whole number from 0", _is_seed)]
 
 

@@ -91,16 +91,19 @@ def _fits(table: Table) -> bool:
 
 def _centred(table: Table) -> str:
     opening = r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}"
-    return "\n".join([opening, tabular(table, _entry), r"\end{center}"])
+    return "\n".join(
+        [opening, tabular(table, _entry, lambda text, _: escape(text)), r"\end{center}"]
+    )
 
 
-def tabular(table: Table, cell: Callable[[Entry], str]) -> str:
+def tabular(table: Table, cell: Callable[[Entry], str], name: Callable[[str, bool], str]) -> str:
     rows = [
-        " & ".join([escape(first.text), *map(cell, rest)]) + r" \\" for first, *rest in table.rows
+        " & ".join([name(first.text, False), *map(cell, rest)]) + r" \\"
+        for first, *rest in table.rows
     ]
     if table.has_total:
         rows.insert(-1, r"\midrule")
-    header = " & ".join(map(escape, table.header)) + r" \\"
+    header = " & ".join(name(text, True) for text in table.header) + r" \\"
     opening = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
     return "\n".join(
         [opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]

@@ -1,0 +1,16 @@
+# Chains under the protocol of Read et al. 2009. To see their figures, which are unverified:
+#   insdif compare read2009 --by metric --published read2009
+datasets: [mulan-scene, yeast, medical]
+evaluation: {kind: cross-validation, folds: 2, repeats: 5}
+seed: 0
+scale: minmax  # as WEKA's support vector machine does for itself
+metrics: [jaccard]
+learners:
+  br:
+    params: &svm
+      estimator: {use: "sklearn.svm:SVC", params: {kernel: linear, C: 1}}
+  cc:
+    params: *svm
+  ecc:
+    params: {<<: *svm, max_samples: 0.67, bootstrap: false}
+    threshold: cardinality

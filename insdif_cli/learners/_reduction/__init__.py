@@ -1,0 +1,1 @@
+"""Multi-label problems as many single-label ones."""

@@ -1,0 +1,204 @@
+"""Many L2 logistic regressions on the same features at once, by L-BFGS.
+
+Each is scikit-learn's `LogisticRegression(C=1)`: the summed log loss plus |w|^2 / 2, with a free
+intercept, and softmax for more than two classes. Solving them in step turns matrix-vector products
+into matrix products. Centring and a diagonal preconditioner cut the iterations.
+"""
+
+import warnings
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from insdif_cli.arrays import Floats, Indices, Matrix, row_blocks
+from insdif_cli.errors import InputError
+from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.lanes import LANES, aligned_zeros, broadcast, load, store
+
+_MEMORY, _ABREAST = 6, 2 * LANES
+_TOLERANCE = 1e-6  # of the gain still expected, relative to the loss
+_MOST_ITERATIONS = 2000
+_CELLS = 1 << 18  # of a batch's margins, so that they stay in cache
+
+
+def fit_logistic(
+    features: Matrix, classes: Indices, widths: Indices, weights: Floats
+) -> list[Floats]:
+    """For each row of `classes` (problems x examples, numbered from 0 without gaps), the weights
+    with the intercept last: one row for two classes, else a row per class, and none for one class.
+    A problem uses only its first `widths` features."""
+    design, counts = _Design(features, weights), classes.max(axis=1) + 1
+    found = [np.empty((0, features.shape[1] + 1))] * len(classes)
+    for count in np.unique(counts[counts > 1]):
+        own, n_rows = np.flatnonzero(counts == count), count if count > 2 else 1
+        for block in row_blocks(
+            len(own), n_rows * max(features.shape), _CELLS, max(1, 32 // n_rows)
+        ):
+            truth = classes[own[block], None] == np.arange(count - n_rows, count)[:, None]
+            for at, solution in zip(
+                own[block], _solve(design, truth, widths[own[block]]), strict=True
+            ):
+                found[at] = np.column_stack(
+                    [solution[:, :-1], solution[:, -1] - solution[:, :-1] @ design.origin]
+                )
+    return found
+
+
+class _Design:
+    """The features less their mean, with a column of ones. A sparse matrix is never shifted.
+
+    Dense products are in single precision, whose error is far below the tolerance.
+    """
+
+    def __init__(self, features: Matrix, weights: Floats) -> None:
+        if abs(features).max() > 1e18:
+            raise InputError("The features are too large to square. Scale them first.")
+        self.weights, total = weights, weights.sum()
+        self.origin = weights @ features / total
+        if sparse.issparse(features):
+            rows, self._shift = features, self.origin
+            variances = np.maximum(weights @ rows.power(2) / total - self.origin**2, 0)
+        else:
+            rows, self._shift = features - self.origin, np.zeros_like(self.origin)
+            variances = np.einsum("i,ij,ij->j", weights, rows, rows) / total
+        self._rows = rows if sparse.issparse(rows) else rows.astype(np.float32)
+        self._columns = self._rows.T.tocsr() if sparse.issparse(rows) else self._rows.T
+        self.spread = total * np.append(variances, 1)
+
+    def times(self, w: Floats) -> Floats:
+        """From problems x classes x columns to problems x classes x examples."""
+        flat = w.reshape(-1, w.shape[2])
+        margins = _product(self._rows, flat[:, :-1])
+        margins += (flat[:, -1] - flat[:, :-1] @ self._shift)[:, None]
+        return margins.reshape(*w.shape[:2], -1)
+
+    def transposed_times(self, residuals: Floats) -> Floats:
+        flat = residuals.reshape(-1, residuals.shape[2])
+        sums = flat.sum(axis=1, keepdims=True)
+        gradient = np.hstack([_product(self._columns, flat) - sums * self._shift, sums])
+        return gradient.reshape(*residuals.shape[:2], -1)
+
+
+def _product(matrix: Matrix, vectors: Floats) -> Floats:
+    """The matrix times each row of `vectors`."""
+    if not sparse.issparse(matrix):
+        return (vectors.astype(np.float32) @ matrix.T).astype(np.float64)
+    result = np.empty((len(vectors), matrix.shape[0]))
+    for start in range(0, len(vectors), _ABREAST):
+        own, packed = (
+            vectors[start : start + _ABREAST],
+            aligned_zeros(matrix.shape[1], _ABREAST // LANES),
+        )
+        packed.reshape(-1, _ABREAST)[:, : len(own)] = own.T
+        result[start : start + _ABREAST] = _sparse_product(
+            matrix.data, matrix.indices, matrix.indptr, packed
+        )[:, : len(own)].T
+    return result
+
+
+@compiled
+def _sparse_product(data: Floats, indices: Indices, ends: Indices, packed: Floats) -> Floats:
+    """With the sums in registers, which is several times faster than SciPy's."""
+    result = np.empty((len(ends) - 1, _ABREAST))
+    for row in range(len(ends) - 1):
+        first = second = broadcast(0.0)
+        for entry in range(np.uintp(ends[row]), np.uintp(ends[row + 1])):
+            value, at = broadcast(data[entry]), 2 * np.intp(indices[entry])
+            first, second = first + value * load(packed, at), second + value * load(packed, at + 1)
+        store(result, 2 * row, first)
+        store(result, 2 * row + 1, second)
+    return result
+
+
+def _loss(margins: Floats, truth: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each problem's log loss, and its derivative by the margins. `truth` holds the weights."""
+    if margins.shape[1] == 1:
+        top = np.maximum(margins, 0)
+        powers = np.exp(margins - top)
+        totals = powers + np.exp(-top)
+    else:
+        top = margins.max(axis=1, keepdims=True)
+        powers = np.exp(margins - top)
+        totals = powers.sum(axis=1, keepdims=True)
+    losses = (np.log(totals) + top)[:, 0] @ weights - _dot(truth, margins).ravel()
+    powers *= weights / totals
+    powers -= truth
+    return losses, powers
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.vecdot(a.reshape(len(a), -1), b.reshape(len(b), -1))[:, None, None]
+
+
+def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
+    weights, columns = design.weights, np.arange(len(design.spread))
+    truth, penalised = is_class * weights, (columns < columns[-1]).astype(float)
+    shares = truth.sum(axis=2, keepdims=True) / weights.sum()
+    is_used = (columns < widths[:, None, None]) | (columns == columns[-1])
+    # The curvature at the start. It falls as a fit sharpens, hence the divisor.
+    scaling = is_used / (shares * (1 - shares) * design.spread / 32 + penalised)
+
+    w = np.zeros(scaling.shape)
+    w[:, :, -1:] = np.log(shares / (1 - shares) if truth.shape[1] == 1 else shares)
+    solved, left, margins = w.copy(), np.arange(len(w)), design.times(w)
+    loss, residuals = _loss(margins, truth, weights)
+    gradient, history = design.transposed_times(residuals), list[list[Floats]]()
+    for _ in range(_MOST_ITERATIONS):
+        direction = _direction(gradient, scaling, history)
+        slope = _dot(gradient, direction).ravel()
+        solved[left], goes_on = w, -slope > _TOLERANCE * loss
+        if not goes_on.any():
+            return solved
+        if not goes_on.all():
+            state = left, w, margins, truth, scaling, loss, gradient, direction, slope
+            left, w, margins, truth, scaling, loss, gradient, direction, slope = (
+                a[goes_on] for a in state
+            )
+            history = [[part[goes_on] for part in entry] for entry in history]
+
+        # Halve each step until it gains enough. That needs no further product with the features.
+        change, size, trying = design.times(direction), np.ones((len(w), 1, 1)), slice(None)
+        bar, loss, residuals = loss, loss.copy(), np.empty(margins.shape)
+        for _ in range(40):
+            moved = (w[trying] + size[trying] * direction[trying])[:, :, :-1]
+            trial = margins[trying] + size[trying] * change[trying]
+            loss[trying], residuals[trying] = _loss(trial, truth[trying], weights)
+            loss[trying] += _dot(moved, moved).ravel() / 2
+            if not len(trying := np.flatnonzero(loss > bar + 1e-4 * size.ravel() * slope)):  # type: ignore[assignment,arg-type]
+                break
+            size[trying] /= 2
+        step, before = size * direction, gradient
+        w += step
+        margins += size * change
+        gradient = design.transposed_times(residuals) + penalised * w
+        curvature = np.maximum(_dot(step, gradient - before), 1e-300)
+        history = [*history[1 - _MEMORY :], [step, gradient - before, curvature]]
+    warnings.warn(
+        "Logistic regression did not converge. Scale the features.", ConvergenceWarning, 2
+    )
+    return solved
+
+
+def _direction(gradient: Floats, scaling: Floats, history: list[list[Floats]]) -> Floats:
+    """L-BFGS's two loops, for every problem."""
+    direction, sizes = -gradient, []
+    for step, change, curvature in reversed(history):
+        sizes.append(_dot(step, direction) / curvature)
+        direction -= sizes[-1] * change
+    direction = _scaled(direction, scaling)
+    if history:
+        _, change, curvature = history[-1]
+        direction *= curvature / np.maximum(_dot(change, _scaled(change, scaling)), 1e-300)
+    for (step, change, curvature), size in zip(history, reversed(sizes), strict=True):
+        direction += (size - _dot(change, direction) / curvature) * step
+    return direction
+
+
+def _scaled(vector: Floats, scaling: Floats) -> Floats:
+    """The preconditioner. Softmax weights sum to 0 over the classes, and it must keep them so."""
+    scaled = scaling * vector
+    if vector.shape[1] > 1:
+        totals = np.maximum(scaling.sum(axis=1, keepdims=True), 1e-300)
+        scaled -= scaling * (scaled.sum(axis=1, keepdims=True) / totals)
+    return scaled

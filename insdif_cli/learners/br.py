@@ -1,0 +1,37 @@
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.learners._core.costs import Cost, Size
+from insdif_cli.learners._core.parameters import Base, Seed
+from insdif_cli.learners._reduction.base import Problems, Reduction
+from insdif_cli.learners.base import Probabilistic
+
+
+@dataclass(eq=False, repr=False)
+class BinaryRelevance(Probabilistic, Reduction):
+    """Binary relevance: one classifier per label (Boutell et al. 2004).
+
+    The scores are the base's probabilities, or its margins if it has none.
+
+    Args:
+        estimator: any scikit-learn classifier; by default L2 logistic regression.
+        random_state: the seed; a run passes its own.
+    """
+
+    estimator: Base = None
+    _: KW_ONLY
+    random_state: Seed = None
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        self._fit_problems([Problems(features, labels.T.astype(np.intp))])
+
+    def _scores(self, features: Matrix) -> Floats:
+        scores = np.column_stack(
+            [self._binary_scores(at, features) for at in self.classes_.tolist()]
+        )
+        return self._with_constants_outside(scores, self.constants_)
+
+    def _cost(self, size: Size) -> Cost:
+        return self._cost_of(size.n_labels, size)

@@ -1,0 +1,58 @@
+import math
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.learners._core.costs import Cost, Size
+from insdif_cli.learners._core.parameters import Base, Count, Flag, Seed, Share
+from insdif_cli.learners._reduction.base import Reduction, chain_problems
+
+
+@dataclass(eq=False, repr=False)
+class EnsembleOfChains(Reduction):
+    """An ensemble of chains in random orders, each on its own sample of rows (Read et al. 2009).
+
+    A label's score is its share of the chains' votes, and those above 1/2 are predicted.
+
+    Args:
+        estimator: any scikit-learn classifier; by default L2 logistic regression.
+        n_chains: the number of chains.
+        max_samples: each chain's rows, as a share of the training examples.
+        bootstrap: draw those with replacement.
+        random_state: the seed; a run passes its own.
+
+    Attributes:
+        orders_: each chain's order, shape (chains, labels).
+    """
+
+    estimator: Base = None
+    _: KW_ONLY
+    n_chains: Count = 10
+    max_samples: Share = 1.0
+    bootstrap: Flag = True
+    random_state: Seed = None
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        rng, (n_examples, count) = check_random_state(self.random_state), labels.shape
+        self.orders_ = np.array([rng.permutation(count) for _ in range(self.n_chains)])
+        size = math.ceil(self.max_samples * n_examples)
+        draws = [rng.choice(n_examples, size, self.bootstrap) for _ in self.orders_]
+        samples = (np.unique(draw, return_counts=True) for draw in draws)
+        self._fit_problems(
+            chain_problems(features[rows], labels[rows], order)._replace(repeats=repeats)
+            for order, (rows, repeats) in zip(self.orders_, samples, strict=True)
+        )
+
+    def _scores(self, features: Matrix) -> Floats:
+        votes = np.zeros((features.shape[0], len(self.classes_)))
+        for at, order in enumerate(self.orders_):
+            votes += super()._label_sets(self._chain_scores(at * len(order), order, features))
+        return votes / len(self.orders_)
+
+    def _label_sets(self, scores: Floats) -> Bools:
+        return scores > 0.5
+
+    def _cost(self, size: Size) -> Cost:
+        return self._cost_of(1.5 * self.n_chains * size.n_labels, size)

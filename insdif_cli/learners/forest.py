@@ -1,0 +1,148 @@
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils import check_random_state
+
+from insdif_cli.arrays import Bools, Floats, Indices, Matrix, dense, row_blocks, used_columns
+from insdif_cli.errors import InputError
+from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.parameters import Count, Seed, Share
+from insdif_cli.learners.base import Classifier, Probabilistic, sparse_if_thin
+
+_BYTES = 100  # for each tree and training example
+
+
+@dataclass(eq=False, repr=False)
+class Forest(Probabilistic, Classifier):
+    """One random forest for all labels, splitting on their summed variance (Kocev et al. 2013).
+
+    A label's score is its mean frequency in the leaves that an example reaches. A leaf keeps its
+    training rows, not a number for each label, so memory hardly grows with the labels.
+
+    Args:
+        n_estimators: the number of trees.
+        max_features: the share of the features tried at a split; by default their square root.
+        min_samples_leaf: the fewest distinct examples in a leaf.
+        n_components: with more labels, a tree splits on this many random projections of them.
+        random_state: the seed; a run passes its own.
+    """
+
+    n_estimators: Count = 100
+    _: KW_ONLY
+    max_features: Share | None = None
+    min_samples_leaf: Count = 1
+    n_components: Count = 16
+    random_state: Seed = None
+
+    _form = staticmethod(sparse_if_thin)
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        count, rng = len(labels), check_random_state(self.random_state)
+        what = f"{self.n_estimators:,} trees of {count:,} examples"
+        require_memory(_BYTES * self.n_estimators * count, what, "Lower `n_estimators`.")
+        self.columns_ = (
+            np.flatnonzero(features.any(axis=0))
+            if isinstance(features, np.ndarray)
+            else used_columns(features)[0]
+        )
+        self.columns_ = self.columns_ if len(self.columns_) else np.zeros(1, np.intp)
+        self.labels_ = sparse.csr_matrix(labels, dtype=float)
+        inputs = self._inputs(features)
+        inputs = inputs.tocsc() if sparse.issparse(inputs) else np.asfortranarray(inputs)
+        draws = [
+            np.bincount(rng.randint(count, size=count), minlength=count)
+            for _ in range(self.n_estimators)
+        ]
+        trees = [self._tree(inputs, weights, rng) for weights in draws]
+
+        self.roots_ = np.cumsum([0, *(len(tree[0]) for tree in trees)])[:-1]
+        self.tested_, self.thresholds_, self.right_ = map(np.concatenate, zip(*trees, strict=True))
+        leaves, weights = self._leaves(features), np.transpose(draws)
+        totals = np.bincount(leaves.ravel(), weights.ravel(), len(self.tested_))
+        rows, tree = weights.nonzero()
+        own = leaves[rows, tree]
+        shares = weights[rows, tree] / totals[own]
+        self.leaf_rows_ = sparse.csr_matrix((shares, (own, rows)), (len(totals), count))
+        # Out of bag. An example that is in every bag gets the labels' frequencies.
+        self._held_out = self._mean_of(leaves, weights == 0)
+        self._held_out[weights.all(axis=1)] = labels.mean(axis=0)
+
+    def _tree(
+        self, inputs: Matrix, weights: Indices, rng: np.random.RandomState
+    ) -> tuple[Any, ...]:
+        """Each node's feature, threshold, and how far on its right child is. The left is next."""
+        targets, count = self.labels_, self.labels_.shape[1]
+        if count > self.n_components:  # which keeps distances between label sets (Joly et al. 2014)
+            targets = targets @ rng.normal(size=(count, self.n_components))
+        tree = DecisionTreeRegressor(
+            max_features=float(self.max_features) if self.max_features else "sqrt",
+            min_samples_leaf=self.min_samples_leaf,
+            min_impurity_decrease=1e-12,  # rounding must not split examples with the same labels
+            random_state=rng.randint(2**31),
+        )
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            nodes = tree.fit(inputs, dense(targets), weights).tree_
+        right = np.where(
+            nodes.children_right < 0, 0, nodes.children_right - np.arange(nodes.node_count)
+        )
+        return nodes.feature.astype(np.int32), nodes.threshold.copy(), right.astype(np.int32)
+
+    def _scores(self, features: Matrix) -> Floats:
+        leaves = self._leaves(features)
+        return self._mean_of(leaves, np.ones(leaves.shape, bool))
+
+    def _inputs(self, features: Matrix) -> Matrix:
+        """In single precision, as the trees compare them."""
+        if abs(features).max() > np.finfo(np.float32).max:
+            raise InputError("The features are too large for a forest. Scale them first.")
+        return features[:, self.columns_].astype(np.float32)
+
+    def _leaves(self, features: Matrix) -> Indices:
+        """Examples x trees."""
+        inputs, nodes = self._inputs(features), (self.tested_, self.thresholds_, self.right_)
+        blocks = (
+            dense(inputs[rows]) for rows in row_blocks(inputs.shape[0], inputs.shape[1], 1 << 22)
+        )
+        return np.vstack([_descend(np.ascontiguousarray(b), self.roots_, *nodes) for b in blocks])
+
+    def _mean_of(self, leaves: Indices, counts: Bools) -> Floats:
+        """Each example's mean label frequencies, over the trees that count for it."""
+        ends, sizes = np.r_[0, counts.sum(axis=1).cumsum()], np.maximum(counts.sum(axis=1), 1)
+        reached = sparse.csr_matrix(
+            (np.ones(ends[-1]), leaves[counts], ends), (len(leaves), len(self.tested_))
+        )
+        blocks = row_blocks(len(leaves), self.labels_.shape[0], cells=1 << 24)
+        sums = np.vstack([dense(reached[rows] @ self.leaf_rows_ @ self.labels_) for rows in blocks])
+        return np.minimum(sums / sizes[:, None], 1).round(12)  # so that equal shares tie
+
+    def _label_sets(self, scores: Floats) -> Bools:
+        return scores > 0.5
+
+    def _cost(self, size: Size) -> Cost:
+        per_tree = 5e-7 * size.n_train * math.sqrt(size.n_features) * math.log(size.n_train + 1)
+        return Cost(self.n_estimators * per_tree, _BYTES * self.n_estimators * size.n_train)
+
+
+@compiled
+def _descend(
+    inputs: Floats, roots: Indices, tested: Indices, thresholds: Floats, right: Indices
+) -> Indices:
+    """Checks its bounds, since the nodes may come from a model file."""
+    leaves = np.empty((len(inputs), len(roots)), np.intp)
+    for tree in range(len(roots)):
+        for row in range(len(inputs)):
+            node = roots[tree]
+            while (
+                0 <= node < len(right) and right[node] > 0 and 0 <= tested[node] < inputs.shape[1]
+            ):
+                node += 1 if inputs[row, tested[node]] <= thresholds[node] else right[node]
+            if not 0 <= node < len(right):
+                raise IndexError("a tree leads to no leaf")
+            leaves[row, tree] = node
+    return leaves

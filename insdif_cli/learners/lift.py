@@ -1,0 +1,82 @@
+import math
+import warnings
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+from sklearn import config_context
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.svm import LinearSVC
+from sklearn.utils import check_random_state
+
+from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
+from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.parameters import Positive, Seed, Share
+from insdif_cli.learners.base import Classifier, sparse_if_thin, with_constants_outside
+
+
+@dataclass(eq=False, repr=False)
+class LIFT(Classifier):
+    """LIFT: for each label, a linear SVM on distances to its own clusters (Zhang & Wu 2015).
+
+    A label's positives and its negatives each get m = ceil(ratio x the fewer of them) centres.
+
+    Args:
+        ratio: centres as a share of a label's rarer class.
+        C: the SVM's penalty.
+        random_state: the seed; a run passes its own.
+
+    Attributes:
+        centres_: every label's centres, one label after another, shape (centres, features).
+        starts_: where each label's begin, shape (labels + 1,).
+    """
+
+    ratio: Share = 0.1
+    _: KW_ONLY
+    C: Positive = 1.0
+    random_state: Seed = None
+
+    _form = staticmethod(sparse_if_thin)
+
+    def _fit(self, features: Matrix, labels: Bools) -> None:
+        rarer = np.minimum(labels.sum(axis=0), (~labels).sum(axis=0))
+        counts = [math.ceil(self.ratio * count - 1e-9) for count in rarer]
+        self.starts_ = 2 * np.cumsum([0, *counts])
+        shape = self.starts_[-1], features.shape[1]
+        needed = 8 * shape[0] * shape[1] + 64 * len(labels) * max(counts)
+        require_memory(needed, f"LIFT's {shape[0]:,} centres", "Lower `ratio`.")
+        self.centres_, self.coef_ = np.empty(shape), np.empty(shape[0])
+        self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
+        rng = check_random_state(self.random_state)
+        for label in np.flatnonzero(counts):
+            own, is_on = slice(*self.starts_[label : label + 2]), labels[:, label]
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                parts = (_centres(features[side], counts[label], rng) for side in (is_on, ~is_on))
+                self.centres_[own] = np.vstack(list(parts))
+                distances = euclidean_distances(features, self.centres_[own])
+                means = distances.mean(axis=0)  # liblinear penalises the bias, so it must be small
+                machine = LinearSVC(C=self.C, dual=False).fit(distances - means, is_on)
+            self.coef_[own] = machine.coef_[0]
+            self.intercept_[label] = machine.intercept_[0] - means @ machine.coef_[0]
+
+    def _scores(self, features: Matrix) -> Floats:
+        scores, fitted = np.tile(self.intercept_, (features.shape[0], 1)), np.diff(self.starts_) > 0
+        for rows in row_blocks(len(scores) * fitted.any(), len(self.centres_), cells=1 << 23):
+            terms = euclidean_distances(features[rows], self.centres_) * self.coef_
+            scores[rows, fitted] += np.add.reduceat(terms, self.starts_[:-1][fitted], axis=1)
+        return with_constants_outside(scores, ~fitted, self.intercept_ > 0)
+
+    def _cost(self, size: Size) -> Cost:
+        centres = self.ratio * size.n_train  # about, for each label of an example
+        return Cost(
+            size.n_labels * 0.02 + 4e-8 * centres * size.nonzeros, 64 * centres * size.n_train
+        )
+
+
+def _centres(features: Matrix, count: int, rng: np.random.RandomState) -> Floats:
+    with warnings.catch_warnings():  # with duplicate rows some centres coincide, which is harmless
+        warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
+        return (
+            KMeans(count, init="random", n_init=1, random_state=rng).fit(features).cluster_centers_
+        )
