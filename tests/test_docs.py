@@ -1,7 +1,5 @@
 """The docs show what the product does, and the record is what the code gives."""
 
-import json
-import os
 import re
 import shlex
 import shutil
@@ -10,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from docs.figures import PAGES, figures, replace_blocks
-from insdif_cli.experiment.config.load import load_config
-from tests.helpers import RECORD, ROOT, SHARED, rows_of
+from tests.helpers import RECORD, ROOT, SHARED
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
@@ -59,18 +56,3 @@ def test_the_examples_run(page, insdif, monkeypatch):
                     insdif(*arguments, *["--dry-run"] * bool(is_long))
     if page.name == "own-method.md":
         assert "centroids & insdif & mlknn" in Path("table.tex").read_text()
-
-
-@pytest.mark.parametrize("name", CONFIGS)
-def test_the_record_is_of_todays_configs(name):
-    manifest = json.loads((RECORD / name / "manifest.json").read_text())
-    assert manifest["config"] == load_config(name).resolved()
-    assert os.fspath(ROOT) not in json.dumps(manifest)
-
-
-def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
-    insdif("run", "yeast", "--learner", "insdif")
-    insdif("compare", "results/yeast", "--check")
-    recorded = [row for row in rows_of(RECORD / "yeast") if row["learner"] == "insdif"]
-    for ours, theirs in zip(rows_of("results/yeast"), recorded, strict=True):
-        assert float(ours["average_precision"]) == pytest.approx(float(theirs["average_precision"]))

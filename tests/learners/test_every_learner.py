@@ -41,6 +41,7 @@ SINGLE_LABEL_CHECKS = {
     "check_classifiers_one_label",
     "check_classifiers_regression_target",
     "check_classifiers_train",
+    "check_decision_proba_consistency",
     "check_estimators_dtypes",
     "check_fit2d_1feature",
     "check_fit_score_takes_y",

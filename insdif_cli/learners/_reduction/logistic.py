@@ -6,6 +6,7 @@ into matrix products. Centring and a diagonal preconditioner cut the iterations.
 """
 
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -151,6 +152,7 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
         if not goes_on.any():
             return solved
         if not goes_on.all():
+            state: tuple[Any, ...]
             state = left, w, margins, truth, scaling, loss, gradient, direction, slope
             left, w, margins, truth, scaling, loss, gradient, direction, slope = (
                 a[goes_on] for a in state
@@ -165,7 +167,7 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
             trial = margins[trying] + size[trying] * change[trying]
             loss[trying], residuals[trying] = _loss(trial, truth[trying], weights)
             loss[trying] += _dot(moved, moved).ravel() / 2
-            if not len(trying := np.flatnonzero(loss > bar + 1e-4 * size.ravel() * slope)):  # type: ignore[assignment,arg-type]
+            if not len(trying := np.flatnonzero(loss > bar + 1e-4 * size.ravel() * slope)):  # type: ignore[assignment]
                 break
             size[trying] /= 2
         step, before = size * direction, gradient

@@ -1,0 +1,162 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import f1_score
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.svm import SVC
+
+import insdif_cli
+from insdif_cli import metrics
+from insdif_cli.experiment.methods.thresholds import cuts_of
+from insdif_cli.learners import BSVM, ClassifierChain, MLkNN
+from tests.helpers import flat, problem, rows_of, write, write_config, write_csv
+
+X, Y = problem()
+FOLDS = KFold(3, shuffle=True, random_state=0)
+
+
+def column(name, metric):
+    return [row[metric] for row in rows_of() if row["learner"] == name]
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 4, 1000]))
+def test_each_cut_is_the_best_of_all(seed, levels):
+    rng = np.random.default_rng(seed)
+    labels, scores = rng.random((30, 4)) < [0, 0.05, 0.4, 1], rng.integers(levels, size=(30, 4)) / 7
+    micro, macro, size = cuts_of(labels, scores)
+    tried = [-1, *np.unique(scores)]
+    best = max(metrics.micro_f1(labels, scores > cut) for cut in tried)
+    assert metrics.micro_f1(labels, scores > micro) == pytest.approx(best)
+    for truth, own, cut in zip(labels.T, scores.T, macro, strict=True):
+        best = max(metrics.micro_f1(truth[:, None], own[:, None] > each) for each in tried)
+        assert (
+            f1_score(truth, own > cut) == pytest.approx(best)
+            if truth.sum() >= 5
+            else cut == micro[0]
+        )
+    miss = min(abs((scores > cut).sum() - labels.sum()) for cut in tried)
+    assert abs((scores > size).sum() - labels.sum()) == miss
+
+
+@pytest.mark.parametrize("use", ["mlknn", "insdif_cli.learners:MLkNN"])
+def test_a_threshold_is_cut_on_inner_folds_and_leaves_the_scores(use, insdif):
+    insdif(
+        "run",
+        write_config(f"{{plain: {{use: mlknn}}, cut: {{use: '{use}', threshold: macro_f1}}}}"),
+    )
+    assert column("plain", "coverage") == column("cut", "coverage")
+    for found, (train, test) in zip(column("cut", "macro_f1"), FOLDS.split(X), strict=True):
+        held_out = np.empty((40, 4))
+        for inner, rest in FOLDS.split(train):
+            held_out[rest] = (
+                MLkNN().fit(X[train][inner], Y[train][inner]).decision_function(X[train][rest])
+            )
+        scores = MLkNN().fit(X[train], Y[train]).decision_function(X[test])
+        assert float(found) == metrics.macro_f1(Y[test], scores > cuts_of(Y[train], held_out)[1])
+
+
+def test_changing_a_threshold_refits_only_where_no_cuts_are_stored(insdif):
+    def computed(rule):
+        learners = f"{{ridge: {{threshold: {rule}}}, cnmf: {{threshold: {rule}}}}}"
+        return insdif("run", write_config(learners)).stderr.split(" computed")[0][-1]
+
+    assert computed("null") == "6" and column("cnmf", "micro_f1") == [""] * 3
+    assert computed(-9) == "0" and column("cnmf", "micro_recall") == ["1.0"] * 3
+    assert computed("micro_f1") == "3"  # ridge's came free
+    before = column("ridge", "micro_f1")
+    assert computed("cardinality") == "0" and column("ridge", "micro_f1") != before
+
+
+@pytest.mark.parametrize("name", ["ridge", "forest", "blend", "br"])
+def test_cuts_never_see_the_test_rows(name, insdif):
+    def cuts():
+        insdif("run", write_config(f"{{{name}: {{threshold: macro_f1}}}}"))
+        return np.load(f"results/exp/trials/{rows_of()[0]['trial']}.npz")
+
+    features, labels = write_csv()
+    first = cuts()
+    rows = first["test_rows"]
+    features[rows], labels[rows] = 1e3 * features[rows], ~labels[rows]
+    np.savetxt("data.csv", np.hstack([features, labels]), "%.17g", ",")
+    assert (cuts()["cuts"] == first["cuts"]).all()
+
+
+def test_tuning_by_a_set_metric_judges_the_thresholded_sets(insdif):
+    entry = "{cnmf: {threshold: micro_f1, tune: {grid: {iterations: [1, 3]}, metric: micro_f1}}}"
+    assert "cnmf chose iterations" in flat(insdif("run", write_config(entry)).stdout)
+
+
+def test_use_nests_and_a_grid_reaches_into_it(insdif):
+    write("mine.py", "from sklearn.svm import SVC as Mine")
+    svm = {"use": "sklearn.svm:SVC", "params": {"kernel": "linear"}}
+    learners = {
+        "named": {
+            "use": "cc",
+            "params": {"estimator": svm},
+            "tune": {"grid": {"estimator__C": [1e-5, 2]}},
+        },
+        "file": {
+            "use": "cc",
+            "params": {"estimator": svm | {"use": "mine.py:Mine"}, "estimator__C": 2},
+        },
+        "default": {"use": "br", "sweep": {"estimator__C": [1e-5, 1]}},
+        "outer": {"use": "sklearn.multiclass:OneVsRestClassifier", "params": {"estimator": svm}},
+        "bsvm": {"params": {"C": 1}},
+    }
+    insdif("run", write_config(json.dumps(learners)))
+    assert column("named", "tuned") == ['{"estimator__C": 2}'] * 3
+    model = ClassifierChain(SVC(kernel="linear", C=2))
+    expected = cross_val_predict(model, X, Y, cv=FOLDS)
+    losses = [str(metrics.hamming_loss(Y[test], expected[test])) for _, test in FOLDS.split(X)]
+    assert column("named", "hamming_loss") == column("file", "hamming_loss") == losses
+    assert column("outer", "coverage") == column("bsvm", "coverage")
+    assert column("default(estimator__C=1)", "coverage") != column(
+        "default(estimator__C=1e-05)", "coverage"
+    )
+    write("mine.py", "from sklearn.svm import SVC as Mine  # edited")
+    assert "3 computed" in insdif("run", "exp.yaml").stderr
+    config = {
+        "name": "py",
+        "datasets": [{"path": "data.csv", "label_count": 4}],
+        "evaluation": {"folds": 3},
+    }
+    done = insdif_cli.run(config | {"learners": {"a": model, "b": BSVM()}})
+    assert list(map(str, done.results.query("learner == 'a'").hamming_loss)) == losses
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (
+            "br: {params: {estimator: {use: 'sklearn.svm:SVC', params: {kernal: rbf}}}}",
+            "Did you mean 'kernel'",
+        ),
+        (
+            "br: {params: {estimator: {use: 'sklearn.svm:SVC', params: {C: -1}}}}",
+            "The 'C' parameter",
+        ),
+        ("br: {params: {estimator: {use: 'nowhere:SVC'}}}", "cannot find the module"),
+        ("br: {params: {estimator: svm}}", "estimator must be a classifier"),
+        ("br: {tune: {grid: {estimator__D: [1]}}}", "cannot take estimator__D"),
+        ("br: {threshold: macrof1}", "Did you mean 'macro_f1'"),
+        ("a: {use: 'sklearn.linear_model:LinearRegression', threshold: 0.5}", "gives no scores"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_work(entry, message, insdif):
+    assert message in insdif("run", write_config(f"{{{entry}}}"), code=2).stderr
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--learner=br", "--set=estimator={use: 'sklearn.ensemble:RandomForestClassifier'}"],
+        ["--learner=sklearn.svm:SVC"],
+    ],
+)
+def test_train_refuses_what_cannot_be_saved_and_points_to_python(flags, insdif):
+    assert "Fit it in Python" in insdif("train", "nothing.csv", *flags, "--output=m", code=2).stderr

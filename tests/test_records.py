@@ -1,0 +1,62 @@
+"""The records are what today's code and configs give."""
+
+import json
+import os
+
+import pytest
+
+import insdif_cli
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.metrics.definition import recorded
+from tests.helpers import RECORD, ROOT, flat, write
+
+CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
+
+
+def assert_as_recorded(done, name, slack=3e-3):
+    """Another processor may move a last digit, and so flip the odd prediction."""
+    ours = done.results.set_index(["dataset", "split", "learner"])[recorded()]
+    theirs = (
+        insdif_cli.read_run(name).results.set_index(ours.index.names).loc[ours.index, recorded()]
+    )
+    assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), abs=slack, rel=slack, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_the_record_is_of_todays_configs(name):
+    manifest = json.loads((RECORD / name / "manifest.json").read_text())
+    assert manifest["config"] == load_config(name).resolved()
+    assert os.fspath(ROOT) not in json.dumps(manifest)
+
+
+def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
+    assert_as_recorded(insdif_cli.run("yeast", learners="insdif"), "yeast", slack=1e-9)
+    insdif("compare", "results/yeast", "--check")
+
+
+def test_a_sample_of_the_benchmark_refits_as_recorded(catalog_data):
+    learners = dict.fromkeys(load_config("benchmark").experiment.learners)
+    config = {"like": "benchmark", "datasets": ["flags", "birds", "genbase"], "learners": learners}
+    assert_as_recorded(insdif_cli.run(config), "benchmark")
+
+
+def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
+    config = "like: benchmark\ndatasets: [yeast]\nlearners: {mine: {use: mlknn}, br: }"
+    insdif("run", write("mine.yaml", config))
+    arguments = "benchmark", "results/mine", "--against=mine", "--metric=ndcg_at_3"
+    text = flat(insdif("compare", *arguments).stdout)
+    assert "Recorded in benchmark, not run here: prior, insdif" in text and "do not compare" in text
+    cells = insdif_cli.compare("benchmark", "results/mine", against="mine").cells
+    cells = cells[cells.dataset == "yeast"].set_index(["learner", "metric"])
+    assert cells.p_value["mlknn", "micro_f1"] == 1 and cells.p_value["prior", "micro_f1"] < 1e-3
+    mine, benchmark = (insdif_cli.read_run(each) for each in ("results/mine", "benchmark"))
+    assert mine.splits["yeast"] == benchmark.splits["yeast"]
+
+
+def test_br_is_near_the_figures_of_read_et_al_which_are_marked_unverified():
+    report = insdif_cli.compare("read2009", by="metric", published="read2009")
+    means = report.cells.dropna(subset="dataset").pivot(
+        index="dataset", columns="learner", values="mean"
+    )
+    assert (means.br - means["br [1, unverified]"]).abs().max() <= 0.015
+    assert "could not be checked against the paper" in flat(str(report))
