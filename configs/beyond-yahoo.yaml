@@ -17,5 +17,6 @@ seed: 0
 learners:
   insdif:
   ridge:
+  blend:
   mlknn:
   prior:

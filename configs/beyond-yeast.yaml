@@ -6,5 +6,6 @@ seed: 0
 learners:
   insdif:
   ridge:
+  blend:
   mlknn:
   prior:

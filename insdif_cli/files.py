@@ -101,8 +101,13 @@ def unescape_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def as_csv(frame: Any) -> str:
+def _as_cell(cell: Any) -> Any:
+    is_text = isinstance(cell, str) and not re.fullmatch(r"[-+]\d+(?:\.\d+)?", cell)
+    return escape_formula(cell) if is_text else cell
+
+
+def as_csv(frame: Any, header: bool = True) -> str:
     """A data frame at full precision, with no cell that a spreadsheet would run."""
     texts = frame.select_dtypes(exclude=["number", "bool"]).astype(object)
-    safe = texts.map(lambda cell: escape_formula(cell) if isinstance(cell, str) else cell)
-    return frame.assign(**safe).to_csv(index=False, lineterminator="\n")
+    safe = texts.map(_as_cell)
+    return frame.assign(**safe).to_csv(index=False, header=header, lineterminator="\n")

@@ -3,18 +3,13 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import deliver, output_flag, show
+from insdif_cli.commands.output import deliver, format_flag, output_flag, show
 from insdif_cli.report import FORMATS
 
 
 @click.command(short_help="Tables, tests and verdicts from finished runs.")
 @click.argument("runs", nargs=-1, type=click.Path(path_type=Path), metavar="[RUN]...")
-@click.option(
-    "--format",
-    "format_",
-    type=click.Choice(list(dict.fromkeys(FORMATS.values()))),
-    help="[default: by --output's extension, else text]",
-)
+@format_flag()
 @output_flag()
 @click.option(
     "--export",

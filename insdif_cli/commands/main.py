@@ -11,7 +11,7 @@ from insdif_cli import __version__
 from insdif_cli.commands.compare import compare
 from insdif_cli.commands.data import data
 from insdif_cli.commands.learners import learners
-from insdif_cli.commands.model import predict, train
+from insdif_cli.commands.model import evaluate, predict, train
 from insdif_cli.commands.run import run
 from insdif_cli.commands.splits import splits
 from insdif_cli.errors import InputError, InsdifError
@@ -42,7 +42,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, compare, splits, data, learners, train, predict],
+    commands=[run, compare, splits, data, learners, train, evaluate, predict],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="insdif")

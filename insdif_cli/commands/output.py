@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from insdif_cli.report import FORMATS
+
 if TYPE_CHECKING:
     from insdif_cli.report.document import Block
 
@@ -19,6 +21,12 @@ _log = logging.getLogger("insdif_cli")
 def output_flag(text: str = "Write here, not to standard output.", **options: Any) -> Any:
     options = {"metavar": "FILE"} | options
     return click.option("--output", type=click.Path(path_type=Path), help=text, **options)
+
+
+def format_flag() -> Any:
+    choices = click.Choice(list(dict.fromkeys(FORMATS.values())))
+    text = "[default: by --output's extension, else text]"
+    return click.option("--format", "format_", type=choices, help=text)
 
 
 def show(blocks: "Iterable[Block]") -> None:
@@ -66,6 +74,10 @@ class Status(logging.Handler):
 
     def advance(self, name: str, done: int, total: int) -> None:
         self._update(name, done, total, f"{done}/{total} trials")
+
+    def begin(self, name: str) -> None:
+        """For one long step, whose length is not known."""
+        self._update(name, 0, 0, "...")
 
     def download(self, name: str, done: int, total: int) -> None:
         self._update(f"Downloading {name}", min(done, total), total, f"{done / 1e6:.1f} MB")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from insdif_cli.datasets.dataset import Dataset, Schema
 
 
-def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+def split_names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
     import csv
 
     rows = (next(csv.reader([text.replace("\n", " ")], skipinitialspace=True)) for text in given)
@@ -24,7 +24,7 @@ def _flag(option: Any) -> Any:
     kind = get_args(option.type)[0]
     how: dict[str, Any] = {"type": kind, "metavar": metavar}
     if kind == list[str]:
-        how = {"multiple": True, "callback": _names, "metavar": "A,B,..."}
+        how = {"multiple": True, "callback": split_names, "metavar": "A,B,..."}
     elif get_origin(kind) is Literal:
         how = {"type": click.Choice(get_args(kind))}
     text = f"{meaning} ({', '.join(formats)})." if formats else f"{meaning}."

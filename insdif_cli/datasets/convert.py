@@ -22,6 +22,10 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
         raise InputError(
             f"{path} must end in one of {listing(suffixes)}, and then any .gz or .bz2."
         )
+    if data.texts is not None:
+        raise InputError(
+            "Text becomes numbers within each training split, so it cannot be converted."
+        )
     if path.exists():
         raise InputError(f"{path} exists. Remove it, or choose another name.")
     label_file = mulan.label_file_for(path)

@@ -1,7 +1,7 @@
 """A data set in memory."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,30 @@ class Schema(NamedTuple):
     width: int
     columns: tuple[Column, ...] | None = None  # None where the file names none
     first_feature: int | None = None  # of a LibSVM file
+    text_column: str | None = None
+    tags_column: str | None = None
+    tags_separator: str | None = None
+    # What to read besides, this once:
+    kept: tuple[str, ...] = ()  # columns to copy through
+    label_names: tuple[str, ...] = ()
+
+
+def needs_labels(expected: Schema | None) -> bool:
+    return not expected or bool(expected.label_names)
+
+
+@dataclass(frozen=True, eq=False)
+class WithText:
+    """Features whose text is not yet numbers, since each training split has its own words."""
+
+    numbers: Matrix
+    texts: Any
+
+    def __getitem__(self, rows: Any) -> "WithText":
+        return WithText(self.numbers[rows], self.texts[rows])
+
+
+Inputs = Matrix | WithText
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +63,7 @@ class Dataset:
         labels: booleans, shape (examples, labels).
         feature_names, label_names: a name for each column of those.
         n_train: the number of training rows, which come first. None without a split.
+        texts: with `text_column`, a string for each example. `features` has the other columns.
         notes: what the reader had to guess.
         name: the catalog's name, or the file's stem.
     """
@@ -51,6 +76,12 @@ class Dataset:
     notes: tuple[str, ...] = ()
     name: str = ""
     warnings: tuple[str, ...] = ()  # the notes that may mean a misleading result
+    texts: Any = None
+    kept: Any = None  # a frame of the columns that a schema asked to keep
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.features if self.texts is None else WithText(self.features, self.texts)
 
     @property
     def n_label_sets(self) -> int:

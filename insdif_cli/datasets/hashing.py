@@ -19,6 +19,8 @@ def content_hash(data: Dataset) -> str:
     digest = hashlib.sha256(repr((*data.features.shape, data.labels.shape[1])).encode())
     for part in (positions.astype("<i8"), values.astype("<f8"), np.packbits(data.labels)):
         digest.update(part.data)
+    if data.texts is not None:
+        digest.update(_text_keys(data).data)
     return digest.hexdigest()
 
 
@@ -36,7 +38,17 @@ def fingerprint(data: Dataset, n_train: int | None) -> str:
 
 def example_keys(data: Dataset) -> NDArray[np.uint64]:
     """Equal for examples with equal features and labels."""
-    return _row_keys(data.features) * np.uint64(3) + _row_keys(data.labels)
+    return feature_keys(data) * np.uint64(3) + _row_keys(data.labels)
+
+
+def feature_keys(data: Dataset) -> NDArray[np.uint64]:
+    keys = _row_keys(data.features)
+    return keys if data.texts is None else keys + _text_keys(data)
+
+
+def _text_keys(data: Dataset) -> NDArray[np.uint64]:
+    digests = (hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in data.texts)
+    return np.frombuffer(b"".join(each[:8] for each in digests), "<u8")
 
 
 def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:
@@ -52,7 +64,7 @@ def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:
 
 def _row_keys(matrix: Matrix) -> NDArray[np.uint64]:
     positions, values = _nonzeros(matrix)
-    rows, columns = np.divmod(positions, matrix.shape[1])
+    rows, columns = np.divmod(positions, max(matrix.shape[1], 1))
     with np.errstate(over="ignore"):
         bits = values.astype(np.float32).view(np.uint32)
     mixed = (columns.astype(np.uint64) << np.uint64(32)) | bits

@@ -13,7 +13,7 @@ from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.doubts import with_doubts
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.formats.detect import detect
-from insdif_cli.datasets.formats.layout import positions_of
+from insdif_cli.datasets.formats.tabular.layout import positions_of
 from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
 from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.errors import InputError, suggest
@@ -23,7 +23,8 @@ Source = str | os.PathLike[str]
 
 
 def load_dataset(source: Source, *, test_path: Source | None = None, **options: Any) -> Dataset:
-    """Load a catalog data set, or an ARFF, LibSVM, MATLAB or CSV file.
+    """Load a catalog data set, or a file: ARFF, LibSVM, MATLAB, CSV, Excel, Parquet, JSON Lines
+    or .npz.
 
     Raises:
         InputError: the file is missing, damaged or ambiguous. The message says where and why.
@@ -70,9 +71,13 @@ def load(
     options.allow_only(("ignore_columns",), f"the catalog's {source}")
     if test_path is not None:
         raise InputError(f"test_path does not apply to the catalog's {source}.")
-    paths = [path for path in download.fetch(entry, on_progress) if path.suffix != ".xml"]
-    data = _read(paths, options, expected)
+    fetched = download.fetch(entry, on_progress)
+    ignored = [*(entry.options.ignore_columns or ()), *(options.ignore_columns or ())]
+    paths = [path for path in fetched if path.suffix not in (".xml", ".txt")]
+    data = _read(paths, replace(entry.options, ignore_columns=ignored or None), expected)
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
+    if fetched[-1].suffix == ".txt":  # the name of each numbered tag
+        renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}
     return replace(
         data,
         name=source,
@@ -102,12 +107,18 @@ def _read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> D
 
 def as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:
     """Check the features of any format against a model's, and put named ones in its order."""
+    if expected.text_column and data.texts is None:
+        raise InputError(
+            f"{path} is no table with the model's text column, {expected.text_column!r}."
+        )
+    if expected.kept and data.kept is None:
+        raise InputError(f"--keep does not apply to {path}, which is not a table like a CSV file.")
     if data.schema.width != expected.width:
         raise InputError(
             f"{path} has {data.schema.width} features, but the model takes {expected.width}. "
             "If some columns are labels or extras, give label_count or ignore_columns."
         )
-    if not (data.schema.columns and expected.columns):
+    if expected.width and not (data.schema.columns and expected.columns):
         return replace(data, notes=(*data.notes, "features matched by position, for want of names"))
     if data.schema.first_feature is None:
         return data

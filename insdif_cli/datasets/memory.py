@@ -11,8 +11,8 @@ from scipy import sparse
 from insdif_cli.arrays import as_labels, canonical_csr, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.doubts import with_doubts
-from insdif_cli.datasets.formats.frames import read_frame
-from insdif_cli.datasets.formats.table import Origin
+from insdif_cli.datasets.formats.tabular.frames import read_frame
+from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.load import as_expected
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.errors import InputError
@@ -22,6 +22,10 @@ _STAND_IN = "\0"
 
 def from_memory(name: str, features: Any, labels: Any, expected: Schema | None = None) -> Dataset:
     """With `expected`, the features of a model with that schema, and no labels."""
+    if expected and expected.text_column and not isinstance(features, pd.DataFrame):
+        if np.ndim(features) != 1:
+            raise InputError(f"{name}: this model takes a list of texts, or a frame.")
+        features = pd.DataFrame({expected.text_column: list(features)})
     try:
         if sparse.issparse(features):
             features = canonical_csr(features)

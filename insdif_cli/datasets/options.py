@@ -10,7 +10,10 @@ from typing import Any, Literal
 
 from insdif_cli.errors import InputError, listing
 
-_TABLES = ("ARFF", "CSV")
+_FRAMES = ("CSV", "Excel", "Parquet", "JSON Lines", "NumPy")
+_TABLES = ("ARFF", *_FRAMES)
+_MATRICES = ("MATLAB", "NumPy")
+_TEXTS = ("ARFF", "CSV", "JSON Lines", "LibSVM")
 
 
 def _option(meaning: str, formats: tuple[str, ...] = (), metavar: str | None = None) -> Any:
@@ -25,11 +28,15 @@ class ReadOptions:
     label_location: Literal["start", "end"] | None = _option("Which end those are at", _TABLES)
     label_names: list[str] | None = _option("The label columns, by name", _TABLES)
     ignore_columns: list[str] | None = _option("Columns to leave out", _TABLES)
-    features_variable: str | None = _option("The matrix of features", ("MATLAB",), "NAME")
-    labels_variable: str | None = _option("The matrix of labels", ("MATLAB",), "NAME")
+    features_variable: str | None = _option("The matrix of features", _MATRICES, "NAME")
+    labels_variable: str | None = _option("The matrix of labels", _MATRICES, "NAME")
     first_feature: int | None = _option("The first feature's index", ("LibSVM",), "0|1")
     first_label: int | None = _option("The first label's index", ("LibSVM",), "0|1")
-    encoding: str | None = _option("The text's codec, such as cp1251", (*_TABLES, "LibSVM"), "NAME")
+    encoding: str | None = _option("The text's codec, such as cp1251", _TEXTS, "NAME")
+    tags_column: str | None = _option("The column that lists each row's tags", _FRAMES, "NAME")
+    tags_separator: str | None = _option("What stands between two tags", _FRAMES, "TEXT")
+    text_column: str | None = _option("A column of free text to learn from", _FRAMES, "NAME")
+    sheet: str | None = _option("The sheet to read", ("Excel",), "NAME")
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.type == list[str] | None):
@@ -45,6 +52,10 @@ class ReadOptions:
             raise InputError("label_location needs label_count.")
         if count and self.label_names:
             raise InputError("Give label_count or label_names, not both.")
+        if self.tags_column and (count or self.label_names):
+            raise InputError("Give tags_column, or the label columns, not both.")
+        if self.tags_column and self.tags_column == self.text_column:
+            raise InputError("tags_column and text_column must be different columns.")
         for name in ("first_feature", "first_label"):
             if getattr(self, name) not in (None, 0, 1):
                 raise InputError(f"{name} must be 0 or 1, not {getattr(self, name)!r}.")

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import zlib
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ def uncompressed_name(path: Path) -> Path:
 
 class File:
     """The unpacked `content` of a file, and on demand its text."""
+
+    separator: str | None = None  # of its cells, where that is known
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path, self.encoding, self.notes = path, encoding, list[str]()
@@ -57,6 +60,11 @@ class File:
             line = 1 + text.count("\n", 0, text.index("\0"))
             raise self.error(line, "a NUL byte. The file is damaged, or is not text.")
         return text
+
+    def with_text(self, text: str, separator: str) -> "File":
+        other = copy(self)
+        other.text, other.separator = text.replace("\r\n", "\n").replace("\r", "\n"), separator
+        return other
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number, from 1, and without its end."""

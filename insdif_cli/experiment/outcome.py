@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from insdif_cli.arrays import Bools, Floats, Indices, Matrix
+from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.datasets.dataset import Inputs
 
 Outputs = tuple[Floats | None, Bools | None]  # scores and predictions
 
 
 class Examples(NamedTuple):
-    features: Matrix
+    features: Inputs
     labels: Bools
 
     def split(self, test_rows: Indices) -> tuple["Examples", "Examples"]:

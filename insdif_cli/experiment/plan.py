@@ -74,6 +74,14 @@ class Plan:
                 problem = f"two data sets are called {data.name!r}. Give one a `name`."
                 raise self.config.document.error(("datasets", index), problem)
             datasets[data.name] = data
+        for method in self.methods.values():
+            place = "learners", method.entry, "skip"
+            for name in (each for each in method.skip or () if each not in datasets):
+                raise self.config.document.error(
+                    place, f"no data set {name!r}. {suggest(name, datasets)}"
+                )
+            if set(method.skip or ()) == set(datasets):
+                raise self.config.document.error(place, "it skips every data set.")
         return datasets
 
     @cached_property
@@ -129,7 +137,7 @@ class Plan:
         for data in manifest.datasets:
             for split, rows in enumerate(splits[data.name]):
                 inputs = digest(data.hash, data.sparse, rows, manifest.config.seed)
-                for method in manifest.learners:
+                for method in (m for m in manifest.learners if data.name not in (m.skip or ())):
                     files = imported.files_of(method, self.config, data.name, split)
                     outputs = [(kind, _file_hash(path)) for kind, path in files.items()]
                     keys[data.name, split, method.name] = digest(inputs, method.hash, outputs)

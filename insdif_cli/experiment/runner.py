@@ -199,7 +199,7 @@ def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[st
             data, rows = plan.datasets[name], plan.test_rows[name]
             if content_hash(data) != known_hash:
                 raise InsdifError(f"{name} changed as the run began. Run the command again.")
-            examples[name] = Examples(data.features, data.labels)
+            examples[name] = Examples(data.inputs, data.labels)
             trials = [(plan.keys[place], plan.methods[place[2]], rows[place[1]]) for place in own]
             jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
     return sorted(jobs, key=lambda job: -job.cost.seconds), examples

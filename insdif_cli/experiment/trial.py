@@ -10,10 +10,11 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from insdif_cli.arrays import Floats, Indices, Matrix, used_columns
+from insdif_cli.arrays import Floats, Indices, used_columns
+from insdif_cli.datasets.dataset import Inputs
 from insdif_cli.experiment.methods import thresholds
 from insdif_cli.experiment.methods.build import build, outputs_of
-from insdif_cli.experiment.methods.preprocessing import Preprocessor
+from insdif_cli.experiment.methods.preprocessing import Preprocessor, RawText
 from insdif_cli.experiment.methods.tuning import Setting, best_setting
 from insdif_cli.experiment.outcome import Examples, Outcome, Outputs
 from insdif_cli.experiment.splits import folds
@@ -26,20 +27,20 @@ _THRESHOLD_FOLDS = 3
 
 
 class Fitted(NamedTuple):
-    preprocessor: Preprocessor
+    preprocessor: Any
     estimator: Any
     chosen: Setting
     seconds: float
     cuts: Floats | None = None  # a row for each rule of `threshold`
     cut_seconds: float = 0.0
 
-    def outputs(self, features: Matrix) -> Outputs:
+    def outputs(self, features: Inputs) -> Outputs:
         return outputs_of(self.estimator, self.preprocessor.transform(features))
 
 
 def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: int) -> Outcome:
     """For a worker process: it reseeds the global generators, and limits BLAS for good."""
-    features = examples.features
+    features: Any = examples.features
     if not method.versions and sparse.issparse(features) and features.shape[1] > _WIDE:
         # A column of zeros changes no built-in learner, but would cost it time and memory.
         examples = Examples(used_columns(features)[1], examples.labels)
@@ -68,7 +69,7 @@ def fit(method: "Method", train: Examples, seed: int) -> Fitted:
     chosen, start = {}, time.perf_counter()
     if method.tune:
 
-        def trying(setting: Setting, inner: Examples, features: Matrix) -> Outputs:
+        def trying(setting: Setting, inner: Examples, features: Inputs) -> Outputs:
             fitted = _fit(method, setting, inner, seed, method.tunes_its_sets)
             rule = method.threshold if method.tunes_its_sets else None
             return thresholds.applied(rule, fitted.cuts, *fitted.outputs(features))
@@ -88,7 +89,7 @@ def _fit(method: "Method", chosen: Setting, train: Examples, seed: int, with_cut
     np.random.seed(seed)
 
     start = time.perf_counter()
-    preprocessor = Preprocessor.fit(train.features, method.scale)
+    preprocessor = RawText() if method.raw_text else Preprocessor.fit(train.features, method.scale)
     estimator.fit(preprocessor.transform(train.features), train.labels)
     fitted = Fitted(preprocessor, estimator, chosen, time.perf_counter() - start)
 

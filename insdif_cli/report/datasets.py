@@ -17,7 +17,12 @@ _MOST_LABELS = 200
 
 def describe_catalog() -> Iterator[Block]:
     rows = [
-        [name, entry.domain, *(f"{size:,}" for size in entry.shape), _whereabouts(entry)]
+        [
+            name,
+            entry.domain,
+            *(f"{size:,}" if size else "text" for size in entry.shape),
+            _whereabouts(entry),
+        ]
         for name, entry in CATALOG.items()
     ]
     yield Table.of_text(["Name", "Domain", "Examples", "Features", "Labels", "Files"], rows)
@@ -34,6 +39,7 @@ def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
     n_columns = len(data.schema.columns) if data.schema.columns else width
     split = f" ({data.n_train:,} train, {n_examples - data.n_train:,} test)" if data.n_train else ""
     storage = "sparse" if sparse.issparse(data.features) else "dense"
+    filled = np.count_nonzero(values) / (n_examples * max(width, 1))
     facts = {
         "Examples": f"{n_examples:,}{split}",
         "Features": f"{n_columns:,}" + (f" ({width:,} once encoded)" if n_columns != width else ""),
@@ -42,8 +48,13 @@ def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
         "Distinct label sets": f"{data.n_label_sets:,}",
         "With no or all labels": f"{(~rankable(data.labels)).sum():,}",
         "Missing values": f"{np.isnan(values).sum():,}",
-        "Storage": f"{storage}, {np.count_nonzero(values) / (n_examples * width):.1%} non-zero",
+        "Storage": f"{storage}, {filled:.1%} non-zero",
     }
+    if data.texts is not None:
+        words = np.mean([len(text.split()) for text in data.texts])
+        facts["Text"] = f"{words:,.0f} words an example, {(data.texts == '').sum():,} empty"
+    if not width:
+        del facts["Features"], facts["Missing values"], facts["Storage"]
     yield Heading(data.name)
     if entry:
         yield Paragraph(f"{entry.about}. Credit: {entry.credit}.")

@@ -17,7 +17,8 @@ from insdif_cli.report.figures import pictures_of
 from insdif_cli.report.paper import opening
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.paper.verdicts import Verdicts, regressions, verdicts_of
-from insdif_cli.report.render import latex, records, text
+from insdif_cli.report.render import records
+from insdif_cli.report.render.formats import as_document
 
 
 class Report:
@@ -74,18 +75,13 @@ class Report:
 
 
 def render(report: Report, format_: str) -> str:
-    writers = {"text": text.as_text, "markdown": text.as_markdown, "latex": latex.as_latex}
-    if format_ in writers:
-        return writers[format_](blocks_of(report))
-    if format_ == "html":
-        from insdif_cli.report.render.html import as_html
-
-        names = ", ".join(analysis.comparison.name for analysis, _ in report._parts)
-        title = opening.TITLE if _is_on_the_paper(report) else f"Results of {names}"
-        return as_html(blocks_of(report, with_pictures=True), title)
     if format_ not in FORMATS.values():
         raise InputError(f"Unknown format {format_!r}. {suggest(format_, FORMATS.values())}")
-    return as_csv(report.cells) if format_ == "csv" else records.as_json(report._parts)
+    if format_ in ("csv", "json"):
+        return as_csv(report.cells) if format_ == "csv" else records.as_json(report._parts)
+    names = ", ".join(analysis.comparison.name for analysis, _ in report._parts)
+    title = opening.TITLE if _is_on_the_paper(report) else f"Results of {names}"
+    return as_document(blocks_of(report, with_pictures=format_ == "html"), format_, title)
 
 
 def notes_of(report: Report) -> list[str]:

@@ -18,17 +18,21 @@ def list_work(plan: Plan, force: bool) -> Iterator[Block]:
     sources = [str(entry.path) for entry in experiment.datasets]
     absent = [name for name in sources if name in CATALOG and not is_at_hand(CATALOG[name])]
     evaluations = list(map(experiment.evaluation_of, experiment.datasets))
-    stored, each = Counter[str](), sum(evaluation.n_splits for evaluation in evaluations)
+    stored, sizes = (
+        Counter[str](),
+        dict(zip(sources, (e.n_splits for e in evaluations), strict=True)),
+    )
     if not absent:
         check_is_ours(plan.folder, plan.description[0], force)
         done = stored_rows(plan, force)
         stored.update(learner for *_, learner in done)
         deque(imported_outcomes(plan, done), maxlen=0)
-        each = sum(data.n_splits for data in plan.description[0].datasets)
-    chosen = (method for method in learners if method.name in plan.selected)
-    rows = [
-        [m.name, m.use, m.scale, str(stored[m.name]), str(each - stored[m.name])] for m in chosen
-    ]
+        sizes = {data.name: data.n_splits for data in plan.description[0].datasets}
+    rows = []
+    for method in (each for each in learners if each.name in plan.selected):
+        total = sum(count for name, count in sizes.items() if name not in (method.skip or ()))
+        counts = stored[method.name], total - stored[method.name]
+        rows.append([method.name, method.use, method.scale, *map(str, counts)])
     protocols = " or ".join(dict.fromkeys(map(str, evaluations)))
     yield Heading(f"{plan.config.name}: {protocols}, seed {experiment.seed}")
     yield Paragraph(f"Data: {listing(sources, 20)}.")

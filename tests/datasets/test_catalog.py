@@ -130,7 +130,9 @@ def test_a_catalog_set_has_its_stated_shape(name, catalog_data):
     width = len(data.schema.columns or data.feature_names)
     assert (len(data.labels), width, len(data.label_names)) == CATALOG[name].shape
     sizes = {"mulan-scene": 1211, "birds": 322, "corel5k": 4500, "bibtex": 4880, "delicious": 12920}
-    assert data.n_train == (2000 if "yahoo" in name else (sizes | {"tmc2007-500": 21519}).get(name))
+    assert data.n_train == (
+        2000 if "yahoo" in name else (sizes | {"tmc2007-500": 21519, "goemotions": 43410}).get(name)
+    )
     assert not data.warnings
 
 

@@ -7,6 +7,7 @@ import pytest
 import scipy.io
 
 from insdif_cli import load_dataset
+from insdif_cli.experiment import training
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import model_file
 from insdif_cli.learners.registry import LEARNERS
@@ -30,7 +31,7 @@ def test_a_loaded_model_gives_the_same_scores(name, params, file, insdif):
     write_csv(**({"d": 300, "density": 0.012} if "svm" in file else {}))
     insdif("data", "convert", "data.csv", "data.svm", "--label-count", 4)
     data = load_dataset(file, label_count=4)
-    trained = model_file.train(
+    trained, _ = training.train(
         Method(name=name, entry=name, use=name, params=params, scale="minmax"), data
     )
     scores, chosen = model_file.apply(trained, data.features)

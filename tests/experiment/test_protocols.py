@@ -200,3 +200,18 @@ def test_a_version_1_folder_gives_new_metrics_while_its_data_is_unchanged(insdif
 def test_tuning_by_a_new_metric(insdif):
     tuned = "{mlknn: {tune: {grid: {n_neighbors: [39, 3]}, metric: macro_f1}}}"
     assert "chose n_neighbors=3 in 3" in flat(insdif("run", write_config(tuned)).stdout)
+
+
+def test_a_learner_may_skip_a_data_set(insdif):
+    sets = [{"path": "data.csv", "label_count": 4}, "yeast"]
+    learners = {"prior": None, "mlknn": {"skip": ["yeast"]}}
+    assert (
+        "30 trials to run"
+        in insdif("run", config(datasets=sets, learners=learners), "--dry-run").stdout
+    )
+    assert "Not run on all 2 data sets: mlknn (1)" in flat(insdif("run", "exp.yaml").stdout)
+    learners["mlknn"]["skip"] = ["yaest"]
+    assert (
+        "Did you mean 'yeast'"
+        in insdif("run", config(datasets=sets, learners=learners), code=2).stderr
+    )

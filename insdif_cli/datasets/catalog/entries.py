@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from insdif_cli.datasets.options import ReadOptions
+
 
 class Entry(NamedTuple):
     files: tuple[str, ...]  # the data, any test file, then any label file
@@ -12,6 +14,7 @@ class Entry(NamedTuple):
     keeps_split: bool = True  # False where its files' split is not a standard one
     label_names: tuple[str, ...] = ()
     is_bundled: bool = False
+    options: ReadOptions = ReadOptions()
 
 
 def _mulan(name: str, *parts: str) -> tuple[str, ...]:
@@ -164,5 +167,15 @@ CATALOG = {
         "text",
         "Genres of film plots",
         keeps_split=False,
+    ),
+    "goemotions": Entry(
+        ("goemotions-train.tsv", "goemotions-test.tsv", "goemotions-labels.txt"),
+        (48837, 0, 28),
+        "Demszky et al. 2020, CC BY 4.0",
+        "text",
+        "Emotions of Reddit comments, as raw text",
+        options=ReadOptions(
+            text_column="column1", tags_column="column2", ignore_columns=["column3"]
+        ),
     ),
 }

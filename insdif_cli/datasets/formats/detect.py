@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.formats import npz, typed
 from insdif_cli.datasets.formats.arff import file as arff
 from insdif_cli.datasets.formats.delimited import file as delimited
 from insdif_cli.datasets.formats.libsvm import file as libsvm
@@ -32,9 +33,14 @@ FORMATS = {
     "csv": Format("CSV", (".csv",), delimited.read, delimited.write),
     "tsv": Format("CSV", (".tsv", ".tab"), delimited.read, partial(delimited.write, mark="\t")),
     "matlab": Format("MATLAB", (".mat",), matlab.read),
+    "excel": Format("Excel", (".xlsx", ".xlsm"), typed.read_excel),
+    "parquet": Format("Parquet", (".parquet", ".pq"), typed.read_parquet),
+    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), typed.read_json_lines),
+    "npz": Format("NumPy", (".npz",), npz.read),
 }
 _LIBSVM_ROW = re.compile(r"(?:[\d,\s]*\s)?(?:\d+|qid):[-+.\deE]+(?:\s|$)")
-_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xfd7zXZ", b"Rar!", b"7z\xbc\xaf")
+_ZIP = b"PK\x03\x04"
+_ARCHIVES = (_ZIP, b"\xd0\xcf\x11\xe0", b"\xfd7zXZ", b"Rar!", b"7z\xbc\xaf")
 
 
 def by_suffix(path: Path) -> Format | None:
@@ -45,15 +51,24 @@ def by_suffix(path: Path) -> Format | None:
 def detect(file: File) -> Format:
     """By a signature in the content, else by the extension, else by the look of the first rows."""
     head, named = file.content[:128], by_suffix(file.path)
+    if head.startswith(b"PAR1") and b"\0" in head:
+        return FORMATS["parquet"]
+    if head.startswith(_ZIP) and b".npy" in head:
+        return FORMATS["npz"]
+    if head.startswith(_ZIP) and (b"xl/workbook" in file.content or named is FORMATS["excel"]):
+        return FORMATS["excel"]
     if head.startswith(_ARCHIVES):
-        raise InputError(f"{file.path} is a workbook or an archive. Save it as CSV, or unpack it.")
+        problem = f"{file.path} is an archive, or a workbook of another kind than .xlsx."
+        raise InputError(f"{problem} Unpack it, or save it as .xlsx or CSV.")
     is_matlab = head.startswith(b"MATLAB") and head.endswith((b"IM", b"MI"))
     if is_matlab or head.startswith(HDF5_SIGNATURE):
         return FORMATS["matlab"]
-    if named and not named.write and b"\0" in head:
+    if named and named.title in ("MATLAB", "Parquet", "NumPy") and b"\0" in head:
         return named
     content = (line[:200].strip() for _, line in islice(file.lines(), 10_000))
     lines = list(islice((line for line in content if line and line[0] not in "%#"), 20))
     if lines and lines[0].lower().startswith(("@relation", "@attribute")):
         return FORMATS["arff"]
+    if lines and lines[0].startswith('{"'):
+        return FORMATS["jsonl"]
     return named or FORMATS["libsvm" if any(map(_LIBSVM_ROW.match, lines)) else "csv"]

@@ -173,9 +173,11 @@ class LearnerEntry(Section):
     params: Annotated[dict[str, Any], BeforeValidator(_or_empty)] = {}
     scale: Scale | None = None
     one_vs_rest: bool = False
+    raw_text: bool | None = None
     tune: Tune | None = None
     sweep: Grid | None = None
     threshold: Threshold | None = None
+    skip: list[Name] | None = None
     scores: Name | None = None
     predictions: Name | None = None
 
@@ -189,7 +191,9 @@ class LearnerEntry(Section):
         if not (isinstance(self.use, str | None) or callable(self.use) or hasattr(self.use, "fit")):
             raise ValueError(f"use must be a name, a class or an estimator, not {self.use!r}.")
         if self.scores or self.predictions:
-            for key in sorted(self.model_fields_set - {"scores", "predictions", "threshold"}):
+            for key in sorted(
+                self.model_fields_set - {"scores", "predictions", "threshold", "skip"}
+            ):
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
             if self.threshold is not None and (isinstance(self.threshold, str) or not self.scores):
                 raise ValueError(

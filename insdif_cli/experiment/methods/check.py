@@ -21,6 +21,8 @@ def check(method: Method) -> dict[str, Any]:
     if method.is_built_in:
         if method.one_vs_rest:
             raise InputError(f"{method.use} is multi-label already, so drop one_vs_rest.")
+        if method.raw_text:
+            raise InputError(f"{method.use} learns from TF-IDF, so drop raw_text.")
         learner = learner_class(method.use)
         for setting in settings:
             own = {k: v for k, v in (method.params | setting).items() if "__" not in k}

@@ -22,9 +22,11 @@ class Method(BaseModel, frozen=True):
     params: dict[str, Any] = {}
     scale: Scale = "none"
     one_vs_rest: bool = False
+    raw_text: bool | None = None
     tune: Tune | None = None
     swept: dict[str, Any] = {}
     threshold: str | float | None = None
+    skip: list[str] | None = None  # the data sets that it does not run on
     scores: str | None = None  # these two: where outputs that were made elsewhere lie
     predictions: str | None = None
     # Known once it has been checked:
@@ -64,6 +66,7 @@ class Method(BaseModel, frozen=True):
     def settings(self) -> dict[str, Any]:
         """All that decides its trials, besides code. A threshold is applied to them afterwards."""
         values = self.model_dump(include={"use", "scale", "one_vs_rest", "tune"})
+        values |= {"raw_text": True} if self.raw_text else {}
         values |= {"threshold": self.threshold} if self.tunes_its_sets else {}
         return values | {"params": dict(sorted(self.params.items()))}
 

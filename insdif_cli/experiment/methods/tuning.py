@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from insdif_cli.arrays import Indices, Matrix
+from insdif_cli.arrays import Indices
+from insdif_cli.datasets.dataset import Inputs
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.outcome import Examples, Outputs
 from insdif_cli.metrics.definition import measure, metric_named
@@ -32,7 +33,7 @@ def best_setting(
     tune: "Tune",
     train: Examples,
     inner_folds: list[Indices],
-    fit: Callable[[Setting, Examples, Matrix], Outputs],
+    fit: Callable[[Setting, Examples, Inputs], Outputs],
 ) -> Setting:
     """The first setting with the best mean over inner folds of the training split."""
 

@@ -57,7 +57,9 @@ class Manifest(BaseModel):
 
     def places(self) -> list[Place]:
         splits = ((data.name, split) for data in self.datasets for split in range(data.n_splits))
-        return [(*split, method.name) for split in splits for method in self.learners]
+        return [
+            (*at, m.name) for at in splits for m in self.learners if at[0] not in (m.skip or ())
+        ]
 
 
 class DamagedManifestError(InputError):

@@ -1,7 +1,7 @@
 """A trained learner with its preprocessing, and the file that holds it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,10 @@ from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
 from insdif_cli import __version__
-from insdif_cli.arrays import Bools, Floats, Matrix, check_structure
-from insdif_cli.datasets.dataset import Column, Dataset, Schema
+from insdif_cli.arrays import Bools, Floats, check_structure
+from insdif_cli.datasets.dataset import Column, Inputs, Schema, WithText
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.errors import InputError, InsdifError
-from insdif_cli.experiment.methods.build import build
-from insdif_cli.experiment.methods.check import check
-from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.preprocessing import Preprocessor
 from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
 from insdif_cli.learners.base import Classifier, scores_and_predictions
@@ -40,15 +37,17 @@ class Model:
     preprocessor: Preprocessor = field(repr=False)
     schema: Schema = field(repr=False)
     label_names: list[str]
+    cuts: Floats | None = field(default=None, repr=False)  # with a threshold, one for each label
+    training_keys: Any = field(default=None, repr=False)  # a hash of each training row
 
     def decision_function(self, X: Any) -> Floats:
         """Scores, shape (examples, labels). A higher score means a likelier label.
 
         Args:
             X: an array or a sparse matrix, shape (examples, features), with NaN where a value is
-                missing; or a frame, whose columns are matched by name.
+                missing; a frame, whose columns are matched by name; or a list of texts.
         """
-        return apply(self, from_memory("X", X, None, self.schema).features)[0]
+        return apply(self, from_memory("X", X, None, self.schema).inputs)[0]
 
     @available_if(lambda self: hasattr(self.learner, "predict_proba"))
     def predict_proba(self, X: Any) -> Floats:
@@ -65,41 +64,15 @@ class Model:
         Args:
             X: as for `decision_function`, shape (examples, features).
         """
-        return apply(self, from_memory("X", X, None, self.schema).features)[1]
+        return apply(self, from_memory("X", X, None, self.schema).inputs)[1]
 
 
-def apply(model: Model, features: Matrix) -> tuple[Floats, Bools]:
+def apply(model: Model, features: Inputs) -> tuple[Floats, Bools]:
     scores, chosen = scores_and_predictions(model.learner, model.preprocessor.transform(features))
     if not np.isfinite(scores).all():
         raise InsdifError("The scores are not finite: the features' values are too large.")
     assert chosen is not None
-    return scores, chosen
-
-
-def check_trainable(method: Method) -> None:
-    if ":" in method.use:
-        raise InputError(
-            f"{method.use} is not built in, so it cannot be saved as arrays, and a model file "
-            "holds no pickle. Fit it in Python, and keep it with joblib."
-        )
-    if learner_class(method.use)._transductive:
-        raise InputError(
-            f"{method.use} is transductive: an example's scores depend on the test batch that it "
-            "is in, so there is no model to save. Use it in `insdif run`."
-        )
-    if any(name.startswith("estimator") and v is not None for name, v in method.params.items()):
-        raise InputError(
-            f"With another base than its default, {method.use} cannot be saved as arrays, and a "
-            "model file holds no pickle. Fit it in Python, from insdif_cli.learners, and keep it "
-            "with joblib."
-        )
-    check(method)
-
-
-def train(method: Method, data: Dataset) -> Model:
-    preprocessor = Preprocessor.fit(data.features, method.scale)
-    learner = build(method, 0, {}).fit(preprocessor.transform(data.features), data.labels)
-    return Model(method.use, learner, preprocessor, data.schema, data.label_names)
+    return scores, chosen if model.cuts is None else scores > model.cuts
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -111,7 +84,11 @@ def save_model(model: Model, path: Path) -> None:
         "schema": model.schema._asdict(),
         "label_names": model.label_names,
     }
-    arrays = _fitted("learner", model.learner) | _flatten("preprocessor", vars(model.preprocessor))
+    arrays = _fitted("learner", model.learner) | _flatten(
+        "preprocessor", asdict(model.preprocessor)
+    )
+    own = {"cuts": model.cuts, "training_keys": model.training_keys}
+    arrays |= _flatten("model", {name: value for name, value in own.items() if value is not None})
     write_archive(path, header, arrays)
 
 
@@ -169,9 +146,19 @@ def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)
         schema = schema._replace(columns=tuple(columns))
     preprocessor = Preprocessor(**_unflatten("preprocessor", arrays))
-    model = Model(header["learner"], learner, preprocessor, schema, header["label_names"])
+    model = Model(
+        header["learner"],
+        learner,
+        preprocessor,
+        schema,
+        header["label_names"],
+        **_unflatten("model", arrays),
+    )
     # One example shows whether the parts fit together.
-    if apply(model, np.zeros((1, schema.width)))[0].shape[1] != len(model.label_names):
+    example: Inputs = np.zeros((1, schema.width))
+    if apply(model, WithText(example, [""]) if schema.text_column else example)[0].shape[1] != len(
+        model.label_names
+    ):
         raise DamagedError("its labels do not match its weights")
     return model
 

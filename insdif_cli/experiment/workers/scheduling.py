@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Indices, stored_values
+from insdif_cli.datasets.dataset import WithText
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.config.schema import Experiment
 from insdif_cli.experiment.methods.build import build
@@ -43,9 +44,13 @@ def jobs_on(
     name: str, examples: Examples, trials: list[tuple[str, Method, Indices]], experiment: Experiment
 ) -> list[Job]:
     """`trials` holds the key, the method and the test rows of each."""
-    (count, width), values = examples.features.shape, stored_values(examples.features)
-    data_bytes = values.nbytes * (1.5 if sparse.issparse(examples.features) else 1)
-    per_row, jobs = np.count_nonzero(values) / count, []
+    features, n_terms = examples.features, 0
+    if isinstance(features, WithText):  # a word and a pair for about every six characters
+        features, n_terms = features.numbers, sum(map(len, features.texts)) // 3
+    (count, width), values = features.shape, stored_values(features)
+    data_bytes = values.nbytes * (1.5 if sparse.issparse(features) else 1) + 12 * n_terms
+    per_row, jobs = (np.count_nonzero(values) + n_terms) / count, []
+    width += n_terms // 10  # few of them recur
     for key, method, rows in trials:
         n_train = count - len(rows)
         size = Size(n_train, len(rows), width, examples.labels.shape[1], int(per_row * n_train))

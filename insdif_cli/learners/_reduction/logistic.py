@@ -152,8 +152,7 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
         if not goes_on.any():
             return solved
         if not goes_on.all():
-            state: tuple[Any, ...]
-            state = left, w, margins, truth, scaling, loss, gradient, direction, slope
+            state: Any = left, w, margins, truth, scaling, loss, gradient, direction, slope
             left, w, margins, truth, scaling, loss, gradient, direction, slope = (
                 a[goes_on] for a in state
             )

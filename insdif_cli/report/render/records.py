@@ -1,15 +1,10 @@
 """Reports for other programs to read: a frame, and JSON, at full precision."""
 
-import csv
-import io
 import json
-from itertools import compress
 from typing import Any
 
 import pandas as pd
 
-from insdif_cli.arrays import Bools, Floats
-from insdif_cli.files import escape_formula
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.paper.verdicts import Verdicts
 
@@ -50,21 +45,10 @@ def as_json(parts: list[Part]) -> str:
     return json.dumps(report, indent=1, allow_nan=False) + "\n"
 
 
-def predictions_as_csv(label_names: list[str], scores: Floats, chosen: Bools) -> str:
-    """A row per example: the names of the chosen labels, joined by ";", then every score."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["predicted_labels", *map(escape_formula, label_names)])
-    names = [name.replace("\\", "\\\\").replace(";", "\\;") for name in label_names]
-    for row, is_chosen in zip(scores.tolist(), chosen.tolist(), strict=True):
-        writer.writerow([escape_formula(";".join(compress(names, is_chosen))), *row])
-    return text.getvalue()
-
-
 def _comparison(part: Part) -> dict[str, Any]:
     (analysis, verdicts), comparison = part, part[0].comparison
     papers = [
-        {"table": each.table.number, "no_verdict": each.obstacle, "claims": _rows(each.claims)}
+        {"table": each.table.number, "no_verdict": each.obstacle, "claims": plain_rows(each.claims)}
         for each in verdicts
     ]
     evaluations = [data.evaluation.resolved() for data in comparison.datasets.values()]
@@ -78,11 +62,11 @@ def _comparison(part: Part) -> dict[str, Any]:
         "against": analysis.reference,
         **vars(analysis.testing),
         "notes": comparison.notes,
-        "cells": _rows(cells_of(part)[_COLUMNS.split()]),
+        "cells": plain_rows(cells_of(part)[_COLUMNS.split()]),
         "ranks": {metric: each._asdict() for metric, each in analysis.rankings.items()},
         "paper": papers[0] if papers else None,
     }
 
 
-def _rows(frame: pd.DataFrame) -> list[Any]:
+def plain_rows(frame: pd.DataFrame) -> list[Any]:
     return frame.astype(object).where(frame.notna(), None).to_dict("records")

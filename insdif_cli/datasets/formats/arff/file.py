@@ -7,17 +7,17 @@ from itertools import zip_longest
 from pathlib import Path
 
 from insdif_cli.datasets.dataset import Dataset, Schema
-from insdif_cli.datasets.formats import identifiers
 from insdif_cli.datasets.formats.arff import mulan, relation
 from insdif_cli.datasets.formats.arff.rows import Rows
 from insdif_cli.datasets.formats.arff.syntax import Header, quote, read_header
-from insdif_cli.datasets.formats.layout import (
+from insdif_cli.datasets.formats.tabular import identifiers
+from insdif_cli.datasets.formats.tabular.layout import (
     DeclaredLabels,
     lay_out,
     outer_positions,
     positions_of,
 )
-from insdif_cli.datasets.formats.table import LABEL_WORDS, Origin, Table, to_dataset
+from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, Origin, Table, to_dataset
 from insdif_cli.datasets.formats.writing import is_sparse, number, rows_of
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import File

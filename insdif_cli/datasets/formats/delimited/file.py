@@ -4,36 +4,40 @@ import csv
 import io
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
 
 import pandas as pd
 
-from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.dataset import Dataset, Schema, needs_labels
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
-from insdif_cli.datasets.formats.frames import LABEL_PREFIX, SPLIT_COLUMN, read_frame
-from insdif_cli.datasets.formats.table import Origin
+from insdif_cli.datasets.formats.tabular.frames import (
+    LABEL_PREFIX,
+    SPLIT_COLUMN,
+    check_same_columns,
+    read_frame,
+    text_columns,
+)
+from insdif_cli.datasets.formats.tabular.layout import loose
+from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.formats.writing import number, rows_of
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import File
-from insdif_cli.errors import InputError
 from insdif_cli.files import escape_formula
 
 
 def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    sheet, *others = sheets = [Sheet(file, keeps_empty=bool(expected)) for file in files]
-    for other in others:
-        for position, (first, second) in enumerate(zip_longest(sheet.names, other.names), 1):
-            if first != second:
-                raise InputError(
-                    f"{sheet.file.path} and {other.file.path} disagree: column {position} is "
-                    f"{first!r} in the first and {second!r} in the second."
-                )
+    wanted = text_columns(options, expected)
+    for file in files:  # in a single column of text, spaces would be taken to separate cells
+        if loose(next(file.lines(), (0, ""))[1].strip('" ')) in wanted:
+            file.separator = ","
+    sheet, *_ = sheets = [Sheet(file, not needs_labels(expected)) for file in files]
+    check_same_columns(files, [each.names for each in sheets])
     # pandas would misread a category such as 007, and numbers with another decimal mark.
     as_text = any(each.may_have_decimal_commas for each in sheets) or any(
         column.categories and any(word[:1].isdigit() for word in column.categories)
         for column in (expected and expected.columns) or ()
     )
-    frame = pd.concat([each.frame(as_text) for each in sheets]).set_axis(sheet.names, axis=1)
+    texts = [at for at, name in enumerate(sheet.names) if loose(name) in wanted]
+    frame = pd.concat([each.frame(as_text, texts) for each in sheets]).set_axis(sheet.names, axis=1)
     lines = [row.line for each in sheets for row in each.rows]
     origin = Origin([file.path for file in files], lines, len(sheet.rows))
     # Semicolons suggest a country that may write a thousand as 1.000.

@@ -12,7 +12,7 @@ import pandas as pd
 
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import numbered
-from insdif_cli.datasets.formats.cells import MISSING, is_value
+from insdif_cli.datasets.formats.tabular.cells import MISSING, is_value
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, counted
 from insdif_cli.files import unescape_formula
@@ -39,7 +39,9 @@ class Sheet:
             raise InputError(f"{file.path} is empty.")
         self.file, self.notes = file, list(file.notes)
         declared = re.fullmatch(r'"?sep=(.)"?\W*', head[0][1], re.IGNORECASE)
-        self.separator = declared[1] if declared else _separator([line for _, line in head])
+        self.separator = file.separator or (
+            declared[1] if declared else _separator([line for _, line in head])
+        )
         if self.separator != ",":
             self.notes.append(f"separated by {_SEPARATORS.get(self.separator, self.separator)}")
 
@@ -105,7 +107,7 @@ class Sheet:
         pattern = r'"\W?\d*,\d' if self.separator == "," else r",\d"
         return self.separator == ";" or bool(re.search(pattern, self.file.text))
 
-    def frame(self, as_text: bool) -> pd.DataFrame:
+    def frame(self, as_text: bool, text_columns: Iterable[int] = ()) -> pd.DataFrame:
         """The cells, in columns numbered from 0. Only an empty one is missing."""
         return pd.read_csv(
             io.BytesIO("\n".join([*(row.text for row in self.rows), ""]).encode()),
@@ -113,7 +115,7 @@ class Sheet:
             names=range(len(self.names)),
             usecols=range(len(self.names)),
             index_col=False,
-            dtype=object if as_text else None,
+            dtype=object if as_text else dict.fromkeys(text_columns, object),
             keep_default_na=False,
             na_values=[""],
             skipinitialspace=True,

@@ -29,9 +29,14 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
         if first_feature is None and not (header or features.zero_at or features.highest == width):
             raise InputError(f"{paths[0]} may count features from 0 or from 1. Give first_feature.")
     first_feature, width = features.settle(first_feature, width, bool(header))
+    known = len(expected.label_names) if expected else 0
+    if known and not (
+        header or options.first_label is not None or labels.zero_at or labels.highest == known
+    ):
+        raise InputError(f"{paths[0]} may count labels from 0 or from 1. Give first_label.")
     first_label, n_labels = labels.settle(
         _given(options.first_label, header, "first_label"),
-        _given(options.label_count, header, "labels"),
+        _given(options.label_count, header, "labels") or known or None,
         bool(header),
     )
     if not width or not (n_labels or expected):

@@ -1,13 +1,15 @@
 """MATLAB data sets: a matrix of features and one of labels, or a training and a test pair."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Bools, Matrix, as_labels, stored_values
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.dataset import Dataset, Schema, needs_labels, numbered
 from insdif_cli.datasets.formats.matlab.variables import MatFile
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import File
@@ -19,8 +21,17 @@ _USUAL_NAMES = {
 }
 
 
+class Archive(Protocol):
+    path: Path
+    names: list[str]
+
+    def is_numeric(self, name: str) -> bool: ...
+
+    def matrix(self, name: str) -> Matrix: ...
+
+
 class _Variable(NamedTuple):
-    file: MatFile
+    file: Archive
     name: str
 
     def __str__(self) -> str:
@@ -28,7 +39,12 @@ class _Variable(NamedTuple):
 
 
 def read(sources: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    files = list(map(MatFile, sources))
+    return read_matrices(list(map(MatFile, sources)), options, expected)
+
+
+def read_matrices(
+    files: Sequence[Archive], options: ReadOptions, expected: Schema | None
+) -> Dataset:
     feature_variables = _find(files, "features", options.features_variable)
     parts = [_features(variable) for variable in feature_variables]
     if len({part.shape[1] for part in parts}) > 1:
@@ -42,7 +58,9 @@ def read(sources: list[File], options: ReadOptions, expected: Schema | None) -> 
     else:  # MATLAB stores by column, and learners want rows
         features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
 
-    label_variables = [] if expected else _find(files, "labels", options.labels_variable)
+    label_variables = (
+        _find(files, "labels", options.labels_variable) if needs_labels(expected) else []
+    )
     labels = _labels(label_variables, sizes) if label_variables else np.empty((sum(sizes), 0), bool)
     if label_variables and options.label_count not in (None, labels.shape[1]):
         raise InputError(
@@ -59,11 +77,11 @@ def read(sources: list[File], options: ReadOptions, expected: Schema | None) -> 
     )
 
 
-def _find(files: list[MatFile], role: str, given: str | None) -> list[_Variable]:
+def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Variable]:
     """The one variable of this role, or the training one and the test one."""
     stems = [given] if given else _USUAL_NAMES[role]
 
-    def matching(file: MatFile, *patterns: str) -> list[_Variable]:
+    def matching(file: Archive, *patterns: str) -> list[_Variable]:
         for pattern in patterns:
             wanted = [pattern.format(stem) for stem in stems]
             loose = [name for name in file.names if name.lower() in map(str.lower, wanted)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from insdif_cli.datasets.dataset import Column, Schema
+from insdif_cli.datasets.dataset import Column, Schema, needs_labels
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.errors import InputError, listing, suggest
 
@@ -32,30 +32,41 @@ def lay_out(
     declared: Callable[[], DeclaredLabels],
     expected: Schema | None,
 ) -> Layout:
-    """With `expected`, find a model's features and leave the labels, if there are any, unread."""
-    if expected and expected.columns:
-        return _match_by_name(path, names, expected.columns)
+    """With `expected`, find a model's features, and its labels only if it names them."""
+    if expected and expected.columns is not None:
+        wanted = () if options.tags_column else expected.label_names
+        found = positions_of(path, names, wanted, "the model")
+        return _match_by_name(path, names, expected.columns)._replace(labels=found)
+    with_labels = needs_labels(expected) and not options.tags_column
     ignored = set(positions_of(path, names, options.ignore_columns or [], "ignore_columns"))
     kept = [position for position in range(len(names)) if position not in ignored]
     notes: list[str]
-    if options.label_names:
+    if options.tags_column:
+        labels, notes = list[int](), []
+    elif options.label_names:
         labels, notes = positions_of(path, names, options.label_names, "label_names"), []
     elif options.label_count and options.label_location:
         at_start = options.label_location == "start"
-        labels, notes = outer_positions(path, kept, options.label_count, at_start), []
+        labels, notes = (
+            outer_positions(path, kept, options.label_count, at_start, bool(options.text_column)),
+            [],
+        )
     else:
-        labels, notes = _as_declared(path, kept, options.label_count, declared(), not expected)
+        labels, notes = _as_declared(path, kept, options, declared(), with_labels)
     is_label = set(labels) - ignored
     features = [position for position in kept if position not in is_label]
-    if not features or not (is_label or expected):
-        raise InputError(f"{path} has no {'label' if features else 'feature'} column left.")
-    return Layout(features, [] if expected else sorted(is_label), notes)
+    if not (features or options.text_column):
+        raise InputError(f"{path} has no feature column left.")
+    if with_labels and not is_label:
+        raise InputError(f"{path} has no label column left.")
+    return Layout(features, sorted(is_label) if with_labels else [], notes)
 
 
 def _as_declared(
-    path: Path, kept: list[int], count: int | None, declared: DeclaredLabels, are_needed: bool
+    path: Path, kept: list[int], options: ReadOptions, declared: DeclaredLabels, are_needed: bool
 ) -> tuple[list[int], list[str]]:
     """A count alone does not overrule the file, since it does not say where the labels are."""
+    count = options.label_count
     settle = "Give label_count with label_location, or label_names."
     if declared.is_stale:
         raise InputError(f"{path}: {declared.note}. {settle}")
@@ -67,14 +78,16 @@ def _as_declared(
     if count:
         last = f"the last {count} columns were" if count > 1 else "the last column was"
         note = f"{last} taken as labels (if they come first, give label_location: start)"
-        return outer_positions(path, kept, count, at_start=False), [note]
+        return outer_positions(path, kept, count, False, bool(options.text_column)), [note]
     if are_needed:
         raise InputError(f"{path} does not say which columns are labels. {declared.note}")
     return [], []
 
 
-def outer_positions(path: Path, positions: list[int], count: int, at_start: bool) -> list[int]:
-    if count >= len(positions):
+def outer_positions(
+    path: Path, positions: list[int], count: int, at_start: bool, has_text: bool = False
+) -> list[int]:
+    if count >= len(positions) + has_text:
         raise InputError(
             f"{path} has {len(positions)} columns, too few for {count} labels and a feature."
         )
@@ -110,7 +123,7 @@ def _match_by_name(path: Path, names: list[str], columns: tuple[Column, ...]) ->
     return Layout([position for position in found if position is not None], [], [], wanted)
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
     return "\0" + normalize("NFKC", name).casefold().strip()
 
 
@@ -118,10 +131,10 @@ def _index(names: list[str]) -> dict[str, int | None]:
     """Positions by exact name, and by name regardless of case and spacing where that is unique."""
     index: dict[str, int | None] = {}
     for position, name in enumerate(names):
-        index[_loose(name)] = None if _loose(name) in index else position
+        index[loose(name)] = None if loose(name) in index else position
         index[name] = position
     return index
 
 
 def _find(index: dict[str, int | None], name: str) -> int | None:
-    return index[name] if name in index else index.get(_loose(name))
+    return index[name] if name in index else index.get(loose(name))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from insdif_cli.arrays import Floats
 from insdif_cli.datasets.dataset import Column
-from insdif_cli.datasets.formats.table import TRUTH, Origin
+from insdif_cli.datasets.formats.tabular.table import TRUTH, Origin
 from insdif_cli.errors import InputError, excerpt
 
 MAX_CATEGORIES = 1000
@@ -88,7 +88,11 @@ class Cells:
         is_nominal = bool(expected.categories) if expected else is_category and not is_label
         if pd.api.types.is_numeric_dtype(cells) and not is_nominal:
             return Column(name), cells.to_numpy(float, na_value=np.nan)
-        codes, distinct = pd.factorize(cells)
+        try:
+            codes, distinct = pd.factorize(cells)
+        except TypeError:
+            problem = f"{self._origin.paths[0]}, column {name!r} holds lists or objects."
+            raise InputError(f"{problem} Name it as tags_column, or in ignore_columns.") from None
         texts = [normalize("NFC", str(each).strip()) for each in distinct.tolist()]
 
         def where(text: str) -> str:
@@ -165,4 +169,5 @@ def _check_categories(words: list[str], filled: int, refusal: Refusal) -> None:
         raise refusal(words[0], f"{excerpt(words[0])} is a date or an amount, not a plain number.")
     is_long = max(map(len, words)) > _LONGEST_CATEGORY
     if is_long or len(words) > min(MAX_CATEGORIES, max(2, filled / 2)):
-        raise refusal(words[0], f"{excerpt(words[0])} is text, not a recurring category.")
+        problem = "is text, not a recurring category (text_column learns from text)."
+        raise refusal(words[0], f"{excerpt(words[0])} {problem}")

@@ -11,7 +11,7 @@ from scipy import sparse
 from insdif_cli.arrays import Bools, Floats, Matrix, canonical_csr, dense, in_form_of, stored_values
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import Column, Dataset, Schema
-from insdif_cli.datasets.formats.layout import Layout
+from insdif_cli.datasets.formats.tabular.layout import Layout
 from insdif_cli.errors import InputError, listing
 
 _TRUE = "1 +1 1.0 true t yes y wahr ja vrai oui verdadero"
@@ -84,6 +84,8 @@ def _features(table: Table, positions: list[int], targets: list[Column]) -> Matr
         is_number = source.categories is None or _truths(source) == [0, 1]
         return is_number and target.categories is None
 
+    if not positions:  # the text is all that there is
+        return np.empty((len(table.origin.lines), 0))
     pieces = []
     for ready, run in groupby(zip(positions, targets, strict=True), is_ready):
         if ready:

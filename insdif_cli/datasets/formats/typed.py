@@ -1,0 +1,123 @@
+"""Parquet and JSON Lines, whose cells have types of their own; and Excel, whose cells may."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+
+from insdif_cli.datasets import limits
+from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.formats.delimited import file as delimited
+from insdif_cli.datasets.formats.tabular.frames import read_frames
+from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError, listing, suggest
+
+
+def read_parquet(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+    return read_frames(files, [_parquet(file) for file in files], "row", options, expected)
+
+
+def read_json_lines(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+    frames = [_json_lines(file) for file in files]
+    # A row leaves out the keys that it has no value for, and so may a whole test file.
+    columns = list(dict.fromkeys(name for frame in frames for name in frame))
+    return read_frames(
+        files, [f.reindex(columns=columns) for f in frames], "line", options, expected
+    )
+
+
+def read_excel(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+    """A sheet is read as the CSV that it would be saved as, so the same rules find its table."""
+    return delimited.read([_as_csv(file, options.sheet) for file in files], options, expected)
+
+
+@contextmanager
+def damage_reported(file: File, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # each library raises a dozen types for a damaged file
+        problem = f"{file.path} is cut, damaged, or not {kind}"
+        raise InputError(f"{problem} ({type(error).__name__}: {error}).") from error
+
+
+def checked_archive(file: File) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(file.content))
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.check_swelling(file.path, file.path.stat().st_size, unpacked)
+    return archive
+
+
+def _parquet(file: File) -> pd.DataFrame:
+    from pyarrow import parquet
+
+    with damage_reported(file, "a Parquet file"):
+        source = parquet.ParquetFile(io.BytesIO(file.content))
+        about = source.metadata
+        groups = map(about.row_group, range(about.num_row_groups))
+        unpacked = sum(group.total_byte_size for group in groups)
+        cells = about.num_rows * about.num_columns  # a run of one value packs into next to nothing
+        limits.check_swelling(file.path, file.path.stat().st_size, max(unpacked, cells))
+        limits.check_count(file.path, cells, limits.MAX_CELLS, "values")
+        table = source.read()
+        # As plain columns, with none of pandas's own types, and whole numbers that stay whole.
+        frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
+    return frame.set_axis(range(1, len(frame) + 1))
+
+
+def _json_lines(file: File) -> pd.DataFrame:
+    rows, keys = {}, set[str]()
+    for number, line in file.lines():
+        try:
+            row = json.loads(line) if line.strip() else None
+        except (ValueError, RecursionError) as error:
+            raise file.error(number, f"not a whole JSON value ({error}).") from error
+        if line.strip() and not isinstance(row, dict):
+            raise file.error(number, 'JSON Lines has an object on each line, such as {"x": 1}.')
+        if row is not None:
+            rows[number] = row
+            keys.update(row)
+    limits.check_swelling(file.path, len(file.content), len(rows) * len(keys))
+    return pd.DataFrame(list(rows.values()), list(rows), dtype=object)
+
+
+def _as_csv(file: File, name: str | None) -> File:
+    import openpyxl
+
+    with damage_reported(file, "an Excel workbook"):
+        checked_archive(file)
+        book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        for sheet in sheets.values():
+            sheet.reset_dimensions()  # the size that a sheet states is often wrong
+
+        def rows_of(title: str) -> Iterator[tuple[Any, ...]]:
+            for number, row in enumerate(sheets[title].iter_rows(values_only=True), 1):
+                limits.check_swelling(file.path, len(file.content), 8 * number * len(row))
+                yield row
+
+        filled = [t for t in sheets if any(cell is not None for row in rows_of(t) for cell in row)]
+        if name is not None and name not in sheets:
+            raise InputError(f"{file.path} has no sheet {name!r}. {suggest(name, sheets)}")
+        if name is None and len(filled) != 1:
+            has = (
+                f"has several filled sheets: {listing(filled)}. Give sheet"
+                if filled
+                else "is empty"
+            )
+            raise InputError(f"{file.path} {has}.")
+        rows = list(rows_of(name or filled[0]))
+    text, width = io.StringIO(), max(map(len, rows), default=0)
+    limits.check_swelling(file.path, len(file.content), 8 * len(rows) * width)
+    csv.writer(text, lineterminator="\n").writerows(
+        (*row, *[None] * (width - len(row))) for row in rows
+    )
+    return file.with_text(text.getvalue(), separator=",")

@@ -1,0 +1,128 @@
+"""A model's predictions as a file, written a block of rows at a time."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import compress
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from insdif_cli.arrays import Bools, Floats
+from insdif_cli.errors import InputError
+from insdif_cli.files import as_csv, escape_formula
+
+CHOSEN = "predicted_labels"
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+
+
+def frame_of(
+    kept: pd.DataFrame | None, label_names: list[str], scores: Floats, chosen: Bools
+) -> pd.DataFrame:
+    """The kept columns, the names of the chosen labels, and then every score."""
+    lists = pd.Series([list(compress(label_names, row)) for row in chosen.tolist()], name=CHOSEN)
+    frame = pd.concat(
+        [
+            None if kept is None else kept.reset_index(drop=True),
+            lists,
+            pd.DataFrame(scores, columns=label_names),
+        ],
+        axis=1,
+    )
+    # A label's score must not take the place of a kept column, such as that label's true value.
+    names = list(frame)
+    for at in range(len(names) - len(label_names), len(names)):
+        while names[at] in names[:at]:
+            names[at] = f"{names[at]} (score)"
+    return frame.set_axis(names, axis=1)
+
+
+def _joined(frame: pd.DataFrame) -> pd.DataFrame:
+    def join(names: list[str]) -> str:
+        return ";".join(name.replace("\\", "\\\\").replace(";", "\\;") for name in names)
+
+    return frame.assign(**{CHOSEN: frame[CHOSEN].map(join)})
+
+
+def _write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    for at, frame in enumerate(frames):
+        text = as_csv(_joined(frame).rename(columns=escape_formula), header=at == 0)
+        stream.write(text.encode(errors="backslashreplace"))
+
+
+def _rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
+        yield [cell.tolist() if hasattr(cell, "tolist") else cell for cell in row]
+
+
+def _write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    for frame in frames:
+        records = (dict(zip(frame.columns, row, strict=True)) for row in _rows(frame))
+        lines = (json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records)
+        stream.write("".join(lines).encode(errors="backslashreplace"))
+
+
+def _write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    writer = None
+    for frame in frames:
+        try:
+            table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+            if writer is None:
+                types = {
+                    f.name: pa.string() if f.type == pa.null() else f.type for f in table.schema
+                }
+                writer = parquet.ParquetWriter(
+                    stream, pa.schema(types | {CHOSEN: pa.list_(pa.string())})
+                )
+            writer.write_table(table.cast(writer.schema))
+        except pa.ArrowException as error:
+            raise InputError(
+                f"A kept column has values of several types ({error}). Write CSV."
+            ) from error
+    assert writer
+    writer.close()
+
+
+def _write_excel(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book, count = Workbook(write_only=True), 1
+    sheet = book.create_sheet("predictions")
+
+    def cell(value: Any) -> Any:
+        is_exact = isinstance(value, float | bool | None) or (
+            isinstance(value, int) and abs(value) < 1e15
+        )
+        if is_exact:
+            return value
+        if len(str(value)) > _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(str(value)):
+            raise InputError("A cell is too long for Excel, or has a control character. Write CSV.")
+        text = WriteOnlyCell(sheet, str(value))
+        text.data_type = "s"  # and never a formula
+        return text
+
+    try:
+        for frame in frames:
+            if count == 1:
+                sheet.append(list(map(cell, frame.columns)))
+            if (count := count + len(frame)) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
+                raise InputError(
+                    "There are too many rows or labels for Excel. Write CSV or Parquet."
+                )
+            for row in _rows(_joined(frame)):
+                sheet.append(list(map(cell, row)))
+    finally:
+        book.save(stream)  # which also removes its temporary file
+
+
+WRITERS = {
+    ".csv": _write_csv,
+    ".xlsx": _write_excel,
+    ".parquet": _write_parquet,
+    ".jsonl": _write_json_lines,
+    ".ndjson": _write_json_lines,
+}

@@ -1,0 +1,177 @@
+"""From a file of texts and tags to a model in use."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_score
+
+import insdif_cli
+from insdif_cli.datasets.dataset import WithText
+from insdif_cli.experiment.methods import text
+from insdif_cli.experiment.methods.preprocessing import Preprocessor
+from tests.helpers import write
+
+WORDS = {"cats": ["purr", "kitten"], "=dogs": ["bark", "puppy"], "fish": ["fin", "tank"]}
+CONFIG = """
+datasets: [{path: posts.csv, tags_column: tags, text_column: body}]
+evaluation: {kind: cross-validation, folds: 2}
+learners:
+  best: {use: ridge, scale: standard, threshold: macro_f1}
+"""
+
+
+def posts(count, seed=0):
+    random, rows = np.random.default_rng(seed), []
+    for at in range(count):
+        tags = [tag for tag in WORDS if random.random() < 0.4]
+        words = [random.choice(WORDS[tag]) for tag in tags if random.random() < 0.8]
+        words += list(random.choice(["my", "the", "old", "new", "is", "here"], 4))
+        rows.append([f"{at:03}", " ".join(words), random.random(), ";".join(tags)])
+    return pd.DataFrame(rows, columns=["id", "body", "score", "tags"])
+
+
+@pytest.fixture
+def trained(insdif):
+    posts(90).to_csv("posts.csv", index=False)
+    config = write("posts.yaml", CONFIG)
+    insdif("train", "posts.csv", "--config", config, "--learner", "best", "--output", "m")
+    return insdif_cli.load_model("m")
+
+
+def test_text_becomes_scikit_learns_tf_idf_beside_the_other_columns():
+    train, test = (
+        WithText(p[["score"]].to_numpy(), p.body.to_numpy()) for p in (posts(40), posts(9, 1))
+    )
+    theirs = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit(train.texts)
+    ours = Preprocessor.fit(train, "none").transform(test).toarray()
+    np.testing.assert_allclose(
+        ours, np.hstack([test.numbers, theirs.transform(test.texts).toarray()])
+    )
+
+
+def test_no_vocabulary_sees_a_held_out_text(insdif, monkeypatch):
+    sizes, fit_terms = [], text.fit_terms
+    monkeypatch.setattr(
+        text, "fit_terms", lambda texts: sizes.append(len(texts)) or fit_terms(texts)
+    )
+    posts(90).to_csv("posts.csv", index=False)
+    config = write("posts.yaml", CONFIG.replace("ridge", "br"))
+    insdif("train", "posts.csv", "--config", config, "--learner", "best", "--output", "m")
+    assert sizes[0] == 90 and len(sizes) == 4 and sum(sizes[1:]) == 180
+
+
+def test_a_foreign_method_can_ask_for_the_raw_text():
+    class Keywords:
+        def fit(self, X, Y):
+            assert isinstance(X[0], str)
+
+        def predict(self, X):
+            return [
+                [any(word in each for word in WORDS[tag]) for tag in sorted(WORDS)] for each in X
+            ]
+
+    posts(60).to_csv("posts.csv", index=False)
+    data = [{"path": "posts.csv", "tags_column": "tags", "text_column": "body"}]
+    learners = {"mine": {"use": Keywords, "raw_text": True}, "br": None}
+    run = insdif_cli.run(
+        {"datasets": data, "learners": learners, "evaluation": {"kind": "holdout"}}
+    )
+    cells = insdif_cli.compare(run, metrics=["micro_precision"]).cells.set_index("learner")
+    assert set(cells.loc[["mine"], "mean"]) == {1.0} and cells.loc[["br"], "mean"].notna().all()
+
+
+def test_train_takes_the_columns_settings_and_the_configs_reading(trained):
+    assert trained.name == "ridge" and trained.preprocessor.divisor.size == 1
+    new = posts(20, 1)
+    assert np.array_equal(trained.predict(new), trained.decision_function(new) > trained.cuts)
+    assert len(set(trained.cuts)) == 3
+
+
+def test_a_model_of_text_alone_takes_a_list(insdif):
+    posts(60)[["body", "tags"]].to_csv("a.csv", index=False)
+    insdif(
+        "train",
+        "a.csv",
+        "--text-column",
+        "body",
+        "--tags-column",
+        "tags",
+        "--learner",
+        "br",
+        "--output",
+        "m",
+    )
+    model = insdif_cli.load_model("m")
+    assert model.label_names[model.predict_proba(["purr kitten", "tank"])[0].argmax()] == "cats"
+    out = insdif("predict", "m", write("b.csv", 'body\npurr purr\n""\nfin tank\n')).stdout
+    assert len(out.splitlines()) == 4
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_predict_keeps_columns_as_written(insdif, trained, suffix, monkeypatch):
+    monkeypatch.setattr(
+        "insdif_cli.experiment.training.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)]
+    )
+    new = posts(5, 1).drop(columns="tags").assign(id=["007", "1.50", "NA", "=1+1", "-5"])
+    new.to_csv("new.csv", index=False)
+    insdif("predict", "m", "new.csv", "--keep", "id", "--output", path := f"out.{suffix}")
+    as_text = {"dtype": {"id": str}, "keep_default_na": False}
+    out = {
+        "csv": lambda: pd.read_csv(path, **as_text),
+        "xlsx": lambda: pd.read_excel(path, **as_text),
+        "parquet": lambda: pd.read_parquet(path),
+        "jsonl": lambda: pd.read_json(path, lines=True, dtype=False),
+    }[suffix]()
+    assert list(out.id) == [each.replace("=", "'=") if suffix == "csv" else each for each in new.id]
+    np.testing.assert_allclose(out.iloc[:, 2:], trained.decision_function(new), atol=1e-9)
+    if suffix == "xlsx":
+        assert all(c.data_type != "f" for row in openpyxl.load_workbook(path).active for c in row)
+
+
+def test_evaluate_agrees_with_scikit_learn(insdif, trained):
+    (new := posts(50, 1)).to_parquet("new.parquet")
+    truth, chosen = new.tags.str.get_dummies(";")[trained.label_names], trained.predict(new)
+    found = json.loads(
+        insdif("evaluate", "m", "new.parquet", "--per-label", "--format", "json").stdout
+    )
+    assert found["metrics"]["macro_f1"] == pytest.approx(f1_score(truth, chosen, average="macro"))
+    labels = pd.DataFrame(found["labels"]).set_index("label")
+    assert labels.f1.is_monotonic_increasing and not found["warnings"]
+    theirs = (
+        *precision_recall_fscore_support(truth, chosen),
+        roc_auc_score(truth, trained.decision_function(new), average=None),
+    )
+    np.testing.assert_allclose(
+        labels.loc[trained.label_names, ["precision", "recall", "f1", "support", "auc"]].T, theirs
+    )
+    insdif("evaluate", "m", "new.parquet", "--per-label", "--output", "a.html")
+    assert "<svg" in Path("a.html").read_text()
+
+
+def test_evaluate_names_training_rows_and_unknown_tags(insdif, trained):
+    pd.concat([posts(90)[:7], posts(5, 1).assign(tags="birds")]).to_csv("new.csv", index=False)
+    said = " ".join(insdif("evaluate", "m", "new.csv").stdout.split())
+    assert "7 of these 12 rows were among the training rows" in said
+    assert "5 rows with 1 tag that the model does not know" in said and "birds" in said
+
+
+@pytest.mark.parametrize("suffix", ["csv", "arff", "svm"])
+def test_evaluate_finds_label_columns_in_any_format(insdif, suffix):
+    rows = (f"{at % 5 / 2},{at % 3},{int(at % 5 > 2)},{int(at % 3 > 0)}\n" for at in range(15))
+    insdif(
+        "data",
+        "convert",
+        write("t.csv", "x,z,a,b\n" + "".join(rows)),
+        f"u.{suffix}",
+        "--label-count",
+        2,
+    )
+    insdif("train", "t.csv", "--label-count", 2, "--learner", "forest", "--output", "m")
+    out = insdif("evaluate", "m", f"u.{suffix}", "--metric", "micro_auc", "--format", "csv").stdout
+    assert pd.read_csv(io.StringIO(out)).value.item() > 0.9
