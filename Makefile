@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PAPER := yeast scene yahoo
 RECORDED := $(basename $(notdir $(wildcard configs/*.yaml)))
 
-.PHONY: yeast reproduce test lint wheel bench reference constraints
+.PHONY: yeast reproduce test lint wheel bench peers reference constraints
 
 yeast: $(VENV)/.base
 	$(BIN)/insdif run configs/yeast.yaml
@@ -29,6 +29,14 @@ wheel: $(VENV)/.base
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# BOOMER needs an older scikit-learn than constraints.txt has.
+peers: $(VENV)/.base
+	$(PYTHON) -m venv $(VENV)/peers
+	$(VENV)/peers/bin/python -m pip install --quiet --editable ".[peers]"
+	$(VENV)/peers/bin/insdif run benchmarks/peers.yaml --out benchmarks/peers --force >/dev/null
+	rm -r benchmarks/peers/trials benchmarks/peers/.insdif.lock
+	$(BIN)/python -m docs.figures
 
 reference: $(VENV)/.base
 	for name in $(RECORDED); do \

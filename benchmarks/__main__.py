@@ -7,14 +7,16 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, one_fold, scale
+from benchmarks import commands, large, one_fold, scale, todays
 from docs.figures import ROOT, replace_blocks
 from insdif_cli.experiment.methods.versions import of_libraries
 from insdif_cli.experiment.plan import cpu_name
 
 GROUPS = {
     "one-fold": one_fold.rows,
+    "todays": todays.rows,
     "scale": scale.rows,
+    "large": large.rows,
     "reading": scale.reading_rows,
     "commands": commands.rows,
 }
@@ -30,7 +32,7 @@ def main(groups: tuple[str, ...], write: bool) -> None:
     for group in groups or GROUPS:
         rows = [(*row[:-1], "yes" if row.is_met else "**no**") for row in GROUPS[group]()]
         table = tabulate(rows, ["Work", "Measured", "Result", "Target", "Met"], "github")
-        blocks[group] = f"{table}\n\n{_machine()}" if not blocks else table
+        blocks[group] = f"{table}\n\n{_machine()}" if group == "one-fold" else table
         click.echo(blocks[group] + "\n")
     if write:
         page = ROOT / "docs/performance.md"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from docs import records
 from insdif_cli.datasets.options import OPTIONS
 from insdif_cli.experiment.storage.run import read_run
 from insdif_cli.metrics.definition import DEFAULT, METRICS
@@ -46,6 +47,8 @@ def figures() -> dict[str, str]:
         "headline": _headline(),
         "yeast-table": [*_summary("yeast"), Paragraph(opening.solver_line())],
         "ridge-against-published": _against_published("ridge"),
+        "blend-against-published": _against_published("blend"),
+        **records.blocks(),
         **{name: _per_dataset(name) for name in ("ablation", "medoid-ratio", "beyond-others")},
     }
     for name in paper_tables():
@@ -81,7 +84,8 @@ def _options() -> str:
     rows = [["`test_path`", "All", "A second file, whose rows are the test set"]]
     for option in OPTIONS:
         meaning, formats, _ = option.metadata.values()
-        rows.append([f"`{option.name}`", ", ".join(formats) or "All", meaning])
+        named = ", ".join(formats).replace("CSV, Excel, Parquet, JSON Lines, NumPy", "tables")
+        rows.append([f"`{option.name}`", named or "All", meaning])
     return tabulate(rows, ["Option", "For", "Meaning"], "github")
 
 
@@ -130,5 +134,6 @@ def _against_published(learner: str) -> Iterator[Block]:
 
 if __name__ == "__main__":
     current = figures()
+    (ROOT / "docs/ranks.svg").write_bytes(records.diagram())
     for path in PAGES:
         path.write_text(replace_blocks(path.read_text(encoding="utf-8"), current), encoding="utf-8")

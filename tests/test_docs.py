@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,8 @@ def test_the_examples_run(page, insdif, monkeypatch):
     shutil.copytree(RECORD, "results")
     if SHARED.is_dir():
         monkeypatch.setenv("INSDIF_DATA", str(SHARED / "datasets"))
+    elif page.name == "own-method.md":
+        pytest.skip("needs the catalog's files in ../shared")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         if named := re.match(r"# (\S+\.\w+)\n", code):
             Path(named[1]).write_text(code, encoding="utf-8")
@@ -49,6 +52,12 @@ def test_the_examples_run(page, insdif, monkeypatch):
             ):
                 if program == "make":
                     assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+                elif program == "cd":
+                    monkeypatch.chdir(*arguments)
+                elif program in ("pdflatex", "bibtex"):
+                    if not shutil.which(program):
+                        pytest.skip(f"needs {program}")
+                    subprocess.run([program, *arguments], check=True, stdin=subprocess.DEVNULL)
                 elif program == "insdif" and ("fetch" not in arguments or SHARED.is_dir()):
                     is_long = arguments[0] == "run" and {*arguments} & {*CONFIGS, "--scheduler"} - {
                         "yeast"
@@ -56,3 +65,4 @@ def test_the_examples_run(page, insdif, monkeypatch):
                     insdif(*arguments, *["--dry-run"] * bool(is_long))
     if page.name == "own-method.md":
         assert "centroids & insdif & mlknn" in Path("table.tex").read_text()
+        assert not re.search("Overfull|undefined", Path("paper/main.log").read_text("latin-1"))

@@ -18,6 +18,7 @@ from tests.helpers import write
 
 STORED = Path(__file__).with_name("stored")
 V1 = STORED / "v1"
+V2 = STORED / "v2"
 INTERFACE = json.loads((V1 / "interface.json").read_text())
 
 
@@ -70,6 +71,7 @@ MODELS = [
     (model, V1 / ("thin.svm" if "sparse" in model.stem else "data.csv"), model.with_suffix(".csv"))
     for model in sorted(V1.glob("models/*.model"))
 ] + [tuple(V1 / "mixed" / name for name in ("genes.model", "genes.csv", "genes-predicted.csv"))]
+MODELS += [(m, V2 / "posts.csv", m.with_suffix(".csv")) for m in sorted(V2.glob("models/*.model"))]
 
 
 @pytest.mark.parametrize(("model", "source", "expected"), MODELS, ids=[m[0].stem for m in MODELS])

@@ -105,9 +105,10 @@ def _introduce(plan: Plan) -> None:
     for data, entry in zip(
         plan.description[0].datasets, plan.config.experiment.datasets, strict=True
     ):
+        features = counted(data.features, "feature") if data.features else "text"
         _log.info(
             f"{data.name}: {counted(data.examples, 'example')}, "
-            f"{counted(data.features, 'feature')}, {counted(data.labels, 'label')} "
+            f"{features}, {counted(data.labels, 'label')} "
             f"({data.cardinality:.2f} an example)"
         )
         notes = [note for note in data.notes if note not in data.warnings]
