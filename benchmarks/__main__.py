@@ -7,7 +7,7 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, large, one_fold, scale, todays
+from benchmarks import commands, large, one_fold, predicting, scale, todays
 from docs.figures import ROOT, replace_blocks
 from insdif_cli.experiment.methods.versions import of_libraries
 from insdif_cli.experiment.plan import cpu_name
@@ -18,6 +18,7 @@ GROUPS = {
     "scale": scale.rows,
     "large": large.rows,
     "reading": scale.reading_rows,
+    "predicting": predicting.rows,
     "commands": commands.rows,
 }
 

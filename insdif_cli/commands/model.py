@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from insdif_cli.commands.output import Status, deliver, format_flag, output_flag, show
-from insdif_cli.commands.source import echo_guesses, read_source, reading_flags, split_names
+from insdif_cli.commands.source import (
+    echo_guesses,
+    read_pieces,
+    read_source,
+    reading_flags,
+    split_names,
+)
 from insdif_cli.errors import InputError, counted
 from insdif_cli.files import atomic_writer, check_output
 from insdif_cli.report import FORMATS
@@ -110,13 +116,12 @@ def predict(
     if predictions.CHOSEN in (keep or ()):
         raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
     loaded = api.load_model(model)
-    data = read_source(source, flags, loaded.schema._replace(kept=tuple(keep or ())))
-    echo_guesses(data)
 
     def frames() -> Iterator[Any]:
-        for rows, scores, chosen in in_blocks(loaded, data):
-            kept = None if data.kept is None else data.kept.iloc[rows]
-            yield predictions.frame_of(kept, loaded.label_names, scores, chosen)
+        for data in read_pieces(source, flags, loaded.schema._replace(kept=tuple(keep or ()))):
+            for rows, scores, chosen in in_blocks(loaded, data):
+                kept = None if data.kept is None else data.kept.iloc[rows]
+                yield predictions.frame_of(kept, loaded.label_names, scores, chosen)
 
     write = predictions.WRITERS.get(
         output.suffix.lower() if output else "", predictions.WRITERS[".csv"]

@@ -1,6 +1,7 @@
 """The flags that say how to read a data file, shared by every command that takes one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
@@ -41,9 +42,25 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
 def read_source(source: str, flags: dict[str, Any], expected: "Schema | None" = None) -> "Dataset":
     from insdif_cli.datasets.load import load
 
-    options = ReadOptions(**{name: value for name, value in flags.items() if name != "test_path"})
     with Status() as status:
-        return load(source, flags["test_path"], options, status.download, expected)
+        return load(source, flags["test_path"], _options(flags), status.download, expected)
+
+
+def read_pieces(source: str, flags: dict[str, Any], expected: "Schema") -> "Iterator[Dataset]":
+    from insdif_cli.datasets.load import load_in_pieces
+
+    said = set[str]()
+    with Status() as status:
+        for data in load_in_pieces(
+            source, flags["test_path"], _options(flags), status.download, expected
+        ):
+            echo_guesses(replace(data, notes=tuple(n for n in data.notes if n not in said)))
+            said.update(data.notes)
+            yield data
+
+
+def _options(flags: dict[str, Any]) -> ReadOptions:
+    return ReadOptions(**{name: value for name, value in flags.items() if name != "test_path"})
 
 
 def echo_guesses(data: "Dataset") -> None:

@@ -3,6 +3,7 @@
 import inspect
 import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.formats.detect import detect
 from insdif_cli.datasets.formats.tabular.layout import positions_of
 from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
+from insdif_cli.datasets.pieces import pieces_of
 from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
@@ -86,6 +88,21 @@ def load(
     )
 
 
+def load_in_pieces(
+    source: str,
+    test_path: Source | None,
+    options: ReadOptions,
+    on_progress: download.OnProgress,
+    expected: Schema,
+) -> Iterator[Dataset]:
+    """The rows of `load`, in their order, without all of them in memory where that is possible."""
+    if source in CATALOG or test_path or not (path := user_path(source)).is_file():
+        yield load(source, test_path, options, on_progress, expected)
+        return
+    for piece in pieces_of(path, options.encoding):
+        yield replace(_read_files([piece], options, expected), name=uncompressed_name(path).stem)
+
+
 def files_of(source: str | Path, test_path: Path | None) -> list[Path]:
     """The files on disk that loading this source may read."""
     if isinstance(source, str):
@@ -96,7 +113,11 @@ def files_of(source: str | Path, test_path: Path | None) -> list[Path]:
 
 
 def _read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Dataset:
-    files = [File(path, options.encoding) for path in paths]
+    return _read_files([File(path, options.encoding) for path in paths], options, expected)
+
+
+def _read_files(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+    paths = [file.path for file in files]
     first, *others = map(detect, files)
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")

@@ -25,14 +25,15 @@ class File:
     """The unpacked `content` of a file, and on demand its text."""
 
     separator: str | None = None  # of its cells, where that is known
+    gap = (0, 0)  # in a piece of a file: after which of its lines some are left out, and how many
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, content: bytes = b"") -> None:
         self.path, self.encoding, self.notes = path, encoding, list[str]()
         if not path.is_file():
             problem = "is a folder" if path.is_dir() else "is not a plain file"
             raise InputError(f"{path} {problem if path.exists() else 'does not exist'}.")
         try:
-            self.content = b"".join(self._chunks())
+            self.content = content or b"".join(self._chunks())
         except (OSError, EOFError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or f"it is cut or damaged ({error})"
             raise InputError(f"Cannot read {path}: {reason}.") from error
@@ -73,7 +74,7 @@ class File:
             end = text.find("\n", start) % (len(text) + 1)
             if end - start > limits.MAX_LINE:
                 raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
-            yield number, text[start:end]
+            yield number + self.gap[1] if number > self.gap[0] else number, text[start:end]
             start, number = end + 1, number + 1
 
     def document(self) -> str:

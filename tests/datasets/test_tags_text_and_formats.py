@@ -150,3 +150,8 @@ def test_the_size_limits_hold(name, monkeypatch):
     WRITERS[name](FRAME, name)
     with pytest.raises(InputError, match="limit"):
         load_dataset(name, **OPTIONS)
+
+
+def test_a_row_of_totals_does_not_become_an_example_without_tags():
+    with pytest.raises(InputError, match="line 4 is a row of totals"):
+        load_dataset(write("a.csv", "body,n,tags\nx y,1,a\nx z,2,b\nTotal,3,\n"), **OPTIONS)

@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_score
 
 import insdif_cli
+from insdif_cli.datasets import pieces
 from insdif_cli.datasets.dataset import WithText
 from insdif_cli.experiment.methods import text
 from insdif_cli.experiment.methods.preprocessing import Preprocessor
@@ -151,7 +152,7 @@ def test_evaluate_agrees_with_scikit_learn(insdif, trained):
         labels.loc[trained.label_names, ["precision", "recall", "f1", "support", "auc"]].T, theirs
     )
     insdif("evaluate", "m", "new.parquet", "--per-label", "--output", "a.html")
-    assert "<svg" in Path("a.html").read_text()
+    assert "Support is in brackets" in Path("a.html").read_text()
 
 
 def test_evaluate_names_training_rows_and_unknown_tags(insdif, trained):
@@ -175,3 +176,28 @@ def test_evaluate_finds_label_columns_in_any_format(insdif, suffix):
     insdif("train", "t.csv", "--label-count", 2, "--learner", "forest", "--output", "m")
     out = insdif("evaluate", "m", f"u.{suffix}", "--metric", "micro_auc", "--format", "csv").stdout
     assert pd.read_csv(io.StringIO(out)).value.item() > 0.9
+
+
+@pytest.mark.parametrize("name", ["new.csv", "semicolons.csv", "new.jsonl", "new.parquet"])
+def test_a_file_in_pieces_gives_what_it_gives_whole(insdif, trained, name, monkeypatch):
+    new = posts(400, 1)
+    new.loc[::7, "body"] = 'two "quoted",\r\nlines; purr é'
+    new.loc[250:, "score"] = None
+    new.to_csv("new.csv", index=False)
+    write("semicolons.csv", "Posts\n\n" + new.to_csv(index=False, sep=";", decimal=","))
+    write("new.jsonl", "".join(row.dropna().to_json() + "\n" for _, row in new.iterrows()))
+    new.to_parquet("new.parquet")
+    whole = insdif("predict", "m", name, "--keep", "id").stdout
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 3000)
+    assert len(list(pieces.pieces_of(Path(name), None))) > 3
+    cut = insdif("predict", "m", name, "--keep", "id").stdout
+    pd.testing.assert_frame_equal(*(pd.read_csv(io.StringIO(each)) for each in (cut, whole)))
+
+
+def test_a_fault_in_a_later_piece_is_named_by_its_own_line(insdif, trained, monkeypatch):
+    new = posts(400, 1).astype(object)
+    new.loc[333, "score"] = "high"
+    new.to_csv("new.csv", index=False)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 3000)
+    assert "line 335" in insdif("predict", "m", "new.csv", "--output", "out.csv", code=2).stderr
+    assert not Path("out.csv").exists()

@@ -13,7 +13,8 @@ import pandas as pd
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.delimited import file as delimited
-from insdif_cli.datasets.formats.tabular.frames import read_frames
+from insdif_cli.datasets.formats.tabular.frames import read_frames, text_columns
+from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, listing, suggest
@@ -27,6 +28,10 @@ def read_json_lines(files: list[File], options: ReadOptions, expected: Schema | 
     frames = [_json_lines(file) for file in files]
     # A row leaves out the keys that it has no value for, and so may a whole test file.
     columns = list(dict.fromkeys(name for frame in frames for name in frame))
+    if expected and files[0].gap[1]:  # or a later piece, once the first has shown that it is there
+        known = set(map(loose, columns))
+        wanted = *(each.name for each in expected.columns or ()), *text_columns(options, expected)
+        columns += (name for name in dict.fromkeys(wanted) if loose(name) not in known)
     return read_frames(
         files, [f.reindex(columns=columns) for f in frames], "line", options, expected
     )
@@ -70,7 +75,7 @@ def _parquet(file: File) -> pd.DataFrame:
         # As plain columns, with none of pandas's own types, and whole numbers that stay whole.
         frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
-    return frame.set_axis(range(1, len(frame) + 1))
+    return frame.set_axis(range(file.gap[1] + 1, file.gap[1] + len(frame) + 1))
 
 
 def _json_lines(file: File) -> pd.DataFrame:

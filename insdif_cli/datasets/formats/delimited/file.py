@@ -25,7 +25,7 @@ from insdif_cli.files import escape_formula
 
 
 def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    wanted = text_columns(options, expected)
+    wanted = set(map(loose, text_columns(options, expected)))
     for file in files:  # in a single column of text, spaces would be taken to separate cells
         if loose(next(file.lines(), (0, ""))[1].strip('" ')) in wanted:
             file.separator = ","

@@ -56,6 +56,8 @@ class Sheet:
         top = rows[start]
         has_header = self._name_columns(top, *sample[start:])
         width, first_line = len(self.names), top.line + has_header
+        self.header_lines = top.line + top.text.count("\n")
+        self.has_worded_header = has_header and not any(map(is_value, filter(None, self.names)))
         below = [row for row in every_row if row.line >= first_line]
         # In a table of one column, an empty line is all that an empty row leaves.
         empty = [row for row in below if not row.filled and row.width >= width]

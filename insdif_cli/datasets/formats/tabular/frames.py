@@ -13,7 +13,7 @@ import pandas as pd
 from insdif_cli.datasets.dataset import Dataset, Schema, needs_labels
 from insdif_cli.datasets.formats.tabular import identifiers
 from insdif_cli.datasets.formats.tabular.cells import Cells, is_code
-from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, lay_out, loose, positions_of
+from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, lay_out, positions_of
 from insdif_cli.datasets.formats.tabular.table import Origin, Table, to_dataset
 from insdif_cli.datasets.formats.tabular.tags import likely_column, read_tags
 from insdif_cli.datasets.options import ReadOptions
@@ -23,6 +23,7 @@ from insdif_cli.errors import InputError
 # With these a table can say for itself what its labels and its split are.
 LABEL_PREFIX, SPLIT_COLUMN = "label:", "insdif:split"
 _FROM_THE_MODEL = ("text_column", "tags_column", "tags_separator")
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum)\W*", re.IGNORECASE)
 _NO_NAME = re.compile(r"|Unnamed: \d+")
 
 
@@ -54,11 +55,11 @@ def check_same_columns(files: list[File], names: list[list[str]]) -> None:
             )
 
 
-def text_columns(options: ReadOptions, expected: Schema | None) -> set[str]:
-    """The loose names of the columns that must be read just as they are written."""
+def text_columns(options: ReadOptions, expected: Schema | None) -> list[str]:
+    """The columns that must be read just as they are written."""
     options = _with_the_models(options, expected)
     names = options.text_column, options.tags_column, *(expected.kept if expected else ())
-    return {loose(name) for name in names if name}
+    return [name for name in names if name]
 
 
 def read_frame(
@@ -98,6 +99,15 @@ def read_frame(
 
     rest = frame.iloc[:, [at for at in range(len(names)) if at not in taken]] if taken else frame
     data = _read_values(rest.infer_objects(), origin, options, expected, is_named, doubted_marks)
+    if (
+        options.tags_column
+        and not expected
+        and not found["labels"][-1].any()
+        and _TOTAL.fullmatch(_text(frame.iat[-1, 0]))
+    ):
+        raise InputError(
+            f"{origin.at(len(frame) - 1)} is a row of totals, not an example. Remove it."
+        )
     own = {key: getattr(options, key) for key in _FROM_THE_MODEL}
     return replace(
         data, schema=data.schema._replace(**own), notes=(*data.notes, *tag_notes), **found
