@@ -92,7 +92,7 @@ class Evaluation:
         if format_ == "csv":
             whole = pd.DataFrame(self.values.items(), columns=["metric", "value"])
             return as_csv(whole if self.labels is None else self.labels)
-        return as_document(self.blocks(), format_, self.title)
+        return as_document(self.blocks(), format_, "Evaluation of a model")
 
 
 def _by_label(outputs: tuple[Bools, Floats, Bools], names: list[str]) -> pd.DataFrame:
