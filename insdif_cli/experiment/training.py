@@ -32,15 +32,16 @@ def column_of(config: Config, name: str) -> Method:
     return methods[name]
 
 
-def reading_of(config: Config, source: str, flags: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The source and the options of the config's entry for it, or of its only entry. Flags win."""
     entries, given = config.experiment.datasets, {k: v for k, v in flags.items() if v is not None}
     for entry in entries:
         path, test_path = locate(entry, config.folder)
-        if source in (entry.name, entry.path) or Path(source).resolve() == Path(path).resolve():
-            is_file = Path(source).is_file() and Path(source).resolve() != Path(path).resolve()
-            source, options = source if is_file else path, vars(entry.read_options())  # type: ignore[assignment]
-            options = options | {"test_path": None if is_file else test_path}
+        is_its_file = Path(source).resolve() == Path(path).resolve()
+        if is_its_file or source in (entry.name, entry.path):
+            options = dict(vars(entry.read_options()))
+            if is_its_file or not Path(source).is_file():
+                source, options["test_path"] = path, test_path
             break
     else:
         if len({repr(entry.read_options()) for entry in entries}) > 1 and not given:
@@ -78,7 +79,7 @@ def check_trainable(method: Method) -> None:
 
 def train(method: Method, data: Dataset, seed: int = 0) -> tuple[Model, dict[str, Any]]:
     """The model, and any setting that tuning chose."""
-    fitted, cuts = fit(method, Examples(data.inputs, data.labels), seed), None
+    fitted, cuts = fit(method, Examples(data.inputs, data.labels), seed, threads=None), None
     if method.threshold is not None:
         cuts = np.full(
             len(data.label_names), thresholds.cut_for(method.threshold, fitted.cuts), float

@@ -64,13 +64,13 @@ def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: in
     return Outcome(facts, test_rows, test.labels, *outputs, fitted.cuts)
 
 
-def fit(method: "Method", train: Examples, seed: int) -> Fitted:
-    """Tune, fit, and choose the cuts."""
+def fit(method: "Method", train: Examples, seed: int, threads: int | None = 1) -> Fitted:
+    """Tune, fit, and choose the cuts. One thread gives the same digits however many trials run."""
     chosen, start = {}, time.perf_counter()
     if method.tune:
 
         def trying(setting: Setting, inner: Examples, features: Inputs) -> Outputs:
-            fitted = _fit(method, setting, inner, seed, method.tunes_its_sets)
+            fitted = _fit(method, setting, inner, seed, method.tunes_its_sets, threads)
             rule = method.threshold if method.tunes_its_sets else None
             return thresholds.applied(rule, fitted.cuts, *fitted.outputs(features))
 
@@ -78,13 +78,20 @@ def fit(method: "Method", train: Examples, seed: int) -> Fitted:
             method.tune, train, folds(train.labels, method.tune.folds, seed), trying
         )
     tuning_seconds = time.perf_counter() - start
-    fitted = _fit(method, chosen, train, seed, with_cuts=True)
+    fitted = _fit(method, chosen, train, seed, with_cuts=True, threads=threads)
     return fitted._replace(seconds=tuning_seconds + fitted.seconds)
 
 
-def _fit(method: "Method", chosen: Setting, train: Examples, seed: int, with_cuts: bool) -> Fitted:
+def _fit(
+    method: "Method",
+    chosen: Setting,
+    train: Examples,
+    seed: int,
+    with_cuts: bool,
+    threads: int | None,
+) -> Fitted:
     estimator = build(method, seed, chosen)
-    threadpool_limits(1)  # one thread gives the same digits however many trials run at once
+    threadpool_limits(threads)  # only now, since building may have loaded more libraries
     random.seed(seed)
     np.random.seed(seed)
 
@@ -101,6 +108,7 @@ def _fit(method: "Method", chosen: Setting, train: Examples, seed: int, with_cut
         held_out = np.empty(train.labels.shape)
         for rows in folds(train.labels, _THRESHOLD_FOLDS, seed):
             inner, rest = train.split(rows)
-            held_out[rows] = _fit(method, chosen, inner, seed, False).outputs(rest.features)[0]
+            on_inner = _fit(method, chosen, inner, seed, False, threads)
+            held_out[rows] = on_inner.outputs(rest.features)[0]
     cuts = thresholds.cuts_of(train.labels, held_out)
     return fitted._replace(cuts=cuts, cut_seconds=time.perf_counter() - start)

@@ -112,6 +112,7 @@ def test_a_model_of_text_alone_takes_a_list(insdif):
     assert model.label_names[model.predict_proba(["purr kitten", "tank"])[0].argmax()] == "cats"
     out = insdif("predict", "m", write("b.csv", 'body\npurr purr\n""\nfin tank\n')).stdout
     assert len(out.splitlines()) == 4
+    assert "text column, 'body'" in insdif("predict", "m", "yeast", code=2).stderr
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])

@@ -27,12 +27,20 @@ def paragraphs(analysis: Analysis) -> str:
     for name, data in comparison.datasets.items():
         sets.setdefault(str(data.evaluation), []).append(prose(name) + _cite(f"data:{data.source}"))
     seeds = dict.fromkeys(str(run.manifest.config.seed) for run in comparison.runs)
-    methods = (_described(name, method) for name, method in comparison.methods.items())
+    scales = {method.scale for method in comparison.methods.values()}
+    common = _SCALES.get(min(scales)) if len(scales) == 1 else ""
+    methods = (
+        _described(name, method, bool(common)) for name, method in comparison.methods.items()
+    )
     sentences = [
         f"We compare {counted(len(comparison.methods), 'method')} on "
         f"{counted(len(comparison.datasets), 'data set')}, all on the same splits.",
-        *(f"The protocol for {_joined(names)} is {prose(how)}." for how, names in sets.items()),
+        *(
+            f"The protocol for {_joined(names)} is {prose(how).replace('fixed', 'a fixed')}."
+            for how, names in sets.items()
+        ),
         f"The methods are {_joined(methods, ';')}.",
+        *([f"All of them have their {common}."] if common else []),
         f"The random seed is {_joined(seeds)}.",
         "Imputation, scaling, tuning and thresholds use the training part of a split alone.",
         f"We report {_joined(prose(metric_named(m).title) for m in comparison.metrics)}.",
@@ -64,13 +72,13 @@ def bibliography(text: str) -> str:
     return "\n".join(dict.fromkeys(entry for key, entry in _entries().values() if key in cited))
 
 
-def _described(name: str, method: Method) -> str:
+def _described(name: str, method: Method, is_scale_stated: bool) -> str:
     details = [] if name == method.use else [method.use]
     if method.scores or method.predictions:
         details = ["outputs computed by another program"]
     shown = {k: v for k, v in method.params.items() if k != "random_state"}
     details += (f"{key}={plain(value)}" for key, value in shown.items())
-    details += [_SCALES[method.scale]] if method.scale in _SCALES else []
+    details += [_SCALES[method.scale]] if method.scale in _SCALES and not is_scale_stated else []
     details += ["one classifier per label"] if method.one_vs_rest else []
     if tune := method.tune:
         grid = ", ".join(f"{key} from {plain(values)}" for key, values in tune.grid.items())

@@ -64,7 +64,7 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
     if rows.is_sparse:
         _check_omitted_labels(table, layout.labels)
     notes = [note for file in files for note in file.notes]
-    if not layout.expected:
+    if layout.expected is None:
         dropped = [at for at in layout.features if _identifies(table, at)]
         layout = layout._replace(features=[at for at in layout.features if at not in dropped])
         notes += (identifiers.NOTE.format(repr(names[at])) for at in dropped)

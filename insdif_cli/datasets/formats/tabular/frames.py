@@ -166,8 +166,8 @@ def _read_values(
         if marked:
             return DeclaredLabels(marked, f"labels marked {LABEL_PREFIX!r}")
         likely = likely_column(columns)
-        hint = f"If {likely!r} lists each row's tags, give tags_column. " if likely else ""
-        return DeclaredLabels([], hint + advice)
+        hint = f"If {likely!r} lists each row's tags, give tags_column. Or give"
+        return DeclaredLabels([], advice.replace("Give", hint) if likely else advice)
 
     by_name = expected if is_named or not expected else expected._replace(columns=None)
     layout = lay_out(path, names, options, declared, by_name)
