@@ -69,7 +69,7 @@ def _peers() -> Iterator[Block]:
         [
             name,
             f"{means[name].mean():.3f}",
-            ", ".join(means.index[means[name] > means.blend]) or "None",
+            ", ".join(means.index[means[name] > means.blend]),
             f"{seconds[name] / seconds['lightgbm']:.2f}x",
         ]
         for name in means
