@@ -29,7 +29,7 @@ def test_links_lead_somewhere(page):
         assert path.exists()
         headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M) if anchor else []
         assert not anchor or anchor in [
-            re.sub(r"[^\w ]", "", h).lower().replace(" ", "-") for h in headings
+            re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
         ]
 
 

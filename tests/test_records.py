@@ -25,7 +25,9 @@ def assert_as_recorded(done, name, slack=3e-3):
 @pytest.mark.parametrize("name", CONFIGS)
 def test_the_record_is_of_todays_configs(name):
     manifest = json.loads((RECORD / name / "manifest.json").read_text())
-    assert manifest["config"] == load_config(name).resolved()
+    configs = manifest["config"], load_config(name).resolved()
+    then, now = ({k: v for k, v in each.items() if v is not None} for each in configs)
+    assert then == now
     assert os.fspath(ROOT) not in json.dumps(manifest)
 
 

@@ -15,10 +15,13 @@ from insdif_cli import load_dataset
 from insdif_cli.arrays import canonical_csr, dense
 from insdif_cli.datasets.convert import save_dataset
 from insdif_cli.datasets.dataset import Column, Dataset, Schema
+from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from tests.helpers import metrics_of, write, write_csv
 
-names = st.text("ab1 ,;'\"%{}\\=+-@#<&é?|", min_size=1, max_size=6).filter(lambda s: s == s.strip())
+names = st.text("ab1 ,;'\"%{}\\=+-@#<&é?|", min_size=1, max_size=6).filter(
+    lambda s: s == s.strip() and not is_named_like_one(s)  # a reader drops such a column
+)
 
 
 @st.composite

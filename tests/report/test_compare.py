@@ -66,7 +66,11 @@ def test_means_and_tests_come_from_the_folds(insdif):
     assert under("--test", "wilcoxon")["p_value"] == pytest.approx(
         stats.wilcoxon(ours, theirs).pvalue
     )
-    assert under("--holm")["p_value"] > found["p_value"]
+    plain, holm = (
+        cell(report(insdif, folder, *flag)[0], "frank-wolfe", "coverage")["p_value"]
+        for flag in ([], ["--holm"])
+    )
+    assert plain < found["p_value"] and holm == pytest.approx(2 * plain)
     assert under("--alpha", 1e-9)["outcome"] == "level"
     assert under("--against", "converged")["p_value"] is None
     assert "Did you mean 'insdif'" in insdif("compare", folder, "--against", "insdf", code=2).stderr
