@@ -31,13 +31,10 @@ def rows() -> Iterator[Row]:
 
     times = _against_slow(lambda: baselines.boostexter_by_cumulative_sums(X, Y, test), boostexter)
     yield at_least("BoosTexter against NumPy cumulative sums", *times, 60)
-    others = map(
-        job, (ADTBoostMH(), RankSVM(random_state=0), CNMF(), RankSVM(solver="frank-wolfe"))
-    )
-    base, adtboost, ranksvm, cnmf, old_solver = medians(boostexter, *others)
+    others = map(job, (ADTBoostMH(), RankSVM(random_state=0), CNMF()))
+    base, adtboost, ranksvm, cnmf = medians(boostexter, *others)
     yield at_most("ADTBoost.MH against BoosTexter", adtboost, base, 2)
     yield at_most("Rank-SVM against BoosTexter", ranksvm, base, 1)
-    yield at_most("Rank-SVM, the solver of 2007, against BoosTexter", old_solver, base, 3)
     yield at_most("CNMF (reconstruction) against BoosTexter", cnmf, base, 1)
 
     times = medians(job(OneVsRestClassifier(SVC(kernel="linear"))), job(BSVM()))

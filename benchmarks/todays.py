@@ -13,7 +13,7 @@ from skmultilearn.ensemble import RakelO
 
 from benchmarks.data import yeast_fold
 from benchmarks.measure import Row, at_most, medians
-from insdif_cli.learners import BinaryRelevance, ClassifierChain, RAkEL
+from insdif_cli.learners import BinaryRelevance, BoosTexter, ClassifierChain, RAkEL, RankSVM
 from insdif_cli.metrics.definition import measure, recorded
 
 
@@ -24,6 +24,8 @@ def rows() -> Iterator[Row]:
     def job(model: Any) -> Callable[[], Any]:
         return lambda: model.fit(X, Y.astype(int)).predict(test)
 
+    times = medians(job(RankSVM(solver="frank-wolfe")), job(BoosTexter()), repeats=3)
+    yield at_most("Rank-SVM, the solver of 2007, against BoosTexter", *times, 3)
     base = LogisticRegression(max_iter=1000)
     rakel = RakelO(base, 2 * Y.shape[1], 3, [True, True])
     for work, learner, other in [
