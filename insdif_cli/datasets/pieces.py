@@ -10,8 +10,7 @@ from typing import BinaryIO
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.detect import detect
-from insdif_cli.datasets.formats.typed import damage_reported
-from insdif_cli.datasets.source import File
+from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError
 
 PIECE_BYTES = 4 * limits.MIB
@@ -71,7 +70,7 @@ def _blocks(
 ) -> Iterator[File]:
     header, size = b"".join(islice(stream, header_lines)), sample.path.stat().st_size
     block, skipped = bytearray(), 0
-    with damage_reported(sample, "a table"):
+    with damage_reported(sample.path, "a table"):
         for row in rows:
             block += row
             left = size - stream.tell()
@@ -87,7 +86,7 @@ def _batches(sample: File) -> Iterator[File]:
     import pyarrow
     from pyarrow import parquet
 
-    with damage_reported(sample, "a Parquet file"):
+    with damage_reported(sample.path, "a Parquet file"):
         source, skipped = parquet.ParquetFile(sample.path, pre_buffer=False), 0
         for batch in source.iter_batches(max(1, PIECE_BYTES // (64 * len(source.schema)))):
             parquet.write_table(pyarrow.Table.from_batches([batch]), content := io.BytesIO())

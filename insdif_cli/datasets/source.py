@@ -4,6 +4,7 @@ import bz2
 import gzip
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -98,3 +99,14 @@ class File:
             while chunk := stream.read(limits.MIB):
                 limits.check_swelling(self.path, raw.tell(), stream.tell())
                 yield chunk
+
+
+@contextmanager
+def damage_reported(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # each library raises a dozen types for a damaged file
+        problem = f"{path} is cut, damaged, or not {kind}"
+        raise InputError(f"{problem} ({type(error).__name__}: {error}).") from error

@@ -9,22 +9,22 @@ from insdif_cli.arrays import Matrix
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.matlab.file import read_matrices
 from insdif_cli.datasets.formats.tabular.frames import read_frames
-from insdif_cli.datasets.formats.typed import checked_archive, damage_reported
+from insdif_cli.datasets.formats.typed import checked_archive
 from insdif_cli.datasets.options import ReadOptions
-from insdif_cli.datasets.source import File
+from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError
 
 
 class _Arrays:
     def __init__(self, file: File) -> None:
-        self.path, self._file = file.path, file
-        with damage_reported(file, "an .npz file"):
+        self.path = file.path
+        with damage_reported(file.path, "an .npz file"):
             self._archive = checked_archive(file)
         self.names = [name.removesuffix(".npy") for name in self._archive.namelist()]
 
     def array(self, name: str) -> Any:
         with (
-            damage_reported(self._file, "an .npz file"),
+            damage_reported(self.path, "an .npz file"),
             self._archive.open(f"{name}.npy") as member,
         ):
             head = member.peek(256)[:256]  # type: ignore[attr-defined]
@@ -53,7 +53,7 @@ class _Arrays:
             raise InputError(f"{self.path}: {name!r} holds no plain array. {_NO_PICKLE}")
         else:
             columns = plain[0] if plain[0].dtype.names else arrays
-        with damage_reported(self._file, "a table"):
+        with damage_reported(self.path, "a table"):
             return pd.DataFrame(columns).rename(index=lambda row: row + 1)
 
 

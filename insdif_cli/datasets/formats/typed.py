@@ -5,7 +5,6 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
@@ -16,7 +15,7 @@ from insdif_cli.datasets.formats.delimited import file as delimited
 from insdif_cli.datasets.formats.tabular.frames import read_frames, text_columns
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.options import ReadOptions
-from insdif_cli.datasets.source import File
+from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing, suggest
 
 
@@ -42,17 +41,6 @@ def read_excel(files: list[File], options: ReadOptions, expected: Schema | None)
     return delimited.read([_as_csv(file, options.sheet) for file in files], options, expected)
 
 
-@contextmanager
-def damage_reported(file: File, kind: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # each library raises a dozen types for a damaged file
-        problem = f"{file.path} is cut, damaged, or not {kind}"
-        raise InputError(f"{problem} ({type(error).__name__}: {error}).") from error
-
-
 def checked_archive(file: File) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(file.content))
     unpacked = sum(member.file_size for member in archive.infolist())
@@ -63,7 +51,7 @@ def checked_archive(file: File) -> zipfile.ZipFile:
 def _parquet(file: File) -> pd.DataFrame:
     from pyarrow import parquet
 
-    with damage_reported(file, "a Parquet file"):
+    with damage_reported(file.path, "a Parquet file"):
         source = parquet.ParquetFile(io.BytesIO(file.content))
         about = source.metadata
         groups = map(about.row_group, range(about.num_row_groups))
@@ -97,7 +85,7 @@ def _json_lines(file: File) -> pd.DataFrame:
 def _as_csv(file: File, name: str | None) -> File:
     import openpyxl
 
-    with damage_reported(file, "an Excel workbook"):
+    with damage_reported(file.path, "an Excel workbook"):
         checked_archive(file)
         book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
         sheets = {sheet.title: sheet for sheet in book.worksheets}

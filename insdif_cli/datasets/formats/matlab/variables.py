@@ -15,7 +15,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import Matrix, canonical_csr, check_structure
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.source import File
+from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -60,17 +60,10 @@ class MatFile:
 
     @contextmanager
     def _damage_reported(self) -> Iterator[None]:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("error", UserWarning)
-                yield
-        except InputError:
-            raise
-        except Exception as error:  # SciPy and h5py raise a dozen types for a damaged file
-            raise InputError(
-                f"{self.path} is cut, damaged, or not a MATLAB file of version 5 or later "
-                f"({type(error).__name__}: {error})."
-            ) from error
+        kind = "a MATLAB file of version 5 or later"
+        with damage_reported(self.path, kind), warnings.catch_warnings():
+            warnings.simplefilter("error", UserWarning)
+            yield
 
     def _split_elements(self) -> dict[str, tuple[io.BytesIO, str]]:
         """Each variable as an uncompressed file of its own, with its class."""
