@@ -54,7 +54,7 @@ def run(
         out: the run folder, by default results/NAME.
         learners: run only these columns. Other finished ones stay.
         seed: in place of the config's.
-        jobs: trials at a time, by default one per core.
+        jobs: the cores to use, by default all. No result depends on it.
         scheduler: the address of a dask.distributed cluster to send the trials to.
         timeout: the seconds that a trial may take, in place of the config's.
         force: refit stored trials, and write even to a folder that holds something else.

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import Status, deliver, format_flag, output_flag, show
+from insdif_cli.commands.output import Status, deliver, format_flag, jobs_flag, output_flag, show
 from insdif_cli.commands.source import (
     echo_guesses,
     read_pieces,
@@ -39,6 +39,7 @@ from insdif_cli.report import FORMATS
     type=click.Choice(["none", "minmax", "standard", "l2"]),
     help="[default: the config's, else none]",
 )
+@jobs_flag
 @output_flag("The model file.", required=True, metavar="MODEL")
 @reading_flags
 def train(
@@ -47,6 +48,7 @@ def train(
     config: str | None,
     settings: tuple[str, ...],
     scale: Any,
+    jobs: int | None,
     output: Path,
     **flags: Any,
 ) -> None:
@@ -77,7 +79,7 @@ def train(
         )
     with Status() as status, warnings.catch_warnings(record=True) as caught:
         status.begin(f"Fitting {learner}")
-        model, chosen = training.train(method, data, seed)
+        model, chosen = training.train(method, data, seed, jobs)
     for message in dict.fromkeys(str(each.message) for each in caught):
         click.echo(f"Warning: {message}", err=True)
     found = {

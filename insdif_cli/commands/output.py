@@ -23,6 +23,11 @@ def output_flag(text: str = "Write here, not to standard output.", **options: An
     return click.option("--output", type=click.Path(path_type=Path), help=text, **options)
 
 
+jobs_flag = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="The cores to use.  [default: all]"
+)
+
+
 def format_flag() -> Any:
     choices = click.Choice(list(dict.fromkeys(FORMATS.values())))
     text = "[default: by --output's extension, else text]"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from insdif_cli.commands.output import Status, show
+from insdif_cli.commands.output import Status, jobs_flag, show
 from insdif_cli.errors import listing
 
 if TYPE_CHECKING:
@@ -30,12 +30,7 @@ if TYPE_CHECKING:
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="In place of the config's seed."
 )
-@click.option(
-    "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Trials at a time.  [default: all cores]",
-)
+@jobs_flag
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Send the trials to this dask.distributed cluster."
 )

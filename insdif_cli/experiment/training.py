@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, row_blocks
@@ -19,6 +20,7 @@ from insdif_cli.experiment.methods.method import Method, methods_of
 from insdif_cli.experiment.outcome import Examples
 from insdif_cli.experiment.storage.model_file import Model, apply
 from insdif_cli.experiment.trial import fit
+from insdif_cli.learners._core import threads
 from insdif_cli.learners.registry import learner_class
 
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
@@ -77,9 +79,12 @@ def check_trainable(method: Method) -> None:
     check(method)
 
 
-def train(method: Method, data: Dataset, seed: int = 0) -> tuple[Model, dict[str, Any]]:
+def train(
+    method: Method, data: Dataset, seed: int = 0, jobs: int | None = None
+) -> tuple[Model, dict[str, Any]]:
     """The model, and any setting that tuning chose."""
-    fitted, cuts = fit(method, Examples(data.inputs, data.labels), seed, threads=None), None
+    with threads.using(jobs or joblib.cpu_count()):
+        fitted, cuts = fit(method, Examples(data.inputs, data.labels), seed), None
     if method.threshold is not None:
         cuts = np.full(
             len(data.label_names), thresholds.cut_for(method.threshold, fitted.cuts), float

@@ -18,6 +18,7 @@ from insdif_cli.experiment.methods.preprocessing import Preprocessor, RawText
 from insdif_cli.experiment.methods.tuning import Setting, best_setting
 from insdif_cli.experiment.outcome import Examples, Outcome, Outputs
 from insdif_cli.experiment.splits import folds
+from insdif_cli.learners._core import threads
 
 if TYPE_CHECKING:
     from insdif_cli.experiment.methods.method import Method
@@ -48,14 +49,14 @@ def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: in
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         fitted = fit(method, train, seed)  # no test row comes in here
-        start = time.perf_counter()
+        start = _clock()
         outputs = fitted.outputs(test.features)
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
     found = getattr(fitted.estimator, "_diagnostics", None)
     facts = {
         "fit_seconds": fitted.seconds,
         "cut_seconds": fitted.cut_seconds,
-        "predict_seconds": time.perf_counter() - start,
+        "predict_seconds": _clock() - start,
         "n_train": len(train.labels),
         "tuned": json.dumps(fitted.chosen, default=str) if fitted.chosen else "",
         "warnings": " | ".join(list(messages)[:5]),
@@ -64,51 +65,50 @@ def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: in
     return Outcome(facts, test_rows, test.labels, *outputs, fitted.cuts)
 
 
-def fit(method: "Method", train: Examples, seed: int, threads: int | None = 1) -> Fitted:
-    """Tune, fit, and choose the cuts. One thread gives the same digits however many trials run."""
-    chosen, start = {}, time.perf_counter()
+def fit(method: "Method", train: Examples, seed: int) -> Fitted:
+    """Tune, fit, and choose the cuts."""
+    chosen, start = {}, _clock()
     if method.tune:
 
         def trying(setting: Setting, inner: Examples, features: Inputs) -> Outputs:
-            fitted = _fit(method, setting, inner, seed, method.tunes_its_sets, threads)
+            fitted = _fit(method, setting, inner, seed, method.tunes_its_sets)
             rule = method.threshold if method.tunes_its_sets else None
             return thresholds.applied(rule, fitted.cuts, *fitted.outputs(features))
 
         chosen = best_setting(
             method.tune, train, folds(train.labels, method.tune.folds, seed), trying
         )
-    tuning_seconds = time.perf_counter() - start
-    fitted = _fit(method, chosen, train, seed, with_cuts=True, threads=threads)
+    tuning_seconds = _clock() - start
+    fitted = _fit(method, chosen, train, seed, with_cuts=True)
     return fitted._replace(seconds=tuning_seconds + fitted.seconds)
 
 
-def _fit(
-    method: "Method",
-    chosen: Setting,
-    train: Examples,
-    seed: int,
-    with_cuts: bool,
-    threads: int | None,
-) -> Fitted:
+def _fit(method: "Method", chosen: Setting, train: Examples, seed: int, with_cuts: bool) -> Fitted:
     estimator = build(method, seed, chosen)
-    threadpool_limits(threads)  # only now, since building may have loaded more libraries
+    # BLAS's own threads would change digits. Only now, since building may load more libraries.
+    threadpool_limits(1)
     random.seed(seed)
     np.random.seed(seed)
 
-    start = time.perf_counter()
+    start = _clock()
     preprocessor = RawText() if method.raw_text else Preprocessor.fit(train.features, method.scale)
     estimator.fit(preprocessor.transform(train.features), train.labels)
-    fitted = Fitted(preprocessor, estimator, chosen, time.perf_counter() - start)
+    fitted = Fitted(preprocessor, estimator, chosen, _clock() - start)
 
     # Where held-out scores come free, so do the cuts, in case a `threshold` is set later.
-    held_out, start = getattr(estimator, "_held_out", None), time.perf_counter()
+    held_out, start = getattr(estimator, "_held_out", None), _clock()
     if not with_cuts or (held_out is None and not method.needs_cuts):
         return fitted
     if held_out is None:
         held_out = np.empty(train.labels.shape)
         for rows in folds(train.labels, _THRESHOLD_FOLDS, seed):
             inner, rest = train.split(rows)
-            on_inner = _fit(method, chosen, inner, seed, False, threads)
+            on_inner = _fit(method, chosen, inner, seed, False)
             held_out[rows] = on_inner.outputs(rest.features)[0]
     cuts = thresholds.cuts_of(train.labels, held_out)
-    return fitted._replace(cuts=cuts, cut_seconds=time.perf_counter() - start)
+    return fitted._replace(cuts=cuts, cut_seconds=_clock() - start)
+
+
+def _clock() -> float:
+    """With several threads, their seconds together, so that times compare as on one core."""
+    return time.process_time() if threads.count() > 1 else time.perf_counter()

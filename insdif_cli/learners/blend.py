@@ -9,8 +9,10 @@ from scipy.optimize import nnls
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils import check_random_state
+from sklearn.utils.extmath import randomized_svd
 
 from insdif_cli.arrays import Bools, Floats, Matrix, dense
+from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.costs import Cost, Size
 from insdif_cli.learners._core.parameters import Seed
 from insdif_cli.learners.base import Classifier, Probabilistic, sparse_if_thin
@@ -22,6 +24,9 @@ _PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 _MOST_EXACT, _CENTRES = 16_000, 2_000  # ridge's examples, and past that its centres
 _MOST_LABELS_FOR_LOGISTIC = 500
 _FOLDS, _QUANTILES = 4, 256
+_WIDE = 400  # features
+_MOST_TRIED, _MOST_DRAWS = 100, 32_000  # features at a split, and examples for a tree
+_AXES = 64  # of the first stage's scores, that the second sees
 
 
 @dataclass(eq=False, repr=False)
@@ -31,6 +36,8 @@ class Blend(Probabilistic, Classifier):
     It has nothing to tune. The score estimates a label's probability, and those above 1/2 are
     predicted. One ridge and the logistic member see a *view* of the features: for sparse data
     TF-IDF of their square roots, and otherwise their quantiles, or for logistic their z-scores.
+    On wide sparse data, half of the score is a third ridge's, fitted on the others' held-out
+    scores for all labels.
 
     Args:
         random_state: the seed; a run passes its own.
@@ -56,13 +63,32 @@ class Blend(Probabilistic, Classifier):
             member._held_out = None
         self.weights_ = _least_squares_weights(held_out, labels.ravel())
         self._held_out = np.reshape(sum(map(np.multiply, self.weights_, held_out)), labels.shape)
+        del held_out
+        # With few features, similar examples abound, and a second stage learns to read an
+        # example's labels from how its held-out scores differ from theirs. For the same reason
+        # its own held-out scores are too good, and choose neither a weight nor a cut.
+        if self.is_thin_ and features.shape[1] > _WIDE:
+            self._fit_second_stage(labels, rng)
+
+    def _fit_second_stage(self, labels: Bools, rng: np.random.RandomState) -> None:
+        shares = np.maximum(self._held_out, 0)
+        shares -= shares.mean(axis=0)
+        self.axes_ = randomized_svd(shares, _AXES, random_state=rng)[2].T
+        second = clone(self.members_["ridge"]).set_params(random_state=rng.randint(2**31))
+        second.fit(self._on_axes(self._held_out), labels)._held_out = None
+        self.members_["second_stage"], self.weights_ = second, np.append(self.weights_, 1) / 2
+
+    def _on_axes(self, scores: Floats) -> Floats:
+        return np.maximum(scores, 0) @ self.axes_
 
     def _scores(self, features: Matrix) -> Floats:
         scores = np.zeros((features.shape[0], len(self.classes_)))
-        for weight, (name, inputs) in zip(self.weights_, self._inputs(features), strict=True):
+        for weight, (name, inputs) in zip(self.weights_, self._inputs(features), strict=False):
             if weight:
                 member = self.members_[name]
                 scores += weight * _as_shares(member, member.decision_function(inputs))
+        if second := self.members_.get("second_stage"):
+            scores += _as_shares(second, second.decision_function(self._on_axes(2 * scores))) / 2
         return scores
 
     def _label_sets(self, scores: Floats) -> Bools:
@@ -75,12 +101,14 @@ class Blend(Probabilistic, Classifier):
 
     @staticmethod
     def _members(shape: tuple[int, int], n_labels: int, is_thin: bool) -> dict[str, Any]:
-        ridge = KernelRidge(_PENALTIES, max_centres=_CENTRES)
-        if shape[0] <= _MOST_EXACT:
-            ridge.set_params(max_centres=_MOST_EXACT, solver="cholesky")
+        (count, width), share = shape, None
+        centres = _MOST_EXACT if count <= _MOST_EXACT else _CENTRES
+        ridge = KernelRidge(_PENALTIES, max_centres=centres, solver="sampled")
         # Most of a sparse row is zeros, so a few features at random would seldom split it.
-        share = 0.05 if is_thin and shape[1] > 400 else None
-        members = {"ridge": ridge, "view_ridge": clone(ridge), "forest": Forest(max_features=share)}
+        if is_thin and _WIDE < width < _MOST_TRIED**2:
+            share = min(0.05, _MOST_TRIED / width)
+        forest = Forest(max_features=share, max_samples=min(1, _MOST_DRAWS / count))
+        members = {"ridge": ridge, "view_ridge": clone(ridge), "forest": forest}
         return members | (
             {"logistic": BinaryRelevance()} if n_labels <= _MOST_LABELS_FOR_LOGISTIC else {}
         )
@@ -106,7 +134,7 @@ class Blend(Probabilistic, Classifier):
             view = np.column_stack(list(map(_quantile_of, columns, self.quantiles_)))
             linear = columns.T / self.deviations_ * math.sqrt(3 / len(columns))
         inputs = {"ridge": features, "view_ridge": view, "forest": features, "logistic": linear}
-        return ((name, inputs[name]) for name in self.members_)
+        return ((name, inputs[name]) for name in self.members_ if name in inputs)
 
     def _cost(self, size: Size) -> Cost:
         members = self._members((size.n_train, size.n_features), size.n_labels, False).values()
@@ -132,10 +160,13 @@ def _as_shares(member: Classifier, scores: Floats) -> Floats:
 
 def _by_folds(member: Any, inputs: Matrix, labels: Bools, rng: np.random.RandomState) -> Floats:
     scores, fold = np.full(labels.shape, 0.5), rng.permutation(len(labels)) % _FOLDS
-    for is_out in (fold == number for number in range(min(_FOLDS, len(labels)))):
+
+    def hold_out(is_out: Bools) -> None:
         if not is_out.all():
             fitted = clone(member).fit(inputs[~is_out], labels[~is_out])
             scores[is_out] = fitted.decision_function(inputs[is_out])
+
+    threads.for_each(hold_out, (fold == number for number in range(min(_FOLDS, len(labels)))))
     return scores
 
 

@@ -1,17 +1,21 @@
 import warnings
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 
 import numpy as np
-from sklearn import config_context
 from sklearn.svm import SVC
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
 from insdif_cli.arrays import Bools, Floats, Matrix, dense
+from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.costs import GIB, Cost, Size, available_memory
 from insdif_cli.learners._core.parameters import (
     Flag,
     Positive,
 )
+from insdif_cli.learners._geometry.distances import Points, fill_symmetric
+from insdif_cli.learners._svm import smo
 from insdif_cli.learners.base import Classifier
 
 _LARGEST_GRAM = 4 * GIB
@@ -44,24 +48,37 @@ class BSVM(Classifier):
                 stacklevel=3,
             )
         self.C_ = float(self.C or 1 / (row_norms(features).mean() ** 2 or 1))
-        # Without room for the Gram matrix, the solver computes the same products as it goes.
-        has_room = 8 * len(labels) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)
-        machine = SVC(C=self.C_, tol=self.tol, kernel="linear", gamma=1.0, random_state=0)
-        inputs = features
-        if has_room:
-            # A row is cheap to fetch again, so a cache of 1,000 rows beats a large cold one.
-            machine.set_params(kernel="precomputed", cache_size=1 + len(labels) / 250)
-            # The copy avoids OpenBLAS's symmetric product, which can crash when large.
-            inputs = safe_sparse_dot(features, features.T.copy(), dense_output=True)
-
         duals = np.zeros(labels.shape)
         self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
-        for label in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                machine.fit(inputs, labels[:, label])
-            duals[machine.support_, label] = dense(machine.dual_coef_).ravel()
-            self.intercept_[label] = machine.intercept_[0]
+        varying = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0))
+        has_room = 4 * len(labels) ** 2 <= min(_LARGEST_GRAM, available_memory() / 2)
+        solver = self._on_gram(features) if has_room else partial(self._by_libsvm, features)
+        for label, found in zip(varying, threads.mapped(solver, labels.T[varying]), strict=True):
+            duals[:, label], self.intercept_[label] = found
         self.coef_ = np.asarray(features.T @ duals).T
+
+    def _on_gram(self, features: Matrix) -> Callable[[Bools], tuple[Floats, float]]:
+        """A solver that shares one Gram matrix among the labels."""
+        points = Points(features)
+        # A power of two, which changes no digit, keeps the products within single precision.
+        scale = 2.0 ** -np.frexp(points.squared_norms.max())[1]
+        gram = np.zeros((len(points), smo.padded(len(points))), np.float32)
+        fill_symmetric(gram, points, lambda a, b: scale * a.products(b), mirror=True)
+
+        def solve(is_on: Bools) -> tuple[Floats, float]:
+            diagonal = scale * points.squared_norms
+            duals, bias = smo.solve(gram, diagonal, is_on, self.C_ / scale, self.tol)
+            return scale * duals, bias
+
+        return solve
+
+    def _by_libsvm(self, features: Matrix, is_on: Bools) -> tuple[Floats, float]:
+        """It computes the same products as it goes."""
+        machine = SVC(C=self.C_, tol=self.tol, kernel="linear", gamma=1.0, random_state=0)
+        duals = np.zeros(len(is_on))
+        machine.fit(features, is_on)
+        duals[machine.support_] = dense(machine.dual_coef_).ravel()
+        return duals, machine.intercept_[0]
 
     def _scores(self, features: Matrix) -> Floats:
         return features @ self.coef_.T + self.intercept_
@@ -74,4 +91,4 @@ class BSVM(Classifier):
 
     def _cost(self, size: Size) -> Cost:
         pairs = size.n_train**2
-        return Cost(5e-9 * pairs * size.n_labels, memory=min(12 * pairs, _LARGEST_GRAM + GIB))
+        return Cost(1e-9 * pairs * size.n_labels, memory=min(4 * pairs, _LARGEST_GRAM))

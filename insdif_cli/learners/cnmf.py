@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -15,7 +16,7 @@ from insdif_cli.learners._core.parameters import (
     Positive,
 )
 from insdif_cli.learners._geometry.distances import Points
-from insdif_cli.learners.base import Ranker
+from insdif_cli.learners.base import Ranker, sparse_if_thin
 
 _TINY = 1e-300  # keeps 0 / 0 at 0
 
@@ -42,6 +43,7 @@ class CNMF(Ranker):
     _transductive = True
     _caveat = "a reconstruction of CNMF, not its authors' program"
     _tag = "reconstruction"
+    _form = staticmethod(partial(sparse_if_thin, share=0.1))  # its products have few columns
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.directions_, self.labels_ = normalize(features), labels.astype(float)

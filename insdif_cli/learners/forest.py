@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix, dense, row_blocks, used_columns
 from insdif_cli.errors import InputError
+from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.costs import Cost, Size, require_memory
 from insdif_cli.learners._core.parameters import Count, Seed, Share
@@ -28,6 +29,7 @@ class Forest(Probabilistic, Classifier):
     Args:
         n_estimators: the number of trees.
         max_features: the share of the features tried at a split; by default their square root.
+        max_samples: each tree's draws, as a share of the training examples.
         min_samples_leaf: the fewest distinct examples in a leaf.
         n_components: with more labels, a tree splits on this many random projections of them.
         random_state: the seed; a run passes its own.
@@ -36,6 +38,7 @@ class Forest(Probabilistic, Classifier):
     n_estimators: Count = 100
     _: KW_ONLY
     max_features: Share | None = None
+    max_samples: Share = 1.0
     min_samples_leaf: Count = 1
     n_components: Count = 16
     random_state: Seed = None
@@ -55,11 +58,13 @@ class Forest(Probabilistic, Classifier):
         self.labels_ = sparse.csr_matrix(labels, dtype=float)
         inputs = self._inputs(features)
         inputs = inputs.tocsc() if sparse.issparse(inputs) else np.asfortranarray(inputs)
+        size = math.ceil(self.max_samples * count)
         draws = [
-            np.bincount(rng.randint(count, size=count), minlength=count)
+            np.bincount(rng.randint(count, size=size), minlength=count)
             for _ in range(self.n_estimators)
         ]
-        trees = [self._tree(inputs, weights, rng) for weights in draws]
+        plans = ((weights, self._projection(rng), rng.randint(2**31)) for weights in draws)
+        trees = list(threads.mapped(lambda plan: self._tree(inputs, *plan), plans))
 
         self.roots_ = np.cumsum([0, *(len(tree[0]) for tree in trees)])[:-1]
         self.tested_, self.thresholds_, self.right_ = map(np.concatenate, zip(*trees, strict=True))
@@ -73,18 +78,21 @@ class Forest(Probabilistic, Classifier):
         self._held_out = self._mean_of(leaves, weights == 0)
         self._held_out[weights.all(axis=1)] = labels.mean(axis=0)
 
+    def _projection(self, rng: np.random.RandomState) -> Floats | None:
+        """It keeps the distances between label sets (Joly et al. 2014)."""
+        shape = self.labels_.shape[1], self.n_components
+        return rng.normal(size=shape) if shape[0] > shape[1] else None
+
     def _tree(
-        self, inputs: Matrix, weights: Indices, rng: np.random.RandomState
+        self, inputs: Matrix, weights: Indices, projection: Floats | None, seed: int
     ) -> tuple[Any, ...]:
         """Each node's feature, threshold, and how far on its right child is. The left is next."""
-        targets, count = self.labels_, self.labels_.shape[1]
-        if count > self.n_components:  # which keeps distances between label sets (Joly et al. 2014)
-            targets = targets @ rng.normal(size=(count, self.n_components))
+        targets = self.labels_ if projection is None else self.labels_ @ projection
         tree = DecisionTreeRegressor(
             max_features=float(self.max_features) if self.max_features else "sqrt",
             min_samples_leaf=self.min_samples_leaf,
             min_impurity_decrease=1e-12,  # rounding must not split examples with the same labels
-            random_state=rng.randint(2**31),
+            random_state=seed,
         )
         with config_context(assume_finite=True, skip_parameter_validation=True):
             nodes = tree.fit(inputs, dense(targets), weights).tree_
@@ -106,26 +114,33 @@ class Forest(Probabilistic, Classifier):
     def _leaves(self, features: Matrix) -> Indices:
         """Examples x trees."""
         inputs, nodes = self._inputs(features), (self.tested_, self.thresholds_, self.right_)
-        blocks = (
-            dense(inputs[rows]) for rows in row_blocks(inputs.shape[0], inputs.shape[1], 1 << 22)
-        )
-        return np.vstack([_descend(np.ascontiguousarray(b), self.roots_, *nodes) for b in blocks])
+
+        def descend(rows: slice) -> Indices:
+            return _descend(np.ascontiguousarray(dense(inputs[rows])), self.roots_, *nodes)
+
+        return np.vstack(list(threads.mapped(descend, row_blocks(*inputs.shape, least=256))))
 
     def _mean_of(self, leaves: Indices, counts: Bools) -> Floats:
         """Each example's mean label frequencies, over the trees that count for it."""
-        ends, sizes = np.r_[0, counts.sum(axis=1).cumsum()], np.maximum(counts.sum(axis=1), 1)
-        reached = sparse.csr_matrix(
-            (np.ones(ends[-1]), leaves[counts], ends), (len(leaves), len(self.tested_))
-        )
-        blocks = row_blocks(len(leaves), self.labels_.shape[0], cells=1 << 24)
-        sums = np.vstack([dense(reached[rows] @ self.leaf_rows_ @ self.labels_) for rows in blocks])
-        return np.minimum(sums / sizes[:, None], 1).round(12)  # so that equal shares tie
+
+        def of(rows: slice) -> Floats:
+            sizes = counts[rows].sum(axis=1)
+            reached, place = np.unique(leaves[rows][counts[rows]], return_inverse=True)
+            parts = np.ones(len(place)), place, np.append(0, sizes.cumsum())
+            visits = sparse.csr_matrix(parts, (len(sizes), len(reached)))
+            # A large leaf is then summed once, not once for each example that reaches it.
+            sums = dense(visits @ (self.leaf_rows_[reached] @ self.labels_))
+            return np.minimum(sums / np.maximum(sizes, 1)[:, None], 1)
+
+        blocks = row_blocks(len(leaves), len(self.roots_), cells=1 << 17)
+        return np.vstack(list(threads.mapped(of, blocks))).round(12)  # so that equal shares tie
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5
 
     def _cost(self, size: Size) -> Cost:
-        per_tree = 5e-7 * size.n_train * math.sqrt(size.n_features) * math.log(size.n_train + 1)
+        drawn = self.max_samples * size.n_train
+        per_tree = 5e-7 * drawn * math.sqrt(size.n_features) * math.log(drawn + 1)
         return Cost(self.n_estimators * per_tree, _BYTES * self.n_estimators * size.n_train)
 
 

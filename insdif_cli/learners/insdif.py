@@ -24,10 +24,12 @@ from insdif_cli.learners._geometry.distances import (
     Space,
     centre_of,
     centred,
-    distance_blocks,
+    map_distances,
 )
 from insdif_cli.learners._geometry.medoids import k_medoids
 from insdif_cli.learners.base import Classifier, signed
+
+_MOST_KEPT = 1 << 22  # distances. More are computed again, a block at a time.
 
 
 @dataclass(eq=False, repr=False)
@@ -73,21 +75,24 @@ class InsDif(Classifier):
         # 2. Turn each example into a bag.
         bags = self._bags(points, training=True)
         # 3, 4. Cluster the bags, and take each group's medoid.
-        self.medoid_indices_ = k_medoids(bags, count, check_random_state(self.random_state))
+        phi = np.empty((len(bags), count)) if len(bags) * count <= _MOST_KEPT else None
+        self.medoid_indices_ = k_medoids(bags, count, check_random_state(self.random_state), phi)
         medoids = bags[self.medoid_indices_]
         if isinstance(medoids, ExplicitBags):
             self.medoid_instances_, self.medoid_present_ = medoids.instances, medoids.present
         else:
             self.medoid_rows_ = points.rows[self.medoid_indices_]
         # 5. Fit the weights from distances to labels by least squares.
-        self.weights_ = least_squares.distance_weights(bags, medoids, signed(labels))
+        self.weights_ = least_squares.distance_weights(
+            bags, self.medoid_indices_, signed(labels), phi
+        )
 
     def _scores(self, features: Matrix) -> Floats:
         # 6. Turn each test example into a bag.
         bags = self._bags(centred(features, self.centre_))
         # 7. Weigh its distances to the medoids. The labels that score above 0 are predicted.
-        blocks = distance_blocks(bags, self._medoids())
-        return np.vstack([distances @ self.weights_ for _, distances in blocks])
+        blocks = map_distances(lambda _, phi: phi @ self.weights_, bags, self._medoids())
+        return np.vstack(list(blocks))
 
     def _bags(self, points: Points, training: bool = False) -> Space:
         average = self.distance == "average"

@@ -16,9 +16,9 @@ from insdif_cli.learners._core.parameters import (
     Positive,
     Seed,
 )
-from insdif_cli.learners._geometry.distances import Points
-from insdif_cli.learners._ranksvm import coordinate, frank_wolfe
-from insdif_cli.learners._ranksvm.solution import Solution
+from insdif_cli.learners._geometry.distances import Points, fill_symmetric
+from insdif_cli.learners._svm import coordinate, frank_wolfe
+from insdif_cli.learners._svm.solution import Solution
 from insdif_cli.learners.base import Classifier
 
 _ADVICE = "Give the rows unit length with `scale: l2`"
@@ -68,9 +68,8 @@ class RankSVM(Classifier):
             "Train it on fewer examples, or use insdif with `n_medoids`.",
         )
         self.training_rows_ = features.copy()
-        points, kernel = Points(features), np.empty((count, count))
-        for rows in row_blocks(count, count, cells=1 << 18):
-            kernel[rows] = self._kernel(points[rows], points)
+        kernel = np.empty((count, count))
+        fill_symmetric(kernel, Points(features), self._kernel, mirror=True)
 
         dual, biases, scores, self.duality_gap_, self.n_iter_ = self._solve(kernel, labels)
         # At the optimum identical labels score alike, and their mean is nearer to it than any one.
@@ -126,7 +125,8 @@ class RankSVM(Classifier):
             return np.exp(-self.gamma * points.squared_distances(others)) + folded
         is_poly = self.kernel == "poly"
         gamma, constant, degree = (self.gamma, self.coef0, self.degree) if is_poly else (1, 0, 1)
-        base = points.products(others, factor=gamma)
+        base = points.products(others)
+        base *= gamma
         base += constant
         if self.normalize:  # before the power, which could overflow
             for lengths in (points.squared_norms[:, None], others.squared_norms):

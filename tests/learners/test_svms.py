@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from insdif_cli import InputError
 from insdif_cli.learners import BSVM, RankSVM, bsvm
-from insdif_cli.learners._ranksvm.circulation import Circulation
+from insdif_cli.learners._svm.circulation import Circulation
 from insdif_cli.learners.ranksvm import best_cuts
 from tests import literal
 from tests.helpers import problem

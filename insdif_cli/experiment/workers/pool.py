@@ -19,6 +19,7 @@ import joblib
 from insdif_cli.experiment.outcome import Examples, Failure
 from insdif_cli.experiment.workers.process import STARTED, Worker
 from insdif_cli.files import PARTIAL_SUFFIX
+from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.costs import Cost, shared_memory
 
 _MEMORY_SHARE = 0.8
@@ -64,7 +65,9 @@ def run_locally(
                 joblib.dump(examples[job.dataset or ""], data)
             worker = idle.pop() if idle and not job.is_foreign else Worker()
             busy[worker] = job
-            call = pickle.dumps(partial(_call, job.call, Path(scratch.name), data))
+            # Cores that no job will need go to built-in learners, whose results do not change.
+            cores = 1 if job.is_foreign else max(1, limit // (len(busy) + len(waiting)))
+            call = pickle.dumps(partial(_call, job.call, cores, Path(scratch.name), data))
             worker.send(call, job.warm_up, job.timeout)
 
     try:
@@ -95,8 +98,9 @@ def run_locally(
         scratch.cleanup()
 
 
-def _call(call: bytes, *arguments: Any) -> Any:
-    return pickle.loads(call)(*arguments)
+def _call(call: bytes, cores: int, *arguments: Any) -> Any:
+    with threads.using(cores):
+        return pickle.loads(call)(*arguments)
 
 
 def _first_ready(workers: list[Worker]) -> tuple[Worker, bool]:

@@ -12,6 +12,8 @@ from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, RIGHT, Sides, W
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import LANES, aligned_zeros
 
+_RUNS = 1024  # that are bounded at a time
+
 
 class Cut(NamedTuple):
     """The best test in some `Tails`, after entry `entry` of tail `tail`."""
@@ -28,22 +30,16 @@ class StumpSearch:
             self._features, features = used_columns(features)
         self._columns = sparse.csc_matrix(features)
         self.everyone = Tails.of(self._columns)
-        runs = features.shape[0] // RUN + 2
-        self._work_space = aligned_zeros(n_labels // LANES + 1, runs, 2), aligned_zeros(runs)
+        runs, chunks = max(features.shape[0] // RUN + 1, _RUNS), -(-n_labels // LANES)
+        sums = aligned_zeros(chunks, runs, 2, dtype=np.int32)
+        self._work_space = sums, aligned_zeros(runs, dtype=np.float32)
 
     def best_cut(self, tails: Tails, weights: Weights, to_beat: float = np.inf) -> Cut | None:
         """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
-        inside, outside = weights.totals, 0.0
-        if tails is not self.everyone:
-            inside = weights.on_side(tails.sides, LEFT)
-            outside = (weights.totals - inside).sum()
-        if outside >= to_beat:
-            return None
-        bar = (to_beat - outside) / 2
-        half_z, tail, entry = least_z(
-            tails.rows, tails.cuts, tails.starts, weights.rounded, inside, bar, *self._work_space
-        )
-        return Cut(2 * half_z + outside, tail, entry) if tail >= 0 else None
+        examples = tails.members, tails.rows, tails.cuts, tails.starts
+        weighed = weights.rounded, weights.coarse, weights.units
+        cut = Cut(*least_z(*examples, *weighed, to_beat, *self._work_space))
+        return cut if cut.tail >= 0 else None
 
     def split(self, tails: Tails, cut: Cut) -> tuple[int, float, Sides]:
         """A cut's feature, its threshold, and the side that each example falls on."""

@@ -5,16 +5,14 @@ falling order. Every threshold test cuts the start of one tail from everything e
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from insdif_cli.arrays import Bools, Indices
-from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, Sides
+from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, Rows, Sides
 from insdif_cli.learners._core.compiled import compiled
-
-Rows = NDArray[np.uint32]
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,10 @@ class Tails:
         cuts[starts[1:][np.diff(starts) == n_examples] - 1] = False  # nothing lies beyond these
         sides = np.full(n_examples, LEFT, np.uint8)
         return cls(sides, columns.indices[order].astype(np.uint32), cuts, starts)
+
+    @cached_property
+    def members(self) -> Rows:
+        return np.flatnonzero(self.sides == LEFT).astype(np.uint32)
 
     def restricted_to(self, members: Bools) -> "Tails":
         sides = np.where(members, LEFT, OUTSIDE).astype(np.uint8)

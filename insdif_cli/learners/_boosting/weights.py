@@ -8,6 +8,7 @@ from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import (
     LANES,
     aligned_zeros,
+    as_whole,
     broadcast,
     load,
     maximum,
@@ -19,6 +20,9 @@ from insdif_cli.learners.base import signed
 # Where a rule puts an example.
 LEFT, RIGHT, OUTSIDE = 0, 1, 2
 Sides = NDArray[np.uint8]
+Rows = NDArray[np.uint32]
+Coarse = NDArray[np.int32]
+_MOST_UNITS = 0.99 * 2**31
 
 
 class Weights:
@@ -26,42 +30,49 @@ class Weights:
 
     `rounded` holds them as multiples of 2^-51. They sum to 1, so any sum or difference of these is
     exact: the order of addition cannot break a tie, and what is left of a total is never negative.
+    `coarse` holds them rounded towards 0, as multiples of each label's `units`.
     """
 
     def __init__(self, labels: Bools) -> None:
         n_examples, self.n_labels = labels.shape
         chunks = -(-self.n_labels // LANES)
         self._unrounded, self.rounded = (aligned_zeros(chunks, n_examples) for _ in range(2))
+        self.coarse = aligned_zeros(chunks, n_examples, dtype=np.int32)
         padded = np.pad(signed(labels), [(0, 0), (0, chunks * LANES - self.n_labels)])
         self._unrounded[:] = padded.reshape(n_examples, chunks, LANES).swapaxes(0, 1)
         uniform = np.full((3, 2, chunks * LANES), 1 / labels.size)
-        everyone = np.full(n_examples, LEFT, np.uint8)
-        self.totals = _rescale(self._unrounded, self.rounded, everyone, uniform)
-
-    def on_side(self, sides: Sides, side: int) -> Floats:
-        """The weight there, shaped like `totals`: (positives, negatives) x padded labels."""
-        return _sum_side(self.rounded, sides, side)
+        self._rescale(np.full(n_examples, LEFT, np.uint8), uniform)
 
     def boost(self, sides: Sides, smoothing: float) -> Floats:
         """Reweight for one rule and return its votes, (left, right) x labels."""
-        left, right = self.on_side(sides, LEFT), self.on_side(sides, RIGHT)
-        sums = np.array([left, right, self.totals - left - right])
+        left, right = (
+            sums_over(self.rounded, np.flatnonzero(sides == side).astype(np.uint32))
+            for side in (LEFT, RIGHT)
+        )
+        sums = np.array([left, right, self._totals - left - right])
         odds = np.sqrt((sums[:, :1] + smoothing) / (sums[:, 1:] + smoothing))
         odds[OUTSIDE] = 1
         factors = np.concatenate([1 / odds, odds], axis=1)
         factors /= (factors * sums).sum()
-        self.totals = _rescale(self._unrounded, self.rounded, sides, factors)
+        self._rescale(sides, factors)
         return np.log(odds[:OUTSIDE, 0, : self.n_labels])
+
+    def _rescale(self, sides: Sides, factors: Floats) -> None:
+        self._totals = _multiply(self._unrounded, self.rounded, sides, factors)
+        units = np.maximum(self._totals.max(axis=0), 1e-20) / _MOST_UNITS
+        self.units = units.astype(np.float32)
+        _coarsen(self.rounded, 1 / units, self.coarse)
 
 
 @compiled
-def _sum_side(weights: Floats, sides: Sides, side: int) -> Floats:
-    chunks, zero = len(weights), broadcast(0.0)
-    sums = np.empty((2, chunks * LANES))
+def sums_over(weights: NDArray, rows: Rows) -> NDArray:
+    """The weight of these examples, (positives, negatives) x padded labels."""
+    chunks = len(weights)
+    sums = np.zeros((2, chunks * LANES), weights.dtype)
     for chunk in range(chunks):
-        positives = net = zero
-        for row in range(len(sides)):
-            weight = load(weights, chunk * len(sides) + row) * broadcast(sides[row] == side)
+        positives = net = zero = load(sums, chunk)
+        for row in rows:
+            weight = load(weights, chunk * weights.shape[1] + row)
             positives, net = positives + maximum(weight, zero), net + weight
         store(sums, chunk, positives)
         store(sums, chunks + chunk, positives - net)
@@ -69,8 +80,8 @@ def _sum_side(weights: Floats, sides: Sides, side: int) -> Floats:
 
 
 @compiled
-def _rescale(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -> Floats:
-    """Multiply by the factors, sides x (positives, negatives) x labels. Return the new totals."""
+def _multiply(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -> Floats:
+    """By the factors, sides x (positives, negatives) x labels. Returns the new totals."""
     chunks, zero, three = len(weights), broadcast(0.0), broadcast(3.0)
     totals = np.empty((2, chunks * LANES))
     for chunk in range(chunks):
@@ -87,3 +98,10 @@ def _rescale(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) ->
         store(totals, chunk, positives)
         store(totals, chunks + chunk, positives - net)
     return totals
+
+
+@compiled
+def _coarsen(weights: Floats, scales: Floats, coarse: Coarse) -> None:
+    for chunk in range(len(weights)):
+        for index in range(chunk * weights.shape[1], (chunk + 1) * weights.shape[1]):
+            store(coarse, index, as_whole(load(weights, index) * load(scales, chunk)))

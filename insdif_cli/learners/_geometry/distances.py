@@ -1,8 +1,8 @@
 """Euclidean distances and nearest neighbours by matrix products, a block of rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from scipy import sparse
@@ -10,11 +10,11 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_blocks
 from insdif_cli.errors import InputError
+from insdif_cli.learners._core import threads
+from insdif_cli.learners._geometry.scans import first_least, from_products, least_columns, marked
 
 # Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
 TIE = 1e-9
-# |x|^2 + |z|^2 - 2 x.z loses too many digits where it is this small beside |x|^2.
-_CANCELLED = 1e-5
 _CACHE_CELLS = 1 << 17  # a block this small stays in cache for the passes after its product
 
 
@@ -47,36 +47,28 @@ class Points:
     def _columns(self) -> Matrix:
         return self.rows.T.tocsr() if sparse.issparse(self.rows) else self.rows.T
 
-    @cached_property
-    def _widened(self) -> Floats:
-        return np.column_stack([-2 * self.rows, np.ones(len(self)), self.squared_norms])
-
-    def products(self, other: "Points", factor: float = 1.0) -> Floats:
-        """`factor` times the dot products, len(self) x len(other)."""
-        rows = in_form_of(other.rows, self.rows) * factor
+    def products(self, other: "Points") -> Floats:
+        """The dot products, len(self) x len(other)."""
+        rows = in_form_of(other.rows, self.rows)
         if sparse.issparse(rows):
             return safe_sparse_dot(rows, other._columns, dense_output=True)
         return rows @ other._columns
 
     def squared_distances(self, other: "Points") -> Floats:
-        if sparse.issparse(other.rows):
-            squared = self.products(other, factor=-2.0)
-            squared += other.squared_norms
-            squared += self.squared_norms[:, None]
-        else:
-            # Two more columns let the product add the norms, which saves two passes over it.
-            left = np.column_stack([dense(self.rows), self.squared_norms, np.ones(len(self))])
-            squared = left @ other._widened.T
-        close = np.flatnonzero(squared < _CANCELLED * self.squared_norms[:, None])
-        for block in row_blocks(len(close), _row_length(other.rows)):
-            mine, theirs = np.divmod(close[block], len(other))
-            gaps = in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
-            squared[mine, theirs] = row_norms(gaps, squared=True)
-        return squared
+        return self._gaps(other, squared=True)
 
     def distances(self, other: "Points") -> Floats:
-        squared = self.squared_distances(other)
-        return np.sqrt(squared, out=squared)
+        return self._gaps(other, squared=False)
+
+    def _gaps(self, other: "Points", squared: bool) -> Floats:
+        result = np.ascontiguousarray(self.products(other))
+        if count := from_products(result, self.squared_norms, other.squared_norms, squared):
+            close = marked(result, count)
+            for block in row_blocks(count, _row_length(other.rows)):
+                mine, theirs = np.divmod(close[block], len(other))
+                gaps = in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
+                result[mine, theirs] = row_norms(gaps, squared)
+        return result
 
 
 def centre_of(features: Matrix) -> Floats:
@@ -89,20 +81,50 @@ def centred(features: Matrix, centre: Floats) -> Points:
     return Points(dense(features) - centre if centre.size else sparse.csr_matrix(features))
 
 
-def distance_blocks(
-    examples: Space, targets: Space, cells: int = 1 << 20
-) -> Iterator[tuple[slice, Floats]]:
-    for block in row_blocks(len(examples), len(targets), cells):
-        yield block, examples[block].distances(targets)
+def map_distances(
+    function: Callable[[slice, Floats], Any], examples: Space, targets: Space, cells: int = 1 << 20
+) -> Iterator[Any]:
+    """`function` of each block of examples and its distances to the targets."""
+    blocks = row_blocks(len(examples), len(targets), cells, least=128)
+    return threads.mapped(lambda rows: function(rows, examples[rows].distances(targets)), blocks)
 
 
-def nearest(examples: Space, which: Indices, targets: Space) -> tuple[Indices, Floats]:
-    """For each of `examples[which]`, the nearest target (the first on a tie) and its distance."""
-    choices, reach = np.empty(len(which), np.intp), np.empty(len(which))
-    for block in row_blocks(len(which), max(len(targets), 128), _CACHE_CELLS, least=128):
-        distances = examples[which[block]].distances(targets)
-        reach[block] = distances.min(axis=1)
-        choices[block] = np.argmax(distances <= reach[block, None] * (1 + TIE), axis=1)
+def fill_distances(table: Floats, examples: Space, targets: Space) -> None:
+    def fill(rows: slice) -> None:
+        table[rows] = examples[rows].distances(targets)
+
+    threads.for_each(fill, row_blocks(len(examples), len(targets), _CACHE_CELLS, least=256))
+
+
+def fill_symmetric(
+    matrix: Floats, points: Points, function: Callable[[Points, Points], Floats], mirror: bool
+) -> None:
+    """With `function` of each pair of points: the lower triangle, or with `mirror` both."""
+
+    def fill(own: slice) -> None:
+        later = slice(own.start, len(points))
+        matrix[later, own] = block = function(points[later], points[own])
+        if mirror:
+            matrix[own, later] = block.T
+
+    threads.for_each(fill, row_blocks(len(points), 1, 256))
+
+
+def nearest(
+    examples: Space, targets: Space, keep: Callable[[slice, Floats], None] | None = None
+) -> tuple[Indices, Floats]:
+    """For each example, the nearest target (the first on a tie) and how far it is. `keep` is given
+    each block of distances."""
+    choices, reach = np.empty(len(examples), np.intp), np.empty(len(examples))
+
+    def search(rows: slice) -> None:
+        distances = examples[rows].distances(targets)
+        choices[rows], reach[rows] = first_least(distances, TIE)
+        if keep:
+            keep(rows, distances)
+
+    blocks = row_blocks(len(examples), max(len(targets), 64), _CACHE_CELLS, least=128)
+    threads.for_each(search, blocks)
     return choices, reach
 
 
@@ -115,34 +137,19 @@ def neighbours(
     `count` where there are too few targets.
     """
     count = min(count, len(targets))
-    found = []
-    for block in row_blocks(len(points), len(targets), _CACHE_CELLS, least=64):
+
+    def search(block: slice) -> Indices:
         squared = points[block].squared_distances(targets)
         if own is not None:
             rows = np.flatnonzero(own[block] >= 0)
             squared[rows, own[block][rows]] = np.inf
-        row, column = _nearest_entries(squared, count)
-        found.append(np.stack([row + block.start, column]))
-    pairs = np.hstack(found)
-    return sparse.csr_matrix((np.ones(pairs.shape[1]), pairs), shape=(len(points), len(targets)))
+        return least_columns(squared, count, 2 * TIE)
 
-
-def _nearest_entries(squared: Floats, count: int) -> tuple[Indices, Indices]:
-    """The positions of each row's `count` least finite values."""
-    # The minima of a few groups of columns give a cheap ceiling that few values lie under.
-    groups = min(8 * count, squared.shape[1])
-    grouped = squared[:, : squared.shape[1] // groups * groups].reshape(len(squared), -1, groups)
-    ceiling = np.partition(grouped.min(axis=1), count - 1, axis=1)[:, count - 1, None]
-    row, column = np.divmod(np.flatnonzero(squared <= ceiling * (1 + 2 * TIE)), squared.shape[1])
-    # Gather those into a narrow matrix, still in the order of their columns.
-    place = np.arange(len(row)) - np.searchsorted(row, np.arange(len(squared)))[row]
-    narrow = np.full((len(squared), place.max() + 1), np.inf)
-    narrow[row, place] = squared[row, column]
-    edge = np.partition(narrow, count - 1, axis=1)[:, count - 1, None]
-    inside = narrow < edge * (1 - 2 * TIE)
-    on_edge = ~inside & (narrow <= edge * (1 + 2 * TIE)) & (narrow < np.inf)
-    chosen = inside | (on_edge & (on_edge.cumsum(axis=1) <= count - inside.sum(axis=1)[:, None]))
-    return row[chosen[row, place]], column[chosen[row, place]]
+    blocks = row_blocks(len(points), len(targets), min(256 * len(targets), 1 << 22), least=64)
+    columns = np.vstack(list(threads.mapped(search, blocks)))
+    found = columns >= 0
+    ends = np.append(0, found.sum(axis=1).cumsum())
+    return sparse.csr_matrix((np.ones(ends[-1]), columns[found], ends), (len(points), len(targets)))
 
 
 def _row_length(rows: Matrix) -> int:

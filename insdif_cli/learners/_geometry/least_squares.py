@@ -1,24 +1,24 @@
 """Least squares on the distances to medoids, without holding all of them at once."""
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg import blas, lapack
-from threadpoolctl import threadpool_limits
+from scipy.linalg import lapack
 
-from insdif_cli.arrays import Floats
+from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.costs import require_memory
-from insdif_cli.learners._geometry.distances import Space, distance_blocks, nearest
+from insdif_cli.learners._geometry import cholesky
+from insdif_cli.learners._geometry.distances import TIE, Space, fill_distances, nearest
+from insdif_cli.learners._geometry.scans import first_least
 
-Blocks = Callable[[], Iterator[tuple[slice, Floats]]]
+Blocks = Iterable[tuple[slice, Floats]]
 
 # Reciprocal condition numbers of Phi'Phi.
 _TRUSTED = 1e-11
 _REPAIRABLE = 1e-14
-# On two threads, OpenBLAS's symmetric product can crash above 15,000 columns.
-_MOST_FOR_THREADS = 12_000
 _WAY_OUT = "Use fewer medoids: lower `ratio`, or set `n_medoids`."
 
 
@@ -26,46 +26,66 @@ def check_memory(count: int, matrices: int = 1) -> None:
     require_memory(8 * matrices * count**2, f"Least squares on {count:,} medoids", _WAY_OUT)
 
 
-def distance_weights(examples: Space, medoids: Space, targets: Floats) -> Floats:
-    """The minimum-norm W, medoids x labels, that minimises |Phi W - targets|."""
+def distance_weights(
+    examples: Space, medoids: Indices, targets: Floats, table: Floats | None
+) -> Floats:
+    """The minimum-norm W, medoids x labels, that minimises |Phi W - targets|. `table` is Phi, if
+    that is at hand."""
     # Equal medoids give equal columns. The minimum norm shares one weight evenly among them.
-    first_equal, _ = nearest(medoids, np.arange(len(medoids)), medoids)
+    own = examples[medoids]
+    first_equal, _ = nearest(own, own) if table is None else first_least(table[medoids], TIE)
     distinct, copy_of, copies = np.unique(first_equal, return_inverse=True, return_counts=True)
-    centres = medoids[distinct]
+    if table is not None and len(distinct) < len(medoids):
+        table = table.take(distinct, axis=1)
 
-    def blocks() -> Iterator[tuple[slice, Floats]]:
-        return distance_blocks(examples, centres, cells=max(1 << 20, 1024 * len(centres)))
+    def blocks() -> Blocks:
+        return tall_blocks(examples, own[distinct]) if table is None else [(slice(None), table)]
 
-    with threadpool_limits(1) if len(centres) > _MOST_FOR_THREADS else nullcontext():
-        weights = _by_cholesky(blocks, len(centres), targets)
+    weights = _by_cholesky(blocks, len(distinct), targets)
     if weights is None:
         weights = _by_svd(blocks, np.sqrt(copies), targets)
     return (weights / copies[:, None])[copy_of]
 
 
-def _by_cholesky(blocks: Blocks, count: int, targets: Floats) -> Floats | None:
+def tall_blocks(examples: Space, centres: Space) -> Blocks:
+    """Of the distances, with enough rows for efficient products."""
+    for rows in row_blocks(len(examples), len(centres), cells=1 << 21, least=1024):
+        block = np.empty((rows.stop - rows.start, len(centres)))
+        fill_distances(block, examples[rows], centres)
+        yield rows, block
+
+
+def normal_equations(blocks: Blocks, count: int, targets: Floats) -> tuple[Floats, Floats]:
+    """Phi'Phi as a lower triangle, and Phi' targets."""
+    gram, moments = np.zeros((count, count), order="F"), np.zeros((count, targets.shape[1]))
+    for rows, phi in blocks:
+        cholesky.add_products(gram, phi.T)
+
+        def add(own: slice, phi: Floats = phi, rows: slice = rows) -> None:
+            moments[own] += (targets[rows].T @ phi[:, own]).T
+
+        threads.for_each(add, row_blocks(count, 1, 512))
+    return gram, moments
+
+
+def _by_cholesky(blocks: Callable[[], Blocks], count: int, targets: Floats) -> Floats | None:
     """Solve the normal equations, or return None where they are too ill-conditioned."""
-    gram = np.zeros((count, count), order="F")
-    moments = np.zeros((count, targets.shape[1]))
-    for rows, phi in blocks():
-        gram = blas.dsyrk(1.0, phi.T, beta=1.0, c=gram, overwrite_c=True)
-        moments += blas.dgemm(1.0, phi.T, targets[rows])
-    # Only the upper triangle is filled, and no entry is negative.
+    gram, moments = normal_equations(blocks(), count, targets)
+    # Only the lower triangle is filled, and no entry is negative.
     norm = np.max(gram.sum(axis=0) + gram.sum(axis=1) - gram.diagonal())
-    factor, failed = lapack.dpotrf(gram, overwrite_a=True, clean=False)
     # Cholesky can succeed on a singular matrix, so success alone proves nothing.
-    reciprocal_condition = 0.0 if failed else lapack.dpocon(factor, norm)[0]
+    reciprocal_condition = lapack.dpocon(gram, norm, "L")[0] if cholesky.factorise(gram) else 0.0
     if not reciprocal_condition > _REPAIRABLE:
         return None
-    weights = lapack.dpotrs(factor, moments)[0]
+    weights = cholesky.solve(gram, moments)
     if reciprocal_condition < _TRUSTED:
         # One step of refinement wins back the digits that squaring Phi lost.
-        residual = sum(phi.T @ (targets[rows] - phi @ weights) for rows, phi in blocks())
-        weights += lapack.dpotrs(factor, residual)[0]
+        residual: Any = sum(phi.T @ (targets[rows] - phi @ weights) for rows, phi in blocks())
+        weights += cholesky.solve(gram, residual)
     return weights
 
 
-def _by_svd(blocks: Blocks, column_scale: Floats, targets: Floats) -> Floats:
+def _by_svd(blocks: Callable[[], Blocks], column_scale: Floats, targets: Floats) -> Floats:
     """The paper's SVD, taken of the triangle that QR leaves of [Phi, targets]."""
     count = len(column_scale)
     check_memory(count, matrices=5)

@@ -2,15 +2,21 @@
 
 import numpy as np
 
-from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.arrays import Floats, Indices
 from insdif_cli.learners._geometry.distances import TIE, Space, nearest
+from insdif_cli.learners._geometry.groups import sums_within_groups
+from insdif_cli.learners._geometry.scans import first_least
 
 _MAX_ITERATIONS = 100
-_BATCH = 64  # small groups share one matrix product of about this many rows
 
 
-def k_medoids(examples: Space, count: int, rng: np.random.RandomState) -> Indices:
-    """The indices of `count` medoids. An iteration recomputes only what the last one changed."""
+def k_medoids(
+    examples: Space, count: int, rng: np.random.RandomState, table: Floats | None = None
+) -> Indices:
+    """The indices of `count` medoids. An iteration recomputes only what the last one changed.
+
+    A `table`, examples x medoids, spares more of that, and is left with their distances.
+    """
     groups = random_partition(len(examples), count, rng)
     medoids = np.full(count, -1)
     reach = np.empty(len(examples))  # each example's distance to its medoid
@@ -22,7 +28,8 @@ def k_medoids(examples: Space, count: int, rng: np.random.RandomState) -> Indice
             break
         medoids[changed] = central
         before = groups.copy()
-        _reassign(examples, medoids, moved, groups, reach)
+        _reassign(examples, medoids, moved, groups, reach, table)
+        groups[medoids], reach[medoids] = np.arange(count), 0
         switched = before != groups
         changed = np.union1d(before[switched], groups[switched])
         if not changed.size:
@@ -39,50 +46,41 @@ def random_partition(size: int, count: int, rng: np.random.RandomState) -> Indic
 
 def _most_central(examples: Space, groups: Indices, which: Indices) -> Indices:
     """In each group of `which`, the first member with the least sum of distances to the rest."""
-    members = np.flatnonzero(np.isin(groups, which))
+    members = np.flatnonzero(np.isin(groups, which, kind="table"))
     members = members[np.argsort(groups[members], kind="stable")]
     owner = groups[members]
     starts = np.searchsorted(owner, which)
-    batch_starts = starts[np.unique(starts // _BATCH, return_index=True)[1]]
-    sums = np.concatenate(
-        [
-            _sums_within_groups(examples[batch], groups[batch])
-            for batch in np.split(members, batch_starts[1:])
-        ]
-    )
+    sums = sums_within_groups(examples, members, starts)
     least = np.minimum.reduceat(sums, starts)[np.searchsorted(which, owner)]
     best = np.flatnonzero(sums <= least * (1 + TIE))
     return members[best[np.searchsorted(best, starts)]]
 
 
-def _sums_within_groups(members: Space, owner: Indices) -> Floats:
-    sums = np.zeros(len(members))
-    # Distances are symmetric, so a block meets only itself and the later members.
-    for block in row_blocks(len(members), len(members), cells=min(128 * len(members), 1 << 22)):
-        later = slice(block.start, None)
-        distances = members[block].distances(members[later])
-        if owner[block.start] != owner[-1]:
-            distances *= owner[block, None] == owner[later]
-        sums[block] += distances.sum(axis=1)
-        sums[block.stop :] += distances[:, block.stop - block.start :].sum(axis=0)
-    return sums
-
-
 def _reassign(
-    examples: Space, medoids: Indices, moved: Indices, groups: Indices, reach: Floats
+    examples: Space,
+    medoids: Indices,
+    moved: Indices,
+    groups: Indices,
+    reach: Floats,
+    table: Floats | None,
 ) -> None:
-    """Move each example to its nearest medoid, updating `groups` and `reach` in place."""
-    lost_medoid = np.isin(groups, moved)
-    orphans, others = np.flatnonzero(lost_medoid), np.flatnonzero(~lost_medoid)
-    groups[orphans], reach[orphans] = nearest(examples, orphans, examples[medoids])
+    """Move each example to its nearest medoid, updating the last three in place."""
+    have_all_moved = len(moved) == len(medoids)
 
-    # For the others, only a medoid that moved can be nearer than their own.
-    choice, distance = nearest(examples, others, examples[medoids[moved]])
-    rival = moved[choice]
-    wins = np.where(
-        rival < groups[others],
-        distance <= reach[others] * (1 + TIE),
-        distance * (1 + TIE) < reach[others],
+    def keep(rows: slice, distances: Floats) -> None:
+        assert table is not None
+        table[rows, slice(None) if have_all_moved else moved] = distances
+
+    choice, distance = nearest(examples, examples[medoids[moved]], None if table is None else keep)
+    if have_all_moved:
+        groups[:], reach[:] = choice, distance
+        return
+    # Unless an example's own medoid moved, only one that did can be nearer.
+    orphans, rival = np.flatnonzero(np.isin(groups, moved, kind="table")), moved[choice]
+    wins = np.where(rival < groups, distance <= reach * (1 + TIE), distance * (1 + TIE) < reach)
+    groups[wins], reach[wins] = rival[wins], distance[wins]
+    groups[orphans], reach[orphans] = (
+        nearest(examples[orphans], examples[medoids])
+        if table is None
+        else first_least(table[orphans], TIE)
     )
-    groups[others[wins]], reach[others[wins]] = rival[wins], distance[wins]
-    groups[medoids], reach[medoids] = np.arange(len(medoids)), 0

@@ -14,6 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from insdif_cli.arrays import Floats, Indices, Matrix, row_blocks
 from insdif_cli.errors import InputError
+from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import LANES, aligned_zeros, broadcast, load, store
 
@@ -31,18 +32,20 @@ def fit_logistic(
     A problem uses only its first `widths` features."""
     design, counts = _Design(features, weights), classes.max(axis=1) + 1
     found = [np.empty((0, features.shape[1] + 1))] * len(classes)
+
+    def solve(batch: Indices) -> None:
+        count = counts[batch[0]]
+        truth = classes[batch, None] == np.arange(0 if count > 2 else 1, count)[:, None]
+        for at, solution in zip(batch, _solve(design, truth, widths[batch]), strict=True):
+            intercepts = solution[:, -1] - solution[:, :-1] @ design.origin
+            found[at] = np.column_stack([solution[:, :-1], intercepts])
+
+    batches: list[Indices] = []
     for count in np.unique(counts[counts > 1]):
         own, n_rows = np.flatnonzero(counts == count), count if count > 2 else 1
-        for block in row_blocks(
-            len(own), n_rows * max(features.shape), _CELLS, max(1, 32 // n_rows)
-        ):
-            truth = classes[own[block], None] == np.arange(count - n_rows, count)[:, None]
-            for at, solution in zip(
-                own[block], _solve(design, truth, widths[own[block]]), strict=True
-            ):
-                found[at] = np.column_stack(
-                    [solution[:, :-1], solution[:, -1] - solution[:, :-1] @ design.origin]
-                )
+        blocks = row_blocks(len(own), n_rows * max(features.shape), _CELLS, max(1, 32 // n_rows))
+        batches += (own[block] for block in blocks)
+    threads.for_each(solve, batches)
     return found
 
 

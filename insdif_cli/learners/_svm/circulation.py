@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from insdif_cli.arrays import Bools, Floats, Indices
-from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.compiled import compiled, inlined
 
 _LEAST_BARRIER = 1e-9  # below this, rounding in the reduced costs outweighs it
 _MOST_NEWTON_STEPS = 200
@@ -41,12 +41,12 @@ class Circulation:
 
     def cheapest(self, costs: Floats) -> Floats:
         """An exact optimum, starting from the prices that the last one left."""
-        own, flows = costs[self._free], np.zeros(self._size)
+        own, flows = costs.take(self._free), np.zeros(self._size)
         if np.abs(self._prices).max() > len(self._prices) * np.abs(own).max(initial=0):
             self._prices[:] = 0  # prices far above the costs would swallow their digits
         order = _grouped(np.argsort(own), self._arcs, self._starts)
-        arguments = own[order], self._limits[order], self._starts, self._prices
-        flows[self._free[order]] = _shortest_paths(*arguments)
+        arguments = own.take(order), self._limits.take(order), self._starts, self._prices
+        flows[self._free.take(order)] = _shortest_paths(*arguments)
         return flows
 
 
@@ -154,7 +154,7 @@ def _shortest_paths(costs: Floats, limits: Floats, starts: Indices, prices: Floa
     return flows
 
 
-@compiled
+@inlined
 def _offer(
     p: int,
     q: int,
@@ -176,7 +176,7 @@ def _offer(
         price_of[p, q], variable_of[p, q] = -costs[last], ~last
 
 
-@compiled
+@inlined
 def _search(
     surplus: Floats,
     tiny: float,

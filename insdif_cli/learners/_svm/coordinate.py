@@ -5,7 +5,7 @@ import numpy as np
 from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.costs import require_memory
-from insdif_cli.learners._ranksvm.solution import Solution
+from insdif_cli.learners._svm.solution import Solution
 
 
 def solve(

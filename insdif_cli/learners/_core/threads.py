@@ -1,0 +1,49 @@
+"""The cores that one fit may use.
+
+Work is cut into the same pieces however many threads there are, and their results are combined in
+order. So, unlike with BLAS's own threads, the number changes no digit.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+_count = ContextVar("threads", default=1)  # a pool's own threads see the default
+
+
+def count() -> int:
+    return _count.get()
+
+
+@contextmanager
+def using(threads: int) -> Iterator[None]:
+    token = _count.set(threads)
+    try:
+        yield
+    finally:
+        _count.reset(token)
+
+
+def mapped(function: Callable[[Any], Result], pieces: Iterable[Any]) -> Iterator[Result]:
+    """As `map`. Only a few pieces are under way at once, which bounds memory."""
+    if count() == 1:
+        yield from map(function, pieces)
+        return
+    pool, pending = ThreadPoolExecutor(count()), deque[Future[Result]]()
+    try:
+        for piece in pieces:
+            pending.append(pool.submit(function, piece))
+            if len(pending) > 2 * count():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def for_each(function: Callable[[Any], object], pieces: Iterable[Any]) -> None:
+    deque(mapped(function, pieces), maxlen=0)

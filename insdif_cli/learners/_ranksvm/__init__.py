@@ -1,1 +1,0 @@
-"""Rank-SVM's solvers."""

@@ -1,0 +1,1 @@
+"""The solvers of BSVM and Rank-SVM."""

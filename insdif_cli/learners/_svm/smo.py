@@ -1,0 +1,107 @@
+"""A binary support vector machine on a Gram matrix, by libsvm's steps (Fan, Chen & Lin 2005).
+
+As there, the matrix is in single precision and the last candidate wins a tie, so the two take the
+same path. Each pass here is over vectors, and nothing is copied for a label.
+"""
+
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats
+from insdif_cli.learners._core.compiled import compiled, inlined
+from insdif_cli.learners._core.lanes import (
+    LANES,
+    Lanes,
+    as_double,
+    broadcast,
+    least,
+    load,
+    maximum,
+    minimum,
+    store,
+    where_at_least,
+)
+
+_LEAST_CURVATURE = 1e-12
+
+
+def padded(count: int) -> int:
+    return -(-count // LANES) * LANES
+
+
+def solve(
+    gram: Floats, diagonal: Floats, is_on: Bools, C: float, tol: float
+) -> tuple[Floats, float]:
+    """Each example's signed weight, and the bias. The rows of `gram` are `padded` with zeros."""
+    count, extra = len(is_on), (0, gram.shape[1] - len(is_on))
+    # libsvm takes the first class, the examples without the label, as its positives.
+    signs = np.pad(np.where(is_on, -1.0, 1.0), extra)
+    low, high, weights = np.minimum(C * signs, 0), np.maximum(C * signs, 0), np.zeros(len(signs))
+    pulls = signs.copy()  # an example's sign less its score
+    # 0 where a weight may rise, or may fall. Else an infinity, which takes it out of that search.
+    rising, falling = np.where(high > 0, 0, -np.inf), np.where(low < 0, 0, np.inf)
+    _climb(gram, np.pad(diagonal, extra), low, high, tol, weights, pulls, rising, falling)
+    is_free = (weights > low) & (weights < high)
+    ends = (pulls + rising).max(), (pulls + falling).min()
+    return -weights[:count], -float(np.mean(pulls[is_free] if is_free.any() else ends))
+
+
+@compiled
+def _climb(
+    gram: Floats,
+    diagonal: Floats,
+    low: Floats,
+    high: Floats,
+    tol: float,
+    weights: Floats,
+    pulls: Floats,
+    rising: Floats,
+    falling: Floats,
+) -> None:
+    """Move weight from example j to example i, until no pair's pulls differ by `tol`."""
+    vectors, spare, numbers = len(pulls) // LANES, np.empty((2, LANES)), np.empty(LANES)
+    for lane in range(LANES):
+        numbers[lane] = lane
+    zero, onward, lowest = broadcast(0.0), broadcast(float(LANES)), broadcast(-np.inf)
+    i, j, step = 0, 0, 0.0
+    while True:
+        best, chosen, at, floor = lowest, zero, load(numbers, 0), broadcast(np.inf)
+        for v in range(vectors):
+            row_i, row_j = load(gram, i * vectors + v), load(gram, j * vectors + v)
+            pull = load(pulls, v) - broadcast(step) * (as_double(row_i) - as_double(row_j))
+            store(pulls, v, pull)
+            value, floor = pull + load(rising, v), minimum(floor, pull + load(falling, v))
+            chosen, best = where_at_least(value, best, at, chosen), maximum(value, best)
+            at = at + onward
+        i, top = _last_greatest(best, chosen, spare)
+        if not top - least(floor) >= tol:
+            return
+
+        best, chosen, at = lowest, zero, load(numbers, 0)
+        for v in range(vectors):
+            gap = maximum(broadcast(top) - load(pulls, v) - load(falling, v), zero)
+            product = as_double(load(gram, i * vectors + v))
+            curvature = broadcast(diagonal[i]) + load(diagonal, v) - (product + product)
+            value = gap * gap / maximum(curvature, broadcast(_LEAST_CURVATURE))
+            chosen, best = where_at_least(value, best, at, chosen), maximum(value, best)
+            at = at + onward
+        j = _last_greatest(best, chosen, spare)[0]
+
+        bend = max(diagonal[i] + diagonal[j] - 2.0 * gram[i, j], _LEAST_CURVATURE)
+        room_i, room_j = high[i] - weights[i], weights[j] - low[j]
+        step = min((top - pulls[j]) / bend, room_i, room_j)
+        weights[i] = high[i] if step == room_i else weights[i] + step
+        weights[j] = low[j] if step == room_j else weights[j] - step
+        for k in (i, j):
+            rising[k] = 0.0 if weights[k] < high[k] else -np.inf
+            falling[k] = 0.0 if weights[k] > low[k] else np.inf
+
+
+@inlined
+def _last_greatest(values: Lanes, places: Lanes, spare: Floats) -> tuple[int, float]:
+    store(spare, 0, values)
+    store(spare, 1, places)
+    best, place = -np.inf, 0.0
+    for lane in range(LANES):
+        if spare[0, lane] > best or (spare[0, lane] == best and spare[1, lane] > place):
+            best, place = spare[0, lane], spare[1, lane]
+    return int(place), best
