@@ -13,8 +13,12 @@ learners:
   prior:
   insdif: {skip: [imdb]}
   mlknn: {skip: [imdb]}
+  bsvm: {skip: [imdb]}
+  ridge: {skip: [imdb]}
   br:
   cc:
-  ecc: {skip: [imdb]}
+  ecc:
+  rakel: {skip: [imdb]}
+  lift: {skip: [imdb]}
   forest: {skip: [imdb]}
   blend: {skip: [imdb]}

@@ -1,5 +1,6 @@
 """What the learners share: scikit-learn's contract and one way in for data."""
 
+import math
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
@@ -34,6 +35,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
         """Numbers about the fit, which each trial records."""
         return {}
 
+    @property
+    def _most_labels(self) -> float:
+        """A limit, for a learner whose work grows with the square of their number or faster."""
+        return math.inf
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from examples.
 
@@ -49,6 +55,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
         labels = as_labels(y)
         if len(labels) != features.shape[0]:
             raise InputError(f"X has {features.shape[0]} examples, but y has {len(labels)}.")
+        if labels.shape[1] > self._most_labels:
+            raise InputError(
+                f"{self!r} takes at most {self._most_labels:,} labels, not {labels.shape[1]:,}: "
+                "its work grows with their square. Use br, ridge, forest or blend."
+            )
         self.classes_ = np.arange(labels.shape[1])
         dtype = dense(y).dtype
         self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)

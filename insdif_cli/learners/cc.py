@@ -32,6 +32,8 @@ class ClassifierChain(Probabilistic, Reduction):
     order: Order | None = None
     random_state: Seed = None
 
+    _most_labels = 5000
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = labels.shape[1]
         if isinstance(self.order, str):

@@ -40,6 +40,7 @@ class CNMF(Ranker):
     _: KW_ONLY
     iterations: Count = 10
 
+    _most_labels = 5000
     _transductive = True
     _caveat = "a reconstruction of CNMF, not its authors' program"
     _tag = "reconstruction"
@@ -76,12 +77,12 @@ class CNMF(Ranker):
         B, C = self.label_similarity_, self.C
         free = np.tile(self.labels_.mean(axis=0) + 1e-6, (n_test, 1))
         T = np.vstack([self.labels_, free])
-        H = B @ T.T
+        H, constraint = B @ T.T, C * B @ B
         while True:
             yield T, H
             H = H * (fixed_share + (A.T @ free).T + C * B @ T.T) / (T.T @ T @ H + C * H + _TINY)
             pull = A @ H.T + C * H[:, n_train:].T @ B
-            free = free * pull / (free @ (H @ H.T + C * B @ B) + _TINY)
+            free = free * pull / (free @ (H @ H.T + constraint) + _TINY)
             T = np.vstack([self.labels_, free])
 
     def _cost(self, size: Size) -> Cost:

@@ -34,6 +34,8 @@ class EnsembleOfChains(Reduction):
     bootstrap: Flag = True
     random_state: Seed = None
 
+    _most_labels = 5000
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         rng, (n_examples, count) = check_random_state(self.random_state), labels.shape
         self.orders_ = np.array([rng.permutation(count) for _ in range(self.n_chains)])

@@ -1,3 +1,4 @@
+import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
@@ -103,6 +104,10 @@ class InsDif(Classifier):
             return PrototypeBags.of(points, self.prototypes_)
         # The paper's bags cancel: H(B(x), B(z)) = |x - z| for any prototypes (docs/methods.md).
         return points
+
+    @property
+    def _most_labels(self) -> float:
+        return math.inf if (self.bags, self.distance) == ("prototypes", "hausdorff") else 500
 
     def _medoids(self) -> Space:
         if self.bags == "neighbours":

@@ -92,6 +92,10 @@ class RankSVM(Classifier):
         return {"duality_gap": self.duality_gap_}
 
     @property
+    def _most_labels(self) -> float:
+        return 500 if self._is_of_2007 else 5000
+
+    @property
     def _is_of_2007(self) -> bool:
         return self.solver == "frank-wolfe"
 

@@ -61,7 +61,14 @@ def solve(factor: Floats, targets: Floats) -> Floats:
 
 def quadratic_forms(factor: Floats, columns: Floats) -> Floats:
     """v' (L L')^-1 v for each column v. Overwrites `columns`, which is in Fortran order."""
-    _call("trsm", "L", "L", "N", "N", *columns.shape, 1.0, factor, columns)
+    # OpenBLAS's triangular solve has half the speed of its product, so it gets only the corners.
+    for panel in _panels(len(factor), _PANEL // 2):
+        own, below = columns[panel], slice(panel.stop, None)
+        _call("trsm", "L", "L", "N", "N", *own.shape, 1.0, factor[panel, panel], own)
+        if len(rest := columns[below]):
+            _call(
+                "gemm", "N", "N", *rest.shape, len(own), -1.0, factor[below, panel], own, 1.0, rest
+            )
     return np.einsum("ij,ij->j", columns, columns)
 
 

@@ -6,11 +6,12 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
 from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
+from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._geometry.scans import first_least, from_products, least_columns, marked
 
 # Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
@@ -41,6 +42,8 @@ class Points:
         return len(self.squared_norms)
 
     def __getitem__(self, which: slice | Indices) -> "Points":
+        if isinstance(which, slice) and which.indices(len(self)) == (0, len(self), 1):
+            return self
         return Points(self.rows[which], self.squared_norms[which])
 
     @cached_property
@@ -50,9 +53,12 @@ class Points:
     def products(self, other: "Points") -> Floats:
         """The dot products, len(self) x len(other)."""
         rows = in_form_of(other.rows, self.rows)
-        if sparse.issparse(rows):
-            return safe_sparse_dot(rows, other._columns, dense_output=True)
-        return rows @ other._columns
+        if not sparse.issparse(rows):
+            return rows @ other._columns
+        if rows.shape[1] != other.rows.shape[1]:
+            raise ValueError("the two sets of points have different features")
+        mine, theirs = ((each.data, each.indices, each.indptr) for each in (rows, other._columns))
+        return _sparse_products(*mine, *theirs, np.zeros((len(self), len(other))))
 
     def squared_distances(self, other: "Points") -> Floats:
         return self._gaps(other, squared=True)
@@ -154,3 +160,23 @@ def neighbours(
 
 def _row_length(rows: Matrix) -> int:
     return 1 + rows.nnz // rows.shape[0] if sparse.issparse(rows) else rows.shape[1]
+
+
+@compiled
+def _sparse_products(
+    values: Floats,
+    features: Indices,
+    ends: Indices,
+    their_values: Floats,
+    their_rows: Indices,
+    their_ends: Indices,
+    result: Floats,
+) -> Floats:
+    """As scikit-learn's, which holds the interpreter's lock and so stops other threads."""
+    for row in range(len(result)):
+        sums = result[row]
+        for entry in range(ends[row], ends[row + 1]):
+            value, feature = values[entry], features[entry]
+            for at in range(np.uintp(their_ends[feature]), np.uintp(their_ends[feature + 1])):
+                sums[np.uintp(their_rows[at])] += value * their_values[at]
+    return result

@@ -10,15 +10,16 @@ from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import LANES, broadcast, load, multiply_add, sqrt, store, total
 from insdif_cli.learners._geometry.distances import Points, Space
 
-_BATCH = 64  # small groups share one matrix product of about this many rows
-_LARGE = 192  # from this size on, a group is quicker by matrix products
+_CACHE_CELLS = 1 << 18  # a dense group that fits is quicker without matrix products
 
 
 def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Floats:
     """`members` lists one group after another, and each begins at one of `starts`."""
     sizes, sums = np.diff(starts, append=len(members)), np.empty(len(members))
     features: Any = examples.rows if isinstance(examples, Points) else None
-    is_small = (sizes < _LARGE) & isinstance(features, np.ndarray)
+    is_small = sizes <= (
+        _CACHE_CELLS / features.shape[1] if isinstance(features, np.ndarray) else 0
+    )
 
     def of_batch(batch: Indices) -> None:
         own = sizes[batch]
@@ -29,7 +30,8 @@ def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Fl
             else _by_products(examples[members[places]], np.repeat(batch, own))
         )
 
-    for is_chosen, rows in ((is_small, 4096), (~is_small, _BATCH)):
+    # Small groups share a call, of about this many rows.
+    for is_chosen, rows in ((is_small, 4096), (~is_small, 64 if features is None else 192)):
         if len(chosen := np.flatnonzero(is_chosen)):
             batch_of = (sizes[chosen].cumsum() - sizes[chosen]) // rows
             threads.for_each(of_batch, np.split(chosen, 1 + np.flatnonzero(np.diff(batch_of))))
@@ -39,7 +41,7 @@ def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Fl
 def _by_products(members: Space, owner: Indices) -> Floats:
     sums = np.zeros(len(members))
     # Distances are symmetric, so a block meets only itself and the later members of its groups.
-    for block in row_blocks(len(members), len(members), cells=min(128 * len(members), 1 << 22)):
+    for block in row_blocks(len(members), len(members), cells=min(256 * len(members), 1 << 22)):
         later = slice(block.start, np.searchsorted(owner, owner[block.stop - 1], "right"))
         distances = members[block].distances(members[later])
         if owner[block.start] != owner[block.stop - 1]:
