@@ -3,9 +3,11 @@
 import hashlib
 import os
 import re
+import time
 import uuid
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -33,6 +35,15 @@ def user_path(written: str | os.PathLike[str]) -> Path:
 
 
 def sha256_of(path: Path) -> str:
+    """Read once while the file stands unchanged. A clock may not show an edit of a fresh one."""
+    facts = path.stat()
+    is_settled = time.time() - facts.st_ctime > 2
+    stamp = facts.st_dev, facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+    return _sha256(path, stamp if is_settled else object())
+
+
+@lru_cache
+def _sha256(path: Path, _: object) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

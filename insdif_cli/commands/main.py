@@ -12,6 +12,7 @@ from insdif_cli.commands.compare import compare
 from insdif_cli.commands.data import data
 from insdif_cli.commands.learners import learners
 from insdif_cli.commands.model import evaluate, predict, train
+from insdif_cli.commands.prune import prune
 from insdif_cli.commands.run import run
 from insdif_cli.commands.splits import splits
 from insdif_cli.errors import InputError, InsdifError
@@ -42,13 +43,13 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, compare, splits, data, learners, train, evaluate, predict],
+    commands=[run, compare, splits, data, learners, train, evaluate, predict, prune],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="insdif")
 def main() -> None:
-    """Reproduce "Multi-label learning by instance differentiation" (Zhang & Zhou 2007), and put
-    your own method and data in the same tables.
+    """Multi-label learning: check Zhang & Zhou's INSDIF paper (2007), put your own method beside
+    today's baselines, or get a model from your own file.
 
     Start with `insdif run yeast`, then `insdif compare`.
     """

@@ -57,7 +57,7 @@ class File:
         if encoding == "Windows-1252" and not self.encoding:
             problem = f"{self.path.name} is not UTF-8, so it was read as {encoding}"
             self.notes.append(f"{problem} (if its names look wrong, give its `encoding`)")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = _with_newlines(text)
         if "\0" in text:
             line = 1 + text.count("\n", 0, text.index("\0"))
             raise self.error(line, "a NUL byte. The file is damaged, or is not text.")
@@ -65,7 +65,7 @@ class File:
 
     def with_text(self, text: str, separator: str) -> "File":
         other = copy(self)
-        other.text, other.separator = text.replace("\r\n", "\n").replace("\r", "\n"), separator
+        other.text, other.separator = _with_newlines(text), separator
         return other
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -99,6 +99,10 @@ class File:
             while chunk := stream.read(limits.MIB):
                 limits.check_swelling(self.path, raw.tell(), stream.tell())
                 yield chunk
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @contextmanager

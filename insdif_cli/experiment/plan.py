@@ -85,6 +85,10 @@ class Plan:
         return datasets
 
     @cached_property
+    def content_hashes(self) -> dict[str, str]:
+        return {name: content_hash(data) for name, data in self.datasets.items()}
+
+    @cached_property
     def test_rows(self) -> dict[str, list[Indices]]:
         from insdif_cli.experiment.splits import make_splits
 
@@ -158,9 +162,8 @@ class Plan:
         for index, entry in enumerate(self.config.experiment.datasets):
             if entry.path is None:
                 data = list(self.datasets.values())[index]
-                hashes.append(
-                    digest(content_hash(data), data.n_train, type(data.features).__name__)
-                )
+                own = self.content_hashes[data.name], data.n_train, type(data.features).__name__
+                hashes.append(digest(*own))
         return hashes
 
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
@@ -177,7 +180,7 @@ class Plan:
             labels=len(data.label_names),
             cardinality=float(data.labels.sum(axis=1).mean()),
             sparse=sparse.issparse(data.features),
-            hash=content_hash(data),
+            hash=self.content_hashes[data.name],
             fingerprint=fingerprint(
                 data, data.n_train if evaluation.kind == "train-test" else None
             ),

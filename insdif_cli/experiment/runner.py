@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from insdif_cli.datasets.catalog.entries import CATALOG
-from insdif_cli.datasets.hashing import content_hash
 from insdif_cli.errors import InputError, InsdifError, counted, listing
 from insdif_cli.experiment.methods import imported
 from insdif_cli.experiment.outcome import Examples, Failure, Outcome
@@ -198,9 +197,14 @@ def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[st
     for name, known_hash in ((data.name, data.hash) for data in manifest.datasets):
         if own := [place for place in places if place[0] == name]:
             data, rows = plan.datasets[name], plan.test_rows[name]
-            if content_hash(data) != known_hash:
+            if plan.content_hashes[name] != known_hash:
                 raise InsdifError(f"{name} changed as the run began. Run the command again.")
             examples[name] = Examples(data.inputs, data.labels)
             trials = [(plan.keys[place], plan.methods[place[2]], rows[place[1]]) for place in own]
             jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
-    return sorted(jobs, key=lambda job: -job.cost.seconds), examples
+    jobs.sort(key=lambda job: -job.cost.seconds)
+    # But first one trial of each learner, so that on a first run no two workers compile the same.
+    firsts = {job.warm_up: job.key for job in reversed(jobs)}
+    return sorted(
+        jobs, key=lambda job: not job.is_foreign and firsts[job.warm_up] != job.key
+    ), examples

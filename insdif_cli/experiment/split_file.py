@@ -43,7 +43,7 @@ def read(path: Path, dataset: str, n_examples: int) -> list[Indices]:
     }
     for problem, is_wrong in problems.items():
         if is_wrong.any():
-            raise sheet.file.error(sheet.rows[is_wrong.idxmax()].line, problem)
+            raise sheet.file.error(sheet.lines[is_wrong.idxmax()], problem)
     splits = {split: np.sort(rows).astype(np.intp) for split, rows in numbers.groupby("split").row}
     if absent := [split for split in range(len(splits)) if split not in splits]:
         raise InputError(f"{path} has no split {absent[0]}. Splits count from 0, with no gap.")

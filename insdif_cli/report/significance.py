@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # loads scipy.stats on first use, which the default test does not need
+import scipy  # loads scipy.special on first use
 
 from insdif_cli.arrays import Floats
 from insdif_cli.errors import InputError, suggest
@@ -116,4 +116,12 @@ def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
 
 @cache
 def _nemenyi(alpha: float, count: int) -> float:
-    return float(scipy.stats.studentized_range.ppf(1 - alpha, count, math.inf)) / math.sqrt(2)
+    """From the range of `count` normal values, as scipy.stats takes a second to load."""
+    z, step = np.linspace(-12, 12, 961, retstep=True)
+    weights = count * step * np.exp(-z * z / 2) / math.sqrt(2 * math.pi)  # of the lowest value
+    low, high = 0.0, 20.0
+    for _ in range(50):
+        middle = (low + high) / 2
+        within = weights @ (scipy.special.ndtr(z + middle) - scipy.special.ndtr(z)) ** (count - 1)
+        low, high = (middle, high) if within < 1 - alpha else (low, middle)
+    return high / math.sqrt(2)

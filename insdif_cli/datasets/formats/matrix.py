@@ -10,7 +10,7 @@ from insdif_cli.datasets.dataset import Schema
 from insdif_cli.datasets.formats.detect import FORMATS, detect
 from insdif_cli.datasets.formats.matlab.variables import MatFile
 from insdif_cli.datasets.options import ReadOptions
-from insdif_cli.datasets.source import File
+from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing
 
 
@@ -18,13 +18,9 @@ def read_matrix(path: Path) -> tuple[Floats, list[str] | None]:
     """The values, and the columns' names if the file has them."""
     file = File(path)
     if file.content.startswith(b"\x93NUMPY"):
-        try:
+        with damage_reported(path, "a matrix of numbers"):
             values = np.load(io.BytesIO(file.content), allow_pickle=False)
             return values.astype(np.float64, casting="same_kind").reshape(len(values), -1), None
-        except Exception as error:  # NumPy raises a dozen types for a damaged file
-            raise InputError(
-                f"{path} is damaged, or is not a matrix of numbers ({error})."
-            ) from error
     if detect(file) is FORMATS["matlab"]:
         variables = MatFile(file)
         matrices = {n: variables.matrix(n) for n in variables.names if variables.is_numeric(n)}

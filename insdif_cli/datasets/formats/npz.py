@@ -1,5 +1,6 @@
 """NumPy's .npz files: two matrices as in a MATLAB file, or a table. No pickle is ever loaded."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ class _Arrays:
         with damage_reported(file.path, "an .npz file"):
             self._archive = checked_archive(file)
         self.names = [name.removesuffix(".npy") for name in self._archive.namelist()]
+        self.array = cache(self._unpacked)
 
-    def array(self, name: str) -> Any:
+    def _unpacked(self, name: str) -> Any:
         with (
             damage_reported(self.path, "an .npz file"),
             self._archive.open(f"{name}.npy") as member,

@@ -20,7 +20,7 @@ from insdif_cli.experiment.storage.archive import DamagedError, read_archive, wr
 from insdif_cli.learners.base import Classifier, scores_and_predictions
 from insdif_cli.learners.registry import LEARNERS, learner_class
 
-FORMAT, VERSION = "insdif-model", 2
+FORMAT, VERSION = "insdif-model", 3
 _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 

@@ -105,7 +105,7 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
 
     def refuse(is_wrong: Any, problem: str) -> None:
         if is_wrong.any():
-            raise file.error(sheet.rows[int(np.argmax(is_wrong))].line, problem)
+            raise file.error(sheet.lines[int(np.argmax(is_wrong))], problem)
 
     for name, cells in results.drop(columns=["dataset", "learner", *_TEXTS]).items():
         is_wrong = ~np.isfinite(pd.to_numeric(cells, errors="coerce").astype(float))

@@ -27,7 +27,7 @@ from insdif_cli.errors import InputError, describe_exception
 from insdif_cli.experiment.outcome import Failure
 
 _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
-_PRELOADED = ["insdif_cli.experiment.workers.tasks", "numba"]
+_PRELOADED = ["insdif_cli.experiment.workers.preload"]
 _SECONDS_TO_LEAVE = 2
 STARTED = True
 

@@ -38,8 +38,8 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
     )
     texts = [at for at, name in enumerate(sheet.names) if loose(name) in wanted]
     frame = pd.concat([each.frame(as_text, texts) for each in sheets]).set_axis(sheet.names, axis=1)
-    lines = [row.line for each in sheets for row in each.rows]
-    origin = Origin([file.path for file in files], lines, len(sheet.rows))
+    lines = [line for each in sheets for line in each.lines]
+    origin = Origin([file.path for file in files], lines, len(sheet.lines))
     # Semicolons suggest a country that may write a thousand as 1.000.
     doubted = ",." if sheet.separator == ";" else ","
     data = read_frame(frame, origin, options, expected, sheet.is_named, doubted)

@@ -98,11 +98,14 @@ def _features(table: Table, positions: list[int], targets: list[Column]) -> Matr
 
 
 def _finite(table: Table, positions: list[int]) -> Matrix:
-    values = table.values[:, positions]
+    first, last = positions[0], positions[-1] + 1
+    values = table.values[
+        :, slice(first, last) if positions == [*range(first, last)] else positions
+    ]
     if np.isinf(stored_values(values)).any():
         rows, places = (abs(values) == np.inf).nonzero()
-        first = rows.argmin()
-        raise table.error(rows[first], positions[places[first]], "the value is infinite.")
+        at = rows.argmin()
+        raise table.error(rows[at], positions[places[at]], "the value is infinite.")
     return values
 
 
