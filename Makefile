@@ -2,9 +2,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# pip would compile on one core, and every library's own tests too.
+COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' $(VENV)/lib
 PAPER := yeast scene yahoo
 RECORDED := $(basename $(notdir $(wildcard configs/*.yaml)))
+TRIALS := results/.trials
 
 .PHONY: yeast reproduce test lint wheel bench peers reference constraints
 
@@ -38,12 +41,15 @@ peers: $(VENV)/.base
 	rm -r benchmarks/peers/trials benchmarks/peers/.insdif.lock
 	$(BIN)/python -m docs.figures
 
+# Each run hands its trials on to the next, since several configs share some.
 reference: $(VENV)/.base
+	rm -rf $(TRIALS) && mkdir $(TRIALS)
 	for name in $(RECORDED); do \
-	  $(BIN)/insdif run $$name --out results/reference/$$name --force >/dev/null || exit 1; \
-	  rm -r results/reference/$$name/trials; \
+	  folder=results/reference/$$name; \
+	  rm -rf $$folder && mkdir $$folder && mv $(TRIALS) $$folder/trials && \
+	  $(BIN)/insdif run $$name --out $$folder >/dev/null && mv $$folder/trials $(TRIALS) || exit 1; \
 	done
-	rm -f results/reference/*/.insdif.lock
+	rm -r $(TRIALS) results/reference/*/.insdif.lock
 	$(BIN)/python -m docs.figures
 
 # Pin the newest versions that pyproject.toml allows. Use the oldest Python supported.
@@ -56,10 +62,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable . && touch $@
+	$(INSTALL) --editable . && $(COMPILE) && touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[dev,cluster]" && touch $@ $(VENV)/.base
+	$(INSTALL) --editable ".[dev,cluster]" && $(COMPILE) && touch $@ $(VENV)/.base
 
 $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[bench]" && touch $@ $(VENV)/.base
+	$(INSTALL) --editable ".[bench]" && $(COMPILE) && touch $@ $(VENV)/.base

@@ -7,8 +7,8 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, large, one_fold, predicting, scale, todays
-from docs.figures import ROOT, replace_blocks
+from benchmarks import commands, cores, labels, large, one_fold, predicting, reading, scale, todays
+from docs.pages import ROOT, rewrite
 from insdif_cli.experiment.methods.versions import of_libraries
 from insdif_cli.experiment.plan import cpu_name
 
@@ -17,9 +17,13 @@ GROUPS = {
     "todays": todays.rows,
     "scale": scale.rows,
     "large": large.rows,
-    "reading": scale.reading_rows,
+    "labels": labels.rows,
+    "reading": reading.rows,
     "predicting": predicting.rows,
-    "commands": commands.rows,
+    "commands": commands.short_rows,
+    "paper": commands.paper_rows,
+    "cores": cores.rows,
+    "first-run": commands.first_run_rows,
 }
 
 
@@ -29,15 +33,14 @@ GROUPS = {
 def main(groups: tuple[str, ...], write: bool) -> None:
     """Measure every target, or those of some groups."""
     threadpool_limits(1)
-    blocks = {}
     for group in groups or GROUPS:
-        rows = [(*row[:-1], "yes" if row.is_met else "**no**") for row in GROUPS[group]()]
-        table = tabulate(rows, ["Work", "Measured", "Result", "Target", "Met"], "github")
-        blocks[group] = f"{table}\n\n{_machine()}" if group == "one-fold" else table
-        click.echo(blocks[group] + "\n")
-    if write:
-        page = ROOT / "docs/performance.md"
-        page.write_text(replace_blocks(page.read_text(encoding="utf-8"), blocks), encoding="utf-8")
+        rows = list(GROUPS[group]())
+        width = None if any(row.met for row in rows) else 3
+        header = ["Work", "Measured", "Result", "Target", "Met"][:width]
+        table = tabulate([row[:width] for row in rows], header, "github", disable_numparse=True)
+        click.echo(table + "\n")
+        if write:
+            rewrite(ROOT / "docs/performance.md", {group: table, "machine": _machine()})
 
 
 def _machine() -> str:

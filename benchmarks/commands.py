@@ -1,41 +1,71 @@
 """Whole commands, start-up included."""
 
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from benchmarks.measure import Row, at_least, at_most, medians, seconds
+from benchmarks.measure import INSDIF, Row, at_least, at_most, command, medians, seconds
+from docs.pages import ROOT
 from insdif_cli.datasets.catalog.download import is_at_hand
 from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.metrics.definition import recorded
 
-INSDIF = str(Path(sys.executable).with_name("insdif"))
+_FIRST_RELEASE = "292a1eb"
 
 
-def rows() -> Iterator[Row]:
+def paper_rows() -> Iterator[Row]:
     papers = [entry for name, entry in CATALOG.items() if name.startswith(("scene", "yahoo"))]
     has_all = all(map(is_at_hand, papers))
-    configs = ["yeast", "scene", "yahoo"] if has_all else ["yeast"]
+    run = *INSDIF, "run", *(["yeast", "scene", "yahoo"] if has_all else ["yeast"])
     work = "The whole paper" if has_all else "Yeast (the other data is not at hand)"
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as first:
+        _check_out(_FIRST_RELEASE, first)  # `python -m` there finds that code before ours
+        for place in (folder, first):
+            command(*INSDIF, "run", "yeast", folder=place)()  # compiles
+        then, now = (
+            seconds(command(*run, "--force", "--jobs", 1, folder=place, on_one_core=True))
+            for place in (first, folder)
+        )
+        yield at_most(f"{work}, against commit {_FIRST_RELEASE}", now, then, 2 / 3)
+        two = seconds(command(*run, "--force", "--jobs", 2, folder=folder))
+        yield at_least(f"{work}, 2 cores against 1", now, two, 1.8)
+        (again,) = medians(command(*run, folder=folder), repeats=3)
+        yield at_most(f"{work}, rerun against first run", again, two, 0.1)
+
+
+def short_rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-
-        def command(*arguments: str) -> Callable[[], Any]:
-            return lambda: subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
-
-        run, yeast = (INSDIF, "run", *configs), (INSDIF, "run", "yeast", "--jobs", "2")
-        command(*yeast)()  # compiles, if this is the first run
-        one, two = (seconds(command(*run, "--force", "--jobs", jobs)) for jobs in "12")
-        yield at_least(f"{work}, 2 cores against 1", one, two, 1.7)
+        job = partial(command, folder=folder)
+        compare = job(*INSDIF, "compare", "benchmark", *(f"--metric={m}" for m in recorded()))
+        times = medians(compare, job(sys.executable, "-c", "import pandas, scipy.stats"), repeats=3)
         yield at_most(
-            f"{work}, rerun against first run", *medians(command(*run), repeats=3), two, 0.1
+            "`compare benchmark`, all metrics, against importing pandas and scipy.stats", *times, 3
         )
-        first = seconds(command(*yeast, "--force"))
-        yield at_most(
-            "Yeast, rerun against first run", *medians(command(*yeast), repeats=3), first, 0.1
-        )
-        times = medians(
-            command(INSDIF, "--help"), command(sys.executable, "-c", "import click"), repeats=15
-        )
+        times = medians(job(*INSDIF, "--help"), job(sys.executable, "-c", "import click"))
         yield at_most("`insdif --help` against `import click`", *times, 3)
+
+
+def first_run_rows() -> Iterator[Row]:
+    """`make yeast` in a fresh clone of the last commit, step by step."""
+    with tempfile.TemporaryDirectory() as folder:
+        _check_out("HEAD", folder)
+        make, insdif = partial(command, "make", folder=folder), Path(folder, ".venv/bin/insdif")
+        python, libraries, first = (
+            seconds(make(target)) for target in (".venv/bin/python", ".venv/.base", "yeast")
+        )
+        later = seconds(command(insdif, "run", "yeast", "--force", folder=folder))
+    steps = {
+        "Making the environment": python,
+        "pip, and compiling the libraries to bytecode": libraries,
+        "Compiling insdif's inner loops, once": first - later,
+        "Start-up and 60 trials, on 2 cores": later,
+        "`make yeast` in all": (whole := python + libraries + first),
+    }
+    return (Row(step, f"{time:.1f} s", f"{time / whole:.0%}") for step, time in steps.items())
+
+
+def _check_out(commit: str, folder: str) -> None:
+    command("git", "clone", "--no-checkout", ROOT, ".", folder=folder)()
+    command("git", "checkout", commit, folder=folder)()

@@ -11,6 +11,8 @@ from insdif_cli.arrays import Bools, Floats
 from insdif_cli.experiment.outcome import Examples
 from insdif_cli.experiment.splits import folds
 
+YEAST = 2417  # examples
+
 
 @cache
 def yeast() -> Examples:

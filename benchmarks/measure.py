@@ -2,42 +2,57 @@
 
 import gc
 import multiprocessing
+import os
 import re
 import statistics
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 GIB = 1 << 30
+INSDIF = sys.executable, "-m", "insdif_cli"
+_NOISE = 0.05  # a time ratio this near its target may miss it in the next run
 
 
 class Row(NamedTuple):
     work: str
     measured: str
     result: str
-    target: str
-    is_met: bool
+    target: str = "none"
+    met: str = ""
+
+
+def verdict(room: float) -> str:
+    """`room` is above 1 where the target is passed."""
+    return "yes" if room >= 1 + _NOISE else "**too close**" if room >= 1 else "**no**"
+
+
+def _figure(value: float) -> str:
+    return f"{value:.3g}" if value < 100 else f"{value:,.0f}"
 
 
 def at_least(work: str, slow: float, fast: float, target: float) -> Row:
-    measured = f"{fast:.3g} s against {slow:.3g} s"
-    return Row(
-        work, measured, f"{slow / fast:.3g}x faster", f"at least {target:g}x", slow / fast >= target
-    )
+    measured, ratio = f"{fast:.3g} s against {slow:.3g} s", slow / fast
+    result = f"{ratio:.3g}x faster"
+    return Row(work, measured, result, f"at least {target:g}x", verdict(ratio / target))
 
 
 def at_most(work: str, ours: float, base: float, target: float, unit: str = "s") -> Row:
-    measured = f"{ours:.3g} {unit} against {base:.3g} {unit}"
-    return Row(work, measured, f"{ours / base:.2f}x", f"at most {target:g}x", ours / base <= target)
+    measured, ratio = f"{_figure(ours)} {unit} against {_figure(base)} {unit}", ours / base
+    return Row(work, measured, f"{ratio:.2f}x", f"at most {target:.3g}x", verdict(target / ratio))
 
 
 def under(work: str, peak: int, gib: int) -> Row:
-    return Row(work, "whole process", f"{peak / GIB:.2f} GiB", f"under {gib} GiB", peak < gib * GIB)
+    result = f"{peak / GIB:.2f} GiB"
+    return Row(work, "whole process", result, f"under {gib} GiB", verdict(gib * GIB / peak))
 
 
 def seconds(job: Callable[[], Any]) -> float:
@@ -76,3 +91,22 @@ def _with_peak(job: Callable[[], float]) -> tuple[float, int]:
     import resource
 
     return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def command(
+    *arguments: Any, folder: str, on_one_core: bool = False, **variables: str
+) -> Callable[[], Any]:
+    """A whole process. With one job, `insdif run` would still use a second core for itself."""
+
+    def confine() -> None:
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    return partial(
+        subprocess.run,
+        list(map(str, arguments)),
+        cwd=folder,
+        env=os.environ | variables,
+        preexec_fn=confine if on_one_core and sys.platform == "linux" else None,
+        check=True,
+        capture_output=True,
+    )

@@ -1,6 +1,5 @@
 """Each learner on one Yeast fold, fitting and predicting; and the metrics."""
 
-import statistics
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -27,7 +26,7 @@ def rows() -> Iterator[Row]:
     times = _against_slow(lambda: baselines.insdif_with_bags(X, Y, test), insdif)
     yield at_least("INSDIF against literal bags", *times, 100)
     times = medians(insdif, lambda: baselines.insdif_floor(X, len(X) // 5), repeats=21)
-    yield at_most("INSDIF against its floor", *times, 5)
+    yield at_most("INSDIF against its floor", *times, 2.5)
 
     times = _against_slow(lambda: baselines.boostexter_by_cumulative_sums(X, Y, test), boostexter)
     yield at_least("BoosTexter against NumPy cumulative sums", *times, 60)
@@ -38,20 +37,24 @@ def rows() -> Iterator[Row]:
     yield at_most("CNMF (reconstruction) against BoosTexter", cnmf, base, 1)
 
     times = medians(job(OneVsRestClassifier(SVC(kernel="linear"))), job(BSVM()))
-    yield at_least("BSVM against one-vs-rest `SVC`", *times, 3)
+    yield at_least("BSVM against one-vs-rest `SVC`", *times, 5)
     times = medians(
         lambda: TheirMLkNN(k=10).fit(X, Y.astype(int)).predict_proba(test), job(MLkNN())
     )
-    yield at_least("ML-kNN against scikit-multilearn-ng", *times, 20)
+    yield at_least("ML-kNN against scikit-multilearn-ng", *times, 30)
     yield at_least("Ranking metrics, 3,000 x 40, against scikit-learn", *_metric_times(), 10)
 
 
 def _against_slow(slow: Callable[[], Any], fast: Callable[[], Any]) -> list[float]:
-    """Three turns each. The two must also give the same scores."""
+    """The slow one runs once, between turns of the fast one. The two must give the same scores."""
     scores: list[Any] = []
-    turns = [(seconds(lambda: scores.append(slow())), *medians(fast, repeats=3)) for _ in range(3)]
+    before, slow_time, after = (
+        *medians(fast, repeats=3),
+        seconds(lambda: scores.append(slow())),
+        *medians(fast, repeats=3),
+    )
     np.testing.assert_allclose(fast(), scores[0], atol=1e-5)
-    return list(map(statistics.median, zip(*turns, strict=True)))
+    return [slow_time, (before + after) / 2]
 
 
 def _metric_times() -> list[float]:

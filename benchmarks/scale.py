@@ -1,14 +1,10 @@
 """Ten times the data, and more."""
 
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-
-from scipy.io import savemat
 
 from benchmarks import baselines
-from benchmarks.data import like_text, like_yeast
+from benchmarks.data import YEAST, like_text, like_yeast
 from benchmarks.measure import (
     Row,
     allocated_megabytes,
@@ -18,12 +14,7 @@ from benchmarks.measure import (
     seconds,
     under,
 )
-from insdif_cli import load_dataset
-from insdif_cli.datasets.convert import save_dataset
-from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.learners import ADTBoostMH, BoosTexter, InsDif
-
-YEAST = 2417
 
 
 def rows() -> Iterator[Row]:
@@ -35,7 +26,7 @@ def rows() -> Iterator[Row]:
     model = InsDif(n_medoids=1000, random_state=0)
     fits = [partial(model.fit, *like_yeast(count)) for count in (250_000, 25_000)]
     work = "INSDIF, 1,000 medoids, 250,000 against 25,000 examples"
-    yield at_most(f"{work}: time", *medians(*fits, repeats=1), 12)
+    yield at_most(f"{work}: time", *medians(*fits, repeats=2), 11)
     yield at_most(f"{work}: memory", *map(allocated_megabytes, fits), 12, "MB")
     yield under(
         "INSDIF, 20,000 x 50,000 sparse (7.5 GiB if dense)", in_fresh_process(_fit_text)[1], 2
@@ -44,28 +35,6 @@ def rows() -> Iterator[Row]:
     for name, booster in [("BoosTexter", BoosTexter()), ("ADTBoost.MH", ADTBoostMH())]:
         fits = [partial(booster.fit, *like_yeast(count)) for count in (10 * YEAST, YEAST)]
         yield at_most(f"{name}, ten times Yeast's rows", *medians(*fits, repeats=3), 15)
-
-
-def reading_rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        for suffix in ("arff", "svm", "csv", "mat"):
-            paths = [
-                _saved(count, Path(folder, f"{count}.{suffix}")) for count in (10 * YEAST, YEAST)
-            ]
-            reads = [partial(load_dataset, path) for path in paths]
-            work = f"Reading .{suffix}, ten times Yeast"
-            yield at_most(f"{work}: time", *medians(*reads, repeats=5), 12)
-            yield at_most(f"{work}: memory", *map(allocated_megabytes, reads), 12, "MB")
-
-
-def _saved(count: int, path: Path) -> Path:
-    features, labels = like_yeast(count)
-    if path.suffix == ".mat":
-        savemat(path, {"data": features, "target": labels}, do_compression=True)
-    else:
-        names, schema = numbered("label", labels.shape[1]), Schema(features.shape[1])
-        save_dataset(Dataset(features, labels, names, schema), path)
-    return path
 
 
 def _fit_ten_yeasts() -> float:

@@ -1,44 +1,21 @@
-"""Rewrite the figures in the docs from results/reference: `python -m docs.figures`.
+"""Rewrite the figures in the docs from results/reference: `python -m docs.figures`."""
 
-A figure stands between `<!-- name -->` and `<!-- end -->`.
-"""
-
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
-from tabulate import tabulate
-
-from docs import records
-from insdif_cli.datasets.options import OPTIONS
-from insdif_cli.experiment.storage.run import read_run
+from docs import records, reference
+from docs.pages import PAGES, ROOT, rewrite
+from docs.records import analysis_of
 from insdif_cli.metrics.definition import DEFAULT, METRICS
 from insdif_cli.report import remarks, tables
-from insdif_cli.report.analysis import Analysis, analyse
-from insdif_cli.report.comparison import join
 from insdif_cli.report.document import Block, Entry, Heading, Paragraph, Table
 from insdif_cli.report.paper import opening, sections
 from insdif_cli.report.paper.published import paper_tables
 from insdif_cli.report.paper.verdicts import Verdicts, verdicts_of
 from insdif_cli.report.render.text import as_markdown
 from insdif_cli.report.significance import Testing
-
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-_BLOCK = re.compile(r"<!-- ([\w-]+) -->\n.*?<!-- end -->", re.DOTALL)
-
-
-def replace_blocks(page: str, blocks: dict[str, str]) -> str:
-    def filled(match: re.Match[str]) -> str:
-        name = match[1]
-        return (
-            f"<!-- {name} -->\n{blocks[name].strip()}\n<!-- end -->" if name in blocks else match[0]
-        )
-
-    return _BLOCK.sub(filled, page)
 
 
 @cache
@@ -54,23 +31,18 @@ def figures() -> dict[str, str]:
     for name in paper_tables():
         blocks[f"{name}-in-full"] = _in_full(name)
         blocks[f"beyond-{name}"] = _summary(f"beyond-{name}", with_legend=False)
-        solvers = _analysis(f"solvers-{name}")
+        solvers = analysis_of(f"solvers-{name}")
         notes = map(Paragraph, remarks.caveats(solvers))
         blocks[f"solvers-{name}"] = [*_summary(f"solvers-{name}", name == "yahoo"), *notes]
-    return {name: as_markdown(each) for name, each in blocks.items()} | {"options": _options()}
-
-
-@cache
-def _analysis(name: str) -> Analysis:
-    return analyse(join([read_run(ROOT / "results/reference" / name)], list(DEFAULT)), Testing())[0]
+    return {name: as_markdown(each) for name, each in blocks.items()} | reference.blocks()
 
 
 def _verdicts(name: str) -> Verdicts:
-    return verdicts_of(_analysis(name).comparison, Testing())[0]
+    return verdicts_of(analysis_of(name).comparison, Testing())[0]
 
 
 def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
-    return tables.dataset_table(_analysis(name), _analysis(name).whole, with_legend)
+    return tables.dataset_table(analysis_of(name), analysis_of(name).whole, with_legend)
 
 
 def _in_full(name: str) -> Iterator[Block]:
@@ -80,17 +52,8 @@ def _in_full(name: str) -> Iterator[Block]:
     yield from sections.claims_section(_verdicts(name))
 
 
-def _options() -> str:
-    rows = [["`test_path`", "All", "A second file, whose rows are the test set"]]
-    for option in OPTIONS:
-        meaning, formats, _ = option.metadata.values()
-        named = ", ".join(formats).replace("CSV, Excel, Parquet, JSON Lines, NumPy", "tables")
-        rows.append([f"`{option.name}`", named or "All", meaning])
-    return tabulate(rows, ["Option", "For", "Meaning"], "github")
-
-
 def _per_dataset(name: str) -> Iterator[Block]:
-    for block in tables.dataset_tables(_analysis(name)):
+    for block in tables.dataset_tables(analysis_of(name)):
         yield replace(block, text=block.text.capitalize()) if isinstance(block, Heading) else block
 
 
@@ -117,7 +80,7 @@ def _headline() -> Iterator[Block]:
 def _against_published(learner: str) -> Iterator[Block]:
     rows, reached = [], 0
     for name, table in paper_tables().items():
-        analysis, row = _analysis(f"beyond-{name}"), [Entry(name.capitalize())]
+        analysis, row = analysis_of(f"beyond-{name}"), [Entry(name.capitalize())]
         for metric, published in table.figures.groupby("metric", sort=False).published_mean:
             sign = METRICS[metric].sign
             ours = round(analysis.values(analysis.whole, metric)[learner].mean(), 3)
@@ -136,4 +99,4 @@ if __name__ == "__main__":
     current = figures()
     (ROOT / "docs/ranks.svg").write_bytes(records.diagram())
     for path in PAGES:
-        path.write_text(replace_blocks(path.read_text(encoding="utf-8"), current), encoding="utf-8")
+        rewrite(path, current)

@@ -1,49 +1,51 @@
-"""The figures of benchmark.md, cut from the records."""
+"""The figures of today's baselines and blend, cut from the records."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
 
 import insdif_cli
+from docs.pages import ROOT
 from insdif_cli.report import tables
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Entry, Table
+from insdif_cli.report.document import Block, Entry, Paragraph, Table
 from insdif_cli.report.figures import critical_difference, style
 
-_ROOT = Path(__file__).parent.parent
-_RECORD, _PEERS = _ROOT / "results/reference", _ROOT / "benchmarks/peers"
+_RECORD, _PEERS = ROOT / "results/reference", ROOT / "benchmarks/peers"
 # From the Extreme Classification Repository: the best precision at 1, 3 and 5 of any method.
 _BEST_KNOWN = {"bibtex": (0.6508, 0.3964, 0.2914), "delicious": (0.6961, 0.6412, 0.5927)}
 
 
 def blocks() -> dict[str, Iterator[Block]]:
-    quoted = _analysis(_RECORD / "read2009", published="read2009")
-    text = _analysis(_RECORD / "goemotions")
+    quoted = analysis_of("read2009", published="read2009")
+    text = analysis_of("goemotions")
     return {
-        "ranks": tables.rank_table(_analysis(_RECORD / "benchmark")),
+        "ranks": tables.rank_table(analysis_of("benchmark")),
         "threshold-ranks": _ranks_with_thresholds(),
-        "benchmark-large": tables.metric_table(
-            _analysis(_RECORD / "benchmark-large"), "average_precision"
-        ),
+        "benchmark-large": tables.metric_table(analysis_of("benchmark-large"), "average_precision"),
         "read2009": tables.metric_table(quoted, "jaccard"),
         "best-known": _against_the_best_known(),
         "peers": _peers(),
+        "bibtex-f1": _bibtex_f1(),
+        "times": _times(),
+        "goemotions-line": _goemotions_line(),
         "goemotions": tables.dataset_table(text, text.whole, False),
     }
 
 
 def diagram() -> bytes:
-    picture = next(critical_difference.pictures(_analysis(_RECORD / "benchmark")))
+    picture = next(critical_difference.pictures(analysis_of("benchmark")))
     return style.saved(picture, 6, "svg")
 
 
-def _analysis(folder: Path, **how: str) -> Analysis:
-    return insdif_cli.compare(folder, **how)._parts[0][0]  # type: ignore[arg-type]
+@cache
+def analysis_of(name: str, **how: str) -> Analysis:
+    return insdif_cli.compare(_RECORD / name, **how)._parts[0][0]  # type: ignore[arg-type]
 
 
 def _ranks_with_thresholds() -> Iterator[Block]:
     rows = []
     for kind in ("micro", "macro"):
-        ranks = _analysis(_RECORD / f"benchmark-{kind}-f1").rankings[f"{kind}_f1"].ranks
+        ranks = analysis_of(f"benchmark-{kind}-f1").rankings[f"{kind}_f1"].ranks
         cells = (Entry(f"{r:.2f}", is_best=r == min(ranks.values())) for r in ranks.values())
         rows.append([Entry(f"{kind.capitalize()} F1"), *cells])
     yield Table(["Metric and threshold", *ranks], rows)
@@ -59,6 +61,32 @@ def _against_the_best_known() -> Iterator[Block]:
         pairs = zip((ours[f"precision_at_{k}"] for k in (1, 3, 5)), known, strict=True)
         rows.append([Entry(dataset), *(Entry(f"{a:.4f} ({b})", is_best=a > b) for a, b in pairs)])
     yield Table(["Data", "Precision at 1", "At 3", "At 5"], rows)
+
+
+def _bibtex_f1() -> Iterator[Block]:
+    cut, own = (
+        insdif_cli.read_run(_RECORD / name).results.set_index(["dataset", "learner"]).micro_f1
+        for name in ("benchmark-micro-f1", "benchmark")
+    )
+    place = "bibtex", "blend"
+    yield Paragraph(
+        f"Its micro F1 on bibtex is {cut.sort_index()[place].item():.3f} with that threshold, "
+        f"and {own.sort_index()[place].item():.3f} with its own cut."
+    )
+
+
+def _goemotions_line() -> Iterator[Block]:
+    blend = insdif_cli.read_run(_RECORD / "goemotions").results.set_index("learner").loc["blend"]
+    yield Paragraph(
+        f"Trained on the {blend.n_train:,} Reddit comments of GoEmotions, with a threshold, blend "
+        f"has a macro F1 of {blend.macro_f1:.3f}. That paper's BERT has 0.46."
+    )
+
+
+def _times() -> Iterator[Block]:
+    results = insdif_cli.read_run(_RECORD / "benchmark").results
+    seconds = (results.fit_seconds + results.predict_seconds).groupby(results.learner, sort=False)
+    yield Table.of_text(["", *seconds.groups], [["Seconds", *(f"{s:.0f}" for s in seconds.sum())]])
 
 
 def _peers() -> Iterator[Block]:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from docs.figures import PAGES, figures, replace_blocks
+from docs.figures import figures
+from docs.pages import PAGES, replace_blocks
 from tests.helpers import RECORD, ROOT, SHARED
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -36,6 +37,7 @@ def test_links_lead_somewhere(page):
 @pages
 def test_the_examples_run(page, insdif, monkeypatch):
     shutil.copytree(RECORD, "results")
+    shutil.copy(ROOT / "tests/stored/v2/posts.csv", ".")
     if SHARED.is_dir():
         monkeypatch.setenv("INSDIF_DATA", str(SHARED / "datasets"))
     elif page.name == "own-method.md":

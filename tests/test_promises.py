@@ -18,7 +18,6 @@ from tests.helpers import write
 
 STORED = Path(__file__).with_name("stored")
 V1 = STORED / "v1"
-V2 = STORED / "v2"
 INTERFACE = json.loads((V1 / "interface.json").read_text())
 
 
@@ -71,7 +70,10 @@ MODELS = [
     (model, V1 / ("thin.svm" if "sparse" in model.stem else "data.csv"), model.with_suffix(".csv"))
     for model in sorted(V1.glob("models/*.model"))
 ] + [tuple(V1 / "mixed" / name for name in ("genes.model", "genes.csv", "genes-predicted.csv"))]
-MODELS += [(m, V2 / "posts.csv", m.with_suffix(".csv")) for m in sorted(V2.glob("models/*.model"))]
+MODELS += [
+    (model, model.parent.with_name("posts.csv"), model.with_suffix(".csv"))
+    for model in sorted(STORED.glob("v[23]/models/*.model"))
+]
 
 
 @pytest.mark.parametrize(("model", "source", "expected"), MODELS, ids=[m[0].stem for m in MODELS])

@@ -130,7 +130,8 @@ def _of_trials(name: str, trials: pd.DataFrame) -> Iterator[str]:
         )
         means.append(f"{what.replace('_', ' ')} of {values.mean():.2g}{spread}")
     if means:
-        yield f"{name} ended at a mean {', '.join(means)}."
+        opening = " ended at a mean" if len(means) == 1 else ", on average, had a"
+        yield f"{name}{opening} {', '.join(means)}."
     if caught := list(filter(None, trials.warnings)):
         yield f"{name} warned in {len(caught)} of {len(trials)} trials: {caught[0][:300]}"
 

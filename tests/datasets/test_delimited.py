@@ -2,8 +2,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from insdif_cli import InputError, load_dataset
+from insdif_cli.datasets.formats.delimited.sheet import Sheet
+from insdif_cli.datasets.source import File
 from tests.helpers import write
 
 CLEAN = "größe,b,rain,wind\n1.5,-2,1,0\n0.25,3,0,1\n7,1e3,1,1\n"
@@ -115,3 +119,27 @@ def test_a_test_file_follows_the_training_file():
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         load_dataset(write("a.csv", CLEAN), **options)
+
+
+@given(st.lists(st.lists(st.sampled_from(["1", "2.5", "", " ", "a", "é"]), max_size=4), max_size=6))
+def test_plain_rows_are_read_as_they_are_one_by_one(rows):
+    def outcome():
+        try:
+            sheet = Sheet(File(path))
+        except InputError as error:
+            return str(error)
+        return sheet.lines, sheet.notes, sheet.frame(as_text=False).to_csv()
+
+    for kept in (rows, [[*row, "1", "1", "1"][:3] for row in rows]):
+        path = write("a.csv", "x,y,z\n1,2,3\n" + "\n".join(map(",".join, kept)))
+        fast = outcome()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Sheet, "_plain_rows", lambda *_: None)
+            assert fast == outcome()
+
+
+def test_a_column_that_changes_type_far_down_is_read_as_one():
+    rest = ",0" * 400
+    header = "code," + ",".join(f"c{at}" for at in range(400))
+    sheet = Sheet(File(write("a.csv", f"{header}\n" + f"007{rest}\n" * 5000 + f"x{rest}\n")))
+    assert set(sheet.frame(as_text=False)[0]) == {"007", "x"}

@@ -56,11 +56,13 @@ def test_metrics_depend_on_the_seed_but_not_on_jobs_order_or_start_method(insdif
     assert metrics_of() == metrics_of("other") != metrics_of("seeded")
 
 
-def test_the_longest_trials_go_first():
+def test_one_trial_of_each_learner_goes_first_and_then_the_longest():
     work = plan.Plan(load_config("yeast"), Path("out"))
     learner_of = {key: place[2] for place, key in work.keys.items()}
-    trials, _ = runner.longest_first(work, list(work.keys))
-    assert [learner_of[trial.key] for trial in (trials[0], trials[-1])] == ["adtboost", "insdif"]
+    order = [learner_of[job.key] for job in runner.longest_first(work, list(work.keys))[0]]
+    assert len(set(order[:6])) == 6
+    assert order[6:] == [name for name in order[:6] for _ in range(9)]
+    assert (order[0], order[-1]) == ("adtboost", "insdif")
 
 
 def test_only_what_changed_runs_again(insdif, monkeypatch):

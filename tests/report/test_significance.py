@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from insdif_cli.report import significance
 from insdif_cli.report.significance import friedman, holm, paired_test
 
 seeds = st.integers(0, 10**6)
@@ -68,3 +69,10 @@ def test_the_bonferroni_dunn_difference_by_hand():
     # Demšar 2006: q is 2.394 for four learners, and 2.394 sqrt(4 * 5 / (6 * 14)) = 1.168.
     result = friedman(pd.DataFrame([[0.9, 0.5, 0.5, 0.1]] * 14), 0.05)
     assert result.control_difference == pytest.approx(1.168, abs=1e-3)
+
+
+@pytest.mark.parametrize("alpha", [0.001, 0.05, 0.5])
+@pytest.mark.parametrize("count", [2, 3, 12, 100])
+def test_nemenyis_quantile_is_scipys(alpha, count):
+    expected = stats.studentized_range.ppf(1 - alpha, count, np.inf) / np.sqrt(2)
+    assert significance._nemenyi(alpha, count) == pytest.approx(expected, rel=1e-8)

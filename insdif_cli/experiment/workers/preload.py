@@ -4,4 +4,4 @@ from numba.core.registry import cpu_target
 
 from insdif_cli.experiment.workers import tasks  # noqa: F401
 
-cpu_target.target_context.refresh()  # which Numba does before its first call, in a third of a second
+cpu_target.target_context.refresh()  # a third of a second, before Numba's first call

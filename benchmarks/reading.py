@@ -1,0 +1,40 @@
+"""The readers, on ten times the rows and against pandas."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from scipy.io import savemat
+
+from benchmarks.data import YEAST, like_yeast
+from benchmarks.measure import Row, allocated_megabytes, at_most, medians
+from insdif_cli import load_dataset
+from insdif_cli.datasets.convert import save_dataset
+from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in ("arff", "svm", "csv", "mat"):
+            paths = [
+                _saved(count, Path(folder, f"{count}.{suffix}")) for count in (10 * YEAST, YEAST)
+            ]
+            reads = [partial(load_dataset, path) for path in paths]
+            work = f"Reading .{suffix}, ten times Yeast"
+            yield at_most(f"{work}: time", *medians(*reads, repeats=5), 12)
+            yield at_most(f"{work}: memory", *map(allocated_megabytes, reads), 12, "MB")
+            if suffix == "csv":
+                times = medians(reads[0], partial(pd.read_csv, paths[0]))
+                yield at_most("Reading a dense CSV, against `pandas.read_csv`", *times, 1.5)
+
+
+def _saved(count: int, path: Path) -> Path:
+    features, labels = like_yeast(count)
+    if path.suffix == ".mat":
+        savemat(path, {"data": features, "target": labels}, do_compression=True)
+    else:
+        names, schema = numbered("label", labels.shape[1]), Schema(features.shape[1])
+        save_dataset(Dataset(features, labels, names, schema), path)
+    return path

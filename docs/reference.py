@@ -1,0 +1,66 @@
+"""The references to the Python interface and the reading options, from the code itself."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from tabulate import tabulate
+
+import insdif_cli
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.options import OPTIONS
+from insdif_cli.experiment.storage.model_file import Model
+from insdif_cli.experiment.storage.run import Run
+from insdif_cli.learners.registry import LEARNERS, learner_class
+from insdif_cli.report.report import Report
+
+
+def blocks() -> dict[str, str]:
+    functions = "run", "read_run", "compare", "load_model"
+    return {
+        "options": _options(),
+        "functions": "\n\n".join(_entry(getattr(insdif_cli, name)) for name in functions),
+        "results": "\n\n".join(_result(each) for each in (Run, Report, Model, Dataset)),
+        "learners": "\n\n".join(_entry(learner_class(name), f" ({name})") for name in LEARNERS),
+    }
+
+
+def _options() -> str:
+    rows = [["`test_path`", "All", "A second file, whose rows are the test set"]]
+    for option in OPTIONS:
+        meaning, formats, _ = option.metadata.values()
+        named = ", ".join(formats).replace("CSV, Excel, Parquet, JSON Lines, NumPy", "tables")
+        rows.append([f"`{option.name}`", named or "All", meaning])
+    return tabulate(rows, ["Option", "For", "Meaning"], "github")
+
+
+def _entry(thing: Any, aside: str = "") -> str:
+    parts = [f"### {thing.__name__}{aside}", f"`{_call(thing)}`", _summary(thing)]
+    for section in ("Args", "Attributes", "Raises"):
+        if items := "\n".join(_items(thing, section)):
+            parts.append(items if section == "Args" else f"{section}:\n\n{items}")
+    return "\n\n".join(parts)
+
+
+def _result(kind: type) -> str:
+    names = {Report: ("save", "export"), Model: ("predict", "decision_function", "predict_proba")}
+    methods = (getattr(kind, name) for name in names.get(kind, ()))
+    items = [*_items(kind, "Attributes"), *(f"- `{_call(m)}`: {_summary(m)}" for m in methods)]
+    return "\n\n".join([f"### {kind.__name__}", _summary(kind), "\n".join(items)])
+
+
+def _call(thing: Any) -> str:
+    parameters = inspect.signature(thing).parameters.values()
+    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return f"{thing.__name__}{inspect.Signature(bare)}"
+
+
+def _summary(thing: Any) -> str:
+    return " ".join((inspect.getdoc(thing) or "").partition("\n\n")[0].split())
+
+
+def _items(thing: Any, section: str) -> Iterator[str]:
+    text = (inspect.getdoc(thing) or "").partition(f"{section}:\n")[2].partition("\n\n")[0]
+    for name, meaning in re.findall(r"^ {4}([\w, ]+): (.*(?:\n {8}.*)*)", text, re.MULTILINE):
+        yield f"- `{name}`: {' '.join(meaning.split())}"

@@ -1,0 +1,193 @@
+"""The compiled and threaded routines, each against a slow and obvious one."""
+
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.svm import SVC
+
+from insdif_cli import InputError, learners
+from insdif_cli.learners import blend, insdif, ridge
+from insdif_cli.learners._boosting import stumps
+from insdif_cli.learners._core import threads
+from insdif_cli.learners._geometry import cholesky, groups
+from insdif_cli.learners._geometry.distances import Points, fill_symmetric
+from insdif_cli.learners._svm import symmetric
+from tests import literal
+from tests.helpers import problem
+
+pytestmark = pytest.mark.filterwarnings("ignore:BSVM predicts")
+seeds = st.integers(0, 10**6)
+
+
+@given(seeds, st.integers(1, 40), st.integers(1, 20), st.sampled_from([1, 3]))
+def test_panels_give_numpys_product_solution_and_inverse(seed, size, width, cores):
+    rng = np.random.default_rng(seed)
+    rows, targets = (
+        np.asfortranarray(rng.normal(size=(size, width))),
+        rng.normal(size=(size, width)),
+    )
+    expected, matrix = rows @ rows.T + np.eye(size), np.eye(size, order="F")
+    with pytest.MonkeyPatch.context() as patch, threads.using(cores):
+        patch.setattr(cholesky, "_panels", lambda count, _=0: cholesky.row_blocks(count, 1, 6))
+        cholesky.add_products(matrix, rows)
+        np.testing.assert_allclose(np.tril(matrix), np.tril(expected), atol=1e-12)
+        assert cholesky.factorise(matrix)
+        inverse = np.linalg.inv(expected)
+        np.testing.assert_allclose(cholesky.solve(matrix, targets), inverse @ targets, atol=1e-9)
+        np.testing.assert_allclose(cholesky.inverse_diagonal(matrix), inverse.diagonal())
+        assert not cholesky.factorise(np.asfortranarray(expected - 1e3 * np.eye(size)))
+
+
+@given(seeds, st.integers(1, 30), st.integers(1, 20))
+def test_the_symmetric_product_equals_the_plain_one(seed, size, width):
+    rng = np.random.default_rng(seed)
+    half, columns = rng.normal(size=(size, size)), rng.normal(size=(size, width))
+    kernel = half + half.T
+    np.testing.assert_allclose(symmetric.product(kernel, columns), kernel @ columns, atol=1e-12)
+
+
+@given(seeds, st.sampled_from([np.asarray, sparse.csr_matrix]), st.sampled_from([30, 1 << 18]))
+def test_sums_within_groups_equal_those_of_all_distances(seed, form, cache):
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([1, 2, 3, 5, 8, 9, 20, 270], rng.integers(1, 9))
+    X, members = problem(sizes.sum(), d=5, density=0.5)[0], rng.permutation(sizes.sum())
+    expected = [cdist(X[own], X[own]).sum(axis=1) for own in np.split(members, sizes.cumsum()[:-1])]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(groups, "_CACHE_CELLS", cache)
+        found = groups.sums_within_groups(Points(form(X)), members, sizes.cumsum() - sizes)
+    np.testing.assert_allclose(found, np.concatenate(expected), rtol=1e-10)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+def test_a_symmetric_matrix_is_filled_on_both_sides(form):
+    X, matrix = problem(600, density=0.5)[0], np.empty((600, 600))
+    fill_symmetric(matrix, Points(form(X)), Points.distances, mirror=True)
+    np.testing.assert_allclose(matrix, cdist(X, X), atol=1e-10)
+
+
+@given(seeds, st.integers(8, 90), st.sampled_from([0.01, 1, 30]), st.sampled_from([0, 6]))
+def test_bsvm_reaches_libsvms_optimum(seed, n, C, decimals):
+    X, Y = problem(n, q=1, seed=seed)
+    X, Y[:2, 0] = X.round(decimals), [True, False]
+    ours = learners.BSVM(C, tol=1e-7).fit(X, Y)
+    theirs = SVC(kernel="linear", C=C, tol=1e-7).fit(X, Y[:, 0])
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=2e-3)
+    np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=2e-3)
+
+
+@pytest.mark.parametrize("scale", [2.0**-100, 2.0**100])
+def test_bsvm_takes_features_beyond_single_precision(scale):
+    X, Y = problem()
+    scores = [learners.BSVM().fit(s * X, Y).decision_function(s * X) for s in (scale, 1)]
+    np.testing.assert_allclose(*scores)
+
+
+def test_the_stump_search_does_not_depend_on_its_work_space(monkeypatch):
+    X, Y = problem(150, d=12, q=19, density=0.6)
+    monkeypatch.setattr(stumps, "_RUNS", 1)
+    _, expected = literal.boost(X, Y, 3, 0.5 / Y.size, alternating=False)
+    scores = learners.BoosTexter(rounds=3).fit(X, Y).decision_function(X)
+    np.testing.assert_allclose(scores, expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_insdif_is_the_same_without_its_table_of_distances(decimals, monkeypatch):
+    X, Y = problem(400, d=3)
+    X = X.round(decimals)
+    kept = learners.InsDif(random_state=0).fit(X, Y)
+    monkeypatch.setattr(insdif, "_MOST_KEPT", 0)
+    anew = learners.InsDif(random_state=0).fit(X, Y)
+    assert (kept.medoid_indices_ == anew.medoid_indices_).all()
+    np.testing.assert_allclose(kept.weights_, anew.weights_, atol=1e-7)
+
+
+def test_ridge_takes_equal_centres_and_samples_on_them(monkeypatch):
+    X, Y = problem(200, d=2)
+    X = X.round()  # far fewer distinct rows than centres, so nothing is approximated
+    few = learners.KernelRidge([0.3], max_centres=150, random_state=0).fit(X, Y)
+    centres = np.unique(few.centre_rows_ + few.centre_, axis=0)
+    expected = literal.ridge(X, Y, X, 0.3, bandwidth=few.bandwidth_, centres=centres)
+    np.testing.assert_allclose(few.decision_function(X), expected, atol=1e-6)
+    monkeypatch.setattr(ridge, "_SAMPLE", 50)
+    sampled = learners.KernelRidge([0.3], max_centres=150, solver="sampled", random_state=0)
+    np.testing.assert_allclose(sampled.fit(X, Y)._held_out, few._held_out)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        learners.InsDif(0.5, random_state=0),
+        learners.KernelRidge([0.1]),
+        learners.KernelRidge([0.1], max_centres=600, random_state=0),
+        learners.Forest(10, n_components=2, random_state=0),
+        learners.Blend(random_state=0),
+        learners.MLkNN(),
+        learners.BSVM(),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("sizes", [{"d": 4}, {"d": 500, "density": 0.01}], ids=["dense", "sparse"])
+def test_the_number_of_threads_changes_no_digit(model, sizes):
+    X, Y = problem(1100, q=3, **sizes)
+    alone = model.fit(X, Y).decision_function(X)
+    with threads.using(3):
+        assert (model.fit(X, Y).decision_function(X) == alone).all()
+
+
+def test_threads_share_the_work_in_order_and_pass_on_an_error():
+    both = threading.Barrier(2, timeout=60)
+    with threads.using(2):
+        assert list(threads.mapped(lambda n: (both.wait(), n)[1], range(20))) == list(range(20))
+        assert list(threads.mapped(lambda _: threads.count(), "ab")) == [1, 1]
+        with pytest.raises(ZeroDivisionError):
+            threads.for_each(lambda n: 1 / n, range(-9, 9))
+
+
+@pytest.mark.parametrize(
+    ("model", "limit"),
+    [
+        (learners.ClassifierChain(), 5000),
+        (learners.EnsembleOfChains(), 5000),
+        (learners.CNMF(), 5000),
+        (learners.RankSVM(), 5000),
+        (learners.RankSVM(solver="frank-wolfe"), 500),
+        (learners.InsDif(distance="average"), 500),
+    ],
+    ids=repr,
+)
+def test_a_quadratic_learner_refuses_too_many_labels(model, limit):
+    with pytest.raises(InputError, match=f"at most {limit:,} labels, not {limit + 1:,}"):
+        model.fit(*problem(10, q=limit + 1))
+
+
+def test_a_forest_on_a_share_of_the_examples_holds_out_the_rest():
+    X, Y = problem(200)
+    model = learners.Forest(1, max_samples=0.1, random_state=0).fit(X, Y)
+    drawn = np.unique(model.leaf_rows_.indices)
+    assert 15 <= len(drawn) <= 20
+    rest = np.setdiff1d(np.arange(200), drawn)
+    np.testing.assert_allclose(model._held_out[rest], model.decision_function(X[rest]))
+
+
+def test_blends_second_stage_is_half_of_its_score_and_sets_no_cut(monkeypatch):
+    X, Y = problem(300, d=40, q=12, density=0.1)
+    monkeypatch.setattr(blend, "_AXES", 5)
+    monkeypatch.setattr(blend, "_WIDE", 39)
+    both = learners.Blend(random_state=0).fit(X[:200], Y[:200])
+    monkeypatch.setattr(learners.Blend, "_fit_second_stage", lambda *_: None)
+    first = learners.Blend(random_state=0).fit(X[:200], Y[:200])
+    assert both.weights_.tolist() == [*first.weights_ / 2, 0.5]
+    assert (both._held_out == first._held_out).all()
+
+    held_out, scores = (s.clip(0) for s in (first._held_out, first.decision_function(X[200:])))
+    axes = np.linalg.svd(held_out - held_out.mean(axis=0))[2][:5].T
+    second = learners.KernelRidge(blend._PENALTIES).fit(held_out @ axes, Y[:200])
+    expected = (
+        first.decision_function(X[200:]) / 2 + (second.decision_function(scores @ axes) + 1) / 4
+    )
+    np.testing.assert_allclose(both.decision_function(X[200:]), expected, atol=1e-4)
