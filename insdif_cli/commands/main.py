@@ -10,11 +10,13 @@ import click
 from insdif_cli import __version__
 from insdif_cli.commands.compare import compare
 from insdif_cli.commands.data import data
+from insdif_cli.commands.evaluate import evaluate
 from insdif_cli.commands.learners import learners
-from insdif_cli.commands.model import evaluate, predict, train
+from insdif_cli.commands.predict import predict
 from insdif_cli.commands.prune import prune
 from insdif_cli.commands.run import run
 from insdif_cli.commands.splits import splits
+from insdif_cli.commands.train import train
 from insdif_cli.errors import InputError, InsdifError
 
 _INTERRUPTED = 130

@@ -45,8 +45,8 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
             write_text(label_file, mulan.label_document(data.label_names))
         if _contents(load(path, None, ReadOptions())) != _contents(data):
             raise InputError(
-                f"{format_.title} cannot hold these column names as they are, so {path} was not "
-                "written. LibSVM can hold any name."
+                f"As {format_.title}, a column would read back under another name, or be dropped as "
+                f"an identifier, so {path} was not written. LibSVM can hold any column."
             )
     except BaseException:
         for each in written:
