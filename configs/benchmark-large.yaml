@@ -12,13 +12,13 @@ metrics: [average_precision, ranking_loss, hamming_loss, micro_f1, macro_f1]
 learners:
   prior:
   insdif: {skip: [imdb]}
-  mlknn: {skip: [imdb]}
+  mlknn:
   bsvm: {skip: [imdb]}
   ridge: {skip: [imdb]}
   br:
   cc:
   ecc:
-  rakel: {skip: [imdb]}
-  lift: {skip: [imdb]}
+  rakel: {skip: [delicious, imdb]}
+  lift: {skip: [delicious, tmc2007-500, ohsumed, imdb]}
   forest: {skip: [imdb]}
   blend: {skip: [imdb]}

@@ -70,7 +70,7 @@ def _bibtex_f1() -> Iterator[Block]:
     )
     place = "bibtex", "blend"
     yield Paragraph(
-        f"Its micro F1 on bibtex is {cut.sort_index()[place].item():.3f} with that threshold, "
+        f"Its micro F1 on bibtex is {cut.sort_index()[place].item():.3f} with a threshold for it, "
         f"and {own.sort_index()[place].item():.3f} with its own cut."
     )
 

@@ -45,7 +45,7 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
             write_text(label_file, mulan.label_document(data.label_names))
         if _contents(load(path, None, ReadOptions())) != _contents(data):
             raise InputError(
-                f"As {format_.title}, a column would read back under another name, or be dropped as "
+                f"As {format_.title}, a column would read back renamed, or be dropped as "
                 f"an identifier, so {path} was not written. LibSVM can hold any column."
             )
     except BaseException:

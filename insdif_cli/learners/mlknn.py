@@ -8,7 +8,8 @@ from insdif_cli.learners._core.parameters import (
     Count,
     Positive,
 )
-from insdif_cli.learners._geometry.distances import Points, centre_of, centred, neighbours
+from insdif_cli.learners._geometry.distances import Points, centre_of, centred
+from insdif_cli.learners._geometry.neighbours import neighbours
 from insdif_cli.learners.base import Classifier, Probabilistic
 
 

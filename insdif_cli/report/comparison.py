@@ -139,9 +139,10 @@ def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
                     new = rows[~rows.index.isin(columns[name].index)]
                     columns[name] = pd.concat([columns[name], new])
                     break
-    if columns:
-        joined.results = pd.concat(r.assign(learner=n) for n, r in columns.items()).reset_index()
-    return joined
+    if not columns:
+        return joined
+    joined.results = pd.concat(r.assign(learner=n) for n, r in columns.items()).reset_index()
+    return joined.only([*joined.datasets], [*joined.methods])  # a set may have no finished column
 
 
 def _names(name: str, folder: Path) -> list[str]:

@@ -215,3 +215,10 @@ def test_a_learner_may_skip_a_data_set(insdif):
         "Did you mean 'yeast'"
         in insdif("run", config(datasets=sets, learners=learners), code=2).stderr
     )
+
+
+def test_a_failure_is_reported_where_it_leaves_a_data_set_with_no_column(insdif):
+    sets = [{"path": "data.csv", "label_count": 4, "name": name} for name in ("one", "two")]
+    learners = {"prior": {"skip": ["two"]}, "insdif": {"params": {"n_medoids": 999}}}
+    result = insdif("run", config(datasets=sets, learners=learners), code=1)
+    assert "n_medoids is 999" in result.stderr and "prior" in result.stdout

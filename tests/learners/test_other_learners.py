@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.distance import pdist
+from scipy import sparse
+from scipy.spatial.distance import cdist, pdist
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -12,7 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from insdif_cli import load_dataset
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.learners import CNMF, KernelRidge, MLkNN, Prior
-from insdif_cli.learners._geometry.distances import Points, neighbours
+from insdif_cli.learners._geometry.distances import Points
+from insdif_cli.learners._geometry.neighbours import neighbours
 from insdif_cli.metrics.definition import DEFAULT, measure
 from insdif_cli.report.paper.published import paper_tables
 from tests import literal
@@ -64,6 +66,16 @@ def test_neighbours_equal_a_sort_even_with_ties(seed, n, k, levels):
     for i in range(min(n, 10)):
         expected = literal.nearest_rows(X[i], X, [j for j in range(n) if j != i], k)
         assert sorted(chosen[i].indices) == sorted(expected)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("scale", [1e-100, 1, 1e100])
+def test_neighbours_are_exact_where_single_precision_cannot_tell_them_apart(form, scale):
+    X = problem(300, d=11)[0]
+    X[:150] = 1e-6 * X[:150] + 5
+    chosen = neighbours(Points(form(scale * X)), Points(form(scale * X)), 4)
+    expected = np.sort(cdist(X, X).argsort(axis=1)[:, :4])
+    assert (chosen.sorted_indices().indices.reshape(-1, 4) == expected).all()
 
 
 @pytest.mark.parametrize("decimals", [0, 6])

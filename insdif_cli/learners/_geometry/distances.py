@@ -1,4 +1,4 @@
-"""Euclidean distances and nearest neighbours by matrix products, a block of rows at a time."""
+"""Euclidean distances by matrix products, a block of rows at a time."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -12,7 +12,7 @@ from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_bl
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._geometry.scans import first_least, from_products, least_columns, marked
+from insdif_cli.learners._geometry.scans import first_least, from_products, marked
 
 # Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
 TIE = 1e-9
@@ -132,30 +132,6 @@ def nearest(
     blocks = row_blocks(len(examples), max(len(targets), 64), _CACHE_CELLS, least=128)
     threads.for_each(search, blocks)
     return choices, reach
-
-
-def neighbours(
-    points: Points, targets: Points, count: int, own: Indices | None = None
-) -> sparse.csr_matrix:
-    """A 0/1 matrix, points x targets, of each point's `count` nearest. The first wins a tie.
-
-    `own[i]` is the target that is point i itself, or -1. It is never chosen. A row has fewer than
-    `count` where there are too few targets.
-    """
-    count = min(count, len(targets))
-
-    def search(block: slice) -> Indices:
-        squared = points[block].squared_distances(targets)
-        if own is not None:
-            rows = np.flatnonzero(own[block] >= 0)
-            squared[rows, own[block][rows]] = np.inf
-        return least_columns(squared, count, 2 * TIE)
-
-    blocks = row_blocks(len(points), len(targets), min(256 * len(targets), 1 << 22), least=64)
-    columns = np.vstack(list(threads.mapped(search, blocks)))
-    found = columns >= 0
-    ends = np.append(0, found.sum(axis=1).cumsum())
-    return sparse.csr_matrix((np.ones(ends[-1]), columns[found], ends), (len(points), len(targets)))
 
 
 def _row_length(rows: Matrix) -> int:

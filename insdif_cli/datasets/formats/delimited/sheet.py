@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from insdif_cli.arrays import row_blocks
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import numbered
 from insdif_cli.datasets.formats.delimited.header import (
@@ -79,10 +80,13 @@ class Sheet:
         edges = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)[first_line - 1 :]
         if not len(edges) or content.find(b'"', edges[0]) >= 0:
             return None
-        marks = np.flatnonzero(codes == mark)
-        counts = np.diff(marks.searchsorted(edges), append=len(marks))
+        counts, ends = np.empty(len(edges), np.intp), np.append(edges, len(codes))
+        for rows in row_blocks(len(edges), len(codes) // len(edges), cells=1 << 18):  # in cache
+            own = ends[rows.start : rows.stop + 1]
+            marks = np.flatnonzero(codes[own[0] : own[-1]] == mark)
+            counts[rows] = np.diff(marks.searchsorted(own - own[0]))
         may_be_empty = np.isin(codes[edges], [mark, *b" \t\n"]).any()
-        is_long = np.diff(edges, append=len(codes)).max() > limits.MAX_LINE
+        is_long = np.diff(ends).max() > limits.MAX_LINE
         if may_be_empty or is_long or (counts != len(self.names) - 1).any():
             return None
         (body := io.BytesIO(content)).seek(edges[0])
