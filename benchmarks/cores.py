@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.data import like_yeast
 from benchmarks.measure import INSDIF, Row, at_least, command, seconds
 from insdif_cli import read_run
+from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import recorded
 
 _EXAMPLES = {"insdif": 45_000, "ridge": 20_000, "forest": 15_000, "blend": 10_000}
@@ -17,6 +18,7 @@ _EXAMPLES = {"insdif": 45_000, "ridge": 20_000, "forest": 15_000, "blend": 10_00
 
 def rows() -> Iterator[Row]:
     for learner, count in _EXAMPLES.items():
+        learner_class(learner)().fit(*like_yeast(100))  # compiles, if nothing has yet
         with tempfile.TemporaryDirectory() as folder:
             np.savez(Path(folder, "data.npz"), **like_yeast(count)._asdict())
             evaluation = {"kind": "holdout", "test_share": 0.1}

@@ -2,6 +2,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC
@@ -62,7 +63,7 @@ class BSVM(Classifier):
         points = Points(features)
         # A power of two, which changes no digit, keeps the products within single precision.
         scale = 2.0 ** -np.frexp(points.squared_norms.max())[1]
-        gram = np.zeros((len(points), smo.padded(len(points))), np.float32)
+        gram: Any = np.zeros((len(points), smo.padded(len(points))), np.float32)
         fill_symmetric(gram, points, lambda a, b: scale * a.products(b), mirror=True)
 
         def solve(is_on: Bools) -> tuple[Floats, float]:

@@ -118,7 +118,8 @@ class Forest(Probabilistic, Classifier):
         def descend(rows: slice) -> Indices:
             return _descend(np.ascontiguousarray(dense(inputs[rows])), self.roots_, *nodes)
 
-        return np.vstack(list(threads.mapped(descend, row_blocks(*inputs.shape, least=256))))
+        blocks = row_blocks(inputs.shape[0], inputs.shape[1], least=256)
+        return np.vstack(list(threads.mapped(descend, blocks)))
 
     def _mean_of(self, leaves: Indices, counts: Bools) -> Floats:
         """Each example's mean label frequencies, over the trees that count for it."""

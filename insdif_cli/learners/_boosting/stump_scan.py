@@ -10,6 +10,7 @@ scan is bound by how many of them the nearest cache holds.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._boosting.weights import Coarse, Rows, sums_over
@@ -146,7 +147,7 @@ def _rough_z(
     units: Floats,
     sums: Coarse,
     run: int,
-    terms: Floats,
+    terms: NDArray[np.float32],
 ) -> None:
     """Store the terms of z / 2 for each threshold of a run."""
     chunks, zero = len(coarse), broadcast(np.int32(0))

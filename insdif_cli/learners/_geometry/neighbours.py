@@ -62,12 +62,12 @@ def neighbours(
     return sparse.csr_matrix((np.ones(pairs.shape[1]), pairs), (len(points), len(targets)))
 
 
-def _widened(points: Points, scale: float, is_left: bool) -> Floats:
+def _widened(points: Points, scale: float, is_left: bool) -> Any:
     """With two more columns, so that the product of a left and a right is squared distances."""
     result = np.ones((len(points), points.rows.shape[1] + 2), np.float32)
     np.multiply(dense(points.rows), scale if is_left else -2 * scale, out=result[:, :-2])
     result[:, -1 if is_left else -2] = scale * (scale * points.squared_norms)
-    return result  # type: ignore[return-value]
+    return result
 
 
 @inlined
@@ -130,5 +130,5 @@ def _least(values: Floats, ends: Indices, count: int) -> Bools:
             room -= value < floor
         for at in range(ends[run], ends[run + 1]):
             is_tied = floor <= values[at] <= ceiling and room > 0
-            chosen[at], room = values[at] < floor or is_tied, room - is_tied
+            chosen[at], room = values[at] < floor or is_tied, room - int(is_tied)
     return chosen

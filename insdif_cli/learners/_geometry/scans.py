@@ -57,8 +57,8 @@ def first_least(values: Floats, tie: float) -> tuple[Indices, Floats]:
     """In each row, the first column within a relative `tie` of the least value, and that value."""
     columns, found = np.empty(len(values), np.intp), np.empty(len(values))
     for at in range(len(values)):
-        row, column = values[at], np.intp(0)
-        found[at] = least_of(row, column, len(row))
+        row, column = values[at], 0
+        found[at] = least_of(row, 0, len(row))
         ceiling = found[at] * (1 + tie)
         while column + STRETCH < len(row) and least_of(row, column, column + STRETCH) > ceiling:
             column += STRETCH

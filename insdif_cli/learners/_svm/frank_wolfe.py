@@ -48,7 +48,8 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     inside = (alpha >= _OFF_BOUND) & (limits - alpha >= _OFF_BOUND)
     ends = true[inside], false[inside]
     normal = laplacian(*ends, np.ones(inside.sum()), n_labels)
-    biases = np.linalg.lstsq(normal, outflow(*ends, -gradient[inside], n_labels), rcond=1e-12)[0]
+    pulls = outflow(*ends, -gradient[inside], n_labels)
+    biases = np.linalg.lstsq(normal, pulls, rcond=1e-12)[0].astype(float)
     primal = alpha.sum() - beta @ scores / 2 - slope  # -slope is the gap, at the best biases
     gap = float(-slope / primal) if primal > 0 else 0.0
     return Solution(beta.reshape(labels.shape), biases, scores.reshape(labels.shape), gap, rounds)
