@@ -126,8 +126,8 @@ def _least(values: Floats, ends: Indices, count: int) -> Bools:
     for run in range(len(ends) - 1):
         edge, room = _greatest_of_least(values[ends[run] : ends[run + 1]], rising), count
         floor, ceiling = edge * (1 - 2 * TIE), edge * (1 + 2 * TIE)
-        for value in rising:
-            room -= value < floor
+        for place in range(count):
+            room -= int(rising[place] < floor)
         for at in range(ends[run], ends[run + 1]):
             is_tied = floor <= values[at] <= ceiling and room > 0
             chosen[at], room = values[at] < floor or is_tied, room - int(is_tied)
