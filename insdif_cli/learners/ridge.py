@@ -141,7 +141,8 @@ class KernelRidge(Classifier):
         return self.solver in ("sampled", "cholesky") and n_train > _SAMPLE
 
     def _memory(self, n_train: int) -> float:
-        matrices = 4 if n_train > self.max_centres else 0.6 if self._is_sampled(n_train) else 2
+        """With room to spare for the blocks and the threads."""
+        matrices = 4 if n_train > self.max_centres else 0.7 if self._is_sampled(n_train) else 3
         return 8 * matrices * min(n_train, self.max_centres) ** 2
 
     def _cost(self, size: Size) -> Cost:

@@ -118,7 +118,7 @@ def test_a_model_of_text_alone_takes_a_list(insdif):
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
 def test_predict_keeps_columns_as_written(insdif, trained, suffix, monkeypatch):
     monkeypatch.setattr(
-        "insdif_cli.experiment.training.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)]
+        "insdif_cli.experiment.applying.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)]
     )
     new = posts(5, 1).drop(columns="tags").assign(id=["007", "1.50", "NA", "=1+1", "-5"])
     new.to_csv("new.csv", index=False)
