@@ -205,6 +205,5 @@ def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[st
     jobs.sort(key=lambda job: -job.cost.seconds)
     # But first one trial of each learner, so that on a first run no two workers compile the same.
     firsts = {job.warm_up: job.key for job in reversed(jobs)}
-    return sorted(
-        jobs, key=lambda job: not job.is_foreign and firsts[job.warm_up] != job.key
-    ), examples
+    jobs.sort(key=lambda job: not job.is_foreign and firsts[job.warm_up] != job.key)
+    return jobs, examples

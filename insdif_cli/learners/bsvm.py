@@ -65,9 +65,9 @@ class BSVM(Classifier):
         scale = 2.0 ** -np.frexp(points.squared_norms.max())[1]
         gram: Any = np.zeros((len(points), smo.padded(len(points))), np.float32)
         fill_symmetric(gram, points, lambda a, b: scale * a.products(b), mirror=True)
+        diagonal = scale * points.squared_norms
 
         def solve(is_on: Bools) -> tuple[Floats, float]:
-            diagonal = scale * points.squared_norms
             duals, bias = smo.solve(gram, diagonal, is_on, self.C_ / scale, self.tol)
             return scale * duals, bias
 

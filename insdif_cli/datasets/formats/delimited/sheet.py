@@ -70,6 +70,7 @@ class Sheet:
         self._body, self.lines = self._plain_rows(first_line) or self._checked_rows(
             [row for row in every_row if row.line >= first_line], keeps_empty
         )
+        self._start = self._body.tell()
 
     def _plain_rows(self, first_line: int) -> tuple[io.BytesIO, list[int]] | None:
         """Where each line is a full row with no quote, none needs a look of its own."""
@@ -152,10 +153,11 @@ class Sheet:
 
     def frame(self, as_text: bool, text_columns: Iterable[int] = ()) -> pd.DataFrame:
         """The cells, in columns numbered from 0. Only an empty one is missing."""
-        start = self._body.tell()
+        has_spaces = self._body.getvalue().find(b" ", self._start) >= 0
 
         def parsed(in_chunks: bool) -> pd.DataFrame:
-            frame = pd.read_csv(
+            self._body.seek(self._start)
+            return pd.read_csv(
                 self._body,
                 sep=self.separator,
                 names=range(len(self.names)),
@@ -164,18 +166,15 @@ class Sheet:
                 dtype=object if as_text else dict.fromkeys(text_columns, object),
                 keep_default_na=False,
                 na_values=[""],
-                skipinitialspace=self._body.getvalue().find(b" ", start) >= 0,
+                skipinitialspace=has_spaces,
                 skip_blank_lines=False,
                 low_memory=in_chunks,
             )
-            self._body.seek(start)
-            return frame
 
         with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
             try:
                 return parsed(in_chunks=True)  # a quarter faster
             except pd.errors.DtypeWarning:  # the chunks took a column for different types
-                self._body.seek(start)
                 return parsed(in_chunks=False)
 
     def _cells(self, lines: Iterable[str], strict: bool = False) -> list[str]:
