@@ -1,5 +1,6 @@
 import warnings
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,7 +20,7 @@ from insdif_cli.learners._core.parameters import (
 from insdif_cli.learners._geometry.distances import Points, fill_symmetric
 from insdif_cli.learners._svm import coordinate, frank_wolfe
 from insdif_cli.learners._svm.solution import Solution
-from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.base import Classifier, sparse_if_thin
 
 _ADVICE = "Give the rows unit length with `scale: l2`"
 
@@ -59,6 +60,8 @@ class RankSVM(Classifier):
     tol: Positive = 1e-2
     max_iter: Count = 1000
     random_state: Seed = None
+
+    _form = staticmethod(partial(sparse_if_thin, share=0.1))  # the kernel is its only product
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = len(labels)

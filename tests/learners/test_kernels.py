@@ -16,7 +16,8 @@ from insdif_cli.learners._boosting import stumps
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._geometry import cholesky, groups
 from insdif_cli.learners._geometry.distances import Points, fill_symmetric
-from insdif_cli.learners._svm import symmetric
+from insdif_cli.learners._svm import frank_wolfe
+from insdif_cli.learners._svm.circulation import outflow
 from tests import literal
 from tests.helpers import problem
 
@@ -44,11 +45,13 @@ def test_panels_give_numpys_product_solution_and_inverse(seed, size, width, core
 
 
 @given(seeds, st.integers(1, 30), st.integers(1, 20))
-def test_the_symmetric_product_equals_the_plain_one(seed, size, width):
+def test_a_vertexs_scores_equal_the_plain_product(seed, size, width):
     rng = np.random.default_rng(seed)
-    half, columns = rng.normal(size=(size, size)), rng.normal(size=(size, width))
-    kernel = half + half.T
-    np.testing.assert_allclose(symmetric.product(kernel, columns), kernel @ columns, atol=1e-12)
+    half, (gains, losses) = rng.normal(size=(size, size)), rng.integers(size * width, size=(2, 50))
+    kernel, vertex = half + half.T, rng.random(50) * (rng.random(50) < 0.3)
+    beta, scores = frank_wolfe._beta_and_scores(kernel, vertex, gains, losses, width)
+    np.testing.assert_allclose(beta, outflow(gains, losses, vertex, size * width), atol=1e-12)
+    np.testing.assert_allclose(scores, beta.reshape(width, size) @ kernel, atol=1e-12)
 
 
 @given(seeds, st.sampled_from([np.asarray, sparse.csr_matrix]), st.sampled_from([30, 1 << 18]))

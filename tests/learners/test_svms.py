@@ -103,7 +103,12 @@ def test_bsvm_warns_where_examples_may_have_no_label(recwarn):
         BSVM().fit(X, Y)
 
 
-@given(st.integers(0, 10**6), st.integers(2, 7), st.integers(1, 80), st.sampled_from([0, 1, 9]))
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([2, 3, 5, 8, 9, 19]),
+    st.integers(1, 80) | st.just(600),
+    st.sampled_from([0, 1, 9]),
+)
 def test_the_linear_program_reaches_linprogs_objective(seed, n_nodes, size, decimals):
     rng = np.random.default_rng(seed)
     tails = rng.integers(n_nodes - 1, size=size)  # nothing leaves the last node

@@ -14,13 +14,28 @@ STRETCH = 4 * LANES
 @inlined
 def least_of(row: Floats, start: int, stop: int) -> float:
     """`start` is a multiple of LANES."""
-    lanes, whole = broadcast(row[start]), stop // LANES
-    for vector in range(start // LANES, whole):
-        lanes = minimum(lanes, load(row, vector))
+    lanes, vector, whole = broadcast(row[start]), start // LANES, stop // LANES
+    while vector + 4 <= whole:  # four at a time, as each minimum must wait for the last
+        two = minimum(load(row, vector), load(row, vector + 1))
+        more = minimum(load(row, vector + 2), load(row, vector + 3))
+        lanes, vector = minimum(lanes, minimum(two, more)), vector + 4
+    for rest in range(vector, whole):
+        lanes = minimum(lanes, load(row, rest))
     found = least(lanes)
     for column in range(whole * LANES, stop):
         found = min(found, row[column])
     return found
+
+
+@inlined
+def first_at_most(row: Floats, ceiling: float) -> int:
+    """Or else the last column."""
+    column = 0
+    while column + STRETCH < len(row) and least_of(row, column, column + STRETCH) > ceiling:
+        column += STRETCH
+    while column < len(row) - 1 and row[column] > ceiling:
+        column += 1
+    return column
 
 
 @compiled
@@ -57,12 +72,6 @@ def first_least(values: Floats, tie: float) -> tuple[Indices, Floats]:
     """In each row, the first column within a relative `tie` of the least value, and that value."""
     columns, found = np.empty(len(values), np.intp), np.empty(len(values))
     for at in range(len(values)):
-        row, column = values[at], 0
-        found[at] = least_of(row, 0, len(row))
-        ceiling = found[at] * (1 + tie)
-        while column + STRETCH < len(row) and least_of(row, column, column + STRETCH) > ceiling:
-            column += STRETCH
-        while column < len(row) - 1 and row[column] > ceiling:
-            column += 1
-        columns[at] = column
+        found[at] = least_of(values[at], 0, values.shape[1])
+        columns[at] = first_at_most(values[at], found[at] * (1 + tie))
     return columns, found

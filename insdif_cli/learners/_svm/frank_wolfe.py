@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import fminbound
 
-from insdif_cli.arrays import Bools, Floats
+from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.costs import require_memory
-from insdif_cli.learners._svm import symmetric
 from insdif_cli.learners._svm.circulation import Circulation, laplacian, outflow
 from insdif_cli.learners._svm.solution import Solution
 
@@ -24,26 +24,27 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     example, true = labels.nonzero()
     which, false = (~labels[example]).nonzero()
     example, true = example[which], true[which]
-    gains, losses = example * n_labels + true, example * n_labels + false
+    gains, losses = true * len(labels) + example, false * len(labels) + example
     limits = C / pairs[example]
 
     program = Circulation(true, false, limits, n_labels)
-    alpha, beta, scores = np.zeros(len(limits)), np.zeros(labels.size), np.zeros(labels.size)
+    alpha, gradient = np.zeros(len(limits)), np.full(len(limits), -1.0)
+    beta, scores = np.zeros(labels.size), np.zeros(labels.size)  # labels x examples, flat
     for rounds in range(1, _ROUNDS + 1):
-        gradient = scores.take(gains) - scores.take(losses) - 1
-        move = (program.greatest() if rounds == 1 else program.cheapest(gradient)) - alpha
+        vertex = program.greatest() if rounds == 1 else program.cheapest(gradient)
+        move = vertex - alpha
         slope = gradient @ move
         if rounds == _ROUNDS:
             break
-        beta_move = outflow(gains, losses, move, labels.size)
-        score_move = symmetric.product(kernel, beta_move.reshape(labels.shape)).ravel()
+        own_beta, own_scores = _beta_and_scores(kernel, vertex, gains, losses, n_labels)
+        beta_move, score_move = own_beta.ravel() - beta, own_scores.ravel() - scores
         # Not the exact step, which is often far below this search's tolerance.
         step = fminbound(_change, 0, 1, (slope, beta_move @ score_move), xtol=_STEP_TOLERANCE)
         if step <= _LEAST_STEP or step * np.linalg.norm(move) <= _LEAST_MOVE:
             break
-        alpha += step * move
         beta += step * beta_move
         scores += step * score_move
+        _advance(alpha, gradient, move, step, scores, gains, losses)
 
     inside = (alpha >= _OFF_BOUND) & (limits - alpha >= _OFF_BOUND)
     ends = true[inside], false[inside]
@@ -52,8 +53,46 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     biases = np.linalg.lstsq(normal, pulls, rcond=1e-12)[0].astype(float)
     primal = alpha.sum() - beta @ scores / 2 - slope  # -slope is the gap, at the best biases
     gap = float(-slope / primal) if primal > 0 else 0.0
-    return Solution(beta.reshape(labels.shape), biases, scores.reshape(labels.shape), gap, rounds)
+    return Solution(
+        beta.reshape(n_labels, -1).T, biases, scores.reshape(n_labels, -1).T, gap, rounds
+    )
 
 
 def _change(step: float, slope: float, curvature: float) -> float:
     return step * (slope + step * curvature / 2)
+
+
+@compiled
+def _beta_and_scores(
+    kernel: Floats, vertex: Floats, gains: Indices, losses: Indices, n_labels: int
+) -> tuple[Floats, Floats]:
+    """A vertex is nearly all zeros, so most of the kernel is never read."""
+    count = len(kernel)
+    flat, scores = np.zeros(n_labels * count), np.zeros((n_labels, count))
+    for variable, flow in enumerate(vertex):
+        if flow != 0:
+            flat[gains[variable]] += flow
+            flat[losses[variable]] -= flow
+    for example in range(count):
+        row = kernel[example]
+        for label in range(n_labels):
+            own, weight = scores[label], flat[label * count + example]
+            if weight != 0:
+                for other in range(count):
+                    own[other] += weight * row[other]
+    return flat, scores
+
+
+@compiled
+def _advance(
+    alpha: Floats,
+    gradient: Floats,
+    move: Floats,
+    step: float,
+    scores: Floats,
+    gains: Indices,
+    losses: Indices,
+) -> None:
+    for at in range(len(alpha)):
+        alpha[at] += step * move[at]
+        gradient[at] = scores[np.uintp(gains[at])] - scores[np.uintp(losses[at])] - 1
