@@ -19,11 +19,22 @@ def dense(matrix: Any) -> NDArray[Any]:
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
 
 
+def as_csr(matrix: Matrix) -> sparse.csr_matrix:
+    """Several times quicker for a dense matrix than SciPy, which goes by way of coordinates."""
+    if sparse.issparse(matrix):
+        return sparse.csr_matrix(matrix)
+    (count, width), values = matrix.shape, matrix.ravel()
+    places = np.flatnonzero(values != 0)
+    ends = places.searchsorted(width * np.arange(count + 1))
+    columns = places - np.repeat(width * np.arange(count), np.diff(ends))
+    return sparse.csr_matrix((values[places], columns, ends), matrix.shape)
+
+
 def in_form_of(model: Matrix, matrix: Matrix) -> Matrix:
     """`matrix` as dense or CSR, whichever `model` is."""
     if sparse.issparse(model) == sparse.issparse(matrix):
         return matrix
-    return sparse.csr_matrix(matrix) if sparse.issparse(model) else dense(matrix)
+    return as_csr(matrix) if sparse.issparse(model) else dense(matrix)
 
 
 def canonical_csr(matrix: Any) -> sparse.csr_matrix:

@@ -1,3 +1,4 @@
+import gc
 import shlex
 import sys
 from pathlib import Path
@@ -56,6 +57,7 @@ def run(
 
     Finished trials are kept, so the same command resumes an interrupted run.
     """
+    gc.set_threshold(100_000)  # most of what this process makes is libraries, and no garbage
     from insdif_cli import api
     from insdif_cli.report.work import list_work
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +47,8 @@ class File:
         import chardet
 
         content = self.content
-        guess = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
-        encoding = self.encoding or guess["encoding"] or "utf-8"
+        guess = partial(chardet.detect, max_bytes=len(content), include_encodings=_ENCODINGS)
+        encoding = self.encoding or guess(content)["encoding"] or "utf-8"
         try:
             text = content.decode(encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:

@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from insdif_cli import metrics
-from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, canonical_csr, dense
+from insdif_cli.arrays import Bools, Floats, Matrix, as_csr, as_labels, canonical_csr, dense
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.costs import Cost, Size, unknown_cost
 from insdif_cli.learners._core.parameters import check_values
@@ -171,10 +171,10 @@ def sparse_if_thin(features: Matrix, share: float = 0.25) -> Matrix:
     """Dense or CSR by the share of non-zeros, so that the form of the input changes no digit."""
     if sparse.issparse(features):
         features = canonical_csr(features)
-    nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features)
+    nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features != 0)
     if nonzeros >= share * features.shape[0] * features.shape[1]:
         return np.ascontiguousarray(dense(features))
-    return sparse.csr_matrix(features)
+    return as_csr(features)
 
 
 def _working_form(features: Matrix) -> Matrix:

@@ -1,7 +1,11 @@
 """What every worker would load, loaded once by the server that they are forked from."""
 
-from numba.core.registry import cpu_target
+import gc
+from importlib import import_module
 
-from insdif_cli.experiment.workers import tasks  # noqa: F401
-
-cpu_target.target_context.refresh()  # a third of a second, before Numba's first call
+gc.disable()  # importing leaves no garbage, and looking for it would add a fifth
+import_module("insdif_cli.experiment.workers.tasks")
+# A third of a second, before Numba's first call.
+import_module("numba.core.registry").cpu_target.target_context.refresh()
+gc.freeze()  # so that no worker's collector copies these pages
+gc.enable()

@@ -23,12 +23,13 @@ from insdif_cli.learners._core.lanes import (
     load,
     maximum,
     minimum,
+    multiply_add,
     sqrt,
     store,
     total,
 )
 
-RUN = 16  # thresholds that one bound covers
+RUN = 16  # the fewest thresholds that one bound covers
 _TIE = 1e-12  # values this close are equal, and the earliest test wins
 
 
@@ -48,32 +49,44 @@ def least_z(
     """The least z(left) + z(right) + weight(outside) below `to_beat`, with its tail and entry. The
     tail is -1 if there is none.
 
-    `sums` and `bounds` are work space: (p, m) before each run, and each run's bound.
+    `sums` and `bounds` are work space, for each chunk of labels and each run: (p, m) before the
+    run, and its bound over that chunk and the later ones.
     """
     chunks, n_tails = len(weights), len(starts) - 1
     totals, coarse_totals = sums_over(weights, members), sums_over(coarse, members)
     outside = 1 - totals.sum() if len(members) < weights.shape[1] else 0.0
     best, best_tail, best_entry = (to_beat - outside) / 2, -1, -1
     safe = 1 - 1e-7 * (chunks + 12)  # takes off the most that single precision can add
-    rough, passed = np.empty((RUN, LANES), np.float32), np.empty_like(totals)
-    last = 0
+    rough, passed = np.empty((4 * RUN, LANES), np.float32), np.empty_like(totals)
+    last, room = 0, bounds.shape[1]
     while last < n_tails and best > 0:
         # As many tails as there is room for, a chunk of labels at a time, which keeps it in cache.
-        first, runs = last, 0
-        while last < n_tails and runs + _runs(starts[last], starts[last + 1]) <= len(bounds):
-            runs, last = runs + _runs(starts[last], starts[last + 1]), last + 1
-        for chunk in range(chunks):
+        first = last
+        while last < n_tails and (starts[last + 1] - starts[first]) // RUN + last - first < room:
+            last += 1
+        for chunk in range(chunks - 1, -1, -1):
             own = starts[first : last + 1]
             _bound_runs(rows, own, coarse, coarse_totals, units, chunk, sums, bounds)
 
         run = -1
         for tail in range(first, last):
-            reached, end = starts[tail], starts[tail + 1]
-            for begin in range(starts[tail], end, RUN):
-                run, stop = run + 1, min(begin + RUN, end)
-                if total(load(bounds, run)) * safe > best + _TIE:
+            reached = stop = starts[tail]
+            end, length = starts[tail + 1], _run_length(starts[tail + 1] - starts[tail])
+            while stop < end:
+                run, begin, stop = run + 1, stop, min(stop + length, end)
+                ceiling = (best + _TIE) / safe
+                if total(load(bounds, run)) > ceiling or not _rough_z(
+                    rows[begin:stop],
+                    coarse,
+                    coarse_totals,
+                    units,
+                    sums,
+                    bounds,
+                    run,
+                    ceiling,
+                    rough,
+                ):
                     continue
-                _rough_z(rows, begin, stop, coarse, coarse_totals, units, sums, run, rough)
                 for entry in range(begin, stop):
                     if total(load(rough, entry - begin)) * safe > best + _TIE or not cuts[entry]:
                         continue
@@ -88,8 +101,9 @@ def least_z(
 
 
 @inlined
-def _runs(begin: int, end: int) -> int:
-    return (end - begin + RUN - 1) // RUN
+def _run_length(tail_length: int) -> int:
+    """The more examples lie on each side of a run, the less its length loosens its bound."""
+    return RUN if tail_length < 3000 else 2 * RUN if tail_length < 9000 else 4 * RUN
 
 
 @inlined
@@ -108,59 +122,67 @@ def _bound_runs(
     sums: Coarse,
     bounds: Floats,
 ) -> None:
-    """z is concave in (p, m), so over a run no label's term falls below its four corners."""
+    """With p = P sin(a)^2 and m = M sin(b)^2, a label's term is sqrt(P M) cos(a - b). So over a run
+    it is least where one of them has had all its rise, and the other none."""
     zero, unit, own = broadcast(np.int32(0)), load(units, chunk), coarse[chunk]
     all_p, all_m = load(totals, chunk), load(totals, len(coarse) + chunk)
-    root_p, root_m, run, place = _root(all_p), _root(all_m), 0, 2 * chunk * len(bounds)
+    root_p, root_m, run, room = _root(all_p), _root(all_m), 0, bounds.shape[1]
     for tail in range(len(starts) - 1):
         p = net = zero
         p0, m0, rest_p0, rest_m0 = as_single(zero), as_single(zero), root_p, root_m
-        end = starts[tail + 1]
-        for begin in range(starts[tail], end, RUN):
-            store(sums, place + 2 * run, p)
-            store(sums, place + 2 * run + 1, p - net)
-            if begin + RUN <= end:  # a fixed length, which the compiler unrolls
+        entry, end = starts[tail], starts[tail + 1]
+        length = _run_length(end - entry)
+        while entry < end:
+            place, stop = chunk * room + run, min(entry + length, end)
+            store(sums, 2 * place, p)
+            store(sums, 2 * place + 1, p - net)
+            while entry + RUN <= stop:  # a fixed length, which the compiler unrolls
                 for step in range(RUN):
-                    weight = load(own, rows[np.uintp(begin + step)])
+                    weight = load(own, rows[np.uintp(entry + step)])
                     p, net = p + maximum(weight, zero), net + weight
-            else:
-                for entry in range(begin, end):
-                    weight = load(own, rows[np.uintp(entry)])
-                    p, net = p + maximum(weight, zero), net + weight
+                entry += RUN
+            while entry < stop:
+                weight = load(own, rows[np.uintp(entry)])
+                p, net, entry = p + maximum(weight, zero), net + weight, entry + 1
             p1, m1 = _root(p), _root(p - net)
             rest_p1, rest_m1 = _root(all_p - p), _root(all_m - p + net)
-            bound = unit * minimum(
-                minimum(p0 * m0 + rest_p0 * rest_m0, p0 * m1 + rest_p0 * rest_m1),
-                minimum(p1 * m0 + rest_p1 * rest_m0, p1 * m1 + rest_p1 * rest_m1),
+            bound = minimum(
+                multiply_add(p0, m1, rest_p0 * rest_m1), multiply_add(p1, m0, rest_p1 * rest_m0)
             )
-            store(bounds, run, bound + load(bounds, run) if chunk else bound)
+            store(bounds, place, multiply_add(unit, bound, load(bounds, place + room)))
             p0, m0, rest_p0, rest_m0, run = p1, m1, rest_p1, rest_m1, run + 1
 
 
 @inlined
 def _rough_z(
     rows: Rows,
-    begin: int,
-    stop: int,
     coarse: Coarse,
     totals: Coarse,
     units: Floats,
     sums: Coarse,
+    bounds: Floats,
     run: int,
+    ceiling: float,
     terms: NDArray[np.float32],
-) -> None:
-    """Store the terms of z / 2 for each threshold of a run."""
-    chunks, zero = len(coarse), broadcast(np.int32(0))
+) -> bool:
+    """Store the terms of z / 2 for each threshold of a run. False as soon as the chunks so far and
+    the bound on the others put them all above `ceiling`."""
+    chunks, zero, room = len(coarse), broadcast(np.int32(0)), bounds.shape[1]
     for chunk in range(chunks):
         all_p, all_m, unit = load(totals, chunk), load(totals, chunks + chunk), load(units, chunk)
-        place = 2 * (chunk * sums.shape[1] + run)
-        p, m = load(sums, place), load(sums, place + 1)
-        for step in range(stop - begin):
-            weight = load(coarse, chunk * coarse.shape[1] + rows[np.uintp(begin + step)])
+        place, own, lowest = chunk * room + run, coarse[chunk], broadcast(np.float32(np.inf))
+        p, m = load(sums, 2 * place), load(sums, 2 * place + 1)
+        for step, row in enumerate(rows):
+            weight = load(own, row)
             p, m = p + maximum(weight, zero), m - minimum(weight, zero)
             rest = as_single(all_p - p) * as_single(all_m - m)
             term = unit * (sqrt(as_single(p) * as_single(m)) + sqrt(rest))
-            store(terms, step, term + load(terms, step) if chunk else term)
+            term = term + load(terms, step) if chunk else term
+            store(terms, step, term)
+            lowest = minimum(lowest, term)
+        if total(lowest + load(bounds, place + room)) > ceiling:
+            return False
+    return True
 
 
 @inlined

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Matrix, used_columns
+from insdif_cli.arrays import Bools, Floats, Matrix, as_csr, used_columns
 from insdif_cli.learners._boosting.stump_scan import RUN, least_z
 from insdif_cli.learners._boosting.tails import Tails
 from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, RIGHT, Sides, Weights
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import LANES, aligned_zeros
 
-_RUNS = 1024  # that are bounded at a time
+_RUNS = 251  # bounded at a time. A power of two would put every chunk in one cache set.
 
 
 class Cut(NamedTuple):
@@ -28,11 +28,11 @@ class StumpSearch:
         self._features = np.arange(0 if sparse.issparse(features) else features.shape[1])
         if sparse.issparse(features):
             self._features, features = used_columns(features)
-        self._columns = sparse.csc_matrix(features)
+        self._columns = as_csr(features.T).T
         self.everyone = Tails.of(self._columns)
         runs, chunks = max(features.shape[0] // RUN + 1, _RUNS), -(-n_labels // LANES)
         sums = aligned_zeros(chunks, runs, 2, dtype=np.int32)
-        self._work_space = sums, aligned_zeros(runs, dtype=np.float32)
+        self._work_space = sums, aligned_zeros(chunks + 1, runs, dtype=np.float32)
 
     def best_cut(self, tails: Tails, weights: Weights, to_beat: float = np.inf) -> Cut | None:
         """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""

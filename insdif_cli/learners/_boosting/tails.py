@@ -6,6 +6,7 @@ falling order. Every threshold test cuts the start of one tail from everything e
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -26,19 +27,21 @@ class Tails:
 
     @classmethod
     def of(cls, columns: sparse.csc_matrix) -> "Tails":
-        n_examples, n_features = columns.shape
-        feature = np.repeat(np.arange(n_features), np.diff(columns.indptr))
-        # NumPy sorts small integers by radix.
-        tail = (2 * feature + (columns.data > 0)).astype(np.min_scalar_type(2 * n_features))
-        by_size = np.argsort(-np.abs(columns.data))
-        order = by_size[np.argsort(tail[by_size], stable=True)]
-        tail, values = tail[order], columns.data[order]
+        n_examples, order, starts = columns.shape[0], np.empty(columns.nnz, np.intp), [0]
+        for start, stop in pairwise(columns.indptr.tolist()):
+            own = columns.data[start:stop]
+            rising, middle = start + own.argsort(), start + np.count_nonzero(own < 0)
+            order[start:middle] = rising[: middle - start]
+            order[middle:stop] = rising[middle - start :][::-1]
+            starts += middle, stop
+        values, edges = columns.data[order], np.array(starts, np.intp)
+        lengths = np.diff(edges)
         cuts = np.ones(len(values), bool)
-        cuts[:-1] = (values[:-1] != values[1:]) | (tail[:-1] != tail[1:])
-        starts = np.searchsorted(tail, np.arange(2 * n_features + 1))
-        cuts[starts[1:][np.diff(starts) == n_examples] - 1] = False  # nothing lies beyond these
+        cuts[:-1] = values[:-1] != values[1:]
+        # Nothing lies beyond a tail that holds every example.
+        cuts[edges[1:][lengths > 0] - 1] = lengths[lengths > 0] < n_examples
         sides = np.full(n_examples, LEFT, np.uint8)
-        return cls(sides, columns.indices[order].astype(np.uint32), cuts, starts)
+        return cls(sides, columns.indices[order].astype(np.uint32), cuts, edges)
 
     @cached_property
     def members(self) -> Rows:
@@ -59,13 +62,13 @@ def _restrict(
     new_starts, count = np.zeros_like(starts), 0
     for tail in range(len(starts) - 1):
         cut = new_cuts[count]
-        for entry in range(starts[tail], starts[tail + 1]):
+        for entry in range(np.uintp(starts[tail]), np.uintp(starts[tail + 1])):
             is_member = members[rows[entry]]
-            new_rows[count + 1] = rows[entry]
+            new_rows[np.uintp(count + 1)] = rows[entry]
             count += is_member
             # A cut after an entry that is dropped falls after the last one kept.
             cut = (cut & ~is_member) | cuts[entry]
-            new_cuts[count] = cut
+            new_cuts[np.uintp(count)] = cut
         new_starts[tail + 1] = count
     for tail in range(len(starts) - 1):
         length = new_starts[tail + 1] - new_starts[tail]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from insdif_cli.arrays import Bools, Floats
+from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import (
     LANES,
@@ -45,11 +45,11 @@ class Weights:
 
     def boost(self, sides: Sides, smoothing: float) -> Floats:
         """Reweight for one rule and return its votes, (left, right) x labels."""
-        left, right = (
-            sums_over(self.rounded, np.flatnonzero(sides == side).astype(np.uint32))
-            for side in (LEFT, RIGHT)
-        )
-        sums = np.array([left, right, self._totals - left - right])
+        rows, counts = _by_side(sides)
+        largest = counts.argmax()
+        counts[largest] = 0  # its sums are what the others leave
+        sums = np.array([sums_over(self.rounded, rows[side, : counts[side]]) for side in range(3)])
+        sums[largest] = self._totals - sums.sum(axis=0)
         odds = np.sqrt((sums[:, :1] + smoothing) / (sums[:, 1:] + smoothing))
         odds[OUTSIDE] = 1
         factors = np.concatenate([1 / odds, odds], axis=1)
@@ -77,6 +77,16 @@ def sums_over(weights: NDArray, rows: Rows) -> NDArray:
         store(sums, chunk, positives)
         store(sums, chunks + chunk, positives - net)
     return sums
+
+
+@compiled
+def _by_side(sides: Sides) -> tuple[Rows, Indices]:
+    """The examples on each side, sides x room for all, and how many they are."""
+    rows, counts = np.empty((3, len(sides)), np.uint32), np.zeros(3, np.intp)
+    for row, side in enumerate(sides):
+        rows[side, counts[side]] = row
+        counts[side] += 1
+    return rows, counts
 
 
 @compiled
