@@ -39,25 +39,3 @@ def insdif_floor(X: Floats, count: int) -> None:
     gram = products.T @ products
     gram[np.diag_indices(count)] += 1  # bare products have low rank; the work is the same
     linalg.cholesky(gram.T, overwrite_a=True, check_finite=False)
-
-
-def boostexter_by_cumulative_sums(X: Floats, Y: Bools, test: Floats, rounds: int = 500) -> Floats:
-    order = np.argsort(X.T, axis=1)
-    values = np.take_along_axis(X.T, order, axis=1)
-    y, e = np.where(Y, 1, -1), 0.5 / Y.size
-    w, scores = np.full(Y.shape, 1 / Y.size), np.zeros((len(test), Y.shape[1]))
-    for _ in range(rounds):
-        positive, negative, z = w * Y, w * ~Y, np.empty(order.shape)
-        for feature, rows in enumerate(order):
-            p, m = positive[rows].cumsum(axis=0), negative[rows].cumsum(axis=0)
-            z[feature] = (np.sqrt(p * m) + np.sqrt((p[-1] - p) * (m[-1] - m))).sum(axis=1)
-        z = np.where(np.diff(values) > 0, z[:, :-1], np.inf)
-        feature, place = np.unravel_index(z.argmin(), z.shape)
-        threshold = values[feature, place : place + 2].mean()
-        for is_right in (False, True):
-            side = (X[:, feature] > threshold) == is_right
-            votes = np.log((positive[side].sum(axis=0) + e) / (negative[side].sum(axis=0) + e)) / 2
-            w[side] *= np.exp(-y[side] * votes)
-            scores[(test[:, feature] > threshold) == is_right] += votes
-        w /= w.sum()
-    return scores

@@ -14,6 +14,7 @@ from benchmarks.data import yeast_fold
 from benchmarks.measure import Row, at_least, at_most, medians, seconds
 from insdif_cli import metrics
 from insdif_cli.learners import BSVM, CNMF, ADTBoostMH, BoosTexter, InsDif, MLkNN, RankSVM
+from tests.literal import boostexter_by_cumulative_sums
 
 
 def rows() -> Iterator[Row]:
@@ -28,7 +29,7 @@ def rows() -> Iterator[Row]:
     times = medians(insdif, lambda: baselines.insdif_floor(X, len(X) // 5), repeats=21)
     yield at_most("INSDIF against its floor", *times, 2.5)
 
-    times = _against_slow(lambda: baselines.boostexter_by_cumulative_sums(X, Y, test), boostexter)
+    times = _against_slow(lambda: boostexter_by_cumulative_sums(X, Y, test), boostexter)
     yield at_least("BoosTexter against NumPy cumulative sums", *times, 60)
     others = map(job, (ADTBoostMH(), RankSVM(random_state=0), CNMF()))
     base, adtboost, ranksvm, cnmf = medians(boostexter, *others)

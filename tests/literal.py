@@ -186,3 +186,25 @@ def frank_wolfe(K, Y, C=1):
         a = a + t * d
     inside = (a >= 1e-6) & (limits - a >= 1e-6)
     return to_beta @ a, np.linalg.pinv(A.T[inside], 1e-9) @ -g[inside]
+
+
+def boostexter_by_cumulative_sums(X, Y, test, rounds=500):
+    order = np.argsort(X.T, axis=1)
+    values = np.take_along_axis(X.T, order, axis=1)
+    y, e = np.where(Y, 1, -1), 0.5 / Y.size
+    w, scores = np.full(Y.shape, 1 / Y.size), np.zeros((len(test), Y.shape[1]))
+    for _ in range(rounds):
+        positive, negative, z = w * Y, w * ~Y, np.empty(order.shape)
+        for feature, rows in enumerate(order):
+            p, m = positive[rows].cumsum(axis=0), negative[rows].cumsum(axis=0)
+            z[feature] = (np.sqrt(p * m) + np.sqrt((p[-1] - p) * (m[-1] - m))).sum(axis=1)
+        z = np.where(np.diff(values) > 0, z[:, :-1], np.inf)
+        feature, place = np.unravel_index(z.argmin(), z.shape)
+        threshold = values[feature, place : place + 2].mean()
+        for is_right in (False, True):
+            side = (X[:, feature] > threshold) == is_right
+            votes = np.log((positive[side].sum(axis=0) + e) / (negative[side].sum(axis=0) + e)) / 2
+            w[side] *= np.exp(-y[side] * votes)
+            scores[(test[:, feature] > threshold) == is_right] += votes
+        w /= w.sum()
+    return scores

@@ -69,6 +69,7 @@ def run(
         for at, each in enumerate(api.carry_out_all(plans, jobs, scheduler, force, status.advance)):
             _conclude(each, status, is_first=at == 0)
             has_failed |= bool(each.failures)
+    gc.freeze()  # or leaving would take half a second
     raise SystemExit(int(has_failed))
 
 

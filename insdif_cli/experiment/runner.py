@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from insdif_cli.experiment.workers.pool import Executor, Job
 
 Rows = dict[Place, dict[str, Any]]
-_SAVE_EVERY = 2.0  # seconds between rewrites of metrics.csv
+_SAVE_EVERY = 5.0  # seconds between rewrites of metrics.csv
 _log = logging.getLogger(__name__)
 
 

@@ -15,6 +15,7 @@ from insdif_cli.learners._core.parameters import (
     Count,
     Positive,
 )
+from insdif_cli.learners._core.sparse_product import times_each
 from insdif_cli.learners._geometry.distances import Points
 from insdif_cli.learners.base import Ranker, sparse_if_thin
 
@@ -95,11 +96,25 @@ def _no_negative(directions: Matrix) -> bool:
     return bool(stored_values(directions).min(initial=0) >= 0)
 
 
+def _operator(matrix: Matrix) -> LinearOperator:
+    if not sparse.issparse(matrix):
+        return aslinearoperator(matrix)
+    transposed = matrix.T.tocsr()
+    return LinearOperator(
+        matrix.shape,
+        matrix.dot,
+        matmat=lambda columns: times_each(matrix, columns.T).T,
+        rmatmat=lambda columns: times_each(transposed, columns.T).T,
+        rmatvec=transposed.dot,
+        dtype=float,
+    )
+
+
 def _similarities(directions: Matrix, others: Matrix) -> Floats | LinearOperator:
     """Cosines with the negative ones set to 0, as something to multiply by."""
     if _no_negative(directions) and _no_negative(others):
         # Nothing to clip, so the matrix can stay a product of two thin ones.
-        return aslinearoperator(directions) @ aslinearoperator(others.T)
+        return _operator(directions) @ _operator(others).T
     shape = directions.shape[0], others.shape[0]
     require_memory(
         8 * shape[0] * shape[1],

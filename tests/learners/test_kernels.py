@@ -11,13 +11,14 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from insdif_cli import InputError, learners
+from insdif_cli.arrays import as_csr
 from insdif_cli.learners import blend, insdif, ridge
 from insdif_cli.learners._boosting import stumps
 from insdif_cli.learners._core import threads
+from insdif_cli.learners._core.sparse_product import times_each
 from insdif_cli.learners._geometry import cholesky, groups
 from insdif_cli.learners._geometry.distances import Points, fill_symmetric
 from insdif_cli.learners._svm import frank_wolfe
-from insdif_cli.learners._svm.circulation import outflow
 from tests import literal
 from tests.helpers import problem
 
@@ -44,14 +45,17 @@ def test_panels_give_numpys_product_solution_and_inverse(seed, size, width, core
         assert not cholesky.factorise(np.asfortranarray(expected - 1e3 * np.eye(size)))
 
 
-@given(seeds, st.integers(1, 30), st.integers(1, 20))
-def test_a_vertexs_scores_equal_the_plain_product(seed, size, width):
+@given(seeds, st.integers(1, 150), st.integers(1, 40), st.sampled_from([0, 0.1, 1]))
+def test_products_that_skip_zeros_equal_the_plain_one(seed, size, width, density):
     rng = np.random.default_rng(seed)
-    half, (gains, losses) = rng.normal(size=(size, size)), rng.integers(size * width, size=(2, 50))
-    kernel, vertex = half + half.T, rng.random(50) * (rng.random(50) < 0.3)
-    beta, scores = frank_wolfe._beta_and_scores(kernel, vertex, gains, losses, width)
-    np.testing.assert_allclose(beta, outflow(gains, losses, vertex, size * width), atol=1e-12)
-    np.testing.assert_allclose(scores, beta.reshape(width, size) @ kernel, atol=1e-12)
+    full = rng.normal(size=(size, size))
+    thin = rng.normal(size=(width, size)) * (rng.random((width, size)) < density)
+    np.testing.assert_allclose(frank_wolfe._times_kernel(thin, full), thin @ full, atol=1e-11)
+    np.testing.assert_allclose(times_each(as_csr(thin), full), full @ thin.T, atol=1e-11)
+    for matrix in (thin, thin.T):
+        assert as_csr(matrix).has_canonical_format
+        assert as_csr(matrix).nnz == np.count_nonzero(matrix)
+        np.testing.assert_array_equal(as_csr(matrix).toarray(), matrix)
 
 
 @given(seeds, st.sampled_from([np.asarray, sparse.csr_matrix]), st.sampled_from([30, 1 << 18]))
@@ -96,6 +100,16 @@ def test_the_stump_search_does_not_depend_on_its_work_space(monkeypatch):
     _, expected = literal.boost(X, Y, 3, 0.5 / Y.size, alternating=False)
     scores = learners.BoosTexter(rounds=3).fit(X, Y).decision_function(X)
     np.testing.assert_allclose(scores, expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("count", [3500, 9500])
+def test_long_runs_of_thresholds_hide_no_better_stump(count):
+    X, Y = problem(count, d=2, q=11)
+    X = np.abs(X) + 1  # one tail of every example
+    scores = learners.BoosTexter(rounds=40).fit(X, Y).decision_function(X)
+    np.testing.assert_allclose(
+        scores, literal.boostexter_by_cumulative_sums(X, Y, X, 40), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("decimals", [0, 6])

@@ -5,8 +5,8 @@ labels and both sides of a test. One side is the start of a tail and the other i
 that, so zeros are never visited.
 
 A test must pass two cheap lower bounds before its z is computed: one for its whole run of
-thresholds, and one of its own. Both use the weights rounded down to 32-bit integers, since the
-scan is bound by how many of them the nearest cache holds.
+thresholds, and one of its own. Both use the weights rounded down to 32-bit integers, which take
+half the room of the exact ones in cache and in a register.
 """
 
 import numpy as np
@@ -29,7 +29,9 @@ from insdif_cli.learners._core.lanes import (
     total,
 )
 
-RUN = 16  # the fewest thresholds that one bound covers
+_RUN_BITS = 4
+RUN = 1 << _RUN_BITS  # the fewest thresholds that one bound covers
+_LONG_TAILS = 3000, 9000  # at each of these lengths a tail's runs double
 _TIE = 1e-12  # values this close are equal, and the earliest test wins
 
 
@@ -56,54 +58,63 @@ def least_z(
     totals, coarse_totals = sums_over(weights, members), sums_over(coarse, members)
     outside = 1 - totals.sum() if len(members) < weights.shape[1] else 0.0
     best, best_tail, best_entry = (to_beat - outside) / 2, -1, -1
-    safe = 1 - 1e-7 * (chunks + 12)  # takes off the most that single precision can add
+    # Single precision can add up to this share to a bound.
+    margin, room = 1 + 1e-7 * (chunks + 14), bounds.shape[1]
     rough, passed = np.empty((4 * RUN, LANES), np.float32), np.empty_like(totals)
-    last, room = 0, bounds.shape[1]
+    last, ceiling = 0, np.float32((best + _TIE) * margin)
     while last < n_tails and best > 0:
         # As many tails as there is room for, a chunk of labels at a time, which keeps it in cache.
-        first = last
-        while last < n_tails and (starts[last + 1] - starts[first]) // RUN + last - first < room:
-            last += 1
+        first, runs = last, 0
+        while last < n_tails and runs + _runs(starts[last + 1] - starts[last]) <= room:
+            runs, last = runs + _runs(starts[last + 1] - starts[last]), last + 1
         for chunk in range(chunks - 1, -1, -1):
             own = starts[first : last + 1]
             _bound_runs(rows, own, coarse, coarse_totals, units, chunk, sums, bounds)
 
-        run = -1
+        runs = 0
         for tail in range(first, last):
-            reached = stop = starts[tail]
-            end, length = starts[tail + 1], _run_length(starts[tail + 1] - starts[tail])
-            while stop < end:
-                run, begin, stop = run + 1, stop, min(stop + length, end)
-                ceiling = (best + _TIE) / safe
-                if total(load(bounds, run)) > ceiling or not _rough_z(
-                    rows[begin:stop],
-                    coarse,
-                    coarse_totals,
-                    units,
-                    sums,
-                    bounds,
-                    run,
-                    ceiling,
-                    rough,
-                ):
+            start = reached = starts[tail]
+            length, first_run, run = starts[tail + 1] - start, runs, runs - 1
+            runs += _runs(length)
+            while True:
+                run = _next_run(bounds, run + 1, runs, ceiling)
+                if run == runs:
+                    break
+                begin = start + ((run - first_run) << _run_bits(length))
+                stop = min(begin + (1 << _run_bits(length)), start + length)
+                scanned = rows[begin:stop], coarse, coarse_totals, units
+                if not _rough_z(*scanned, sums, bounds, run, ceiling, rough):
                     continue
                 for entry in range(begin, stop):
-                    if total(load(rough, entry - begin)) * safe > best + _TIE or not cuts[entry]:
+                    if total(load(rough, entry - begin)) > ceiling or not cuts[entry]:
                         continue
-                    is_first = reached == starts[tail]
+                    is_first = reached == start
                     z = _exact_z(rows, reached, entry + 1, weights, totals, passed, is_first)
                     reached = entry + 1
                     # Along a positive tail thresholds fall, so there the later one wins a tie.
                     wins_tie = tail == best_tail and tail % 2 == 1
                     if z < best - _TIE or (wins_tie and z <= best + _TIE):
                         best, best_tail, best_entry = min(z, best), tail, entry
+                        ceiling = np.float32((best + _TIE) * margin)
     return 2 * best + outside, best_tail, best_entry
 
 
 @inlined
-def _run_length(tail_length: int) -> int:
+def _run_bits(tail_length: int) -> int:
     """The more examples lie on each side of a run, the less its length loosens its bound."""
-    return RUN if tail_length < 3000 else 2 * RUN if tail_length < 9000 else 4 * RUN
+    return _RUN_BITS + (tail_length >= _LONG_TAILS[0]) + (tail_length >= _LONG_TAILS[1])
+
+
+@inlined
+def _runs(tail_length: int) -> int:
+    return -(-tail_length >> _run_bits(tail_length))
+
+
+@inlined
+def _next_run(bounds: Floats, run: int, stop: int, ceiling: np.float32) -> int:
+    while run < stop and total(load(bounds, run)) > ceiling:
+        run += 1
+    return run
 
 
 @inlined
@@ -130,20 +141,24 @@ def _bound_runs(
     for tail in range(len(starts) - 1):
         p = net = zero
         p0, m0, rest_p0, rest_m0 = as_single(zero), as_single(zero), root_p, root_m
-        entry, end = starts[tail], starts[tail + 1]
-        length = _run_length(end - entry)
+        start, entry, end = starts[tail], starts[tail], starts[tail + 1]
+        within_run = (1 << _run_bits(end - start)) - 1
         while entry < end:
-            place, stop = chunk * room + run, min(entry + length, end)
+            place = chunk * room + run
             store(sums, 2 * place, p)
             store(sums, 2 * place + 1, p - net)
-            while entry + RUN <= stop:  # a fixed length, which the compiler unrolls
-                for step in range(RUN):
+            while True:
+                if entry + RUN > end:
+                    while entry < end:
+                        weight = load(own, rows[np.uintp(entry)])
+                        p, net, entry = p + maximum(weight, zero), net + weight, entry + 1
+                    break
+                for step in range(RUN):  # a fixed length, which the compiler unrolls
                     weight = load(own, rows[np.uintp(entry + step)])
                     p, net = p + maximum(weight, zero), net + weight
                 entry += RUN
-            while entry < stop:
-                weight = load(own, rows[np.uintp(entry)])
-                p, net, entry = p + maximum(weight, zero), net + weight, entry + 1
+                if not (entry - start) & within_run:
+                    break
             p1, m1 = _root(p), _root(p - net)
             rest_p1, rest_m1 = _root(all_p - p), _root(all_m - p + net)
             bound = minimum(
@@ -162,7 +177,7 @@ def _rough_z(
     sums: Coarse,
     bounds: Floats,
     run: int,
-    ceiling: float,
+    ceiling: np.float32,
     terms: NDArray[np.float32],
 ) -> bool:
     """Store the terms of z / 2 for each threshold of a run. False as soon as the chunks so far and

@@ -15,10 +15,9 @@ from sklearn.exceptions import ConvergenceWarning
 from insdif_cli.arrays import Floats, Indices, Matrix, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._core.lanes import LANES, aligned_zeros, broadcast, load, store
+from insdif_cli.learners._core.sparse_product import times_each
 
-_MEMORY, _ABREAST = 6, 2 * LANES
+_MEMORY = 6
 _TOLERANCE = 1e-6  # of the gain still expected, relative to the loss
 _MOST_ITERATIONS = 2000
 _CELLS = 1 << 18  # of a batch's margins, so that they stay in cache
@@ -86,33 +85,9 @@ class _Design:
 
 def _product(matrix: Matrix, vectors: Floats) -> Floats:
     """The matrix times each row of `vectors`."""
-    if not sparse.issparse(matrix):
-        return (vectors.astype(np.float32) @ matrix.T).astype(np.float64)
-    result = np.empty((len(vectors), matrix.shape[0]))
-    for start in range(0, len(vectors), _ABREAST):
-        own, packed = (
-            vectors[start : start + _ABREAST],
-            aligned_zeros(matrix.shape[1], _ABREAST // LANES),
-        )
-        packed.reshape(-1, _ABREAST)[:, : len(own)] = own.T
-        result[start : start + _ABREAST] = _sparse_product(
-            matrix.data, matrix.indices, matrix.indptr, packed
-        )[:, : len(own)].T
-    return result
-
-
-@compiled
-def _sparse_product(data: Floats, indices: Indices, ends: Indices, packed: Floats) -> Floats:
-    """With the sums in registers, which is several times faster than SciPy's."""
-    result = np.empty((len(ends) - 1, _ABREAST))
-    for row in range(len(ends) - 1):
-        first = second = broadcast(0.0)
-        for entry in range(np.uintp(ends[row]), np.uintp(ends[row + 1])):
-            value, at = broadcast(data[entry]), 2 * np.intp(indices[entry])
-            first, second = first + value * load(packed, at), second + value * load(packed, at + 1)
-        store(result, 2 * row, first)
-        store(result, 2 * row + 1, second)
-    return result
+    if sparse.issparse(matrix):
+        return times_each(matrix, vectors)
+    return (vectors.astype(np.float32) @ matrix.T).astype(np.float64)
 
 
 def _loss(margins: Floats, truth: Floats, weights: Floats) -> tuple[Floats, Floats]:

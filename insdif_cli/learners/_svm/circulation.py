@@ -25,6 +25,7 @@ class Circulation:
         self._free = free[arcs[free].astype(np.min_scalar_type(n_nodes**2)).argsort(stable=True)]
         self._arcs, self._limits, self._prices = arcs[self._free], limits, np.zeros(n_nodes)
         self._starts = np.searchsorted(self._arcs, np.arange(n_nodes**2 + 1))
+        self._tiny = 1e-13 * self._limits[self._free].sum()
 
     def greatest(self) -> Floats:
         """The most flow in all. That has many optima, and this is their analytic centre."""
@@ -45,7 +46,9 @@ class Circulation:
         self._prices -= self._prices.mean()
         if np.abs(self._prices).max() > len(self._prices) * np.abs(costs).max(initial=0):
             self._prices[:] = 0  # prices far above the costs would swallow their digits
-        return cheapest_flows(costs, self._limits, self._free, self._starts, self._prices)
+        return cheapest_flows(
+            costs, self._limits, self._free, self._starts, self._prices, self._tiny
+        )
 
 
 def laplacian(tails: Indices, heads: Indices, weights: Floats, n_nodes: int) -> Floats:

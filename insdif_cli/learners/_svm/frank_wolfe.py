@@ -14,6 +14,8 @@ _ROUNDS = 50
 _STEP_TOLERANCE, _LEAST_STEP, _LEAST_MOVE = 1e-4, 1e-6, 1e-4
 _OFF_BOUND = 1e-6
 
+_BLOCK = 64  # rows of the kernel, which stay in cache for all labels
+
 
 def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     """An example with no label or every label has no variable, and so no say."""
@@ -36,8 +38,9 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
         slope = gradient @ move
         if rounds == _ROUNDS:
             break
-        own_beta, own_scores = _beta_and_scores(kernel, vertex, gains, losses, n_labels)
-        beta_move, score_move = own_beta.ravel() - beta, own_scores.ravel() - scores
+        own_beta = _net(vertex, gains, losses, labels.size)
+        own_scores = _times_kernel(own_beta.reshape(n_labels, -1), kernel).ravel()
+        beta_move, score_move = own_beta - beta, own_scores - scores
         # Not the exact step, which is often far below this search's tolerance.
         step = fminbound(_change, 0, 1, (slope, beta_move @ score_move), xtol=_STEP_TOLERANCE)
         if step <= _LEAST_STEP or step * np.linalg.norm(move) <= _LEAST_MOVE:
@@ -63,24 +66,37 @@ def _change(step: float, slope: float, curvature: float) -> float:
 
 
 @compiled
-def _beta_and_scores(
-    kernel: Floats, vertex: Floats, gains: Indices, losses: Indices, n_labels: int
-) -> tuple[Floats, Floats]:
-    """A vertex is nearly all zeros, so most of the kernel is never read."""
-    count = len(kernel)
-    flat, scores = np.zeros(n_labels * count), np.zeros((n_labels, count))
+def _net(vertex: Floats, gains: Indices, losses: Indices, size: int) -> Floats:
+    beta = np.zeros(size)
     for variable, flow in enumerate(vertex):
         if flow != 0:
-            flat[gains[variable]] += flow
-            flat[losses[variable]] -= flow
-    for example in range(count):
-        row = kernel[example]
-        for label in range(n_labels):
-            own, weight = scores[label], flat[label * count + example]
-            if weight != 0:
-                for other in range(count):
-                    own[other] += weight * row[other]
-    return flat, scores
+            beta[gains[variable]] += flow
+            beta[losses[variable]] -= flow
+    return beta
+
+
+@compiled
+def _times_kernel(beta: Floats, kernel: Floats) -> Floats:
+    """A vertex's beta is nearly all zeros, so most of the kernel is never read."""
+    count, scores, chosen = len(kernel), np.zeros(beta.shape), np.empty(_BLOCK + 1, np.intp)
+    for start in range(0, count, _BLOCK):
+        for label in range(len(beta)):
+            weights, own, left = beta[label], scores[label], 0
+            for example in range(start, min(start + _BLOCK, count)):
+                chosen[left] = example
+                left += weights[example] != 0
+            while left >= 4:  # several rows at a time, so that their fetches overlap
+                left -= 4
+                a, b, c, d = chosen[left], chosen[left + 1], chosen[left + 2], chosen[left + 3]
+                wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
+                ka, kb, kc, kd = kernel[a], kernel[b], kernel[c], kernel[d]
+                for at in range(count):
+                    own[at] += wa * ka[at] + wb * kb[at] + wc * kc[at] + wd * kd[at]
+            for a in chosen[:left]:
+                wa, ka = weights[a], kernel[a]
+                for at in range(count):
+                    own[at] += wa * ka[at]
+    return scores
 
 
 @compiled

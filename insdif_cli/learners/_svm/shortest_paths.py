@@ -33,21 +33,30 @@ class _Queues(NamedTuple):
     unsorted: Indices  # and the first beyond those in order
 
 
+class _Search(NamedTuple):
+    """A value for each node, padded to whole lanes. Nodes are numbered in floats, to share them."""
+
+    nodes: Floats
+    prices: Floats
+    distance: Floats
+    before: Floats
+    closed: Floats  # infinite once its distance is final, and until then 0
+
+
 @compiled
 def cheapest_flows(
-    costs: Floats, limits: Floats, by_arc: Indices, starts: Indices, prices: Floats
+    costs: Floats, limits: Floats, by_arc: Indices, starts: Indices, prices: Floats, tiny: float
 ) -> Floats:
-    """Fill what is cheap at these prices, then cancel the imbalances along shortest paths.
+    """Fill what is cheap at these prices, then cancel the imbalances along shortest paths, down to
+    `tiny`. Updates `prices`.
 
-    `by_arc` lists the variables that may flow, and each arc's begin at one of `starts`. Updates
-    `prices`.
+    `by_arc` lists the variables that may flow, and each arc's begin at one of `starts`.
     """
     n, flows, own_costs = len(prices), np.zeros(len(costs)), np.empty(len(by_arc))
     for place, variable in enumerate(by_arc):
         own_costs[place] = costs[np.uintp(variable)]
     queues = _Queues(by_arc.copy(), own_costs, starts, starts[:-1].copy(), starts[:-1].copy())
-    variables, filling, width = queues.variables, queues.filling, -(-n // LANES) * LANES
-    surplus = np.zeros(n)
+    variables, filling, surplus = queues.variables, queues.filling, np.zeros(n)
     for p in range(n):
         for q in range(n):
             while _next_cost(queues, p * n + q) < prices[q] - prices[p]:
@@ -55,30 +64,32 @@ def cheapest_flows(
                 flows[variable] = amount = limits[variable]
                 surplus[p], surplus[q] = surplus[p] - amount, surplus[q] + amount
                 filling[p * n + q] += 1
+
+    width = -(-n // LANES) * LANES
+    search = _Search(
+        np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width)
+    )
     # The cheapest way to move flow from p to q: along a variable, or back against one.
     price_of, place_of = np.full((n, width), np.inf), np.empty((n, n), np.intp)
     for p in range(n):
+        search.nodes[p], search.prices[p] = p, prices[p]
         for q in range(n):
             price_of[p, q], place_of[p, q] = _offer(queues, flows, p * n + q, q * n + p)
 
-    raised, distance, closed = np.zeros(width), np.empty(width), np.empty(width)
-    before, nodes, tiny = np.empty(width), np.arange(width) * 1.0, 1e-13 * limits.sum()
-    for p in range(n):
-        raised[p] = prices[p]
     while True:
-        sink = _search(surplus, tiny, price_of, raised, distance, closed, before, nodes)
+        sink = _nearest_sink(search, surplus, tiny, price_of)
         if sink < 0:
             break
         amount, q = -surplus[sink], sink
-        while before[q] >= 0:
-            p = int(before[q])
+        while search.before[q] >= 0:
+            p = int(search.before[q])
             variable = variables[max(place_of[p, q], ~place_of[p, q])]
             room = limits[variable] - flows[variable] if place_of[p, q] >= 0 else flows[variable]
             amount, q = min(amount, room), p
         amount = min(amount, surplus[q])
         surplus[q], surplus[sink], q = surplus[q] - amount, surplus[sink] + amount, sink
-        while before[q] >= 0:
-            p = int(before[q])
+        while search.before[q] >= 0:
+            p = int(search.before[q])
             place, along, against = place_of[p, q], p * n + q, q * n + p
             variable = variables[max(place, ~place)]
             if place < 0:
@@ -91,7 +102,7 @@ def cheapest_flows(
             price_of[q, p], place_of[q, p] = _offer(queues, flows, against, along)
             q = p
     for p in range(n):
-        prices[p] = raised[p]
+        prices[p] = search.prices[p]
     return flows
 
 
@@ -123,21 +134,10 @@ def _offer(queues: _Queues, flows: Floats, along: int, against: int) -> tuple[fl
 
 
 @inlined
-def _search(
-    surplus: Floats,
-    tiny: float,
-    price_of: Floats,
-    prices: Floats,
-    distance: Floats,
-    closed: Floats,
-    before: Floats,
-    nodes: Floats,
-) -> int:
+def _nearest_sink(search: _Search, surplus: Floats, tiny: float, price_of: Floats) -> int:
     """Dijkstra from the node with the most surplus to the nearest that lacks flow, or -1 if none
-    has any to speak of. Raises the prices so that the path found costs nothing.
-
-    Nodes are numbered in floats, so that they fit the same lanes as their distances.
-    """
+    has any to speak of. Raises the prices so that the path found costs nothing."""
+    nodes, prices, distance, before, closed = search
     p, vectors = 0, len(prices) // LANES
     for q in range(len(surplus)):
         p = q if surplus[q] > surplus[p] else p
