@@ -70,6 +70,13 @@ def test_sums_within_groups_equal_those_of_all_distances(seed, form, cache):
     np.testing.assert_allclose(found, np.concatenate(expected), rtol=1e-10)
 
 
+@given(seeds)
+def test_equal_members_are_at_no_distance_however_far_from_the_origin(seed):
+    X = np.repeat(1e6 + problem(8, d=7, seed=seed)[0][:2], [1, 20], axis=0)
+    sums = groups.sums_within_groups(Points(X), np.arange(21), np.array([0]))
+    np.testing.assert_allclose(sums[1:], np.linalg.norm(X[0] - X[1]), rtol=1e-14)
+
+
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
 def test_a_symmetric_matrix_is_filled_on_both_sides(form):
     X, matrix = problem(600, density=0.5)[0], np.empty((600, 600))

@@ -29,7 +29,8 @@ def add_products(matrix: Floats, rows: Floats, weight: float = 1.0) -> None:
             sizes = len(rest), *own.shape
             _call("gemm", "N", "T", *sizes, weight, rest, own, 1.0, matrix[below, panel])
 
-    threads.for_each(add, _panels(len(matrix)))
+    is_small = len(matrix) <= 2 * _PANEL  # then one call is a fifth quicker
+    threads.for_each(add, _panels(len(matrix), 2 * _PANEL if is_small else _PANEL))
 
 
 def factorise(matrix: Floats) -> bool:

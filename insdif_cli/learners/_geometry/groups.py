@@ -6,11 +6,20 @@ import numpy as np
 
 from insdif_cli.arrays import Floats, Indices, row_blocks
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._core.lanes import LANES, broadcast, load, multiply_add, sqrt, store, total
+from insdif_cli.learners._core.compiled import compiled, inlined
+from insdif_cli.learners._core.lanes import (
+    LANES,
+    broadcast,
+    load,
+    maximum,
+    multiply_add,
+    sqrt,
+    store,
+    total,
+)
 from insdif_cli.learners._geometry.distances import Points, Space
 
-_CACHE_CELLS = 1 << 18  # a dense group that fits is quicker without matrix products
+_CACHE_CELLS = 1 << 18  # a dense group that fits is quicker without BLAS
 
 
 def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Floats:
@@ -25,9 +34,9 @@ def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Fl
         own = sizes[batch]
         places = np.arange(own.sum()) + np.repeat(starts[batch] + own - own.cumsum(), own)
         sums[places] = (
-            _by_differences(features, members[places], own, own.max())
+            _of_dense_groups(features, members[places], own, own.max())
             if is_small[batch[0]]
-            else _by_products(examples[members[places]], np.repeat(batch, own))
+            else _by_blocks(examples[members[places]], np.repeat(batch, own))
         )
 
     # Small groups share a call, of about this many rows.
@@ -38,7 +47,7 @@ def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Fl
     return sums
 
 
-def _by_products(members: Space, owner: Indices) -> Floats:
+def _by_blocks(members: Space, owner: Indices) -> Floats:
     sums = np.zeros(len(members))
     # Distances are symmetric, so a block meets only itself and the later members of its groups.
     for block in row_blocks(len(members), len(members), cells=min(256 * len(members), 1 << 22)):
@@ -52,45 +61,54 @@ def _by_products(members: Space, owner: Indices) -> Floats:
 
 
 @compiled
-def _by_differences(features: Floats, members: Indices, sizes: Indices, largest: int) -> Floats:
-    """Four members at a time meet LANES earlier ones."""
+def _of_dense_groups(features: Floats, members: Indices, sizes: Indices, largest: int) -> Floats:
+    """LANES members at a time meet as many earlier ones.
+
+    They are measured from the group's first, so that an offset costs no digits. Equal members get
+    the same products, and so a distance of exactly 0.
+    """
     width, most = features.shape[1], largest // LANES + 1
-    packed, present = np.empty((most, width, LANES)), np.empty((most, LANES))
-    sums, own, start = np.empty(len(members)), np.empty(most * LANES), 0
-    rows = np.empty(LANES, np.uintp)
+    packed, products = np.empty((most, width, LANES)), np.empty((LANES, LANES))
+    present, norms, own = np.empty(most * LANES), np.empty(most * LANES), np.empty(most * LANES)
+    sums, rows, start = np.empty(len(members)), np.empty(LANES, np.uintp), 0
     for size in sizes:
+        origin = features[members[start]]
         for vector in range(-(-size // LANES)):
+            first = vector * LANES
             for lane in range(LANES):
-                place = vector * LANES + lane
-                present[vector, lane], own[place] = place < size, 0.0
-                rows[lane] = members[start + min(place, size - 1)]
+                present[first + lane], own[first + lane] = first + lane < size, 0.0
+                rows[lane] = members[start + min(first + lane, size - 1)]
             for feature in range(width):  # from all the rows at once, so that their fetches overlap
                 for lane in range(LANES):
-                    packed[vector, feature, lane] = features[rows[lane], feature]
-        for place in range(0, size, 4):
-            vector, lane = place // LANES, place % LANES
-            mine = packed[vector]
-            sum0 = sum1 = sum2 = sum3 = zero = broadcast(0.0)
-            for other in range(vector + 1):
-                a = b = c = d = zero
-                for feature in range(width):
-                    theirs, at = load(packed, other * width + feature), np.uintp(lane)
-                    gap0 = theirs - broadcast(mine[feature, at])
-                    gap1 = theirs - broadcast(mine[feature, at + np.uintp(1)])
-                    gap2 = theirs - broadcast(mine[feature, at + np.uintp(2)])
-                    gap3 = theirs - broadcast(mine[feature, at + np.uintp(3)])
-                    a, b = multiply_add(gap0, gap0, a), multiply_add(gap1, gap1, b)
-                    c, d = multiply_add(gap2, gap2, c), multiply_add(gap3, gap3, d)
-                counted = load(present, other)
-                a, b = sqrt(a) * counted, sqrt(b) * counted * broadcast(present[vector, lane + 1])
-                c = sqrt(c) * counted * broadcast(present[vector, lane + 2])
-                d = sqrt(d) * counted * broadcast(present[vector, lane + 3])
-                sum0, sum1, sum2, sum3 = sum0 + a, sum1 + b, sum2 + c, sum3 + d
-                if other < vector:
-                    store(own, other, load(own, other) + a + b + c + d)
-            own[place], own[place + 1] = total(sum0), total(sum1)
-            own[place + 2], own[place + 3] = total(sum2), total(sum3)
+                    packed[vector, feature, lane] = features[rows[lane], feature] - origin[feature]
+            for other in range(vector, -1, -1):
+                _products(packed[vector], packed[other], products)
+                for lane in range(LANES if other == vector else 0):
+                    norms[first + lane] = products[lane, lane]
+                theirs = load(own, other)
+                for lane in range(min(LANES, size - first)):
+                    twice = load(products, lane) + load(products, lane)
+                    squares = broadcast(norms[first + lane]) + load(norms, other) - twice
+                    distances = sqrt(maximum(squares, broadcast(0.0))) * load(present, other)
+                    theirs = theirs + distances
+                    if other < vector:
+                        own[first + lane] += total(distances)
+                store(own, other, theirs)
         for place in range(size):
             sums[start + place] = own[place]
         start += size
     return sums
+
+
+@inlined
+def _products(mine: Floats, theirs: Floats, products: Floats) -> None:
+    """Of two blocks of features x LANES members, with a register for each of mine."""
+    a = b = c = d = e = f = g = h = broadcast(0.0)
+    for feature in range(len(mine)):
+        own, x = mine[feature], load(theirs, feature)
+        a, b = multiply_add(broadcast(own[0]), x, a), multiply_add(broadcast(own[1]), x, b)
+        c, d = multiply_add(broadcast(own[2]), x, c), multiply_add(broadcast(own[3]), x, d)
+        e, f = multiply_add(broadcast(own[4]), x, e), multiply_add(broadcast(own[5]), x, f)
+        g, h = multiply_add(broadcast(own[6]), x, g), multiply_add(broadcast(own[7]), x, h)
+    for lane, sums in enumerate((a, b, c, d, e, f, g, h)):
+        store(products, lane, sums)

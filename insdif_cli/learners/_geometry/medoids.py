@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from insdif_cli.arrays import Floats, Indices
+from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._geometry.distances import TIE, Space, nearest
 from insdif_cli.learners._geometry.groups import sums_within_groups
 from insdif_cli.learners._geometry.scans import first_least
@@ -22,7 +23,7 @@ def k_medoids(
     reach = np.empty(len(examples))  # each example's distance to its medoid
     changed = np.arange(count)
     for _ in range(_MAX_ITERATIONS):
-        central = _most_central(examples, groups, changed)
+        central = _most_central(examples, groups, changed, count)
         moved = changed[central != medoids[changed]]
         if not moved.size:
             break
@@ -31,7 +32,7 @@ def k_medoids(
         _reassign(examples, medoids, moved, groups, reach, table)
         groups[medoids], reach[medoids] = np.arange(count), 0
         switched = before != groups
-        changed = np.union1d(before[switched], groups[switched])
+        changed = np.flatnonzero(_marks(count, before[switched], groups[switched]))
         if not changed.size:
             break
     return medoids
@@ -44,10 +45,11 @@ def random_partition(size: int, count: int, rng: np.random.RandomState) -> Indic
     return groups
 
 
-def _most_central(examples: Space, groups: Indices, which: Indices) -> Indices:
+def _most_central(examples: Space, groups: Indices, which: Indices, count: int) -> Indices:
     """In each group of `which`, the first member with the least sum of distances to the rest."""
-    members = np.flatnonzero(np.isin(groups, which, kind="table"))
-    members = members[np.argsort(groups[members], kind="stable")]
+    members = np.flatnonzero(_marks(count, which)[groups])
+    # NumPy sorts small integers by radix.
+    members = members[groups[members].astype(np.min_scalar_type(count)).argsort(stable=True)]
     owner = groups[members]
     starts = np.searchsorted(owner, which)
     sums = sums_within_groups(examples, members, starts)
@@ -65,18 +67,17 @@ def _reassign(
     table: Floats | None,
 ) -> None:
     """Move each example to its nearest medoid, updating the last three in place."""
-    have_all_moved = len(moved) == len(medoids)
 
     def keep(rows: slice, distances: Floats) -> None:
         assert table is not None
-        table[rows, slice(None) if have_all_moved else moved] = distances
+        _put_columns(table[rows], moved, distances)
 
     choice, distance = nearest(examples, examples[medoids[moved]], None if table is None else keep)
-    if have_all_moved:
+    if len(moved) == len(medoids):
         groups[:], reach[:] = choice, distance
         return
     # Unless an example's own medoid moved, only one that did can be nearer.
-    orphans, rival = np.flatnonzero(np.isin(groups, moved, kind="table")), moved[choice]
+    orphans, rival = np.flatnonzero(_marks(len(medoids), moved)[groups]), moved[choice]
     wins = np.where(rival < groups, distance <= reach * (1 + TIE), distance * (1 + TIE) < reach)
     groups[wins], reach[wins] = rival[wins], distance[wins]
     groups[orphans], reach[orphans] = (
@@ -84,3 +85,16 @@ def _reassign(
         if table is None
         else first_least(table[orphans], TIE)
     )
+
+
+def _marks(count: int, *chosen: Indices) -> Bools:
+    marks = np.zeros(count, bool)
+    marks[np.concatenate(chosen)] = True
+    return marks
+
+
+@compiled
+def _put_columns(table: Floats, columns: Indices, values: Floats) -> None:
+    for row in range(len(table)):
+        for at, column in enumerate(columns):
+            table[row, np.uintp(column)] = values[row, at]
