@@ -29,7 +29,10 @@ def rows() -> Iterator[Row]:
             }
             Path(folder, "trial.yaml").write_text(json.dumps(config))
             run = *INSDIF, "run", "trial.yaml"
-            times = [seconds(command(*run, "--jobs", n, "--out", n, folder=folder)) for n in "12"]
+            times = [
+                seconds(command(*run, "--jobs", n, "--out", n, folder=folder, on_one_core=n == "1"))
+                for n in "12"
+            ]
             one, two = (read_run(Path(folder, n)).results[recorded()] for n in "12")
             np.testing.assert_array_equal(one, two)
         yield at_least(f"{learner}, {count:,} x 103, 2 cores against 1", *times, 1.6)

@@ -27,7 +27,7 @@ def rows() -> Iterator[Row]:
             yield Row(name, f"{time:.2g} s", result, "a quick refusal", verdict(1 / time))
             continue
         jobs = [partial(_fit_and_score, model, *_data(count)) for count in (1000, 100)]
-        many, few = medians(*jobs, repeats=1 if name in ("rakel", "lift", "adtboost") else 3)
+        many, few = medians(*jobs, repeats=3)
         time, memory = many / few, np.divide(*map(allocated_megabytes, jobs))
         yield Row(
             name,

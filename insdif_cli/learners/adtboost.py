@@ -36,8 +36,8 @@ class ADTBoostMH(Classifier):
     smoothing: Positive = 1.0
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        search, weights = StumpSearch(features, labels.shape[1]), Weights(labels)
-        smoothing = self.smoothing / len(labels)
+        search = StumpSearch(features, labels.shape[1], for_weak_rules=False)
+        weights, smoothing = Weights(labels), self.smoothing / len(labels)
         preconditions = [search.everyone]
         votes = [weights.boost(search.everyone.sides, smoothing)[LEFT]]
         parents, tested, thresholds = [], [], []

@@ -31,8 +31,8 @@ class BoosTexter(Classifier):
     smoothing: Positive = 0.5
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        search, weights = StumpSearch(features, labels.shape[1]), Weights(labels)
-        everyone = search.everyone
+        search = StumpSearch(features, labels.shape[1], for_weak_rules=True)
+        weights, everyone = Weights(labels), search.everyone
         rules = []
         for _ in range(self.rounds):
             cut = search.best_cut(everyone, weights)

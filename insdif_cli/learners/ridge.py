@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -23,9 +22,9 @@ from insdif_cli.learners._geometry.least_squares import normal_equations, tall_b
 from insdif_cli.learners._geometry.medoids import k_medoids
 from insdif_cli.learners.base import Classifier, signed
 
-# From a penalty, and the rows to test it on or None for all: the centres' weights, and those rows'
-# exact leave-one-out residuals.
-Solver = Callable[[float, Indices | None], tuple[Floats, Floats]]
+# From a penalty, and whether to test it on the sample alone: the centres' weights, and the tested
+# rows' exact leave-one-out residuals.
+Solver = Callable[[float, bool], tuple[Floats, Floats]]
 _SAMPLE = 1000
 
 
@@ -72,18 +71,18 @@ class KernelRidge(Classifier):
         sample = np.sort(rng.choice(len(labels), _SAMPLE, replace=False)) if is_sampled else None
         if centres is points:
             kernel = self._own_kernel(points, np.float32 if is_sampled else np.float64)
-            solver: Solver = partial(_on_examples, kernel, with_ones)
+            solver = _on_examples(kernel, with_ones, sample)
         else:
-            solver = self._on_centres(points, centres, with_ones)
+            solver = self._on_centres(points, centres, with_ones, sample)
 
         errors: list[float] = []
         for alpha in self.alphas:
-            found = solver(alpha, sample)
+            found = solver(alpha, is_sampled)
             errors.append(np.square(found[1]).mean())
             if errors[-1] < min(errors[:-1], default=np.inf):
                 self.alpha_, best = float(alpha), found
         self.loo_errors_ = np.array(errors)
-        self.dual_coef_, residuals = solver(self.alpha_, None) if is_sampled else best
+        self.dual_coef_, residuals = solver(self.alpha_, False) if is_sampled else best
         self._held_out = signed(labels) - residuals
 
     def _own_kernel(self, points: Points, dtype: type) -> Floats:
@@ -96,7 +95,9 @@ class KernelRidge(Classifier):
         threads.for_each(self._to_kernel, panels)
         return kernel
 
-    def _on_centres(self, points: Points, centres: Points, with_ones: Floats) -> Solver:
+    def _on_centres(
+        self, points: Points, centres: Points, with_ones: Floats, sample: Indices | None
+    ) -> Solver:
         """Nystroem's approximation: the least |K w - y|^2 + alpha w' K(centres, centres) w."""
         sums = map_distances(lambda _, distances: distances.sum(), points, centres)
         self.bandwidth_ = _mean_distance(sum(sums), len(points), len(centres))
@@ -107,11 +108,11 @@ class KernelRidge(Classifier):
         # Just above rounding, since equal centres make the system singular.
         gram[np.diag_indices(len(gram))] += 1e-15 * (len(gram) + 100) * gram.diagonal().max()
 
-        def solver(alpha: float, sample: Indices | None) -> tuple[Floats, Floats]:
+        def solver(alpha: float, on_sample: bool) -> tuple[Floats, Floats]:
             system = alpha * own
             system += gram
             weights = cholesky.solve(_factor(system, alpha), moments)
-            rows = slice(None) if sample is None else sample
+            rows = sample if on_sample and sample is not None else slice(None)
             targets = with_ones[rows]
 
             def left_out(block: slice, distances: Floats) -> Floats:
@@ -151,18 +152,19 @@ class KernelRidge(Classifier):
         return Cost(2e-11 * solves * size.n_train * count**2, self._memory(size.n_train))
 
 
-def _on_examples(
-    kernel: Floats, with_ones: Floats, alpha: float, sample: Indices | None
-) -> tuple[Floats, Floats]:
-    """A kernel in single precision is too large to copy, so its one full solve overwrites it."""
-    if sample is not None:
-        kernel, with_ones = kernel[np.ix_(sample, sample)].astype(float, "F"), with_ones[sample]
-    elif kernel.dtype == np.float64:
-        kernel = kernel.copy("F")
-    kernel[np.diag_indices(len(kernel))] += alpha
-    weights = cholesky.solve(_factor(kernel, alpha), with_ones)
-    residuals = _recentred(weights, with_ones, len(kernel))
-    return weights[:, :-1], residuals / cholesky.inverse_diagonal(kernel)[:, None]
+def _on_examples(kernel: Floats, with_ones: Floats, sample: Indices | None) -> Solver:
+    """With a sample, the kernel is too large to copy, so its one full solve overwrites it."""
+    part = kernel if sample is None else kernel.T[np.ix_(sample, sample)].T
+
+    def solver(alpha: float, on_sample: bool) -> tuple[Floats, Floats]:
+        system = part.astype(float, "F") if on_sample or sample is None else kernel
+        targets = with_ones[sample] if on_sample else with_ones
+        system[np.diag_indices(len(system))] += alpha
+        weights = cholesky.solve(_factor(system, alpha), targets)
+        residuals = _recentred(weights, targets, len(system))
+        return weights[:, :-1], residuals / cholesky.inverse_diagonal(system)[:, None]
+
+    return solver
 
 
 def _factor(system: Floats, alpha: float) -> Floats:

@@ -109,7 +109,7 @@ def test_the_stump_search_does_not_depend_on_its_work_space(monkeypatch):
     np.testing.assert_allclose(scores, expected, atol=1e-8)
 
 
-@pytest.mark.parametrize("count", [3500, 9500])
+@pytest.mark.parametrize("count", [500, 3500, 9500])
 def test_long_runs_of_thresholds_hide_no_better_stump(count):
     X, Y = problem(count, d=2, q=11)
     X = np.abs(X) + 1  # one tail of every example

@@ -29,9 +29,9 @@ from insdif_cli.learners._core.lanes import (
     total,
 )
 
-_RUN_BITS = 4
+_RUN_BITS = 3
 RUN = 1 << _RUN_BITS  # the fewest thresholds that one bound covers
-_LONG_TAILS = 3000, 9000  # at each of these lengths a tail's runs double
+Doublings = tuple[int, int, int]  # the lengths of a tail at which its runs double
 _TIE = 1e-12  # values this close are equal, and the earliest test wins
 
 
@@ -45,6 +45,7 @@ def least_z(
     coarse: Coarse,
     units: Floats,
     to_beat: float,
+    doublings: Doublings,
     sums: Coarse,
     bounds: Floats,
 ) -> tuple[float, int, int]:
@@ -60,28 +61,31 @@ def least_z(
     best, best_tail, best_entry = (to_beat - outside) / 2, -1, -1
     # Single precision can add up to this share to a bound.
     margin, room = 1 + 1e-7 * (chunks + 14), bounds.shape[1]
-    rough, passed = np.empty((4 * RUN, LANES), np.float32), np.empty_like(totals)
+    rough, passed = np.empty((RUN << len(doublings), LANES), np.float32), np.empty_like(totals)
     last, ceiling = 0, np.float32((best + _TIE) * margin)
     while last < n_tails and best > 0:
         # As many tails as there is room for, a chunk of labels at a time, which keeps it in cache.
         first, runs = last, 0
-        while last < n_tails and runs + _runs(starts[last + 1] - starts[last]) <= room:
-            runs, last = runs + _runs(starts[last + 1] - starts[last]), last + 1
+        while last < n_tails:
+            runs += _runs(starts[last + 1] - starts[last], doublings)
+            if runs > room:
+                break
+            last += 1
         for chunk in range(chunks - 1, -1, -1):
             own = starts[first : last + 1]
-            _bound_runs(rows, own, coarse, coarse_totals, units, chunk, sums, bounds)
+            _bound_runs(rows, own, doublings, coarse, coarse_totals, units, chunk, sums, bounds)
 
         runs = 0
         for tail in range(first, last):
             start = reached = starts[tail]
             length, first_run, run = starts[tail + 1] - start, runs, runs - 1
-            runs += _runs(length)
+            runs, bits = runs + _runs(length, doublings), _run_bits(length, doublings)
             while True:
                 run = _next_run(bounds, run + 1, runs, ceiling)
                 if run == runs:
                     break
-                begin = start + ((run - first_run) << _run_bits(length))
-                stop = min(begin + (1 << _run_bits(length)), start + length)
+                begin = start + ((run - first_run) << bits)
+                stop = min(begin + (1 << bits), start + length)
                 scanned = rows[begin:stop], coarse, coarse_totals, units
                 if not _rough_z(*scanned, sums, bounds, run, ceiling, rough):
                     continue
@@ -100,14 +104,17 @@ def least_z(
 
 
 @inlined
-def _run_bits(tail_length: int) -> int:
+def _run_bits(tail_length: int, doublings: Doublings) -> int:
     """The more examples lie on each side of a run, the less its length loosens its bound."""
-    return _RUN_BITS + (tail_length >= _LONG_TAILS[0]) + (tail_length >= _LONG_TAILS[1])
+    bits = _RUN_BITS
+    for length in doublings:
+        bits += tail_length >= length
+    return bits
 
 
 @inlined
-def _runs(tail_length: int) -> int:
-    return -(-tail_length >> _run_bits(tail_length))
+def _runs(tail_length: int, doublings: Doublings) -> int:
+    return -(-tail_length >> _run_bits(tail_length, doublings))
 
 
 @inlined
@@ -126,6 +133,7 @@ def _root(sums: Lanes) -> Lanes:
 def _bound_runs(
     rows: Rows,
     starts: Indices,
+    doublings: Doublings,
     coarse: Coarse,
     totals: Coarse,
     units: Floats,
@@ -142,7 +150,7 @@ def _bound_runs(
         p = net = zero
         p0, m0, rest_p0, rest_m0 = as_single(zero), as_single(zero), root_p, root_m
         start, entry, end = starts[tail], starts[tail], starts[tail + 1]
-        within_run = (1 << _run_bits(end - start)) - 1
+        within_run = (1 << _run_bits(end - start, doublings)) - 1
         while entry < end:
             place = chunk * room + run
             store(sums, 2 * place, p)

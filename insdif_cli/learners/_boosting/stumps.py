@@ -24,7 +24,9 @@ class Cut(NamedTuple):
 
 
 class StumpSearch:
-    def __init__(self, features: Matrix, n_labels: int) -> None:
+    def __init__(self, features: Matrix, n_labels: int, for_weak_rules: bool) -> None:
+        """Where the best rule is barely better than the rest, short runs rule out more."""
+        self._doublings = 400 if for_weak_rules else 0, 3000, 9000
         self._features = np.arange(0 if sparse.issparse(features) else features.shape[1])
         if sparse.issparse(features):
             self._features, features = used_columns(features)
@@ -38,7 +40,7 @@ class StumpSearch:
         """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
         examples = tails.members, tails.rows, tails.cuts, tails.starts
         weighed = weights.rounded, weights.coarse, weights.units
-        cut = Cut(*least_z(*examples, *weighed, to_beat, *self._work_space))
+        cut = Cut(*least_z(*examples, *weighed, to_beat, self._doublings, *self._work_space))
         return cut if cut.tail >= 0 else None
 
     def split(self, tails: Tails, cut: Cut) -> tuple[int, float, Sides]:
