@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import INSDIF, Row, at_least, at_most, command, medians, seconds
+import pandas as pd
+
+from benchmarks.measure import INSDIF, Row, at_least, at_most, command, medians, parts, seconds
 from docs.pages import ROOT
+from insdif_cli import read_run
 from insdif_cli.datasets.catalog.download import is_at_hand
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.metrics.definition import recorded
@@ -29,10 +32,18 @@ def paper_rows() -> Iterator[Row]:
             for place in (first, folder)
         )
         yield at_most(f"{work}, against commit {_FIRST_RELEASE}", now, then, 2 / 3)
+        in_trials = _trial_seconds(folder)
+        yield from parts(now, in_trials.sort_values(ascending=False).to_dict())
         two = seconds(command(*run, "--force", "--jobs", 2, folder=folder))
         yield at_least(f"{work}, 2 cores against 1", now, two, 1.8)
+        yield from parts(two, {"trials, on each core": _trial_seconds(folder).sum() / 2})
         (again,) = medians(command(*run, folder=folder), repeats=3)
         yield at_most(f"{work}, rerun against first run", again, two, 0.1)
+
+
+def _trial_seconds(folder: str) -> pd.Series:
+    trials = pd.concat(read_run(each).results for each in Path(folder, "results").iterdir())
+    return (trials["fit_seconds"] + trials["predict_seconds"]).groupby(trials["learner"]).sum()
 
 
 def short_rows() -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """Timing, memory, and a row of the results."""
 
+import cProfile
 import gc
 import multiprocessing
 import os
@@ -9,7 +10,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -53,6 +54,20 @@ def at_most(work: str, ours: float, base: float, target: float, unit: str = "s")
 def under(work: str, peak: int, gib: int) -> Row:
     result = f"{peak / GIB:.2f} GiB"
     return Row(work, "whole process", result, f"under {gib} GiB", verdict(gib * GIB / peak))
+
+
+def parts(whole: float, steps: dict[str, float]) -> Iterator[Row]:
+    """Rows that break down the one above them."""
+    for step, spent in (steps | {"the rest": whole - sum(steps.values())}).items():
+        yield Row(f"· {step}", f"{spent:.3g} s", f"{spent / whole:.0%}", "")
+
+
+def profile(job: Callable[[], Any], steps: dict[str, Any], repeats: int = 1) -> Iterator[Row]:
+    """The time that a job spends in each of some functions."""
+    profiler = cProfile.Profile()
+    whole = sum(seconds(partial(profiler.runcall, job)) for _ in range(repeats))
+    spent = {entry.code: entry.totaltime / repeats for entry in profiler.getstats()}
+    return parts(whole / repeats, {step: spent[each.__code__] for step, each in steps.items()})
 
 
 def seconds(job: Callable[[], Any]) -> float:

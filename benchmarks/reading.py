@@ -9,10 +9,20 @@ import pandas as pd
 from scipy.io import savemat
 
 from benchmarks.data import YEAST, like_yeast
-from benchmarks.measure import Row, allocated_megabytes, at_most, medians
+from benchmarks.measure import Row, allocated_megabytes, at_most, medians, profile
 from insdif_cli import load_dataset
 from insdif_cli.datasets.convert import save_dataset
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.formats.delimited.sheet import Sheet
+from insdif_cli.datasets.formats.tabular.frames import read_frame
+from insdif_cli.datasets.source import File
+
+_CSV_STEPS = {
+    "pandas's parser": Sheet.frame,
+    "telling the encoding from every byte, and decoding": File.text.func,
+    "finding the header, and checking each row's width": Sheet.__init__,
+    "checking the columns, and copying them into rows": read_frame,
+}
 
 
 def rows() -> Iterator[Row]:
@@ -28,6 +38,7 @@ def rows() -> Iterator[Row]:
             if suffix == "csv":
                 times = medians(reads[0], partial(pd.read_csv, paths[0]))
                 yield at_most("Reading a dense CSV, against `pandas.read_csv`", *times, 1.5)
+                yield from profile(reads[0], _CSV_STEPS, repeats=7)
 
 
 def _saved(count: int, path: Path) -> Path:

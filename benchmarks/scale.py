@@ -11,10 +11,20 @@ from benchmarks.measure import (
     at_most,
     in_fresh_process,
     medians,
+    profile,
     seconds,
     under,
 )
 from insdif_cli.learners import ADTBoostMH, BoosTexter, InsDif
+from insdif_cli.learners._geometry.distances import nearest
+from insdif_cli.learners._geometry.groups import sums_within_groups
+from insdif_cli.learners._geometry.least_squares import distance_weights
+
+_INSDIF_STEPS = {
+    "least squares, linear in the examples": distance_weights,
+    "finding the nearest medoids, linear": nearest,
+    "finding each group's medoid, which costs the square of its size": sums_within_groups,
+}
 
 
 def rows() -> Iterator[Row]:
@@ -26,7 +36,8 @@ def rows() -> Iterator[Row]:
     model = InsDif(n_medoids=1000, random_state=0)
     fits = [partial(model.fit, *like_yeast(count)) for count in (250_000, 25_000)]
     work = "INSDIF, 1,000 medoids, 250,000 against 25,000 examples"
-    yield at_most(f"{work}: time", *medians(*fits, repeats=2), 11)
+    yield at_most(f"{work}: time", *medians(*fits, repeats=3), 11)
+    yield from profile(fits[0], _INSDIF_STEPS)
     yield at_most(f"{work}: memory", *map(allocated_megabytes, fits), 12, "MB")
     yield under(
         "INSDIF, 20,000 x 50,000 sparse (7.5 GiB if dense)", in_fresh_process(_fit_text)[1], 2
