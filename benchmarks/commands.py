@@ -1,5 +1,6 @@
 """Whole commands, start-up included."""
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -27,14 +28,17 @@ def paper_rows() -> Iterator[Row]:
         _check_out(_FIRST_RELEASE, first)  # `python -m` there finds that code before ours
         for place in (folder, first):
             command(*INSDIF, "run", "yeast", folder=place)()  # compiles
-        then, now = (
-            seconds(command(*run, "--force", "--jobs", 1, folder=place, on_one_core=True))
-            for place in (first, folder)
-        )
+
+        def anew(place: str, jobs: int) -> float:
+            for name in run[len(INSDIF) + 1 :]:
+                shutil.rmtree(Path(place, "results", name), ignore_errors=True)
+            return seconds(command(*run, "--jobs", jobs, folder=place, on_one_core=jobs == 1))
+
+        then, now = anew(first, 1), anew(folder, 1)
         yield at_most(f"{work}, against commit {_FIRST_RELEASE}", now, then, 2 / 3)
         in_trials = _trial_seconds(folder)
         yield from parts(now, in_trials.sort_values(ascending=False).to_dict())
-        two = seconds(command(*run, "--force", "--jobs", 2, folder=folder))
+        two = anew(folder, 2)
         yield at_least(f"{work}, 2 cores against 1", now, two, 1.8)
         yield from parts(two, {"trials, on each core": _trial_seconds(folder).sum() / 2})
         (again,) = medians(command(*run, folder=folder), repeats=3)

@@ -36,7 +36,8 @@ def rows() -> Iterator[Row]:
             yield at_most(f"{work}: time", *medians(*reads, repeats=5), 12)
             yield at_most(f"{work}: memory", *map(allocated_megabytes, reads), 12, "MB")
             if suffix == "csv":
-                times = medians(reads[0], partial(pd.read_csv, paths[0]))
+                with pd.option_context("mode.max_threads", 1):
+                    times = medians(reads[0], partial(pd.read_csv, paths[0]))
                 yield at_most("Reading a dense CSV, against `pandas.read_csv`", *times, 1.5)
                 yield from profile(reads[0], _CSV_STEPS, repeats=7)
 

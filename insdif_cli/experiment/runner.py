@@ -22,6 +22,7 @@ from insdif_cli.experiment.storage.manifest import (
 )
 from insdif_cli.experiment.storage.run import Run, write_description, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, row_of
+from insdif_cli.experiment.workers.process import start_server
 
 if TYPE_CHECKING:
     from insdif_cli.datasets.catalog.download import OnProgress
@@ -158,6 +159,7 @@ def _run_trials(
     execute: "Executor",
     advance: "OnProgress",
 ) -> dict[Place, str]:
+    start_server()
     by_key: dict[str, list[Place]] = {}  # equal columns share their trials
     for place in places:
         by_key.setdefault(plan.keys[place], []).append(place)

@@ -29,6 +29,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _caveat: ClassVar = ""  # said under every table that shows it
     _tag: ClassVar = ""  # the same in a word, for charts
+    _dense_from: ClassVar = 0.02  # the share of non-zeros at which dense products are quicker
 
     @property
     def _diagnostics(self) -> dict[str, float]:
@@ -101,7 +102,8 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return self._form(checked)
 
     def _form(self, features: Matrix) -> Matrix:
-        return _working_form(features)
+        is_small = features.shape[0] * features.shape[1] <= 1 << 22  # or it cannot afford the space
+        return sparse_if_thin(features, self._dense_from if is_small else 0.2)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -175,10 +177,3 @@ def sparse_if_thin(features: Matrix, share: float = 0.25) -> Matrix:
     if nonzeros >= share * features.shape[0] * features.shape[1]:
         return np.ascontiguousarray(dense(features))
     return as_csr(features)
-
-
-def _working_form(features: Matrix) -> Matrix:
-    # Dense products win down to about 2% non-zeros, but only a small matrix can afford the space.
-    return sparse_if_thin(
-        features, 0.02 if features.shape[0] * features.shape[1] <= 1 << 22 else 0.2
-    )

@@ -41,6 +41,8 @@ class BSVM(Classifier):
     top_label: Flag = True
     tol: Positive = 1e-3
 
+    _dense_from = 0.1
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         if self.top_label and (empty := np.mean(~labels.any(axis=1))):
             warnings.warn(

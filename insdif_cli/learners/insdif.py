@@ -60,6 +60,8 @@ class InsDif(Classifier):
     n_neighbors: Count = 10
     random_state: Seed = None
 
+    _dense_from = 0.1
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = self._medoid_count(len(labels))
         if count > len(labels):

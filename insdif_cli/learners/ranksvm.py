@@ -1,6 +1,5 @@
 import warnings
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -20,7 +19,7 @@ from insdif_cli.learners._core.parameters import (
 from insdif_cli.learners._geometry.distances import Points, fill_symmetric
 from insdif_cli.learners._svm import coordinate, frank_wolfe
 from insdif_cli.learners._svm.solution import Solution
-from insdif_cli.learners.base import Classifier, sparse_if_thin
+from insdif_cli.learners.base import Classifier
 
 _ADVICE = "Give the rows unit length with `scale: l2`"
 
@@ -61,7 +60,7 @@ class RankSVM(Classifier):
     max_iter: Count = 1000
     random_state: Seed = None
 
-    _form = staticmethod(partial(sparse_if_thin, share=0.1))  # the kernel is its only product
+    _dense_from = 0.1
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = len(labels)

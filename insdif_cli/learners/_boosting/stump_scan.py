@@ -44,6 +44,7 @@ def least_z(
     weights: Floats,
     coarse: Coarse,
     units: Floats,
+    all_totals: Floats,
     to_beat: float,
     doublings: Doublings,
     sums: Coarse,
@@ -56,8 +57,10 @@ def least_z(
     run, and its bound over that chunk and the later ones.
     """
     chunks, n_tails = len(weights), len(starts) - 1
-    totals, coarse_totals = sums_over(weights, members), sums_over(coarse, members)
-    outside = 1 - totals.sum() if len(members) < weights.shape[1] else 0.0
+    totals, coarse_totals, outside = all_totals, sums_over(coarse, members), 0.0
+    if len(members) < weights.shape[1]:
+        totals = sums_over(weights, members)
+        outside = 1 - totals.sum()
     best, best_tail, best_entry = (to_beat - outside) / 2, -1, -1
     # Single precision can add up to this share to a bound.
     margin, room = 1 + 1e-7 * (chunks + 14), bounds.shape[1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Matrix, as_csr, used_columns
+from insdif_cli.arrays import Floats, Indices, Matrix, as_csr, used_columns
 from insdif_cli.learners._boosting.stump_scan import RUN, least_z
 from insdif_cli.learners._boosting.tails import Tails
 from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, RIGHT, Sides, Weights
@@ -39,30 +39,34 @@ class StumpSearch:
     def best_cut(self, tails: Tails, weights: Weights, to_beat: float = np.inf) -> Cut | None:
         """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
         examples = tails.members, tails.rows, tails.cuts, tails.starts
-        weighed = weights.rounded, weights.coarse, weights.units
+        weighed = weights.rounded, weights.coarse, weights.units, weights.totals
         cut = Cut(*least_z(*examples, *weighed, to_beat, self._doublings, *self._work_space))
         return cut if cut.tail >= 0 else None
 
     def split(self, tails: Tails, cut: Cut) -> tuple[int, float, Sides]:
         """A cut's feature, its threshold, and the side that each example falls on."""
         feature, is_positive_tail = divmod(cut.tail, 2)
-        stored = slice(*self._columns.indptr[feature : feature + 2])
-        values = np.zeros(len(tails.sides))
-        values[self._columns.indices[stored]] = self._columns.data[stored]
-        edge = values[tails.rows[cut.entry]]
-        right = values >= edge if is_positive_tail else values > edge
-        low, high, sides = _divide(values, right, tails.sides)
+        columns, edge_row = self._columns, tails.rows[cut.entry]
+        stored = slice(columns.indptr[feature], columns.indptr[feature + 1])
+        column = columns.indices[stored], columns.data[stored]
+        low, high, sides = _divide(*column, edge_row, bool(is_positive_tail), tails.sides)
         midpoint = low / 2 + high / 2
         # Between neighbouring floats, the midpoint may round up to the higher one.
         return int(self._features[feature]), midpoint if midpoint < high else low, sides
 
 
 @compiled
-def _divide(values: Floats, right: Bools, before: Sides) -> tuple[float, float, Sides]:
+def _divide(
+    rows: Indices, stored: Floats, edge_row: int, edge_is_right: bool, before: Sides
+) -> tuple[float, float, Sides]:
     """The highest value on the left, the lowest on the right, and each example's side."""
-    low, high, sides = -np.inf, np.inf, np.empty_like(before)
+    values = np.zeros(len(before))
+    for at, row in enumerate(rows):
+        values[row] = stored[at]
+    low, high, sides, edge = -np.inf, np.inf, np.empty_like(before), values[edge_row]
     for row in range(len(values)):
-        sides[row] = OUTSIDE if before[row] == OUTSIDE else right[row]
+        is_right = (values[row] > edge) | (edge_is_right & (values[row] == edge))
+        sides[row] = OUTSIDE if before[row] == OUTSIDE else is_right
         low = max(low, values[row] if sides[row] == LEFT else -np.inf)
         high = min(high, values[row] if sides[row] == RIGHT else np.inf)
     return low, high, sides

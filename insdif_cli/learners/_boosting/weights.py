@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.arrays import Bools, Floats
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.lanes import (
     LANES,
@@ -45,23 +45,13 @@ class Weights:
 
     def boost(self, sides: Sides, smoothing: float) -> Floats:
         """Reweight for one rule and return its votes, (left, right) x labels."""
-        rows, counts = _by_side(sides)
-        largest = counts.argmax()
-        counts[largest] = 0  # its sums are what the others leave
-        sums = np.array([sums_over(self.rounded, rows[side, : counts[side]]) for side in range(3)])
-        sums[largest] = self._totals - sums.sum(axis=0)
-        odds = np.sqrt((sums[:, :1] + smoothing) / (sums[:, 1:] + smoothing))
-        odds[OUTSIDE] = 1
-        factors = np.concatenate([1 / odds, odds], axis=1)
-        factors /= (factors * sums).sum()
+        factors, odds = _factors(self.rounded, sides, self.totals, smoothing)
         self._rescale(sides, factors)
-        return np.log(odds[:OUTSIDE, 0, : self.n_labels])
+        return np.log(odds[:, : self.n_labels])
 
     def _rescale(self, sides: Sides, factors: Floats) -> None:
-        self._totals = _multiply(self._unrounded, self.rounded, sides, factors)
-        units = np.maximum(self._totals.max(axis=0), 1e-20) / _MOST_UNITS
-        self.units = units.astype(np.float32)
-        _coarsen(self.rounded, 1 / units, self.coarse)
+        self.totals = _multiply(self._unrounded, self.rounded, sides, factors)
+        self.units = _coarsen(self.rounded, self.totals, self.coarse)
 
 
 @compiled
@@ -80,13 +70,39 @@ def sums_over(weights: NDArray, rows: Rows) -> NDArray:
 
 
 @compiled
-def _by_side(sides: Sides) -> tuple[Rows, Indices]:
-    """The examples on each side, sides x room for all, and how many they are."""
+def _factors(
+    weights: Floats, sides: Sides, totals: Floats, smoothing: float
+) -> tuple[Floats, Floats]:
+    """For `_multiply`; and the square roots of the odds, (left, right) x labels."""
     rows, counts = np.empty((3, len(sides)), np.uint32), np.zeros(3, np.intp)
     for row, side in enumerate(sides):
         rows[side, counts[side]] = row
         counts[side] += 1
-    return rows, counts
+    largest = LEFT
+    for side in (RIGHT, OUTSIDE):
+        largest = side if counts[side] > counts[largest] else largest
+    counts[largest] = 0  # its sums are what the others leave
+    sums = (
+        sums_over(weights, rows[LEFT, : counts[LEFT]]),
+        sums_over(weights, rows[RIGHT, : counts[RIGHT]]),
+        sums_over(weights, rows[OUTSIDE, : counts[OUTSIDE]]),
+    )
+    width = totals.shape[1]
+    factors, odds, whole = np.empty((3, 2, width)), np.ones((3, width)), 0.0
+    for label in range(width):
+        for sign in range(2):
+            others = sums[0][sign, label] + sums[1][sign, label] + sums[2][sign, label]
+            sums[largest][sign, label] = totals[sign, label] - others
+        for side in range(3):
+            p, m = sums[side][0, label], sums[side][1, label]
+            if side != OUTSIDE:
+                odds[side, label] = np.sqrt((p + smoothing) / (m + smoothing))
+            whole += p / odds[side, label] + m * odds[side, label]
+    for side in range(3):
+        for label in range(width):
+            factors[side, 0, label] = 1 / odds[side, label] / whole
+            factors[side, 1, label] = odds[side, label] / whole
+    return factors, odds[:OUTSIDE]
 
 
 @compiled
@@ -111,7 +127,14 @@ def _multiply(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -
 
 
 @compiled
-def _coarsen(weights: Floats, scales: Floats, coarse: Coarse) -> None:
+def _coarsen(weights: Floats, totals: Floats, coarse: Coarse) -> NDArray[np.float32]:
+    """Returns each label's unit."""
+    units, scales = np.empty(totals.shape[1], np.float32), np.empty(totals.shape[1])
+    for label in range(len(units)):
+        unit = max(totals[0, label], totals[1, label], 1e-20) / _MOST_UNITS
+        units[label], scales[label] = unit, 1 / unit
     for chunk in range(len(weights)):
+        scale = load(scales, chunk)
         for index in range(chunk * weights.shape[1], (chunk + 1) * weights.shape[1]):
-            store(coarse, index, as_whole(load(weights, index) * load(scales, chunk)))
+            store(coarse, index, as_whole(load(weights, index) * scale))
+    return units

@@ -44,7 +44,8 @@ class Circulation:
     def cheapest(self, costs: Floats) -> Floats:
         """An exact optimum, starting from the prices that the last one left."""
         self._prices -= self._prices.mean()
-        if np.abs(self._prices).max() > len(self._prices) * np.abs(costs).max(initial=0):
+        dearest = max(costs.max(initial=0), -costs.min(initial=0))
+        if np.abs(self._prices).max() > len(self._prices) * dearest:
             self._prices[:] = 0  # prices far above the costs would swallow their digits
         return cheapest_flows(
             costs, self._limits, self._free, self._starts, self._prices, self._tiny

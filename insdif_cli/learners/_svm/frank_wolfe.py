@@ -34,11 +34,11 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     beta, scores = np.zeros(labels.size), np.zeros(labels.size)  # labels x examples, flat
     for rounds in range(1, _ROUNDS + 1):
         vertex = program.greatest() if rounds == 1 else program.cheapest(gradient)
-        move = vertex - alpha
+        own_beta = _net(vertex, gains, losses, labels.size)
+        move = np.subtract(vertex, alpha, out=vertex)
         slope = gradient @ move
         if rounds == _ROUNDS:
             break
-        own_beta = _net(vertex, gains, losses, labels.size)
         own_scores = _times_kernel(own_beta.reshape(n_labels, -1), kernel).ravel()
         beta_move, score_move = own_beta - beta, own_scores - scores
         # Not the exact step, which is often far below this search's tolerance.
