@@ -40,7 +40,9 @@ def paper_rows() -> Iterator[Row]:
         yield from parts(now, in_trials.sort_values(ascending=False).to_dict())
         two = anew(folder, 2)
         yield at_least(f"{work}, 2 cores against 1", now, two, 1.8)
-        yield from parts(two, {"trials, on each core": _trial_seconds(folder).sum() / 2})
+        alone, together = in_trials.sum() / 2, _trial_seconds(folder).sum() / 2
+        slowing = {"their slowing while the other core is busy": together - alone}
+        yield from parts(two, {"half of the trials, at their speed alone": alone} | slowing)
         (again,) = medians(command(*run, folder=folder), repeats=3)
         yield at_most(f"{work}, rerun against first run", again, two, 0.1)
 

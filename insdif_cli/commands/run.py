@@ -1,3 +1,4 @@
+import atexit
 import gc
 import shlex
 import sys
@@ -57,7 +58,9 @@ def run(
 
     Finished trials are kept, so the same command resumes an interrupted run.
     """
-    gc.set_threshold(100_000)  # most of what this process makes is libraries, and no garbage
+    # What this process makes is mostly libraries. Searching them for garbage would cost a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from insdif_cli import api
     from insdif_cli.report.work import list_work
 
@@ -69,7 +72,6 @@ def run(
         for at, each in enumerate(api.carry_out_all(plans, jobs, scheduler, force, status.advance)):
             _conclude(each, status, is_first=at == 0)
             has_failed |= bool(each.failures)
-    gc.freeze()  # or leaving would take half a second
     raise SystemExit(int(has_failed))
 
 

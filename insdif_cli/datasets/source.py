@@ -75,8 +75,12 @@ class File:
             end = text.find("\n", start) % (len(text) + 1)
             if end - start > limits.MAX_LINE:
                 raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
-            yield number + self.gap[1] if number > self.gap[0] else number, text[start:end]
+            yield self.in_whole(number), text[start:end]
             start, number = end + 1, number + 1
+
+    def in_whole(self, line: Any) -> Any:
+        """The number in the whole file of one of this piece's lines, or of an array of them."""
+        return line + self.gap[1] * (line > self.gap[0])
 
     def document(self) -> str:
         """The text of a file that should be small."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from insdif_cli.arrays import Bools, Floats, Indices
-from insdif_cli.learners._boosting.weights import Coarse, Rows, sums_over
+from insdif_cli.learners._boosting.weights import Coarse, Rows, Units, sums_over
 from insdif_cli.learners._core.compiled import compiled, inlined
 from insdif_cli.learners._core.lanes import (
     LANES,
@@ -21,6 +21,7 @@ from insdif_cli.learners._core.lanes import (
     as_single,
     broadcast,
     load,
+    load_at,
     maximum,
     minimum,
     multiply_add,
@@ -38,12 +39,12 @@ _TIE = 1e-12  # values this close are equal, and the earliest test wins
 @compiled
 def least_z(
     members: Rows,
-    rows: Rows,
+    offsets: Rows,
     cuts: Bools,
     starts: Indices,
     weights: Floats,
     coarse: Coarse,
-    units: Floats,
+    units: Units,
     all_totals: Floats,
     to_beat: float,
     doublings: Doublings,
@@ -76,7 +77,7 @@ def least_z(
             last += 1
         for chunk in range(chunks - 1, -1, -1):
             own = starts[first : last + 1]
-            _bound_runs(rows, own, doublings, coarse, coarse_totals, units, chunk, sums, bounds)
+            _bound_runs(offsets, own, doublings, coarse, coarse_totals, units, chunk, sums, bounds)
 
         runs = 0
         for tail in range(first, last):
@@ -89,14 +90,14 @@ def least_z(
                     break
                 begin = start + ((run - first_run) << bits)
                 stop = min(begin + (1 << bits), start + length)
-                scanned = rows[begin:stop], coarse, coarse_totals, units
+                scanned = offsets[begin:stop], coarse, coarse_totals, units
                 if not _rough_z(*scanned, sums, bounds, run, ceiling, rough):
                     continue
                 for entry in range(begin, stop):
                     if total(load(rough, entry - begin)) > ceiling or not cuts[entry]:
                         continue
                     is_first = reached == start
-                    z = _exact_z(rows, reached, entry + 1, weights, totals, passed, is_first)
+                    z = _exact_z(offsets, reached, entry + 1, weights, totals, passed, is_first)
                     reached = entry + 1
                     # Along a positive tail thresholds fall, so there the later one wins a tie.
                     wins_tie = tail == best_tail and tail % 2 == 1
@@ -134,12 +135,12 @@ def _root(sums: Lanes) -> Lanes:
 
 @inlined
 def _bound_runs(
-    rows: Rows,
+    offsets: Rows,
     starts: Indices,
     doublings: Doublings,
     coarse: Coarse,
     totals: Coarse,
-    units: Floats,
+    units: Units,
     chunk: int,
     sums: Coarse,
     bounds: Floats,
@@ -161,11 +162,11 @@ def _bound_runs(
             while True:
                 if entry + RUN > end:
                     while entry < end:
-                        weight = load(own, rows[np.uintp(entry)])
+                        weight = load_at(own, offsets[np.uintp(entry)])
                         p, net, entry = p + maximum(weight, zero), net + weight, entry + 1
                     break
                 for step in range(RUN):  # a fixed length, which the compiler unrolls
-                    weight = load(own, rows[np.uintp(entry + step)])
+                    weight = load_at(own, offsets[np.uintp(entry + step)])
                     p, net = p + maximum(weight, zero), net + weight
                 entry += RUN
                 if not (entry - start) & within_run:
@@ -181,10 +182,10 @@ def _bound_runs(
 
 @inlined
 def _rough_z(
-    rows: Rows,
+    offsets: Rows,
     coarse: Coarse,
     totals: Coarse,
-    units: Floats,
+    units: Units,
     sums: Coarse,
     bounds: Floats,
     run: int,
@@ -198,8 +199,8 @@ def _rough_z(
         all_p, all_m, unit = load(totals, chunk), load(totals, chunks + chunk), load(units, chunk)
         place, own, lowest = chunk * room + run, coarse[chunk], broadcast(np.float32(np.inf))
         p, m = load(sums, 2 * place), load(sums, 2 * place + 1)
-        for step, row in enumerate(rows):
-            weight = load(own, row)
+        for step, offset in enumerate(offsets):
+            weight = load_at(own, offset)
             p, m = p + maximum(weight, zero), m - minimum(weight, zero)
             rest = as_single(all_p - p) * as_single(all_m - m)
             term = unit * (sqrt(as_single(p) * as_single(m)) + sqrt(rest))
@@ -213,7 +214,13 @@ def _rough_z(
 
 @inlined
 def _exact_z(
-    rows: Rows, begin: int, stop: int, weights: Floats, totals: Floats, passed: Floats, anew: bool
+    offsets: Rows,
+    begin: int,
+    stop: int,
+    weights: Floats,
+    totals: Floats,
+    passed: Floats,
+    anew: bool,
 ) -> float:
     """z / 2 for the threshold before entry `stop`. `passed` moves on to it from entry `begin`."""
     chunks = len(weights)
@@ -221,7 +228,7 @@ def _exact_z(
     for chunk in range(chunks):
         p, m = (zero, zero) if anew else (load(passed, chunk), load(passed, chunks + chunk))
         for entry in range(begin, stop):
-            weight = load(weights, chunk * weights.shape[1] + rows[np.uintp(entry)])
+            weight = load_at(weights[chunk], offsets[np.uintp(entry)])
             p, m = p + maximum(weight, zero), m - minimum(weight, zero)
         store(passed, chunk, p)
         store(passed, chunks + chunk, m)

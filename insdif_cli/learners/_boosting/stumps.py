@@ -38,7 +38,7 @@ class StumpSearch:
 
     def best_cut(self, tails: Tails, weights: Weights, to_beat: float = np.inf) -> Cut | None:
         """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
-        examples = tails.members, tails.rows, tails.cuts, tails.starts
+        examples = tails.members, tails.offsets, tails.cuts, tails.starts
         weighed = weights.rounded, weights.coarse, weights.units, weights.totals
         cut = Cut(*least_z(*examples, *weighed, to_beat, self._doublings, *self._work_space))
         return cut if cut.tail >= 0 else None
@@ -46,7 +46,7 @@ class StumpSearch:
     def split(self, tails: Tails, cut: Cut) -> tuple[int, float, Sides]:
         """A cut's feature, its threshold, and the side that each example falls on."""
         feature, is_positive_tail = divmod(cut.tail, 2)
-        columns, edge_row = self._columns, tails.rows[cut.entry]
+        columns, edge_row = self._columns, tails.offsets[cut.entry] // LANES
         stored = slice(columns.indptr[feature], columns.indptr[feature + 1])
         column = columns.indices[stored], columns.data[stored]
         low, high, sides = _divide(*column, edge_row, bool(is_positive_tail), tails.sides)

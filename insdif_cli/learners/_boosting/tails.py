@@ -14,6 +14,7 @@ from scipy import sparse
 from insdif_cli.arrays import Bools, Indices
 from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, Rows, Sides
 from insdif_cli.learners._core.compiled import compiled
+from insdif_cli.learners._core.lanes import LANES
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Tails:
     """The sorted rows of a set of examples. Tails 2f and 2f + 1 belong to feature f."""
 
     sides: Sides  # per training example: LEFT if it is in the set, else OUTSIDE
-    rows: Rows  # the tails, end to end
+    offsets: Rows  # the tails, end to end. Each entry is LANES x its row, where its weights begin.
     cuts: Bools  # whether a threshold fits after this entry
     starts: Indices
 
@@ -41,7 +42,7 @@ class Tails:
         # Nothing lies beyond a tail that holds every example.
         cuts[edges[1:][lengths > 0] - 1] = lengths[lengths > 0] < n_examples
         sides = np.full(n_examples, LEFT, np.uint8)
-        return cls(sides, columns.indices[order].astype(np.uint32), cuts, edges)
+        return cls(sides, LANES * columns.indices[order].astype(np.uint32), cuts, edges)
 
     @cached_property
     def members(self) -> Rows:
@@ -49,22 +50,27 @@ class Tails:
 
     def restricted_to(self, members: Bools) -> "Tails":
         sides = np.where(members, LEFT, OUTSIDE).astype(np.uint8)
-        rows, cuts, starts = _restrict(self.rows, self.cuts, self.starts, members, members.sum())
-        return Tails(sides, rows.copy(), cuts.copy(), starts)
+        offsets, cuts, starts = _restrict(
+            self.offsets, self.cuts, self.starts, members, members.sum()
+        )
+        return Tails(sides, offsets.copy(), cuts.copy(), starts)
 
 
 @compiled
 def _restrict(
-    rows: Rows, cuts: Bools, starts: Indices, members: Bools, size: int
+    offsets: Rows, cuts: Bools, starts: Indices, members: Bools, size: int
 ) -> tuple[Rows, Bools, Indices]:
     # Entry 0 is a spare, so that the loop needs no branch.
-    new_rows, new_cuts = np.empty(len(rows) + 2, np.uint32), np.zeros(len(rows) + 2, np.bool_)
+    new_offsets, new_cuts = (
+        np.empty(len(offsets) + 2, np.uint32),
+        np.zeros(len(offsets) + 2, np.bool_),
+    )
     new_starts, count = np.zeros_like(starts), 0
     for tail in range(len(starts) - 1):
         cut = new_cuts[count]
         for entry in range(np.uintp(starts[tail]), np.uintp(starts[tail + 1])):
-            is_member = members[rows[entry]]
-            new_rows[np.uintp(count + 1)] = rows[entry]
+            is_member = members[offsets[entry] // np.uint32(LANES)]
+            new_offsets[np.uintp(count + 1)] = offsets[entry]
             count += is_member
             # A cut after an entry that is dropped falls after the last one kept.
             cut = (cut & ~is_member) | cuts[entry]
@@ -74,4 +80,4 @@ def _restrict(
         length = new_starts[tail + 1] - new_starts[tail]
         if length:
             new_cuts[new_starts[tail + 1]] = length < size
-    return new_rows[1 : count + 1], new_cuts[1 : count + 1], new_starts
+    return new_offsets[1 : count + 1], new_cuts[1 : count + 1], new_starts

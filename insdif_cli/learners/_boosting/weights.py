@@ -22,6 +22,7 @@ LEFT, RIGHT, OUTSIDE = 0, 1, 2
 Sides = NDArray[np.uint8]
 Rows = NDArray[np.uint32]
 Coarse = NDArray[np.int32]
+Units = NDArray[np.float32]
 _MOST_UNITS = 0.99 * 2**31
 
 
@@ -127,7 +128,7 @@ def _multiply(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -
 
 
 @compiled
-def _coarsen(weights: Floats, totals: Floats, coarse: Coarse) -> NDArray[np.float32]:
+def _coarsen(weights: Floats, totals: Floats, coarse: Coarse) -> Units:
     """Returns each label's unit."""
     units, scales = np.empty(totals.shape[1], np.float32), np.empty(totals.shape[1])
     for label in range(len(units)):

@@ -42,26 +42,36 @@ def aligned_zeros(*shape: int, dtype: Any = np.float64) -> Any:
     return buffer[start : start + size].reshape(*shape, LANES)
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
     vector = context.get_value_type(_LanesType(array_type.dtype))
-    return builder.gep(builder.bitcast(data, vector.as_pointer()), [index])
+    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
-@intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    """Vector number `index` of a C-contiguous array. Nothing checks the bounds."""
+def _loader(step: int) -> Any:
+    """For a C-contiguous array. Nothing checks the bounds."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=4)
+    def typed(_: Any, array: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            offset = builder.mul(arguments[1], arguments[1].type(step))
+            return builder.load(_address(context, builder, array, arguments[0], offset), align=4)
 
-    return _LanesType(array.dtype)(array, types.intp), generate
+        return _LanesType(array.dtype)(array, types.intp), generate
+
+    return intrinsic(typed)
+
+
+load = _loader(LANES)  # vector number `index`
+load_at = _loader(1)  # the vector that starts at number `index`
 
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
+        offset = builder.mul(arguments[1], arguments[1].type(LANES))
+        builder.store(
+            arguments[2], _address(context, builder, array, arguments[0], offset), align=4
+        )
 
     return types.void(array, types.intp, _LanesType(array.dtype)), generate
 

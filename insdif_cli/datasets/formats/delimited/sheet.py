@@ -91,8 +91,7 @@ class Sheet:
         if may_be_empty or is_long or (counts != len(self.names) - 1).any():
             return None
         (body := io.BytesIO(content)).seek(edges[0])
-        lines, (last, skipped) = first_line + np.arange(len(edges)), self.file.gap
-        return body, np.where(lines > last, lines + skipped, lines).tolist()
+        return body, self.file.in_whole(first_line + np.arange(len(edges))).tolist()
 
     def _checked_rows(self, below: list[Row], keeps_empty: bool) -> tuple[io.BytesIO, list[int]]:
         width = len(self.names)
