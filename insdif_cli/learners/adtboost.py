@@ -68,7 +68,7 @@ class ADTBoostMH(Classifier):
         return np.array(holds)
 
     def _cost(self, size: Size) -> Cost:
-        seconds = 1e-10 * self.rounds**2 * size.nonzeros * (size.n_labels + 4)
+        seconds = 4e-11 * self.rounds**2 * size.nonzeros * (size.n_labels + 4)
         return Cost(seconds, memory=(64 + 5 * self.rounds) * size.nonzeros)
 
 

@@ -50,5 +50,5 @@ class BoosTexter(Classifier):
         return left.sum(axis=0) + np.vstack([tests @ (right - left) for tests in passed])
 
     def _cost(self, size: Size) -> Cost:
-        seconds = 3e-10 * self.rounds * size.nonzeros * (size.n_labels + 4)
+        seconds = 1.7e-10 * self.rounds * size.nonzeros * (size.n_labels + 4)
         return Cost(seconds, memory=64 * size.nonzeros + 32 * size.n_train * size.n_labels)

@@ -29,6 +29,8 @@ class MLkNN(Probabilistic, Classifier):
     _: KW_ONLY
     smoothing: Positive = 1.0
 
+    _dense_from = 0.1
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.centre_ = centre_of(features)
         points = centred(features, self.centre_)

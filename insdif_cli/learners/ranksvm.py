@@ -146,7 +146,7 @@ class RankSVM(Classifier):
 
     def _cost(self, size: Size) -> Cost:
         pairs = size.n_train**2
-        return Cost((1e-8 if self._is_of_2007 else 5e-9) * pairs * size.n_labels, memory=8 * pairs)
+        return Cost(5e-9 * pairs * size.n_labels, memory=8 * pairs)
 
 
 def best_cuts(scores: Floats, labels: Bools) -> Floats:

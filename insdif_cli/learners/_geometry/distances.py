@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_blocks
+from insdif_cli.arrays import Floats, Indices, Matrix, as_csr, dense, in_form_of, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.compiled import compiled
@@ -84,7 +84,7 @@ def centre_of(features: Matrix) -> Floats:
 
 def centred(features: Matrix, centre: Floats) -> Points:
     """Points around a centre from `centre_of`, so that a large offset costs no digits."""
-    return Points(dense(features) - centre if centre.size else sparse.csr_matrix(features))
+    return Points(dense(features) - centre if centre.size else as_csr(features))
 
 
 def map_distances(
