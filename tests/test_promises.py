@@ -18,13 +18,23 @@ from tests.helpers import write
 
 STORED = Path(__file__).with_name("stored")
 V1 = STORED / "v1"
-INTERFACE = json.loads((V1 / "interface.json").read_text())
+INTERFACES = {
+    path.parent.name: json.loads(path.read_text())
+    for path in sorted(STORED.glob("*/interface.json"))
+}
 
 
-@pytest.mark.parametrize("name", INTERFACE["python"])
-def test_a_released_signature_still_holds(name):
+def released(part):
+    return [
+        pytest.param(name, value, id=f"{version}-{name}")
+        for version, interface in INTERFACES.items()
+        for name, value in interface[part].items()
+    ]
+
+
+@pytest.mark.parametrize(("name", "then"), released("python"))
+def test_a_released_signature_still_holds(name, then):
     now = inspect.signature(operator.attrgetter(name)(insdif_cli)).parameters
-    then = INTERFACE["python"][name]
     for place, (parameter, kind, default) in enumerate(then):
         assert (now[parameter].kind.name, repr(now[parameter].default)) == (kind, default)
         assert kind == "KEYWORD_ONLY" or list(now)[place] == parameter
@@ -32,9 +42,12 @@ def test_a_released_signature_still_holds(name):
     assert all(now[each].default is not inspect.Parameter.empty for each in added)
 
 
-def test_released_classes_and_attributes_are_where_they_were():
-    for name, module in INTERFACE["modules"].items():
-        assert getattr(learners, name).__module__ == module  # pickles name it
+@pytest.mark.parametrize(("name", "module"), released("modules"))
+def test_a_released_class_is_where_pickles_look_for_it(name, module):
+    assert getattr(learners, name).__module__ == module
+
+
+def test_released_errors_and_attributes_are_as_they_were():
     assert issubclass(insdif_cli.InputError, insdif_cli.InsdifError)
     assert issubclass(insdif_cli.InputError, ValueError)
     data = load_dataset(V1 / "data.csv", label_count=3)
@@ -42,19 +55,19 @@ def test_released_classes_and_attributes_are_where_they_were():
     assert data.features.shape == (len(data.labels), len(data.feature_names)) and data.notes
 
 
-@pytest.mark.parametrize("path", INTERFACE["flags"])
-def test_a_released_command_keeps_its_flags(path):
+@pytest.mark.parametrize(("path", "flags"), released("flags"))
+def test_a_released_command_keeps_its_flags(path, flags):
     command = main
     for word in path.split():
         command = command.commands[word]
     now = {flag: each.type for each in command.params for flag in each.opts}
-    for flag, choices in INTERFACE["flags"][path].items():
+    for flag, choices in flags.items():
         assert set(choices) <= set(getattr(now[flag], "choices", ()))
 
 
-@pytest.mark.parametrize("section", INTERFACE["config_keys"])
-def test_a_released_config_key_is_still_known(section, insdif):
-    for key in INTERFACE["config_keys"][section]:
+@pytest.mark.parametrize(("section", "keys"), released("config_keys"))
+def test_a_released_config_key_is_still_known(section, keys, insdif):
+    for key in keys:
         config = {"datasets": [{"path": "yeast"}], "evaluation": {}, "learners": {"prior": {}}}
         learner = config["learners"]["prior"]
         places = {"datasets": config["datasets"][0], "learners": learner, "": config}
