@@ -14,6 +14,7 @@ from insdif_cli import load_dataset
 from insdif_cli.datasets.convert import save_dataset
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
+from insdif_cli.datasets.formats.matlab.variables import MatFile
 from insdif_cli.datasets.formats.tabular.frames import read_frame
 from insdif_cli.datasets.source import File
 
@@ -23,6 +24,7 @@ _CSV_STEPS = {
     "finding the header, and checking each row's width": Sheet.__init__,
     "checking the columns, and copying them into rows": read_frame,
 }
+_MAT_STEPS = {"unpacking, in zlib": MatFile.__init__, "SciPy's reader": MatFile.matrix}
 
 
 def rows() -> Iterator[Row]:
@@ -34,6 +36,8 @@ def rows() -> Iterator[Row]:
             reads = [partial(load_dataset, path) for path in paths]
             work = f"Reading .{suffix}, ten times Yeast"
             yield at_most(f"{work}: time", *medians(*reads, repeats=5), 12)
+            if suffix == "mat":
+                yield from profile(reads[0], _MAT_STEPS, repeats=7)
             yield at_most(f"{work}: memory", *map(allocated_megabytes, reads), 12, "MB")
             if suffix == "csv":
                 with pd.option_context("mode.max_threads", 1):
