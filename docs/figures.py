@@ -83,7 +83,7 @@ def _against_published(learner: str) -> Iterator[Block]:
         analysis, row = analysis_of(f"beyond-{name}"), [Entry(name.capitalize())]
         for metric, published in table.figures.groupby("metric", sort=False).published_mean:
             sign = METRICS[metric].sign
-            ours = round(analysis.values(analysis.whole, metric)[learner].mean(), 3)
+            ours = round(float(analysis.values(analysis.whole, metric)[learner].mean()), 3)
             best = max(sign * published)
             row.append(Entry(f"{ours:.3f} ({abs(best):.3f})", is_best=sign * ours >= best))
             reached += row[-1].is_best
