@@ -18,7 +18,7 @@ learners:
   br:
   cc:
   ecc:
-  rakel: {skip: [delicious, imdb]}
-  lift: {skip: [delicious, tmc2007-500, ohsumed, imdb]}
+  rakel:
+  lift: {skip: [delicious, tmc2007-500, imdb]}
   forest: {skip: [imdb]}
   blend: {skip: [imdb]}
