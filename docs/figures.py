@@ -81,11 +81,11 @@ def _against_published(learner: str) -> Iterator[Block]:
     rows, reached = [], 0
     for name, table in paper_tables().items():
         analysis, row = analysis_of(f"beyond-{name}"), [Entry(name.capitalize())]
+        merits = analysis.cells.set_index(["dataset", "metric", "learner"]).merit
         for metric, published in table.figures.groupby("metric", sort=False).published_mean:
-            sign = METRICS[metric].sign
-            ours = round(float(analysis.values(analysis.whole, metric)[learner].mean()), 3)
-            best = max(sign * published)
-            row.append(Entry(f"{ours:.3f} ({abs(best):.3f})", is_best=sign * ours >= best))
+            ours = merits[analysis.whole, metric, learner]
+            best = max(METRICS[metric].sign * published)
+            row.append(Entry(f"{abs(ours):.3f} ({abs(best):.3f})", is_best=ours >= best))
             reached += row[-1].is_best
         rows.append(row)
     yield Table(["Data", *(METRICS[name].label for name in DEFAULT)], rows)
