@@ -28,7 +28,7 @@ def released(part):
     return [
         pytest.param(name, value, id=f"{version}-{name}")
         for version, interface in INTERFACES.items()
-        for name, value in interface[part].items()
+        for name, value in interface.get(part, {}).items()
     ]
 
 
@@ -53,6 +53,18 @@ def test_released_errors_and_attributes_are_as_they_were():
     data = load_dataset(V1 / "data.csv", label_count=3)
     assert (data.name, data.n_train, data.label_names) == ("data", None, ["rain", "wind", "hail"])
     assert data.features.shape == (len(data.labels), len(data.feature_names)) and data.notes
+
+
+@pytest.mark.parametrize(("kind", "names"), released("attributes"))
+def test_a_released_result_keeps_its_attributes(kind, names):
+    folder = STORED / "87c8e43"
+    results = {
+        "model": insdif_cli.load_model(folder / "models/br.model"),
+        "dataset": load_dataset(V1 / "data.csv", label_count=3),
+        "run": insdif_cli.read_run(folder / "run"),
+        "report": insdif_cli.compare(folder / "run"),
+    }
+    assert [name for name in names if not hasattr(results[kind], name)] == []
 
 
 @pytest.mark.parametrize(("path", "flags"), released("flags"))
@@ -85,7 +97,8 @@ MODELS = [
 ] + [tuple(V1 / "mixed" / name for name in ("genes.model", "genes.csv", "genes-predicted.csv"))]
 MODELS += [
     (model, model.parent.with_name("posts.csv"), model.with_suffix(".csv"))
-    for model in sorted(STORED.glob("v[23]/models/*.model"))
+    for model in sorted(STORED.glob("*/models/*.model"))
+    if not model.is_relative_to(V1)
 ]
 
 
