@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from insdif_cli.api import compare, load_model, read_run, run
     from insdif_cli.datasets.load import load_dataset
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"
 __all__ = [
     "InputError", "InsdifError", "compare", "learners", "load_dataset", "load_model", "metrics",
     "read_run", "run",

@@ -1,6 +1,7 @@
 """What the learners share: scikit-learn's contract and one way in for data."""
 
 import math
+import warnings
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
@@ -15,7 +16,12 @@ from insdif_cli import metrics
 from insdif_cli.arrays import Bools, Floats, Matrix, as_csr, as_labels, canonical_csr, dense
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.costs import Cost, Size, unknown_cost
+from insdif_cli.learners._core.offsets import offsets_of
 from insdif_cli.learners._core.parameters import check_values
+
+HOW_TO_SCALE = "Scale the features: `scale: standard` in a config, or `train --scale standard`."
+_LARGE_OFFSET = 100
+_TINY = 1e-3
 
 
 @dataclass(eq=False, repr=False)
@@ -29,6 +35,8 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _caveat: ClassVar = ""  # said under every table that shows it
     _tag: ClassVar = ""  # the same in a word, for charts
+    _depends_on_origin: ClassVar = False  # whether adding a constant to a feature changes the fit
+    _depends_on_scale: ClassVar = False  # whether multiplying all features by a constant does
     _dense_from: ClassVar = 0.02  # the share of non-zeros at which dense products are quicker
 
     @property
@@ -61,6 +69,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
                 f"{self!r} takes at most {self._most_labels:,} labels, not {labels.shape[1]:,}: "
                 "its work grows with their square. Use br, ridge, forest or blend."
             )
+        self._warn_if_unscaled(features)
         self.classes_ = np.arange(labels.shape[1])
         dtype = dense(y).dtype
         self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)
@@ -87,6 +96,17 @@ class Ranker(ClassifierMixin, BaseEstimator):
             y: the true labels, shape (examples, labels).
         """
         return metrics.average_precision(y, self.decision_function(X))
+
+    def _warn_if_unscaled(self, features: Matrix) -> None:
+        """On such features a learner can fall to chance, with no other sign of trouble."""
+        if self._depends_on_origin and np.abs(offsets_of(features)).max() > _LARGE_OFFSET:
+            problem = "A feature lies far from zero beside its spread, as a timestamp does"
+        elif self._depends_on_scale and 0 < abs(features).max() < _TINY:
+            problem = f"Every feature is below {_TINY:g}"
+        else:
+            return
+        name = type(self).__name__
+        warnings.warn(f"{problem}, so {name} may learn little. {HOW_TO_SCALE}", stacklevel=3)
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         raise NotImplementedError

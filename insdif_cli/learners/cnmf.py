@@ -43,6 +43,7 @@ class CNMF(Ranker):
 
     _most_labels = 5000
     _transductive = True
+    _depends_on_origin = True
     _caveat = "a reconstruction of CNMF, not its authors' program"
     _tag = "reconstruction"
     _form = staticmethod(partial(sparse_if_thin, share=0.1))  # its products have few columns

@@ -8,19 +8,23 @@ from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.learners._core.costs import Cost, Size
 from insdif_cli.learners._core.parameters import Base, Count, Flag, Seed, Share
 from insdif_cli.learners._reduction.base import Reduction, chain_problems
+from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
 
 
 @dataclass(eq=False, repr=False)
 class EnsembleOfChains(Reduction):
     """An ensemble of chains in random orders, each on its own sample of rows (Read et al. 2009).
 
-    A label's score is its share of the chains' votes, and those above 1/2 are predicted.
+    A label's score is the mean of the chains' probabilities, as in Mulan, and labels that reach 1/2
+    are predicted. With a base that has only margins, the score is the share of the chains' votes,
+    and the margins break its ties.
 
     Args:
         estimator: any scikit-learn classifier; by default L2 logistic regression.
         n_chains: the number of chains.
         max_samples: each chain's rows, as a share of the training examples.
         bootstrap: draw those with replacement.
+        voting: hard scores a label by its share of the votes alone, as the paper does.
         random_state: the seed; a run passes its own.
 
     Attributes:
@@ -32,6 +36,7 @@ class EnsembleOfChains(Reduction):
     n_chains: Count = 10
     max_samples: Share = 1.0
     bootstrap: Flag = True
+    voting: Voting = "soft"
     random_state: Seed = None
 
     _most_labels = 5000
@@ -48,13 +53,23 @@ class EnsembleOfChains(Reduction):
         )
 
     def _scores(self, features: Matrix) -> Floats:
-        votes = np.zeros((features.shape[0], len(self.classes_)))
-        for at, order in enumerate(self.orders_):
-            votes += super()._label_sets(self._chain_scores(at * len(order), order, features))
-        return votes / len(self.orders_)
+        votes, totals = np.zeros((2, features.shape[0], len(self.classes_)))
+        for chain, order in enumerate(self.orders_):
+            first = chain * len(order)
+            scores = self._chain_scores(first, order, features)
+            votes += super()._label_sets(scores)
+            if self._has_margins:
+                constants = self.constants_[first + np.argsort(order)]
+                scores = np.where(constants < 0, squashed(scores), constants)
+            totals += scores
+        if self.voting == "hard":
+            return votes / len(self.orders_)
+        if self._has_margins:
+            return votes_then_margins(votes, totals, len(self.orders_))
+        return totals / len(self.orders_)
 
     def _label_sets(self, scores: Floats) -> Bools:
-        return scores > 0.5
+        return scores >= 0.5
 
     def _cost(self, size: Size) -> Cost:
         return self._cost_of(1.5 * self.n_chains * size.n_labels, size)

@@ -8,15 +8,26 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
-from insdif_cli.arrays import Bools, Floats, Indices, Matrix, dense, row_blocks, used_columns
-from insdif_cli.errors import InputError
+from insdif_cli.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Matrix,
+    as_csr,
+    dense,
+    row_blocks,
+    stored_values,
+    used_columns,
+)
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.compiled import compiled
 from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.offsets import offsets_of, without_offsets
 from insdif_cli.learners._core.parameters import Count, Seed, Share
 from insdif_cli.learners.base import Classifier, Probabilistic, sparse_if_thin
 
 _BYTES = 100  # for each tree and training example
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 @dataclass(eq=False, repr=False)
@@ -55,6 +66,9 @@ class Forest(Probabilistic, Classifier):
             else used_columns(features)[0]
         )
         self.columns_ = self.columns_ if len(self.columns_) else np.zeros(1, np.intp)
+        used = features[:, self.columns_]
+        self.offsets_ = offsets_of(used)
+        self.scales_ = _scales_of(without_offsets(used, self.offsets_))
         self.labels_ = sparse.csr_matrix(labels, dtype=float)
         inputs = self._inputs(features)
         inputs = inputs.tocsc() if sparse.issparse(inputs) else np.asfortranarray(inputs)
@@ -106,10 +120,13 @@ class Forest(Probabilistic, Classifier):
         return self._mean_of(leaves, np.ones(leaves.shape, bool))
 
     def _inputs(self, features: Matrix) -> Matrix:
-        """In single precision, as the trees compare them."""
-        if abs(features).max() > np.finfo(np.float32).max:
-            raise InputError("The features are too large for a forest. Scale them first.")
-        return features[:, self.columns_].astype(np.float32)
+        """Return the features in single precision, which is how the trees compare them."""
+        inputs = without_offsets(features[:, self.columns_], self.offsets_)
+        values = stored_values(inputs)
+        with np.errstate(over="ignore"):
+            values *= self.scales_[inputs.indices] if sparse.issparse(inputs) else self.scales_
+        np.clip(values, -_LARGEST, _LARGEST, out=values)
+        return inputs.astype(np.float32)
 
     def _leaves(self, features: Matrix) -> Indices:
         """Examples x trees."""
@@ -143,6 +160,18 @@ class Forest(Probabilistic, Classifier):
         drawn = self.max_samples * size.n_train
         per_tree = 5e-7 * drawn * math.sqrt(size.n_features) * math.log(drawn + 1)
         return Cost(self.n_estimators * per_tree, _BYTES * self.n_estimators * size.n_train)
+
+
+def _scales_of(features: Matrix) -> Floats:
+    """Return a power of two that brings each column near 1, where it is tiny or huge.
+
+    scikit-learn's trees never split between values that are under 1e-7 apart.
+    """
+    nonzeros, width = as_csr(features), features.shape[1]
+    sums = np.bincount(nonzeros.indices, np.frexp(nonzeros.data)[1], width)
+    typical = sums // np.maximum(np.bincount(nonzeros.indices, minlength=width), 1)
+    is_extreme = (typical < -12) | (typical > 64)
+    return np.exp2(np.where(is_extreme, -typical.clip(-1000, 1000), 0))
 
 
 @compiled

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
 from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.offsets import offsets_of, without_offsets
 from insdif_cli.learners._core.parameters import Positive, Seed, Share
 from insdif_cli.learners.base import Classifier, sparse_if_thin, with_constants_outside
 
@@ -37,9 +38,12 @@ class LIFT(Classifier):
     C: Positive = 1.0
     random_state: Seed = None
 
+    _depends_on_scale = True
     _form = staticmethod(sparse_if_thin)
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
+        self.offsets_ = offsets_of(features)
+        features = without_offsets(features, self.offsets_)
         rarer = np.minimum(labels.sum(axis=0), (~labels).sum(axis=0))
         counts = [math.ceil(self.ratio * count - 1e-9) for count in rarer]
         self.starts_ = 2 * np.cumsum([0, *counts])
@@ -61,6 +65,7 @@ class LIFT(Classifier):
             self.intercept_[label] = machine.intercept_[0] - means @ machine.coef_[0]
 
     def _scores(self, features: Matrix) -> Floats:
+        features = without_offsets(features, self.offsets_)
         scores, fitted = np.tile(self.intercept_, (features.shape[0], 1)), np.diff(self.starts_) > 0
         for rows in row_blocks(len(scores) * fitted.any(), len(self.centres_), cells=1 << 23):
             terms = euclidean_distances(features[rows], self.centres_) * self.coef_

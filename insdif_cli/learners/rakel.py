@@ -1,7 +1,9 @@
 import math
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix
@@ -9,19 +11,22 @@ from insdif_cli.errors import InputError
 from insdif_cli.learners._core.costs import Cost, Size
 from insdif_cli.learners._core.parameters import Base, Count, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
+from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
 
 
 @dataclass(eq=False, repr=False)
 class RAkEL(Reduction):
     """RAkEL: classifiers of the label sets of random groups (Tsoumakas & Vlahavas 2007).
 
-    A label's score is its share of the votes of the groups that hold it, and those above 1/2 are
-    predicted. Every label is in a group.
+    A label's score is its mean probability in the groups that hold it, and labels that reach 1/2
+    are predicted. With a base that has only margins, the score is the share of those groups' votes,
+    and the margins break its ties. Every label is in a group.
 
     Args:
         estimator: any multi-class scikit-learn classifier; by default L2 logistic regression.
         k: the labels in a group.
         n_groups: the number of groups; by default twice the number of labels.
+        voting: hard scores a label by its share of the votes alone, as the paper does.
         random_state: the seed; a run passes its own.
 
     Attributes:
@@ -32,6 +37,7 @@ class RAkEL(Reduction):
     _: KW_ONLY
     k: Count = 3
     n_groups: Count | None = None
+    voting: Voting = "soft"
     random_state: Seed = None
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
@@ -54,16 +60,59 @@ class RAkEL(Reduction):
         return np.array(list(groups), np.intp)
 
     def _scores(self, features: Matrix) -> Floats:
-        votes = np.zeros((features.shape[0], len(self.classes_)))
+        votes, totals = np.zeros((2, features.shape[0], len(self.classes_)))
+        has_probabilities = self.estimator is None or hasattr(self.estimator, "predict_proba")
+        by_probability = self.voting == "soft" and has_probabilities
+        by_margin = self.voting == "soft" and self._has_margins
         for at, group in enumerate(self.groups_):
-            votes[:, group] += self.sets_[self.first_sets_[at] + self._classes(at, features)]
-        return votes / np.bincount(self.groups_.ravel())
+            sets = self.sets_[self.first_sets_[at] : self.first_sets_[at + 1]]
+            if len(sets) == 1:
+                votes[:, group] += sets
+                totals[:, group] += sets
+            elif by_probability:
+                totals[:, group] += self._set_probabilities(at, features) @ sets
+            else:
+                votes[:, group] += sets[self._likeliest_set(at, features)]
+                if by_margin:
+                    totals[:, group] += squashed(self._label_margins(at, features, sets))
+        members = np.bincount(self.groups_.ravel())
+        if by_probability:
+            return (totals / members).round(15)  # a label that is in every set gets exactly 1
+        return votes_then_margins(votes, totals, members) if by_margin else votes / members
+
+    def _set_probabilities(self, group: int, features: Matrix) -> Floats:
+        """Return the probability of each of the group's label sets, examples x sets."""
+        if self.estimator is not None:
+            return np.asarray(self.estimators_[group].predict_proba(features))
+        weights = self.coef_[self.starts_[group] : self.starts_[group + 1]]
+        return softmax(_by_class(features @ weights[:, :-1].T + weights[:, -1]), axis=1)
+
+    def _likeliest_set(self, group: int, features: Matrix) -> Indices:
+        if self.estimator is None:
+            return self._set_probabilities(group, features).argmax(axis=1)
+        return np.ravel(self.estimators_[group].predict(features)).astype(np.intp)
+
+    def _label_margins(self, group: int, features: Matrix, sets: Bools) -> Floats:
+        """Return how far the best set with each label is ahead of the best set without it."""
+        model = self.estimators_[group]
+        if getattr(model, "decision_function_shape", None) == "ovo":  # one for each pair of sets
+            model = copy(model).set_params(decision_function_shape="ovr")
+        margins = _by_class(model.decision_function(features))[:, :, None]
+        with_label = np.where(sets, margins, -np.inf).max(axis=1)
+        without_label = np.where(sets, -np.inf, margins).max(axis=1)
+        return with_label - without_label
 
     def _label_sets(self, scores: Floats) -> Bools:
-        return scores > 0.5
+        return scores >= 0.5
 
     def _cost(self, size: Size) -> Cost:
         return self._cost_of(5 * (self.n_groups or 2 * size.n_labels), size)
+
+
+def _by_class(margins: Floats) -> Floats:
+    """Give each class a column. Of two classes, a classifier has only the second one's margin."""
+    margins = np.reshape(margins, (len(margins), -1))
+    return margins if margins.shape[1] > 1 else np.hstack([np.zeros_like(margins), margins])
 
 
 def _label_sets_of(labels: Bools) -> tuple[Bools, Indices]:

@@ -61,6 +61,11 @@ class RankSVM(Classifier):
     random_state: Seed = None
 
     _dense_from = 0.1
+    _depends_on_scale = True
+
+    @property
+    def _depends_on_origin(self) -> bool:  # type: ignore[override]
+        return self.kernel != "rbf"
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = len(labels)

@@ -53,31 +53,68 @@ def test_br_and_cc_equal_scikit_learns(base, slack):
         assert (ours.predict(TEST) == theirs.predict(TEST)).all()
 
 
-def test_ecc_is_the_share_of_votes_of_chains_on_samples():
-    model = learners.EnsembleOfChains(EXACT, n_chains=4, random_state=0).fit(X, Y)
+def chains_like_eccs(base):
     rng = np.random.RandomState(0)
     orders = [rng.permutation(5) for _ in range(4)]
     samples = [rng.choice(120, 120) for _ in orders]
-    chains = (
-        multioutput.ClassifierChain(EXACT, order=o).fit(X[r], Y[r])
-        for o, r in zip(orders, samples, strict=True)
-    )
-    votes = np.mean([chain.predict(TEST) for chain in chains], axis=0)
-    assert (model.decision_function(TEST) == votes).all() and (
-        model.predict(TEST) == (votes > 0.5)
-    ).all()
-    default = learners.EnsembleOfChains(n_chains=4, random_state=0).fit(X, Y)
-    assert (default.decision_function(TEST) == votes).mean() > 0.98
+    return [
+        multioutput.ClassifierChain(base, order=order).fit(X[rows], Y[rows])
+        for order, rows in zip(orders, samples, strict=True)
+    ]
 
 
+@pytest.mark.parametrize(("voting", "output"), [("soft", "predict_proba"), ("hard", "predict")])
+def test_ecc_is_the_mean_of_chains_on_samples(voting, output):
+    expected = np.mean([getattr(chain, output)(TEST) for chain in chains_like_eccs(EXACT)], axis=0)
+    model = learners.EnsembleOfChains(EXACT, n_chains=4, voting=voting, random_state=0).fit(X, Y)
+    np.testing.assert_allclose(model.decision_function(TEST), expected, atol=1e-9)
+    assert (model.predict(TEST) == (expected >= 0.5)).all()
+    default = model.set_params(estimator=None).fit(X, Y)
+    assert np.isclose(default.decision_function(TEST), expected, atol=0.01).mean() > 0.98
+
+
+@pytest.mark.parametrize("voting", ["soft", "hard"])
 @pytest.mark.parametrize(("base", "agreement"), [(None, 0.98), (EXACT, 1)])
-def test_rakel_is_the_share_of_votes_of_label_set_classifiers(base, agreement):
-    model, votes = learners.RAkEL(base, random_state=0).fit(X, Y), np.full((10, 40, 5), np.nan)
+def test_rakel_is_the_mean_of_label_set_classifiers(base, agreement, voting):
+    model = learners.RAkEL(base, voting=voting, random_state=0).fit(X, Y)
     assert len({*map(tuple, model.groups_)}) == 10
-    for own, group in zip(votes, model.groups_, strict=True):
+    members = np.full((10, 40, 5), np.nan)
+    for own, group in zip(members, model.groups_, strict=True):
         sets, classes = np.unique(Y[:, group], axis=0, return_inverse=True)
-        own[:, group] = sets[EXACT.fit(X, classes).predict(TEST)]
-    assert (model.decision_function(TEST) == np.nanmean(votes, axis=0)).mean() >= agreement
+        EXACT.fit(X, classes)
+        own[:, group] = (
+            EXACT.predict_proba(TEST) @ sets if voting == "soft" else sets[EXACT.predict(TEST)]
+        )
+    scores = model.decision_function(TEST)
+    assert np.isclose(scores, np.nanmean(members, axis=0), atol=0.01).mean() >= agreement
+    assert (model.predict(TEST) == (scores >= 0.5)).all()
+
+
+@pytest.mark.parametrize("base", [LinearSVC(), SVC(), SVC(decision_function_shape="ovo")])
+@pytest.mark.parametrize("ensemble", [learners.EnsembleOfChains, learners.RAkEL])
+def test_margins_break_the_ties_of_votes_and_overturn_none(ensemble, base):
+    soft, hard = (
+        ensemble(base, voting=each, random_state=0).fit(X, Y) for each in ("soft", "hard")
+    )
+    scores, votes = soft.decision_function(TEST).ravel(), hard.decision_function(TEST).ravel()
+    assert len(set(scores)) == len(scores) > 5 * len(set(votes))
+    assert (np.diff(votes[scores.argsort()]) >= 0).all()
+    assert (soft.predict(TEST) == hard.predict(TEST)).all()
+
+
+@pytest.mark.parametrize("base", [None, LinearSVC()])
+@pytest.mark.parametrize("ensemble", [learners.EnsembleOfChains, learners.RAkEL])
+def test_an_ensemble_ranks_rare_labels_better_than_their_frequencies(ensemble, base):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(400, 6))
+    labels = features @ rng.normal(size=(6, 10)) + 3 * rng.normal(size=(400, 10)) > 5
+
+    def loss(model):
+        scores = model.fit(features[:200], labels[:200]).decision_function(features[200:])
+        return metrics.ranking_loss(labels[200:], scores)
+
+    votes = loss(ensemble(base, voting="hard", random_state=0))
+    assert loss(ensemble(base, random_state=0)) < loss(learners.Prior()) < votes
 
 
 @pytest.mark.parametrize(("n_labels", "k"), [(1, 3), (2, 3), (7, 3), (20, 10)])

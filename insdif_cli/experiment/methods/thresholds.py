@@ -1,26 +1,36 @@
-"""Cuts that turn scores into sets, chosen on held-out scores of the training split."""
+"""Thresholds that turn scores into label sets, chosen on out-of-fold scores."""
 
 import numpy as np
+import scipy  # loads scipy.stats on first use
 
 from insdif_cli.arrays import Bools, Floats
 from insdif_cli.experiment.outcome import Outputs
 
 RULES = ("micro_f1", "macro_f1", "cardinality")
-_LEAST_POSITIVES = 5  # for a label to choose a cut of its own
+_LEAST_POSITIVES = 5  # for a label to choose a threshold of its own
+_SIGNIFICANCE = 0.01
+_USEFUL_PRECISION = 0.25
 
 
 def cuts_of(labels: Bools, scores: Floats) -> Floats:
-    """Each rule's cut for each label, rules x labels."""
+    """Return each rule's threshold for each label, rules x labels.
+
+    Where the scores say nothing, the best F1 comes from saying yes to everything. Such a label
+    takes the shared threshold, and such a shared threshold gives way to that of `cardinality`.
+    """
     rising = np.sort(scores, axis=None)
-    cuts = np.full((len(RULES), labels.shape[1]), _best_for_f1(rising, scores[labels]))
+    by_cardinality = _for_cardinality(rising, int(labels.sum()))
+    shared = _for_f1(rising, scores[labels])
+    chosen = scores > shared
+    if not (_is_precise(labels, chosen) or _beats_chance(labels, chosen)):
+        shared = by_cardinality
+    by_label = np.full(labels.shape[1], shared)
     for label in np.flatnonzero(labels.sum(axis=0) >= _LEAST_POSITIVES):
-        own = scores[:, label]
-        cuts[1, label] = _best_for_f1(np.sort(own), own[labels[:, label]])
-    # Tied scores go in or out together, whichever comes nearer to the true number of labels.
-    place = min(len(rising) - labels.sum(), len(rising) - 1)
-    edges = [int(np.searchsorted(rising, rising[place], side)) for side in ("left", "right")]
-    cuts[2] = _below(rising, min(edges, key=lambda at: abs(len(rising) - at - labels.sum())))
-    return cuts
+        truth, own = labels[:, label], scores[:, label]
+        threshold = _for_f1(np.sort(own), own[truth])
+        if truth.all() or _beats_chance(truth, own > threshold):
+            by_label[label] = threshold
+    return np.array(np.broadcast_arrays(shared, by_label, by_cardinality))
 
 
 def applied(
@@ -39,18 +49,40 @@ def cut_for(rule: str | float, cuts: Floats | None) -> Floats | float:
     return cuts[RULES.index(rule)]
 
 
-def _best_for_f1(rising: Floats, true_scores: Floats) -> float:
-    """The best cut lies just below a true score, so only those are tried."""
+def _is_precise(truth: Bools, chosen: Bools) -> bool:
+    return bool((truth & chosen).sum() >= _USEFUL_PRECISION * chosen.sum())
+
+
+def _beats_chance(truth: Bools, chosen: Bools) -> bool:
+    """Whether the chosen cells hold more positives than random ones would, by Fisher's exact test.
+
+    On many rows a faint signal passes that test, so a rare label's frequency must also double.
+    """
+    hits, n_true, n_chosen = (truth & chosen).sum(), truth.sum(), chosen.sum()
+    is_doubled = hits / n_chosen >= 2 * n_true / truth.size
+    p_value = scipy.stats.hypergeom.sf(hits - 1, truth.size, n_true, n_chosen)
+    return bool(p_value < _SIGNIFICANCE and (is_doubled or _is_precise(truth, chosen)))
+
+
+def _for_f1(rising: Floats, true_scores: Floats) -> float:
+    """The best threshold lies just below a true score, so only those are tried."""
     if not len(true_scores):
         return _below(rising, len(rising))
     true = np.sort(true_scores)
     places = np.searchsorted(rising, true)
-    right = len(true) - np.searchsorted(true, true)
-    return _below(rising, places[np.argmax(right / (len(true) + len(rising) - places))])
+    hits = len(true) - np.searchsorted(true, true)
+    return _below(rising, places[np.argmax(hits / (len(true) + len(rising) - places))])
+
+
+def _for_cardinality(rising: Floats, n_true: int) -> float:
+    """Tied scores go in or out together, whichever comes nearer to the true number of labels."""
+    place = min(len(rising) - n_true, len(rising) - 1)
+    edges = [int(np.searchsorted(rising, rising[place], side)) for side in ("left", "right")]
+    return _below(rising, min(edges, key=lambda edge: abs(len(rising) - edge - n_true)))
 
 
 def _below(rising: Floats, place: int) -> float:
-    """A cut that keeps the scores from `place` on."""
+    """Return a threshold that keeps the scores from `place` on."""
     if place == len(rising):
         return float(rising[-1])
     if place == 0:

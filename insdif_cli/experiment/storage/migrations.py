@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.experiment.config.schema import Evaluation
 
@@ -23,4 +25,19 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
             learner |= _VERSION_1_CAVEATS.get(learner["use"], {})
             if learner["use"] == "ranksvm":
                 learner["params"]["solver"] = "coordinate"
+    if values["version"] <= 2:
+        for learner in values["learners"]:
+            if learner["use"] in ("ecc", "rakel"):
+                learner["params"].setdefault("voting", "hard")
     return values
+
+
+def learner(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> None:
+    """Give a learner from a model file of version 3 or earlier what it needs to score as it did."""
+    if name in ("ecc", "rakel"):
+        params["voting"] = "hard"
+    elif name == "lift":
+        fitted["offsets_"] = np.zeros(fitted["n_features_in_"])
+    elif name == "forest":
+        fitted["offsets_"] = np.zeros(len(fitted["columns_"]))
+        fitted["scales_"] = np.ones(len(fitted["columns_"]))

@@ -16,11 +16,12 @@ from insdif_cli.datasets.dataset import Column, Inputs, Schema, WithText
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment.methods.preprocessing import Preprocessor
+from insdif_cli.experiment.storage import migrations
 from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
 from insdif_cli.learners.base import Classifier, scores_and_predictions
 from insdif_cli.learners.registry import LEARNERS, learner_class
 
-FORMAT, VERSION = "insdif-model", 3
+FORMAT, VERSION = "insdif-model", 4
 _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 
@@ -124,23 +125,32 @@ def _fitted(owner: str, learner: Any) -> dict[str, Any]:
     return _flatten(owner, own) | dict(chain.from_iterable(inner))
 
 
-def _learner(owner: str, described: dict[str, Any], arrays: dict[str, Any]) -> Classifier:
+def _learner(
+    owner: str, described: dict[str, Any], arrays: dict[str, Any], version: int
+) -> Classifier:
+    fitted = _unflatten(owner, arrays)
+    if version <= 3:
+        migrations.learner(described["learner"], described["params"], fitted)
     learner = learner_class(described["learner"])(**described["params"])
     if not isinstance(learner, Classifier):
         raise DamagedError("its learner cannot be stored")
-    for name, value in _unflatten(owner, arrays).items():
+    for name, value in fitted.items():
         if not re.fullmatch(r"[a-zA-Z]\w*_", name):
             raise DamagedError(f"{name} is not a fitted attribute")
         setattr(learner, name, value)
     if members := described.get("members"):  # version 1 has none
         learner.members_ = {
-            k: _learner(f"{owner}-{k}", each, arrays) for k, each in members.items()
+            k: _learner(f"{owner}-{k}", each, arrays, version) for k, each in members.items()
         }
     return learner
 
 
 def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
-    learner = _learner("learner", header, arrays)
+    learner = _learner("learner", header, arrays, header["version"])
+    if header["version"] <= 3 and header["learner"] in ("ecc", "rakel"):
+        arrays.setdefault(
+            "model.cuts", np.full(len(header["label_names"]), 0.5)
+        )  # above it, not at
     schema = Schema(**header["schema"])
     if schema.columns is not None:
         columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)

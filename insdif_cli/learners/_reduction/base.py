@@ -38,6 +38,8 @@ class Reduction(Classifier):
     estimator: Any
     random_state: Any
 
+    _depends_on_scale = True
+
     def _form(self, features: Matrix) -> Matrix:
         if self.estimator is None:
             return sparse_if_thin(features)
@@ -113,17 +115,6 @@ class Reduction(Classifier):
             return np.asarray(model.predict_proba(inputs))[:, 1]
         return np.ravel(
             model.decision_function(inputs) if self._has_margins else model.predict(inputs)
-        )
-
-    def _classes(self, problem: int, features: Matrix) -> Indices:
-        if (constant := self.constants_[problem]) >= 0:
-            return np.full(features.shape[0], constant)
-        if self.estimator is not None:
-            return np.ravel(self.estimators_[problem].predict(features)).astype(np.intp)
-        own = slice(*self.starts_[problem : problem + 2])
-        margins = features @ self.coef_[own, :-1].T + self.coef_[own, -1]
-        return (
-            margins.argmax(axis=1) if margins.shape[1] > 1 else (margins[:, 0] > 0).astype(np.intp)
         )
 
     def _with_constants_outside(self, scores: Floats, constants: Indices) -> Floats:

@@ -29,9 +29,12 @@ def padded(count: int) -> int:
 
 
 def solve(
-    gram: Floats, diagonal: Floats, is_on: Bools, C: float, tol: float
-) -> tuple[Floats, float]:
-    """Each example's signed weight, and the bias. The rows of `gram` are `padded` with zeros."""
+    gram: Floats, diagonal: Floats, is_on: Bools, C: float, tol: float, most_steps: int
+) -> tuple[Floats, float] | None:
+    """Return each example's signed weight and the bias, or None if the steps do not suffice.
+
+    The rows of `gram` are `padded` with zeros.
+    """
     count, extra = len(is_on), (0, gram.shape[1] - len(is_on))
     # libsvm takes the first class, the examples without the label, as its positives.
     signs = np.pad(np.where(is_on, -1.0, 1.0), extra)
@@ -39,7 +42,9 @@ def solve(
     pulls = signs.copy()  # an example's sign less its score
     # 0 where a weight may rise, or may fall. Else an infinity, which takes it out of that search.
     rising, falling = np.where(high > 0, 0, -np.inf), np.where(low < 0, 0, np.inf)
-    _climb(gram, np.pad(diagonal, extra), low, high, tol, weights, pulls, rising, falling)
+    diagonal = np.pad(diagonal, extra)
+    if not _climb(gram, diagonal, low, high, tol, most_steps, weights, pulls, rising, falling):
+        return None
     is_free = (weights > low) & (weights < high)
     ends = (pulls + rising).max(), (pulls + falling).min()
     return -weights[:count], -float(np.mean(pulls[is_free] if is_free.any() else ends))
@@ -52,18 +57,22 @@ def _climb(
     low: Floats,
     high: Floats,
     tol: float,
+    most_steps: int,
     weights: Floats,
     pulls: Floats,
     rising: Floats,
     falling: Floats,
-) -> None:
-    """Move weight from example j to example i, until no pair's pulls differ by `tol`."""
+) -> bool:
+    """Move weight from example j to example i, until no pair's pulls differ by `tol`.
+
+    Return whether that was reached.
+    """
     vectors, spare, numbers = len(pulls) // LANES, np.empty((2, LANES)), np.empty(LANES)
     for lane in range(LANES):
         numbers[lane] = lane
     zero, onward, lowest = broadcast(0.0), broadcast(float(LANES)), broadcast(-np.inf)
     i, j, step = 0, 0, 0.0
-    while True:
+    for _ in range(most_steps):
         best, chosen, at, floor = lowest, zero, load(numbers, 0), broadcast(np.inf)
         for v in range(vectors):
             row_i, row_j = load(gram, i * vectors + v), load(gram, j * vectors + v)
@@ -74,7 +83,7 @@ def _climb(
             at = at + onward
         i, top = _last_greatest(best, chosen, spare)
         if not top - least(floor) >= tol:
-            return
+            return True
 
         best, chosen, at = lowest, zero, load(numbers, 0)
         for v in range(vectors):
@@ -94,6 +103,7 @@ def _climb(
         for k in (i, j):
             rising[k] = 0.0 if weights[k] < high[k] else -np.inf
             falling[k] = 0.0 if weights[k] > low[k] else np.inf
+    return False
 
 
 @inlined
