@@ -12,5 +12,5 @@ learners:
   cc:
     params: *svm
   ecc:
-    params: {<<: *svm, max_samples: 0.67, bootstrap: false}
+    params: {<<: *svm, max_samples: 0.67, bootstrap: false, voting: hard}
     threshold: cardinality

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,7 +22,7 @@ from insdif_cli.files import user_path
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import report as reports
 from insdif_cli.report.analysis import analyse
-from insdif_cli.report.comparison import UnfinishedError, join, selected
+from insdif_cli.report.comparison import UnfinishedError, join, own_part, selected
 from insdif_cli.report.paper.collect import own_or_recorded
 from insdif_cli.report.paper.published import paper_tables
 from insdif_cli.report.quoted import read_quoted
@@ -90,7 +91,7 @@ def compare(
     digits: int = 3,
     published: AnyPath | Sequence[AnyPath] = (),
     against: str | None = None,
-    test: str = "paired-t",
+    test: str | None = None,
     alpha: float = 0.05,
     holm: bool = False,
     check: bool = False,
@@ -107,7 +108,8 @@ def compare(
         digits: the decimals shown.
         published: YAML files of figures quoted from papers, to show as marked columns.
         against: the reference learner; by default insdif, or else the first.
-        test: paired-t, corrected-t or wilcoxon.
+        test: paired-t, corrected-t or wilcoxon. By default, the paired t-test within a data set and
+            Wilcoxon's across data sets.
         alpha: the significance level.
         holm: adjust each row's p-values by Holm's method.
         check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
@@ -194,7 +196,15 @@ def report_on(
         comparisons[-1].notes += notes
     comparisons = selected(comparisons, _listed(shown.datasets), _listed(shown.learners))
     how = {"digits": shown.digits, "published": read_quoted(_listed(shown.published))}
-    return Report(analyse(comparisons, testing, against, **how), shown.by)
+    analyses = analyse(comparisons, testing, against, **how)
+    exported = [
+        replace(each, comparison=own_part(each.comparison, bool(shown.datasets), bool(metrics)))
+        for each in analyses
+    ]
+    is_narrower = any(
+        a.comparison is not b.comparison for a, b in zip(analyses, exported, strict=True)
+    )
+    return Report(analyses, shown.by, Report(exported, shown.by) if is_narrower else None)
 
 
 def _listed(names: Any) -> list[Any]:

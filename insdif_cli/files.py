@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import time
-import uuid
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -12,9 +11,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from insdif_cli.errors import InputError, InsdifError, listing
+from insdif_cli.partial_files import remove_abandoned, replacing
 
 PACKAGE = Path(__file__).parent
-PARTIAL_SUFFIX = ".insdif-partial"
 _OTHER_FORMATS = """
     pdf svg png jpg jpeg gif webp tif tiff eps ps xlsx xlsm xls ods docx doc odt rtf pptx parquet
     feather arrow h5 hdf5 mat npy npz pkl pickle rds rdata sqlite db gz bz2 xz zst zip tar tsv
@@ -58,20 +57,30 @@ def check_writable(path: Path) -> None:
 def check_output(
     output: Path | None, inputs: Iterable[str | Path | None], suffixes: Collection[str] = ()
 ) -> None:
-    """Before any work: the file can be written, is not one that the command reads, and is not
-    named for a format other than those of `suffixes`."""
-    if output is not None:
-        suffix = output.suffix.lower()
-        if suffixes and suffix not in suffixes and suffix[1:] in _OTHER_FORMATS.split():
-            raise InputError(f"This command cannot write {suffix}. It writes {listing(suffixes)}.")
-        check_writable(output)
-        if any(each and output.resolve() == Path(each).resolve() for each in inputs):
-            raise InputError(f"{output} is an input of this command. Choose another --output.")
+    """Check, before any work, that the file can be written and is none of the `inputs`.
+
+    With `suffixes`, it must also not be named for another format than those.
+    """
+    if output is None:
+        return
+    suffix = output.suffix.lower()
+    if suffixes and suffix not in suffixes and suffix[1:] in _OTHER_FORMATS.split():
+        raise InputError(f"This command cannot write {suffix}. It writes {listing(suffixes)}.")
+    check_writable(output)
+    if any(_is_same_file(output, user_path(each)) for each in inputs if each):
+        raise InputError(f"{output} is an input of this command. Choose another --output.")
+    remove_abandoned(output.resolve().parent)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)  # also where the file system ignores case
+    return first.resolve() == second.resolve()
 
 
 @contextmanager
 def atomic_writer(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears whole or not at all."""
+    """Write a file that appears whole or not at all, with the permissions of any it replaces."""
     check_writable(path)
     try:
         if path.exists() and not path.is_file():
@@ -79,28 +88,29 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
         else:
-            with _replacing(path.resolve()) as stream:
+            with replacing(path.resolve()) as stream:
                 yield stream
     except OSError as error:
         raise InsdifError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
-    try:
-        with partial.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def write_text(path: Path, text: str) -> None:
     with atomic_writer(path) as stream:
         stream.write(text.encode(errors="backslashreplace"))
+
+
+def encodable(text: str) -> str:
+    r"""Write half of an emoji, which JSON can hold and UTF-8 cannot, as its code: `\ud83d`."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+@contextmanager
+def any_strings() -> Iterator[None]:
+    """Let pandas hold half of an emoji, which its usual storage in Arrow refuses."""
+    import pandas as pd
+
+    with pd.option_context("mode.string_storage", "python"):
+        yield
 
 
 def escape_formula(text: str) -> str:
@@ -117,6 +127,7 @@ def _as_cell(cell: Any) -> Any:
     return escape_formula(cell) if is_text else cell
 
 
+@any_strings()
 def as_csv(frame: Any, header: bool = True) -> str:
     """A data frame at full precision, with no cell that a spreadsheet would run."""
     texts = frame.select_dtypes(exclude=["number", "bool"]).astype(object)

@@ -24,6 +24,10 @@ INTERFACES = {
 }
 
 
+# Across unlike data sets, the t-test that was the default gave misleading results.
+CORRECTED_DEFAULTS = {("compare", "test"): "None"}
+
+
 def released(part):
     return [
         pytest.param(name, value, id=f"{version}-{name}")
@@ -36,6 +40,7 @@ def released(part):
 def test_a_released_signature_still_holds(name, then):
     now = inspect.signature(operator.attrgetter(name)(insdif_cli)).parameters
     for place, (parameter, kind, default) in enumerate(then):
+        default = CORRECTED_DEFAULTS.get((name, parameter), default)
         assert (now[parameter].kind.name, repr(now[parameter].default)) == (kind, default)
         assert kind == "KEYWORD_ONLY" or list(now)[place] == parameter
     added = now.keys() - {parameter for parameter, *_ in then}
@@ -126,13 +131,14 @@ def assert_holds(now, then):
 def test_a_stored_run_folder_gives_the_report_that_it_gave(report, insdif):
     folder = report.with_name("run")
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
-    now = json.loads(insdif("compare", folder, "--format", "json").stdout)
+    now = json.loads(insdif("compare", folder, "--test=paired-t", "--format=json").stdout)
     assert_holds(now, json.loads(report.read_text()))
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
 def test_the_csv_export_keeps_its_columns_and_cells(insdif):
-    now = list(csv.reader(io.StringIO(insdif("compare", V1 / "mixed/run", "--format=csv").stdout)))
+    printed = insdif("compare", V1 / "mixed/run", "--test=paired-t", "--format=csv").stdout
+    now = list(csv.reader(io.StringIO(printed)))
     then = list(csv.reader((V1 / "mixed/report.csv").read_text().splitlines()))
     for ours, theirs in zip(now, then, strict=True):
         for cell, old in zip(ours, theirs, strict=False):

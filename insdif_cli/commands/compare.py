@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import deliver, format_flag, output_flag, show
+from insdif_cli.commands.output import Status, deliver, format_flag, output_flag, show
+from insdif_cli.files import check_output
 from insdif_cli.report import FORMATS
 
 
@@ -39,8 +40,7 @@ from insdif_cli.report import FORMATS
 @click.option(
     "--test",
     type=click.Choice(["paired-t", "corrected-t", "wilcoxon"]),
-    default="paired-t",
-    show_default=True,
+    help="[default: paired-t within a data set, and wilcoxon across data sets]",
 )
 @click.option(
     "--alpha",
@@ -68,10 +68,12 @@ def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **
     from insdif_cli.report.significance import Testing
 
     testing = Testing(flags["test"], flags["alpha"], flags["holm"])
+    check_output(output, flags["published"])
     shown = api.Shown(*(flags[name] for name in api.Shown._fields))
     report = api.report_on(runs, shown, testing, flags["against"], strict=flags["check"])
     if folder := flags["export"]:
-        report.export(folder)
+        with Status():
+            report.export(folder)
         click.echo(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.", err=True)
     if output:
         report.save(output, format_)

@@ -34,11 +34,12 @@ def evaluate(
     import numpy as np
 
     from insdif_cli import api
+    from insdif_cli.datasets.load import files_of
     from insdif_cli.experiment.applying import in_blocks, truth_for
     from insdif_cli.metrics.definition import metric_named
     from insdif_cli.report.evaluation import DEFAULT, Evaluation
 
-    check_output(output, [model, source, flags["test_path"]], FORMATS)
+    check_output(output, [model, *files_of(source, flags["test_path"])], FORMATS)
     for name in metrics:
         metric_named(name)
     loaded = api.load_model(model)

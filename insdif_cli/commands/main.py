@@ -15,11 +15,10 @@ from insdif_cli.commands.learners import learners
 from insdif_cli.commands.predict import predict
 from insdif_cli.commands.prune import prune
 from insdif_cli.commands.run import run
+from insdif_cli.commands.signals import exit_interrupted
 from insdif_cli.commands.splits import splits
 from insdif_cli.commands.train import train
 from insdif_cli.errors import InputError, InsdifError
-
-_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -37,7 +36,7 @@ class _Commands(click.Group):
             resumes = " Finished trials are kept, and the same command resumes."
             is_run = ctx.invoked_subcommand == "run"
             click.echo(f"\nInterrupted.{resumes if is_run else ''}", err=True)
-            ctx.exit(_INTERRUPTED)
+            exit_interrupted()
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

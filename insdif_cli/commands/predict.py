@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from insdif_cli.commands.output import output_flag
+from insdif_cli.commands.signals import cleaning_up_when_killed
 from insdif_cli.commands.source import (
     read_pieces,
     reading_flags,
@@ -33,10 +34,11 @@ def predict(
     """Write a row for each example of SOURCE: the labels that MODEL predicts, and each label's
     score. SOURCE needs no labels. Its columns are matched by name, where it has names."""
     from insdif_cli import api
+    from insdif_cli.datasets.load import files_of
     from insdif_cli.experiment.applying import in_blocks
     from insdif_cli.report import predictions
 
-    check_output(output, [model, source, flags["test_path"]], predictions.WRITERS)
+    check_output(output, [model, *files_of(source, flags["test_path"])], predictions.WRITERS)
     if predictions.CHOSEN in (keep or ()):
         raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
     loaded = api.load_model(model)
@@ -52,6 +54,6 @@ def predict(
     )
     if output is None:
         return write(frames(), sys.stdout.buffer)
-    with atomic_writer(output) as stream:
+    with cleaning_up_when_killed(), atomic_writer(output) as stream:
         write(frames(), stream)
     return click.echo(f"Wrote {output}", err=True)

@@ -19,5 +19,5 @@ def splits(config: str, seed: int | None, output: Path | None) -> None:
     with Status() as status:
         (plan,) = api.plans_of([config], Path(), (), status.download, seed=seed)
         check_output(output, [config, *plan.input_files], (".csv",))
-        text = split_file.as_text(plan.test_rows)
+        text = split_file.as_text(plan.listed_rows)
     deliver(text, output)

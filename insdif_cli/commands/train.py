@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from insdif_cli.commands.output import Status, jobs_flag, output_flag
+from insdif_cli.commands.signals import interruptible
 from insdif_cli.commands.source import (
     echo_guesses,
     read_source,
@@ -50,6 +51,7 @@ def train(
     """Fit a built-in learner on all of SOURCE, a catalog name or a file, and save the model."""
     import warnings
 
+    from insdif_cli.datasets.load import files_of
     from insdif_cli.experiment import training
     from insdif_cli.experiment.config.load import load_config
     from insdif_cli.experiment.methods.method import Method
@@ -63,7 +65,7 @@ def train(
     own = {"params": method.params | _parameters(settings), "scale": scale or method.scale}
     method = method.model_copy(update=own)
     training.check_trainable(method)
-    check_output(output, [source, flags["test_path"], config])
+    check_output(output, [config, *files_of(source, flags["test_path"])])
     data = read_source(source, flags)
     echo_guesses(data)
     if data.n_train:
@@ -74,7 +76,7 @@ def train(
         )
     with Status() as status, warnings.catch_warnings(record=True) as caught:
         status.begin(f"Fitting {learner}")
-        model, chosen = training.train(method, data, seed, jobs)
+        model, chosen = interruptible(lambda: training.train(method, data, seed, jobs))
     for message in dict.fromkeys(str(each.message) for each in caught):
         click.echo(f"Warning: {message}", err=True)
     found = {

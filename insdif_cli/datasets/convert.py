@@ -11,7 +11,7 @@ from insdif_cli.datasets.load import load
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import COMPRESSIONS
 from insdif_cli.errors import InputError, listing
-from insdif_cli.files import atomic_writer, write_text
+from insdif_cli.files import atomic_writer, check_output, write_text
 
 
 def save_dataset(data: Dataset, path: Path) -> list[Path]:
@@ -28,6 +28,7 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
         )
     if path.exists():
         raise InputError(f"{path} exists. Remove it, or choose another name.")
+    check_output(path, ())
     label_file = mulan.label_file_for(path)
     needs_label_file = format_ is formats.FORMATS["arff"]
     if needs_label_file and label_file.exists():

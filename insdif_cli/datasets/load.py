@@ -103,12 +103,13 @@ def load_in_pieces(
         yield replace(_read_files([piece], options, expected), name=uncompressed_name(path).stem)
 
 
-def files_of(source: str | Path, test_path: Path | None) -> list[Path]:
-    """The files on disk that loading this source may read."""
-    if isinstance(source, str):
+def files_of(source: Source, test_path: Source | None) -> list[Path]:
+    """Return the files on disk that loading this source may read."""
+    if isinstance(source, str) and source in CATALOG:
         paths = download.paths_of(CATALOG[source])
     else:
-        paths = [path for path in (source, test_path, mulan.find_label_file(source)) if path]
+        paths = [user_path(path) for path in (source, test_path) if path]
+        paths += filter(None, [mulan.find_label_file(path) for path in paths if path.is_file()])
     return [path for path in paths if path.is_file()]
 
 

@@ -1,13 +1,14 @@
 """A large file as several small ones of the same format, to bound memory."""
 
 import csv
-import io
 from collections.abc import Iterator
+from copy import copy
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from insdif_cli.datasets import limits
+from insdif_cli.datasets.formats import parquet
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.detect import detect
 from insdif_cli.datasets.source import File, damage_reported
@@ -83,13 +84,7 @@ def _blocks(
 
 
 def _batches(sample: File) -> Iterator[File]:
-    import pyarrow
-    from pyarrow import parquet
-
-    with damage_reported(sample.path, "a Parquet file"):
-        source, skipped = parquet.ParquetFile(sample.path, pre_buffer=False), 0
-        for batch in source.iter_batches(max(1, PIECE_BYTES // (64 * len(source.schema)))):
-            parquet.write_table(pyarrow.Table.from_batches([batch]), content := io.BytesIO())
-            piece = File(sample.path, None, content.getvalue())
-            piece.gap, skipped = (0, skipped), skipped + len(batch)
-            yield piece
+    for frame in parquet.read_batches(sample.path, PIECE_BYTES):
+        piece = copy(sample)
+        piece.frame = frame
+        yield piece

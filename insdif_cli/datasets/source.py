@@ -26,6 +26,7 @@ class File:
     """The unpacked `content` of a file, and on demand its text."""
 
     separator: str | None = None  # of its cells, where that is known
+    frame: Any = None  # the rows of a piece that is parsed already
     gap = (0, 0)  # in a piece of a file: after which of its lines some are left out, and how many
 
     def __init__(self, path: Path, encoding: str | None = None, content: bytes = b"") -> None:
@@ -115,6 +116,8 @@ def damage_reported(path: Path, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except MemoryError as error:
+        raise InputError(f"{path} would take more memory than there is ({error}).") from error
     except Exception as error:  # each library raises a dozen types for a damaged file
         problem = f"{path} is cut, damaged, or not {kind}"
         raise InputError(f"{problem} ({type(error).__name__}: {error}).") from error

@@ -1,12 +1,12 @@
 """Everything about a run that is known, and checked, before any fitting."""
 
 import platform
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from scipy import sparse
 
 from insdif_cli import __version__
@@ -20,12 +20,14 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import Config, load_entry, locate
 from insdif_cli.experiment.config.schema import DatasetEntry
+from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods import imported, versions
 from insdif_cli.experiment.methods.method import Method, methods_of
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.storage.manifest import VERSION, DatasetRecord, Manifest, Place, Settings
 from insdif_cli.experiment.storage.run import Splits, as_ranges, read_run
+from insdif_cli.experiment.storage.trials import trial_key
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.files import sha256_of
 from insdif_cli.metrics.definition import metric_named
@@ -90,6 +92,12 @@ class Plan:
 
     @cached_property
     def test_rows(self) -> dict[str, list[Indices]]:
+        """Sorted, so that the same split is the same trial however a file lists it."""
+        return {name: list(map(np.sort, splits)) for name, splits in self.listed_rows.items()}
+
+    @cached_property
+    def listed_rows(self) -> dict[str, list[Indices]]:
+        """Each split's test rows, in the order of any file that gives them."""
         from insdif_cli.experiment.splits import make_splits
 
         experiment, splits = self.config.experiment, {}
@@ -142,10 +150,18 @@ class Plan:
             for split, rows in enumerate(splits[data.name]):
                 inputs = digest(data.hash, data.sparse, rows, manifest.config.seed)
                 for method in (m for m in manifest.learners if data.name not in (m.skip or ())):
-                    files = imported.files_of(method, self.config, data.name, split)
-                    outputs = [(kind, _file_hash(path)) for kind, path in files.items()]
-                    keys[data.name, split, method.name] = digest(inputs, method.hash, outputs)
+                    fit = digest(inputs, method.hash, self._imported(method, data, split))
+                    keys[data.name, split, method.name] = trial_key(fit, method.threshold)
         return keys
+
+    def _imported(self, method: Method, data: DatasetRecord, split: int) -> list[object]:
+        """An imported column's files, with all that decides how their rows and columns match."""
+        if not method.is_imported:
+            return []
+        files = imported.files_of(method, self.config, data.name, split)
+        given = data.evaluation.path and _file_hash(self.config.path(data.evaluation.path))
+        hashes = [(kind, _file_hash(path)) for kind, path in files.items()]
+        return [hashes, data.label_names_hash, data.evaluation.kind, given]
 
     @property
     def input_files(self) -> list[Path]:
@@ -163,7 +179,7 @@ class Plan:
             if entry.path is None:
                 data = list(self.datasets.values())[index]
                 own = self.content_hashes[data.name], data.n_train, type(data.features).__name__
-                hashes.append(digest(*own))
+                hashes.append(digest(*own, data.label_names))
         return hashes
 
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
@@ -188,6 +204,7 @@ class Plan:
             source=entry.path if entry.path in CATALOG else None,
             warnings=list(data.warnings),
             label_sets=data.n_label_sets,
+            label_names_hash=digest(data.label_names),
             evaluation=evaluation,
             n_splits=len(self.test_rows[data.name]),
         )
@@ -199,12 +216,6 @@ class Plan:
         places = [(*entry, *section, failure.key or "") for section in sections]
         place = next((at for at in places if at in document.lines), entry)
         return document.error(place, failure.message)
-
-
-def cpu_name() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return model[1] if model else platform.processor() or platform.machine()
 
 
 def _file_hash(path: Path) -> str | None:

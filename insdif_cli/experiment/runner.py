@@ -4,12 +4,13 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import InputError, InsdifError, counted, listing
-from insdif_cli.experiment.methods import imported
+from insdif_cli.experiment.methods import imported, loaded_files
 from insdif_cli.experiment.outcome import Examples, Failure, Outcome
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.storage.folder import check_is_ours, holding
@@ -21,7 +22,7 @@ from insdif_cli.experiment.storage.manifest import (
     warnings_about,
 )
 from insdif_cli.experiment.storage.run import Run, write_description, write_results
-from insdif_cli.experiment.storage.trials import TrialStore, row_of
+from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
 
 if TYPE_CHECKING:
@@ -50,22 +51,44 @@ class Conclusion(NamedTuple):
         return [f"{name} failed on {listing(at, 4)}:\n{why}" for (name, why), at in alike.items()]
 
 
-def stored_rows(plan: Plan, force: bool) -> Rows:
-    """Of the trials that need not run again."""
+def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> Rows:
+    """Return the rows of the trials that need not run again.
+
+    A trial that differs from a stored one only in its threshold is derived from it, and stored.
+    """
     store, rows = TrialStore(plan.folder), {}
+    by_fit = {fit: list(keys) for fit, keys in groupby(store.keys(), fit_of)}
     for place, key in plan.keys.items():
         method = plan.methods[place[2]]
-        outcome = None if force and method.name in plan.selected else store.load(key)
-        if outcome and not (method.needs_cuts and outcome.cuts is None):
-            rows[place] = row_of(outcome, method) | {"trial": key}
+        if force and method.name in plan.selected:
+            continue
+        for stored in sorted(by_fit.get(fit_of(key), ()), key=lambda each: each != key):
+            outcome = store.load(stored)
+            if not outcome or (method.needs_cuts and outcome.cuts is None):
+                continue
+            if loaded_files.are_unchanged(outcome.facts.get("loaded", {}), plan.config.folder):
+                if stored != key and not dry_run:
+                    store.save(key, outcome, method.threshold)
+                rows[place] = row_of(outcome, method) | {"trial": key}
+                break
     for path in dict.fromkeys(store.damaged):
         _log.warning(f"{path} is damaged, so its trial must run again.")
     return rows
 
 
+def _drop_other_thresholds(plan: Plan) -> None:
+    """A forced refit replaces the fit under every threshold, so that no old one comes back."""
+    store, wanted = TrialStore(plan.folder), set(plan.keys.values())
+    refitted = {fit_of(key) for place, key in plan.keys.items() if place[2] in plan.selected}
+    for key in set(store.keys()) - wanted:
+        if fit_of(key) in refitted:
+            store.path(key).unlink()
+
+
 def imported_outcomes(plan: Plan, rows: Rows) -> Iterator[tuple[Place, Outcome]]:
     """Of the selected columns that were made elsewhere, where they are not stored yet."""
     seen: dict[tuple[str, Path], Place] = {}
+    kinds = {data.name: data.evaluation.kind for data in plan.description[0].datasets}
     for place in plan.keys:
         (dataset, split, name), method = place, plan.methods[place[2]]
         files = imported.files_of(method, plan.config, dataset, split)
@@ -76,8 +99,9 @@ def imported_outcomes(plan: Plan, rows: Rows) -> Iterator[tuple[Place, Outcome]]
                 )
                 raise plan.config.document.error(("learners", method.entry), problem)
         if files and name in plan.selected and place not in rows:
-            rows_of_split = plan.test_rows[dataset][split]
-            yield place, imported.outcome_of(files, plan.datasets[dataset], split, rows_of_split)
+            listed = plan.listed_rows[dataset][split]
+            is_drawn = kinds[dataset] in ("cross-validation", "holdout")
+            yield place, imported.outcome_of(files, plan.datasets[dataset], split, listed, is_drawn)
 
 
 def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: bool) -> Conclusion:
@@ -88,6 +112,9 @@ def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: boo
         reused = set(rows)
         for place, outcome in imported_outcomes(plan, rows):  # first, as a wrong file stops the run
             _keep(plan, rows, [place], outcome)
+        _warn_of_imported(plan, rows)
+        if force:
+            _drop_other_thresholds(plan)
         manifest, splits = _columns_to_keep(plan, rows), plan.description[1]
         _warn_of_replacing(plan, manifest)
         write_description(plan.folder, manifest, splits)
@@ -116,6 +143,13 @@ def _introduce(plan: Plan) -> None:
             _log.info(f"  {'; '.join(notes)}")
     for text in warnings_about({data.name: data for data in plan.description[0].datasets}):
         _log.warning(f"Warning: {text}")
+
+
+def _warn_of_imported(plan: Plan, rows: Rows) -> None:
+    found = ((place[2], row["warnings"]) for place, row in rows.items() if row["warnings"])
+    for name, text in dict(found).items():
+        if plan.methods[name].is_imported:
+            _log.warning(f"Warning: {name}: {text}")
 
 
 def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
@@ -162,7 +196,7 @@ def _run_trials(
     start_server()
     by_key: dict[str, list[Place]] = {}  # equal columns share their trials
     for place in places:
-        by_key.setdefault(plan.keys[place], []).append(place)
+        by_key.setdefault(fit_of(plan.keys[place]), []).append(place)
     saved, total = 0.0, len(manifest.places())
     failures: dict[Place, str] = {}
     if reused := total - len(places):
@@ -186,9 +220,13 @@ def _run_trials(
 
 
 def _keep(plan: Plan, rows: Rows, places: list[Place], outcome: Outcome) -> None:
-    key = plan.keys[places[0]]
-    TrialStore(plan.folder).save(key, outcome)
-    rows |= {place: row_of(outcome, plan.methods[place[2]]) | {"trial": key} for place in places}
+    loaded = loaded_files.relative_to(plan.config.folder, outcome.facts.get("loaded", {}))
+    outcome = outcome._replace(facts=outcome.facts | {"loaded": loaded})
+    methods = {plan.keys[place]: plan.methods[place[2]] for place in places}
+    for key, method in methods.items():
+        TrialStore(plan.folder).save(key, outcome, method.threshold)
+    for place in places:
+        rows[place] = row_of(outcome, plan.methods[place[2]]) | {"trial": plan.keys[place]}
 
 
 def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[str, Examples]]:
@@ -202,7 +240,9 @@ def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[st
             if plan.content_hashes[name] != known_hash:
                 raise InsdifError(f"{name} changed as the run began. Run the command again.")
             examples[name] = Examples(data.inputs, data.labels)
-            trials = [(plan.keys[place], plan.methods[place[2]], rows[place[1]]) for place in own]
+            trials = [
+                (fit_of(plan.keys[place]), plan.methods[place[2]], rows[place[1]]) for place in own
+            ]
             jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
     jobs.sort(key=lambda job: -job.cost.seconds)
     # But first one trial of each learner, so that on a first run no two workers compile the same.

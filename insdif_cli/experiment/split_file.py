@@ -22,7 +22,10 @@ def as_text(test_rows: dict[str, list[Indices]]) -> str:
 
 
 def read(path: Path, dataset: str, n_examples: int) -> list[Indices]:
-    """A file with no `dataset` column serves whichever data set names it."""
+    """Return each split's test rows, in the file's order.
+
+    A file with no `dataset` column serves whichever data set names it.
+    """
     sheet = Sheet(File(path))
     names = [name.lower() for name in sheet.names]
     if names.count("split") != 1 or names.count("row") != 1 or names.count("dataset") > 1:
@@ -44,7 +47,7 @@ def read(path: Path, dataset: str, n_examples: int) -> list[Indices]:
     for problem, is_wrong in problems.items():
         if is_wrong.any():
             raise sheet.file.error(sheet.lines[is_wrong.idxmax()], problem)
-    splits = {split: np.sort(rows).astype(np.intp) for split, rows in numbers.groupby("split").row}
+    splits = {split: rows.to_numpy(np.intp) for split, rows in numbers.groupby("split").row}
     if absent := [split for split in range(len(splits)) if split not in splits]:
         raise InputError(f"{path} has no split {absent[0]}. Splits count from 0, with no gap.")
     if any(len(rows) == n_examples for rows in splits.values()):

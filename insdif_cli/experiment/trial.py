@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from insdif_cli.arrays import Floats, Indices, used_columns
 from insdif_cli.datasets.dataset import Inputs
+from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods import thresholds
-from insdif_cli.experiment.methods.build import build, outputs_of
+from insdif_cli.experiment.methods.build import build, import_code, outputs_of
 from insdif_cli.experiment.methods.preprocessing import Preprocessor, RawText
 from insdif_cli.experiment.methods.tuning import Setting, best_setting
 from insdif_cli.experiment.outcome import Examples, Outcome, Outputs
@@ -46,6 +47,7 @@ def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: in
         # A column of zeros changes no built-in learner, but would cost it time and memory.
         examples = Examples(used_columns(features)[1], examples.labels)
     train, test = examples.split(test_rows)
+    import_code(method)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         fitted = fit(method, train, seed)  # no test row comes in here
@@ -57,6 +59,7 @@ def run_trial(method: "Method", examples: Examples, test_rows: Indices, seed: in
         "fit_seconds": fitted.seconds,
         "cut_seconds": fitted.cut_seconds,
         "predict_seconds": _clock() - start,
+        "cpu": cpu_name(),
         "n_train": len(train.labels),
         "tuned": json.dumps(fitted.chosen, default=str) if fitted.chosen else "",
         "warnings": " | ".join(list(messages)[:5]),

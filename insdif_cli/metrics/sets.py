@@ -7,20 +7,21 @@ import numpy as np
 from insdif_cli.metrics.definition import Edge, metric
 from insdif_cli.metrics.outputs import Sets
 
-_AS_ZERO = "count as 0, as in scikit-learn; Mulan counts them as 1"
+_AS_ZERO = "count as 0, as in scikit-learn"
+_IN_MULAN = "Mulan gives 1 only to a label that is neither true nor predicted"
 _ABSENT = Edge(
     "n_absent_labels",
-    f"labels with no true test example {_AS_ZERO}",
+    f"labels with no true test example {_AS_ZERO}; {_IN_MULAN}",
     lambda sets: np.count_nonzero(sets.by_label[1] == 0),
 )
 _UNPREDICTED = Edge(
     "n_unpredicted_labels",
-    f"labels that a learner never predicts {_AS_ZERO}",
+    f"labels that a learner never predicts {_AS_ZERO}; {_IN_MULAN}",
     lambda sets: np.count_nonzero(sets.by_label[2] == 0),
 )
 _UNUSED = Edge(
     "n_unused_labels",
-    f"labels that are never true and never predicted {_AS_ZERO}",
+    f"labels that are never true and never predicted {_AS_ZERO}; Mulan counts them as 1",
     lambda sets: np.count_nonzero(sets.by_label[1] + sets.by_label[2] == 0),
 )
 

@@ -76,10 +76,15 @@ class Analysis:
     @cached_property
     def quoted(self) -> pd.DataFrame:
         """The published figures for these data sets and metrics."""
-        sets, rows = self.comparison.datasets, self.published
-        names = {data.source: name for name, data in sets.items()} | {name: name for name in sets}
-        rows = rows.assign(dataset=rows.dataset.map(names))
+        rows = self.published.assign(dataset=self.published.dataset.map(self.quotable))
         return rows[rows.dataset.notna() & rows.metric.isin(self.comparison.metrics)]
+
+    @property
+    def quotable(self) -> dict[str, str]:
+        """The data set that each name in a published file stands for."""
+        sets = self.comparison.datasets
+        by_source = {data.source: name for name, data in sets.items() if data.source}
+        return by_source | {name: name for name in sets}
 
     @cached_property
     def shown(self) -> pd.DataFrame:
@@ -110,8 +115,7 @@ class Analysis:
         return own.pivot(index="split", columns="learner", values="value").rename(columns=str)
 
     def test_of(self, dataset: str) -> str:
-        is_across = dataset == ALL and self.testing.test == "corrected-t"
-        return "paired-t" if is_across else self.testing.test  # data sets share no training data
+        return self.testing.across if dataset == ALL else self.testing.within
 
     def _tests(self) -> list[tuple[Any, ...]]:
         sizes = self.comparison.results.groupby("dataset")[["n_test", "n_train"]].mean()

@@ -36,6 +36,12 @@ class Comparison:
     def is_recorded(self) -> bool:
         return all(map(is_recorded, self.runs))
 
+    @property
+    def partial(self) -> dict[str, int]:
+        """The methods that did not run on every data set, with the number that each ran on."""
+        counts = self.results.groupby("learner", sort=False).dataset.nunique()
+        return {name: count for name, count in counts.items() if count < len(self.datasets)}
+
     def only(self, datasets: list[str], learners: list[str]) -> "Comparison":
         """These data sets and learners, in this order, as far as it has results for them."""
         rows = self.results[
@@ -107,10 +113,24 @@ def selected(
     return [each for each in kept if each.methods]
 
 
+def own_part(comparison: Comparison, keep_datasets: bool, keep_metrics: bool) -> Comparison:
+    """Beside a bundled record, narrow it to the data sets and the metrics of the user's runs."""
+    own = [run for run in comparison.runs if not is_recorded(run)]
+    if len(own) in (0, len(comparison.runs)):
+        return comparison
+    names = {comparison.names[each] for run in own for each in identities(run).values()}
+    datasets = [name for name in comparison.datasets if keep_datasets or name in names]
+    narrowed = comparison.only(datasets, list(comparison.methods))
+    return narrowed if keep_metrics else replace(narrowed, metrics=_metrics_of(own))
+
+
+def _metrics_of(runs: list[Run]) -> list[str]:
+    return list({name: 0 for run in runs for name in run.manifest.config.metrics or DEFAULT})
+
+
 def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
     """Unfinished columns are left out."""
-    own_metrics = (name for run in runs for name in run.manifest.config.metrics or DEFAULT)
-    metrics = list(dict.fromkeys(asked or own_metrics))
+    metrics = list(dict.fromkeys(asked)) or _metrics_of(runs)
     needed = list(dict.fromkeys([*metrics, *DEFAULT]))
     joined, columns = Comparison(runs, metrics), dict[str, pd.DataFrame]()
     for run in runs:
@@ -126,7 +146,11 @@ def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
                 name = next(n for n in _names(data.name, run.folder) if n not in joined.datasets)
                 joined.names[own[data.name]], joined.datasets[name] = name, data
         results = with_metrics(run, metrics)
-        results = results.assign(dataset=[joined.names[own[name]] for name in results.dataset])
+        results = results.assign(
+            dataset=[joined.names[own[name]] for name in results.dataset],
+            cpu=results.cpu.replace("", run.manifest.cpu),
+            is_recorded=is_recorded(run),
+        )
         unfinished = {learner for *_, learner in missing_from(run)}
         for method in (each for each in run.manifest.learners if each.name not in unfinished):
             rows = results[results.learner == method.name].set_index(["dataset", "split"])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from insdif_cli.arrays import Bools, Floats
 from insdif_cli.errors import counted
-from insdif_cli.files import as_csv
+from insdif_cli.files import any_strings, as_csv
 from insdif_cli.metrics.definition import measure, metric_named
 from insdif_cli.report.document import Block, Heading, Paragraph, Picture, Points, Table
 from insdif_cli.report.render.formats import as_document
@@ -95,6 +95,7 @@ class Evaluation:
         return as_document(self.blocks(), format_, "Evaluation of a model")
 
 
+@any_strings()
 def _by_label(outputs: tuple[Bools, Floats, Bools], names: list[str]) -> pd.DataFrame:
     rows = []
     for at, name in enumerate(names):

@@ -1,6 +1,7 @@
 """A model's predictions as a file, written a block of rows at a time."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import Any, BinaryIO
@@ -9,12 +10,14 @@ import pandas as pd
 
 from insdif_cli.arrays import Bools, Floats
 from insdif_cli.errors import InputError
-from insdif_cli.files import as_csv, escape_formula
+from insdif_cli.files import any_strings, as_csv, encodable, escape_formula
 
 CHOSEN = "predicted_labels"
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+@any_strings()
 def frame_of(
     kept: pd.DataFrame | None, label_names: list[str], scores: Floats, chosen: Bools
 ) -> pd.DataFrame:
@@ -36,6 +39,7 @@ def frame_of(
     return frame.set_axis(names, axis=1)
 
 
+@any_strings()
 def _joined(frame: pd.DataFrame) -> pd.DataFrame:
     def join(names: list[str]) -> str:
         return ";".join(name.replace("\\", "\\\\").replace(";", "\\;") for name in names)
@@ -43,6 +47,7 @@ def _joined(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**{CHOSEN: frame[CHOSEN].map(join)})
 
 
+@any_strings()
 def _write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     for at, frame in enumerate(frames):
         text = as_csv(_joined(frame).rename(columns=escape_formula), header=at == 0)
@@ -61,6 +66,21 @@ def _write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
         stream.write("".join(lines).encode(errors="backslashreplace"))
 
 
+@any_strings()
+def _encodable(frame: pd.DataFrame) -> pd.DataFrame:
+    def convert(cell: Any) -> Any:
+        if isinstance(cell, list):
+            return list(map(convert, cell))
+        if isinstance(cell, dict):
+            return {convert(key): convert(value) for key, value in cell.items()}
+        return encodable(cell) if isinstance(cell, str) else cell
+
+    frame = frame.rename(columns=encodable)
+    for name in frame.select_dtypes(["object", "string"]):
+        frame[name] = pd.Series(list(map(convert, frame[name])), frame.index, frame[name].dtype)
+    return frame
+
+
 def _write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     import pyarrow as pa
     from pyarrow import parquet
@@ -68,7 +88,8 @@ def _write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     writer = None
     for frame in frames:
         try:
-            table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+            table = pa.Table.from_pandas(_encodable(frame), preserve_index=False)
+            table = table.replace_schema_metadata()
             if writer is None:
                 types = {
                     f.name: pa.string() if f.type == pa.null() else f.type for f in table.schema
@@ -88,7 +109,6 @@ def _write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
 def _write_excel(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     book, count = Workbook(write_only=True), 1
     sheet = book.create_sheet("predictions")
@@ -99,9 +119,12 @@ def _write_excel(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
         )
         if is_exact:
             return value
-        if len(str(value)) > _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(str(value)):
-            raise InputError("A cell is too long for Excel, or has a control character. Write CSV.")
-        text = WriteOnlyCell(sheet, str(value))
+        if len(str(value)) > _EXCEL_CHARACTERS or _NOT_IN_XML.search(str(value)):
+            raise InputError(
+                "A cell is too long for Excel, or has a control character or another that a "
+                "workbook cannot hold. Write CSV."
+            )
+        text = WriteOnlyCell(sheet, encodable(str(value)))
         text.data_type = "s"  # and never a formula
         return text
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.storage.manifest import warnings_about
 from insdif_cli.metrics.definition import Edge, metric_named
@@ -17,7 +18,7 @@ from insdif_cli.report.significance import TOO_FEW
 def summary(analysis: Analysis) -> Iterator[str]:
     comparison, cells = analysis.comparison, analysis.cells
     yield (
-        f"{counted(len(comparison.methods), 'learner')} on "
+        f"{counted(len(comparison.methods), 'learner')} on {'up to ' if comparison.partial else ''}"
         f"{counted(len(comparison.datasets), 'data set')}, in "
         f"{counted(len(comparison.results), 'trial')}."
     )
@@ -55,10 +56,29 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     for name, trials in comparison.results.groupby("learner", sort=False):
         yield from _of_trials(name, trials)
     yield from analysis.quoted.note.unique()
-    if len(analysis.published) and analysis.quoted.empty:
-        metrics, sets = (listing(analysis.published[key].unique()) for key in ("metric", "dataset"))
-        yield f"No published figure fits these tables. The file has {metrics} on {sets}."
+    yield from _of_figures_not_shown(analysis)
+    yield from other_names(analysis)
     yield from comparison.notes
+
+
+def other_names(analysis: Analysis) -> list[str]:
+    """Notes on the data sets, shown or quoted, that other papers know by another name."""
+    sources = [data.source for data in analysis.comparison.datasets.values()]
+    sources += [name for name in analysis.published.dataset if name not in analysis.quotable]
+    entries = (CATALOG[name] for name in dict.fromkeys(sources) if name in CATALOG)
+    return [entry.caveat for entry in entries if entry.caveat]
+
+
+def _of_figures_not_shown(analysis: Analysis) -> Iterator[str]:
+    published = analysis.published
+    if len(published) and analysis.quoted.empty:
+        metrics, sets = (listing(published[key].unique()) for key in ("metric", "dataset"))
+        yield f"No published figure fits these tables. The file has {metrics} on {sets}."
+    elif unknown := [name for name in published.dataset.unique() if name not in analysis.quotable]:
+        yield (
+            f"The quoted figures for {listing(unknown, 30)} are not shown, since these tables have "
+            f"no data set of that name. They have {listing(analysis.comparison.datasets, 30)}."
+        )
 
 
 def _of_tests(analysis: Analysis) -> Iterator[str]:
@@ -71,7 +91,8 @@ def _of_tests(analysis: Analysis) -> Iterator[str]:
             "Repeats reuse the same examples, so this test overstates significance, and more so "
             "with every repeat. Use --test corrected-t."
         )
-    if too_few := (cells.outcome == TOO_FEW).sum():
+    # Where Wilcoxon's test is only the default across data sets, the table's legend says this.
+    if testing.test and (too_few := (cells.outcome == TOO_FEW).sum()):
         yield (
             f"{counted(too_few, 'test')} had too few pairs, and count as neither a tie nor a win: "
             f"with under {testing.least_pairs} that differ, Wilcoxon's test cannot reach "
@@ -106,10 +127,7 @@ def _of_metrics(analysis: Analysis) -> Iterator[str]:
                 "other folds would mislead, so such a data set has N/A there, and is left out of "
                 "that metric's ranks."
             )
-    ran = results.groupby("learner", sort=False).dataset.nunique()
-    if partial := [
-        f"{n} ({count})" for n, count in ran.items() if count < len(comparison.datasets)
-    ]:
+    if partial := [f"{name} ({count})" for name, count in comparison.partial.items()]:
         yield (
             f"Not run on all {len(comparison.datasets)} data sets: {listing(partial)}. Ranks and "
             "tests across data sets use those that every learner ran on."

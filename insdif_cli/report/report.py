@@ -1,7 +1,9 @@
 """A report: its sections in their order, in any format."""
 
+import logging
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +18,7 @@ from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points
 from insdif_cli.report.figures import pictures_of
 from insdif_cli.report.paper import opening
 from insdif_cli.report.paper import sections as paper
-from insdif_cli.report.paper.verdicts import Verdicts, regressions, verdicts_of
+from insdif_cli.report.paper.verdicts import Verdicts, regressions, testing_for, verdicts_of
 from insdif_cli.report.render import records
 from insdif_cli.report.render.formats import as_document
 
@@ -28,10 +30,13 @@ class Report:
         cells: a frame with a row per data set, learner and metric, and the CSV export's columns.
     """
 
-    def __init__(self, analyses: list[Analysis], by: str = "dataset") -> None:
+    def __init__(
+        self, analyses: list[Analysis], by: str = "dataset", exported: "Report | None" = None
+    ) -> None:
         if by not in ("dataset", "metric"):
             raise InputError(f"by must be dataset or metric, not {by!r}.")
-        self._by = by
+        self._by, self._exported = by, exported or self
+        analyses = [replace(a, testing=testing_for(a.comparison, a.testing)) for a in analyses]
         self._parts = [(each, verdicts_of(each.comparison, each.testing)) for each in analyses]
 
     @property
@@ -58,12 +63,17 @@ class Report:
         """Write an experiments section: LaTeX floats, PDF figures, the cells as CSV, the protocol,
         BibTeX, and a main.tex that includes them.
 
+        Beside a bundled record, it has the data sets and the metrics of your own runs, unless
+        `compare` was given others.
+
         Args:
-            folder: a new or empty folder, or an earlier export to replace.
+            folder: a new or empty folder, or an earlier export. Files that you edited are kept.
         """
         from insdif_cli.report.export.folder import export
 
-        export([analysis for analysis, _ in self._parts], as_csv(self.cells), user_path(folder))
+        analyses = [analysis for analysis, _ in self._exported._parts]
+        for note in export(analyses, as_csv(self._exported.cells), user_path(folder)):
+            logging.getLogger(__name__).warning(note)
 
     def __repr__(self) -> str:
         return render(self, "text")

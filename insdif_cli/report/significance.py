@@ -23,15 +23,29 @@ _DECIMALS = 12  # beyond these, a difference is rounding
 
 @dataclass(frozen=True)
 class Testing:
-    test: str = "paired-t"
+    test: str | None = None  # by default, `within` and `across` choose
     alpha: float = 0.05
     holm: bool = False
 
     def __post_init__(self) -> None:
-        if self.test not in TEST_TITLES:
+        if self.test is not None and self.test not in TEST_TITLES:
             raise InputError(f"Unknown test {self.test!r}. {suggest(self.test, TEST_TITLES)}")
         if not 0 < self.alpha < 1:
             raise InputError(f"--alpha must be between 0 and 1, not {self.alpha}.")
+
+    @property
+    def within(self) -> str:
+        """The test on one data set's splits."""
+        return self.test or "paired-t"
+
+    @property
+    def across(self) -> str:
+        """The test on the means of several data sets.
+
+        Their scales differ, which a t-test cannot bear (Demšar 2006). They share no training data,
+        so there is nothing to correct for.
+        """
+        return "paired-t" if self.test == "corrected-t" else self.test or "wilcoxon"
 
     @property
     def least_pairs(self) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.comparison import Comparison, is_recorded
+from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.document import Block, Entry, Heading, Legend, Paragraph, Table
 from insdif_cli.report.significance import TEST_TITLES, TOO_FEW
 
@@ -79,9 +79,12 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
         if result.n_datasets < len(analysis.comparison.datasets):
             title += f" ({result.n_datasets} sets)"
         rows.append([Entry(title), *_ranks(result.ranks, learners), *map(Entry, tests)])
-    rule = "Two ranks differ where they are more than CD apart, Nemenyi's"
+    rule = "Two ranks differ if they are more than CD apart, Nemenyi's"
     if analysis.is_control:
-        rule = f"A rank differs from {analysis.reference}'s by more than CD, the Bonferroni-Dunn"
+        rule = (
+            f"A rank differs from {analysis.reference}'s if they are more than CD apart, the "
+            "Bonferroni-Dunn"
+        )
     yield Heading("Average ranks", level=2)
     yield Table(["Metric", *learners, "p", "CD"], rows)
     yield Legend(
@@ -122,12 +125,16 @@ def record_table(analysis: Analysis) -> Iterator[Block]:
     )
     if (sets.n == 1).any():
         how.append("by the figures shown, untested, where it has one split")
+    decided = (
+        f"The data sets that {reference} wins, ties and loses, each decided {', or '.join(how)}."
+    )
+    test = _test(analysis, ALL)
+    overall = f"+/- the rival is significantly better/worse across data sets ({test})."
+    if (across.outcome == TOO_FEW).all():
+        overall = "The data sets are too few for a test across them."
     yield Heading(f"Win/tie/loss of {reference}", level=2)
     yield Table(["Metric", *names], rows)
-    yield Paragraph(
-        f"The data sets that {reference} wins, ties and loses, each decided {', or '.join(how)}. "
-        f"+/- the rival is significantly better/worse across data sets ({_test(analysis, ALL)})."
-    )
+    yield Paragraph(f"{decided} {overall}")
 
 
 def time_table(analysis: Analysis) -> Iterator[Block]:
@@ -140,7 +147,7 @@ def time_table(analysis: Analysis) -> Iterator[Block]:
         [d, *(texts.get((d, n), "N/A") for n in comparison.methods)] for d in comparison.datasets
     ]
     text = "Mean seconds to fit / to predict a split, with one thread. Fitting includes any tuning."
-    machines = {(run.manifest.cpu, is_recorded(run)) for run in comparison.runs}
+    machines = set(zip(comparison.results.cpu, comparison.results.is_recorded, strict=True))
     if len(machines) > 1:
         text += " The runs come from different machines, so their times do not compare."
     yield Heading("Times", level=2)

@@ -24,7 +24,7 @@ def list_work(plan: Plan, force: bool) -> Iterator[Block]:
     )
     if not absent:
         check_is_ours(plan.folder, plan.description[0], force)
-        done = stored_rows(plan, force)
+        done = stored_rows(plan, force, dry_run=True)
         stored.update(learner for *_, learner in done)
         deque(imported_outcomes(plan, done), maxlen=0)
         sizes = {data.name: data.n_splits for data in plan.description[0].datasets}

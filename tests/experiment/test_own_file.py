@@ -202,3 +202,27 @@ def test_a_fault_in_a_later_piece_is_named_by_its_own_line(insdif, trained, monk
     monkeypatch.setattr(pieces, "PIECE_BYTES", 3000)
     assert "line 335" in insdif("predict", "m", "new.csv", "--output", "out.csv", code=2).stderr
     assert not Path("out.csv").exists()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_half_an_emoji_is_written_as_its_code(insdif, suffix):
+    half, rows = "\ud83d", posts(30).to_dict("records")
+    for row in rows:
+        row |= {"id": half + row["id"], "body": row["body"] + half, "tags": row["tags"] + half}
+    write("a.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    columns = "--text-column=body", "--tags-column=tags", "--ignore-columns=id"
+    insdif("train", "a.jsonl", *columns, "--learner=br", "--output=m")
+    insdif("evaluate", "m", "a.jsonl", "--per-label", "--output=a.html")
+    insdif("predict", "m", "a.jsonl", "--keep=id,body", "--output", path := f"out.{suffix}")
+    if suffix == "jsonl":
+        assert json.loads(Path(path).read_text().splitlines()[0])["id"] == rows[0]["id"]
+    else:
+        read = {"csv": pd.read_csv, "xlsx": pd.read_excel, "parquet": pd.read_parquet}[suffix]
+        assert read(path).id[0] == "\\ud83d000"
+
+
+@pytest.mark.parametrize("character", ["\uffff", "\ufffe", "\x01"])
+def test_a_character_that_a_workbook_cannot_hold_is_refused(insdif, trained, character):
+    posts(3).assign(id=f"a{character}b").to_csv("new.csv", index=False)
+    said = insdif("predict", "m", "new.csv", "--keep=id", "--output=out.xlsx", code=2).stderr
+    assert "Write CSV" in said and not Path("out.xlsx").exists()

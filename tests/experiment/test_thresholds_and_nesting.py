@@ -33,13 +33,49 @@ def test_each_cut_is_the_best_of_all(seed, levels):
     assert metrics.micro_f1(labels, scores > micro) == pytest.approx(best)
     for truth, own, cut in zip(labels.T, scores.T, macro, strict=True):
         best = max(metrics.micro_f1(truth[:, None], own[:, None] > each) for each in tried)
-        assert (
-            f1_score(truth, own > cut) == pytest.approx(best)
-            if truth.sum() >= 5
-            else cut == micro[0]
+        assert cut == micro[0] or (
+            truth.sum() >= 5 and f1_score(truth, own > cut) == pytest.approx(best)
         )
     miss = min(abs((scores > cut).sum() - labels.sum()) for cut in tried)
     assert abs((scores > size).sum() - labels.sum()) == miss
+
+
+def test_a_label_has_its_own_threshold_only_if_it_is_learnt():
+    rng = np.random.default_rng(0)
+    labels = rng.random((600, 42)) < [0.3, 0.05, *[0.02] * 40]
+    scores = 0.1 * rng.random(labels.shape)
+    scores[:, :2] += labels[:, :2] * [0.8, 0.2]
+    scores[:, 2:22] = 0.02 - 1e-4 * labels[:, 2:22]  # as leaving a row out moves a frequency
+    micro, macro, _ = cuts_of(labels, scores)
+    assert ((scores > macro) == labels)[:, :2].all() and macro[1] != micro[1]
+    assert (macro[2:22] == micro[0]).all() and (scores > macro)[:, 2:].mean(axis=0).max() < 0.5
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("rule", ["micro_f1", "macro_f1"])
+@pytest.mark.parametrize("name", ["br", "ridge", "forest", "mlknn", "prior", "insdif"])
+def test_one_positive_in_all_does_not_switch_every_label_on(name, rule, insdif):
+    np.savetxt("data.csv", np.c_[X, np.eye(60, 4) * [1, 0, 0, 0]], "%.17g", ",")
+    config = write_config(f"{{{name}: {{threshold: {rule}}}}}")
+    insdif("train", "data.csv", "--config", config, "--learner", name, "--output", "m")
+    assert insdif_cli.load_model("m").predict(problem(seed=1)[0]).mean() < 0.25
+
+
+def test_a_trials_file_holds_the_predictions_that_the_table_used(insdif):
+    entries = "{own: {use: ridge}, low: {use: ridge, threshold: %s}, ridge: {threshold: micro_f1}}"
+    for number, computed in [(-0.9, "9 computed"), (0.7, "\n0 computed")]:
+        assert computed in insdif("run", write_config(entries % number)).stderr
+        assert len({row["micro_f1"] for row in rows_of()[:3]}) == 3
+        for row in rows_of():
+            trial = np.load(f"results/exp/trials/{row['trial']}.npz")
+            assert metrics.micro_f1(trial["labels"], trial["predictions"]) == float(row["micro_f1"])
+    own = column("own", "micro_f1")
+    insdif("run", write_config("{low: {use: ridge, threshold: 0.7}}"))
+    insdif("prune", "results/exp")
+    assert "\n0 computed" in insdif("run", write_config("{own: {use: ridge}}")).stderr
+    assert column("own", "micro_f1") == own
+    insdif("run", "exp.yaml", "--force")
+    assert len(list(Path("results/exp/trials").iterdir())) == 3
 
 
 @pytest.mark.parametrize("use", ["mlknn", "insdif_cli.learners:MLkNN"])
@@ -62,7 +98,7 @@ def test_a_threshold_is_cut_on_inner_folds_and_leaves_the_scores(use, insdif):
 def test_changing_a_threshold_refits_only_where_no_cuts_are_stored(insdif):
     def computed(rule):
         learners = f"{{ridge: {{threshold: {rule}}}, cnmf: {{threshold: {rule}}}}}"
-        return insdif("run", write_config(learners)).stderr.split(" computed")[0][-1]
+        return insdif("run", write_config(learners)).stderr.split(" computed")[0].split()[-1]
 
     assert computed("null") == "6" and column("cnmf", "micro_f1") == [""] * 3
     assert computed(-9) == "0" and column("cnmf", "micro_recall") == ["1.0"] * 3

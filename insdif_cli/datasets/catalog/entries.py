@@ -15,6 +15,7 @@ class Entry(NamedTuple):
     label_names: tuple[str, ...] = ()
     is_bundled: bool = False
     options: ReadOptions = ReadOptions()
+    caveat: str = ""  # said in every report that shows or quotes it
 
 
 def _mulan(name: str, *parts: str) -> tuple[str, ...]:
@@ -52,6 +53,10 @@ CATALOG = {
         'The paper\'s images (Table 2), elsewhere called "Image"; not mulan-scene',
         keeps_split=False,  # the files' split is not the paper's
         label_names=("desert", "mountains", "sea", "sunset", "trees"),
+        caveat=(
+            "scene is the set of 2,000 images that other papers call Image. What they call scene "
+            "is mulan-scene here."
+        ),
     ),
     **{
         f"yahoo-{topic}": Entry(

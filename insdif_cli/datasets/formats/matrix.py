@@ -4,23 +4,27 @@ import io
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
-from insdif_cli.arrays import Floats, dense
-from insdif_cli.datasets.dataset import Schema
+from insdif_cli.arrays import dense
+from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.detect import FORMATS, detect
 from insdif_cli.datasets.formats.matlab.variables import MatFile
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.formats.tabular.cells import Cells, is_value
+from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing
 
 
-def read_matrix(path: Path) -> tuple[Floats, list[str] | None]:
-    """The values, and the columns' names if the file has them."""
+def read_matrix(path: Path) -> pd.DataFrame:
+    """Return the values. The columns are named by text only if the file has a header."""
     file = File(path)
     if file.content.startswith(b"\x93NUMPY"):
         with damage_reported(path, "a matrix of numbers"):
             values = np.load(io.BytesIO(file.content), allow_pickle=False)
-            return values.astype(np.float64, casting="same_kind").reshape(len(values), -1), None
+            values = values.astype(np.float64, casting="same_kind")
+            return pd.DataFrame(values.reshape(len(values), -1))
     if detect(file) is FORMATS["matlab"]:
         variables = MatFile(file)
         matrices = {n: variables.matrix(n) for n in variables.names if variables.is_numeric(n)}
@@ -28,8 +32,20 @@ def read_matrix(path: Path) -> tuple[Floats, list[str] | None]:
         names = [name for name, each in matrices.items() if each.shape != (1, 1)] or [*matrices]
         if len(names) != 1:
             raise InputError(f"{path} must hold one matrix, not {listing(names) or 'none'}.")
-        return dense(matrices[names[0]]), None
-    data = FORMATS["csv"].read([file], ReadOptions(), Schema(0))
-    if words := [column.name for column in data.schema.columns or () if column.categories]:
-        raise InputError(f"{path}: column {words[0]!r} holds text, not numbers.")
-    return data.features, data.feature_names if data.schema.columns else None
+        return pd.DataFrame(dense(matrices[names[0]]))
+    return _from_csv(file)
+
+
+def _from_csv(file: File) -> pd.DataFrame:
+    """A column of text, such as the rows' names, stays text."""
+    sheet = Sheet(file, keeps_empty=True)
+    frame = sheet.frame(sheet.may_have_decimal_commas)
+    origin = Origin([file.path], sheet.lines, len(frame))
+    cells = Cells(origin, sheet.doubted_marks)
+    for at, name in enumerate(sheet.names):
+        if is_numeric_dtype(frame[at]) or frame[at].dropna().astype(str).map(is_value).any():
+            frame[at] = cells.read(name, frame[at], None, is_label=True)[1]
+    cells.check_decimal_marks()
+    if sheet.is_named:
+        return frame.set_axis(sheet.names, axis=1)
+    return frame.drop(columns=[at for at, name in enumerate(sheet.names) if not name])  # an index

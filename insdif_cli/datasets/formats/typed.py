@@ -11,18 +11,22 @@ import pandas as pd
 
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.formats import parquet
 from insdif_cli.datasets.formats.delimited import file as delimited
 from insdif_cli.datasets.formats.tabular.frames import read_frames, text_columns
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing, suggest
+from insdif_cli.files import any_strings
 
 
 def read_parquet(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    return read_frames(files, [_parquet(file) for file in files], "row", options, expected)
+    frames = [parquet.read_whole(file) if file.frame is None else file.frame for file in files]
+    return read_frames(files, frames, "row", options, expected)
 
 
+@any_strings()
 def read_json_lines(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
     frames = [_json_lines(file) for file in files]
     # A row leaves out the keys that it has no value for, and so may a whole test file.
@@ -46,24 +50,6 @@ def checked_archive(file: File) -> zipfile.ZipFile:
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.check_swelling(file.path, file.path.stat().st_size, unpacked)
     return archive
-
-
-def _parquet(file: File) -> pd.DataFrame:
-    from pyarrow import parquet
-
-    with damage_reported(file.path, "a Parquet file"):
-        source = parquet.ParquetFile(io.BytesIO(file.content))
-        about = source.metadata
-        groups = map(about.row_group, range(about.num_row_groups))
-        unpacked = sum(group.total_byte_size for group in groups)
-        cells = about.num_rows * about.num_columns  # a run of one value packs into next to nothing
-        limits.check_swelling(file.path, file.path.stat().st_size, max(unpacked, cells))
-        limits.check_count(file.path, cells, limits.MAX_CELLS, "values")
-        table = source.read()
-        # As plain columns, with none of pandas's own types, and whole numbers that stay whole.
-        frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
-    frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
-    return frame.set_axis(range(file.gap[1] + 1, file.gap[1] + len(frame) + 1))
 
 
 def _json_lines(file: File) -> pd.DataFrame:
@@ -109,7 +95,9 @@ def _as_csv(file: File, name: str | None) -> File:
             raise InputError(f"{file.path} {has}.")
         rows = list(rows_of(name or filled[0]))
     text, width = io.StringIO(), max(map(len, rows), default=0)
-    limits.check_swelling(file.path, len(file.content), 8 * len(rows) * width)
+    # A workbook stores a string once, however many cells show it.
+    characters = sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
+    limits.check_swelling(file.path, len(file.content), max(8 * len(rows) * width, characters))
     csv.writer(text, lineterminator="\n").writerows(
         (*row, *[None] * (width - len(row))) for row in rows
     )

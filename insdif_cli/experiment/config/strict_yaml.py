@@ -57,7 +57,8 @@ class Document:
         return InputError(": ".join(filter(None, (self.source + line, path.lstrip("."), problem))))
 
     def _build(self, node: yaml.Node, location: Location) -> Any:
-        self._count += 1
+        # An alias repeats a long text as cheaply as a short one.
+        self._count += 1 + (len(node.value) // 1000 if isinstance(node, yaml.ScalarNode) else 0)
         if self._count > _MAX_VALUES or len(location) > _MAX_DEPTH:
             limits = f"{_MAX_VALUES:,} values and {_MAX_DEPTH} levels"
             raise self.error(location[:1], f"with its aliases, it is past the limits of {limits}.")

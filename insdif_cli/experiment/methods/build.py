@@ -31,6 +31,13 @@ def build(method: "Method", seed: int, chosen: dict[str, Any]) -> Any:
     return (OneVsRest if method.one_vs_rest else Foreign)(make, {})
 
 
+def import_code(method: "Method") -> None:
+    """Import every module that the method names, so that no fit's time includes that."""
+    for use in method.versions:
+        if ":" in use:
+            _imported(method, use)
+
+
 def _made(method: "Method", use: str, given: Any, seed: int, /, **params: Any) -> Any:
     factory, defaults = factory_of(method, use, given)
     # An object keeps a seed that it was given.

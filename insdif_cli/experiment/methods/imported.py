@@ -1,16 +1,25 @@
 """Scores and predictions that another program made, as trials like any other."""
 
+import re
 from pathlib import Path
 
 import numpy as np
+from pandas.api.types import is_numeric_dtype
 
 from insdif_cli.arrays import Floats, Indices, as_labels
-from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.dataset import Dataset, numbered
 from insdif_cli.datasets.formats.matrix import read_matrix
-from insdif_cli.errors import InputError
+from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
+from insdif_cli.datasets.formats.tabular.layout import loose
+from insdif_cli.errors import InputError, listing
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Outcome
+
+_UNTIED = (
+    "Nothing ties its files to these splits, and files for another seed would give wrong figures. "
+    "Add a `row` column to them, or name their splits with `evaluation: {kind: given}`."
+)
 
 
 def files_of(method: Method, config: Config, dataset: str, split: int) -> dict[str, Path]:
@@ -23,35 +32,137 @@ def files_of(method: Method, config: Config, dataset: str, split: int) -> dict[s
     }
 
 
-def outcome_of(files: dict[str, Path], data: Dataset, split: int, rows: Indices) -> Outcome:
-    found = {kind: _matrix(path, data, split, len(rows)) for kind, path in files.items()}
+def outcome_of(
+    files: dict[str, Path], data: Dataset, split: int, rows: Indices, is_drawn: bool
+) -> Outcome:
+    """`rows` are the test rows as the split lists them. `is_drawn` says that a seed chose them."""
+    found, warnings = {}, []
+    for kind, path in files.items():
+        if not path.is_file():
+            raise InputError(f"{path} is missing: it should hold split {split} of {data.name}.")
+        table = _Outputs(path, data, split, rows)
+        found[kind] = table.values()
+        if is_drawn and table.listed_rows is None:
+            warnings.append(_UNTIED)
+        if table.has_unmatched_names:
+            warnings.append(f"{data.name}'s labels have no names, so columns match by position.")
     sets = found.get("predictions")
     predictions = None if sets is None else as_labels(sets, f"{files['predictions']}: predictions")
     facts = {
         "n_train": len(data.labels) - len(rows),
         "tuned": "",
-        "warnings": "",
+        "warnings": " ".join(dict.fromkeys(warnings)),
         "diagnostics": "",
     }
+    rows = np.sort(rows)
     return Outcome(facts, rows, data.labels[rows], found.get("scores"), predictions)
 
 
-def _matrix(path: Path, data: Dataset, split: int, n_test: int) -> Floats:
-    if not path.is_file():
-        raise InputError(f"{path} is missing: it should hold split {split} of {data.name}.")
-    values, names = read_matrix(path)
-    if values.shape != (wanted := (n_test, len(data.label_names))):
-        turned = " Transpose it." if values.shape[::-1] == wanted else ""
-        raise InputError(
-            "{} is {} x {}, but split {} of {} has {} test examples x {} labels.{}".format(
-                path, *values.shape, split, data.name, *wanted, turned
+class _Outputs:
+    """One file's matrix, matched to a split's rows and to the data set's labels."""
+
+    def __init__(self, path: Path, data: Dataset, split: int, rows: Indices) -> None:
+        self._path, self._labels, self._rows = path, data.label_names, rows
+        self._where = f"split {split} of {data.name}"
+        self._frame = read_matrix(path)
+        self.has_unmatched_names = False
+        self.listed_rows: Indices | None = None
+        self._take_other_columns(split)
+
+    def values(self) -> Floats:
+        """Return the matrix, with the test rows in rising order and the labels in theirs."""
+        frame, wanted = self._frame, (len(self._rows), len(self._labels))
+        for name, cells in frame.items():
+            if not is_numeric_dtype(cells):
+                raise InputError(f"{self._path}: column {name!r} holds text, not numbers.")
+        if frame.shape != wanted:
+            turned = " Transpose it." if frame.shape[::-1] == wanted else ""
+            raise InputError(
+                f"{self._path} is {frame.shape[0]} x {frame.shape[1]}, but {self._where} has "
+                f"{wanted[0]} test examples x {wanted[1]} labels.{turned}"
             )
-        )
-    if not np.isfinite(values).all():
-        row, column = np.argwhere(~np.isfinite(values))[0] + 1
+        values = frame.to_numpy(float)
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0] + 1
+            raise InputError(
+                f"{self._path} has a NaN, infinite or empty value in row {row}, column {column}."
+            )
+        rows = self._rows if self.listed_rows is None else self.listed_rows
+        return values[np.argsort(rows)][:, self._columns()]
+
+    def _take_other_columns(self, split: int) -> None:
+        """Check and drop the columns that say which example a row is."""
+        frame, kept = self._frame, []
+        for at, (name, cells) in enumerate(frame.items()):
+            is_spare = frame.shape[1] > len(self._labels) and name not in self._labels
+            role = name.lower() if is_spare and isinstance(name, str) else None
+            are_test_rows = set(cells) == set(self._rows) and cells.is_unique
+            if role == "row" and not are_test_rows:
+                raise InputError(
+                    f"{self._path}: its `row` column does not list the test rows of {self._where}, "
+                    "counted from 0. It may be for another seed, or for other splits."
+                )
+            if role == "split" and (cells != split).any():
+                raise InputError(f"{self._path}: its `split` column is not {split} throughout.")
+            is_index = role is not None and (
+                role in ("", "split") or is_named_like_one(name) or not is_numeric_dtype(cells)
+            )
+            # A frame's own index counts from 0 whatever the rows are, so that shows nothing.
+            is_telling = are_test_rows and list(cells) != list(range(len(cells)))
+            if not is_index:
+                kept.append(at)
+            elif role == "row" or (is_telling and self.listed_rows is None):
+                self.listed_rows = cells.to_numpy(np.intp)
+        self._frame = frame.iloc[:, kept]
+
+    def _columns(self) -> list[int]:
+        """Return the position of each label's column."""
+        names, positions = list(map(str, self._frame)), list(range(len(self._labels)))
+        has_header = isinstance(self._frame.columns[0], str)
+        if has_header and (found := _by_name(names, self._labels)):
+            return found
+        if _only_numbers_them(names) or len(names) == 1:
+            return positions
+        if self._labels == numbered("label", len(names)) and not _numbers_in(names):
+            self.has_unmatched_names = True
+            return positions
         raise InputError(
-            f"{path} has a NaN, infinite or empty value in row {row}, column {column}."
+            f"{self._path}: its columns ({listing(names)}) cannot be matched to the labels "
+            f"({listing(self._labels)}). Name each column as its label, or drop the header and put "
+            "them in that order."
         )
-    if names and sorted(names) == sorted(data.label_names):
-        return values[:, [names.index(name) for name in data.label_names]]
-    return values
+
+
+def _by_name(names: list[str], labels: list[str]) -> list[int] | None:
+    """Names may differ from the labels in case and punctuation, and by one prefix and suffix."""
+    for spell in (str, _letters):
+        theirs, ours = list(map(spell, names)), list(map(spell, labels))
+        places = {name: at for at, name in enumerate(theirs)}
+        affixes = {
+            (theirs[0][:start], theirs[0][start + len(label) :])
+            for label in ours
+            for start in range(len(theirs[0]) + 1)
+            if theirs[0].startswith(label, start)
+        }
+        for prefix, suffix in sorted(affixes, key=lambda pair: (len("".join(pair)), pair)):
+            wanted = [prefix + label + suffix for label in ours]
+            if len(places) == len(ours) and set(wanted) == set(places):
+                return [places[name] for name in wanted]
+    return None
+
+
+def _letters(name: str) -> str:
+    """R and MATLAB rewrite the punctuation in a column's name."""
+    return re.sub(r"[\W_]", "", loose(name))
+
+
+def _numbers_in(names: list[str]) -> list[int] | None:
+    """Return the numbers of names such as V1, V2, V3, which are equal but for those."""
+    parts = [re.fullmatch(r"(.*?)(\d+)(\D*)", name) for name in names]
+    if all(parts) and len({(each[1], each[3]) for each in parts if each}) == 1:
+        return [int(each[2]) for each in parts if each]
+    return None
+
+
+def _only_numbers_them(names: list[str]) -> bool:
+    return _numbers_in(names) in (list(range(len(names))), list(range(1, len(names) + 1)))

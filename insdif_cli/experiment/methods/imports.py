@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from importlib.util import decode_source
 from pathlib import Path
 
-from insdif_cli.datasets.source import File
+from insdif_cli.errors import InputError
 
 Files = list[tuple[str, Path]]  # modules by name
 Sources = dict[str, tuple[str, str]]  # each module's path and text
@@ -19,7 +20,7 @@ def follow(modules: Files, locate: Callable[[str], Files]) -> tuple[Sources, set
         name, file = waiting.pop()
         if name in sources:
             continue
-        text = File(file).document() if file.is_file() and file.stat().st_size else ""
+        text = _source_of(file) if file.is_file() else ""
         sources[name] = str(file.absolute()), text
         package = name if file.name == "__init__.py" else name.rpartition(".")[0]
         for imported in _imports(text, package):
@@ -27,6 +28,16 @@ def follow(modules: Files, locate: Callable[[str], Files]) -> tuple[Sources, set
             waiting += found
             outside |= set() if found else {imported.partition(".")[0]}
     return sources, outside
+
+
+def _source_of(file: Path) -> str:
+    try:
+        return decode_source(file.read_bytes())
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise InputError(
+            f"Python cannot decode {file} ({error}). Save it as UTF-8, or name its encoding in a "
+            "first line such as `# coding: cp1251`."
+        ) from error
 
 
 def modules_under(root: Path, name: str) -> Files:

@@ -18,7 +18,8 @@ from insdif_cli.experiment.storage.manifest import (
 )
 from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS
 from insdif_cli.experiment.storage.trials import TrialStore
-from insdif_cli.files import PARTIAL_SUFFIX, bundled
+from insdif_cli.files import bundled
+from insdif_cli.partial_files import PARTIAL_SUFFIX, remove_abandoned
 
 RESULTS, RECORD = Path("results"), bundled("results/reference")
 _LOCK = ".insdif.lock"
@@ -77,8 +78,9 @@ def holding(folder: Path) -> Iterator[None]:
         raise InsdifError(f"Cannot write to {folder}: {error.strerror}.") from error
     try:
         for place in (folder, trials):
-            for leftover in place.glob(f".*{PARTIAL_SUFFIX}"):
-                (shutil.rmtree if leftover.is_dir() else Path.unlink)(leftover)
+            remove_abandoned(place)
+        for scratch in folder.glob(f".*{PARTIAL_SUFFIX}/"):  # of a killed run's workers
+            shutil.rmtree(scratch)
         yield
     finally:
         lock.release()

@@ -14,7 +14,7 @@ from insdif_cli.experiment.config.schema import Evaluation
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
-FORMAT, VERSION, MANIFEST = "insdif-run", 2, "manifest.json"
+FORMAT, VERSION, MANIFEST = "insdif-run", 3, "manifest.json"
 Place = tuple[str, int, str]  # a trial's data set, split and learner
 
 
@@ -33,6 +33,7 @@ class DatasetRecord(BaseModel):
     source: str | None = None  # its name in the catalog
     warnings: list[str] = []
     label_sets: int | None = None  # version 1 did not count them
+    label_names_hash: str | None = None  # from version 3
 
 
 class Settings(BaseModel, extra="allow"):

@@ -1,6 +1,5 @@
 """Dropping the stored trials that a run's table no longer uses."""
 
-import re
 from pathlib import Path
 
 from insdif_cli.errors import InputError, counted
@@ -13,8 +12,8 @@ from insdif_cli.experiment.storage.trials import TrialStore
 def prune(folder: Path, dry_run: bool) -> list[int]:
     """The size in bytes of each trial that is dropped, or would be."""
     read_manifest(folder)  # so that nothing is made in a folder that is not a run's
-    store = TrialStore(folder).folder
-    if not store.is_dir():
+    store = TrialStore(folder)
+    if not store.folder.is_dir():
         return []
     with holding(folder):
         run = read_run(folder)
@@ -24,9 +23,9 @@ def prune(folder: Path, dry_run: bool) -> list[int]:
                 f"{folder} lacks {counted(len(missing), 'trial')}, so it is not clear which are "
                 "unused. Finish the run first, or take the failing column out of its config."
             )
-        ours = (path for path in store.glob("*.npz") if re.fullmatch(r"[0-9a-f]{32}", path.stem))
-        unused = set(ours) - {store / f"{key}.npz" for key in run.results.trial}
+        unused = [store.path(key) for key in set(store.keys()) - set(run.results.trial)]
         sizes = [path.stat().st_size for path in unused]
-        for path in () if dry_run else unused:
-            path.unlink()
+        if not dry_run:
+            for path in unused:
+                path.unlink()
     return sizes

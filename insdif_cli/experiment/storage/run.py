@@ -25,7 +25,10 @@ from insdif_cli.files import as_csv, escape_formula, write_text
 from insdif_cli.metrics.definition import DEFAULT, edge_columns, recorded
 
 SPLITS, METRICS_FILE = "splits.json", "metrics.csv"
-PLACE, _TEXTS = ["dataset", "split", "learner"], ["tuned", "warnings", "trial", "diagnostics"]
+PLACE, _TEXTS = (
+    ["dataset", "split", "learner"],
+    ["tuned", "warnings", "trial", "diagnostics", "cpu"],
+)
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
 _ALWAYS = [*PLACE, *DEFAULT, *_FACTS, *_TEXTS[:3]]  # the columns of every version, in their order
 
@@ -75,6 +78,7 @@ def write_results(folder: Path, manifest: Manifest, rows: dict[Place, Any]) -> p
     results = pd.DataFrame(records, columns=list(columns))
     if records:
         write_text(folder / METRICS_FILE, as_csv(results.astype(dict.fromkeys(counts, "Int64"))))
+    results["cpu"] = results.cpu.astype(object).fillna("")
     return results.astype(dict.fromkeys([*recorded(), *counts, *_FACTS[:2]], float))
 
 

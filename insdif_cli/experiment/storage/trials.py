@@ -1,16 +1,28 @@
 """A run folder's trials/, where each finished trial is kept under the hash of its inputs."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from insdif_cli.experiment.methods import thresholds
 from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
 from insdif_cli.metrics.definition import measure, recorded
 from insdif_cli.metrics.outputs import rankable
 
-VERSION = 2
+VERSION = 3
+_FIT_DIGITS = 24  # of a key. The other eight stand for the threshold.
+
+
+def trial_key(fit: str, threshold: str | float | None) -> str:
+    return fit[:_FIT_DIGITS] + digest(threshold)[: 32 - _FIT_DIGITS]
+
+
+def fit_of(key: str) -> str:
+    """Return the part of a key that trials share if they differ only in their threshold."""
+    return key[:_FIT_DIGITS]
 
 
 class TrialStore:
@@ -18,23 +30,37 @@ class TrialStore:
         self.folder = run_folder / "trials"
         self.damaged: list[Path] = []
 
-    def save(self, key: str, outcome: Outcome) -> None:
-        arrays = {name: array for name, array in outcome._asdict().items() if array is not None}
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.npz"
+
+    def keys(self) -> list[str]:
+        names = (path.stem for path in self.folder.glob("*.npz"))
+        return sorted(name for name in names if re.fullmatch(r"[0-9a-f]{32}", name))
+
+    def save(self, key: str, outcome: Outcome, threshold: str | float | None) -> None:
+        """The file's `predictions` are those that the table uses, after any threshold."""
+        arrays = outcome._asdict()
         header = {"version": VERSION, "key": key, "facts": arrays.pop("facts")}
-        write_archive(self.folder / f"{key}.npz", header, arrays)
+        if threshold is not None:
+            header["threshold"], arrays["own_predictions"] = threshold, outcome.predictions
+            outputs = outcome.scores, outcome.predictions
+            _, arrays["predictions"] = thresholds.applied(threshold, outcome.cuts, *outputs)
+        present = {name: array for name, array in arrays.items() if array is not None}
+        write_archive(self.path(key), header, present)
 
     def load(self, key: str) -> Outcome | None:
         """None if the trial is absent, or is damaged; then it is also added to `damaged`."""
-        path = self.folder / f"{key}.npz"
-        if not path.exists():
+        if not self.path(key).exists():
             return None
         try:
-            header, arrays = read_archive(path)
+            header, arrays = read_archive(self.path(key))
         except DamagedError:
             header = {}
         if header.get("key") != key:
-            self.damaged.append(path)
+            self.damaged.append(self.path(key))
             return None
+        if "threshold" in header:
+            arrays["predictions"] = arrays.pop("own_predictions", None)
         return Outcome(header["facts"], **arrays)
 
 

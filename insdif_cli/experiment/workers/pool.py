@@ -18,9 +18,9 @@ import joblib
 
 from insdif_cli.experiment.outcome import Examples, Failure
 from insdif_cli.experiment.workers.process import STARTED, Worker
-from insdif_cli.files import PARTIAL_SUFFIX
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.costs import Cost, shared_memory
+from insdif_cli.partial_files import PARTIAL_SUFFIX
 
 _MEMORY_SHARE = 0.8
 

@@ -11,6 +11,7 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
 import threading
 import time
 import uuid
@@ -29,6 +30,7 @@ from insdif_cli.experiment.outcome import Failure
 _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
 _PRELOADED = ["insdif_cli.experiment.workers.preload"]
 _SECONDS_TO_LEAVE = 2
+_LONGEST_TEMPORARY_FOLDER = 64  # bytes. macOS allows a socket 104, and its own name takes 32.
 STARTED = True
 
 
@@ -40,11 +42,26 @@ def start_server() -> None:
         forkserver.set_forkserver_preload(_PRELOADED)
         # The caller's modules, and not whatever lies in the current folder.
         paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        with mock.patch.dict(os.environ, paths):
+        with mock.patch.dict(os.environ, paths), _short_temporary_folder():
             resource_tracker.ensure_running()
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
             forkserver.ensure_running()
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _short_temporary_folder() -> Iterator[None]:
+    """The server's socket lies in the temporary folder, and a socket's path has a small limit."""
+    usual = tempfile.gettempdir()
+    if len(os.fsencode(usual)) > _LONGEST_TEMPORARY_FOLDER:
+        short = [each for each in ("/tmp", "/var/tmp", "/dev/shm") if os.access(each, os.W_OK)]
+        if not short:
+            raise InputError(f"TMPDIR, {usual}, is too long to hold a socket. Set a shorter one.")
+        tempfile.tempdir = short[0]
+    try:
+        yield
+    finally:
+        tempfile.tempdir = usual
 
 
 class Worker:

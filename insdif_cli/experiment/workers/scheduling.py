@@ -56,12 +56,14 @@ def jobs_on(
         size = Size(n_train, len(rows), width, examples.labels.shape[1], int(per_row * n_train))
         seconds, memory = _cost(method, size)
         cost = Cost(seconds, memory + _WORKING_COPIES * data_bytes + _WORKER_BYTES)
-        call = cloudpickle.dumps(partial(tasks.do_trial, method, rows, experiment.seed))
+        task = tasks.do_external_trial if method.versions else tasks.do_trial
+        call = pickle.dumps(partial(task, cloudpickle.dumps(method), rows, experiment.seed))
         job = Job(key, call, name, bool(method.versions), cost, method.modules, experiment.timeout)
-        if not job.is_foreign:
+        warm_up = partial(tasks.warm_up, "prior")
+        if method.is_built_in:
             variant = {k: v for k, v in method.params.items() if isinstance(v, str)}
-            job = job._replace(warm_up=pickle.dumps(partial(tasks.warm_up, method.use, **variant)))
-        jobs.append(job)
+            warm_up = partial(tasks.warm_up, method.use, **variant)
+        jobs.append(job._replace(warm_up=pickle.dumps(warm_up)))
     return jobs
 
 

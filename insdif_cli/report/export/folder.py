@@ -1,20 +1,18 @@
-"""Writing the folder."""
+"""The files of an experiments section."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from insdif_cli.errors import InputError, InsdifError
-from insdif_cli.files import atomic_writer
-from insdif_cli.report import tables
+from insdif_cli.report import remarks, tables
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Block, Legend
 from insdif_cli.report.export import floats, protocol
+from insdif_cli.report.export.files import MARK, check_folder, write_files
 from insdif_cli.report.figures import pictures_of
 from insdif_cli.report.figures.style import saved
 
-_MARK = "% Written by insdif compare --export, which replaces it."
-_MAIN = r"""{mark}
+_MAIN = r"""{mark}. Another export replaces only the files that you did not edit.
 % For two columns, add the class option twocolumn. To use a part in a paper that lies elsewhere,
 % load booktabs and graphicx, and say where the figures are: \newcommand{{\insdifpath}}{{FOLDER/}}
 \documentclass{{article}}
@@ -26,12 +24,13 @@ _MAIN = r"""{mark}
 {body}
 \end{{document}}
 """
+_SUMMARIES = ("ranks", "win-tie-loss")  # the tables that name no data set
 _FLOATS_AT_A_TIME = 12  # LaTeX holds only so many back
 
 
-def export(analyses: list[Analysis], cells: str, folder: Path) -> None:
-    """All is made before any is written, and only an earlier export is replaced."""
-    earlier = _earlier_files(folder)
+def export(analyses: list[Analysis], cells: str, folder: Path) -> list[str]:
+    """Make every file before any is written. Return notes on the user's files that were kept."""
+    check_folder(folder)
     files: dict[str, str | bytes] = {"cells.csv": cells}
     text = files["protocol.tex"] = "\n".join(map(protocol.paragraphs, analyses))
     lines = [r"\input{protocol}"]
@@ -45,26 +44,11 @@ def export(analyses: list[Analysis], cells: str, folder: Path) -> None:
     files["references.bib"] = protocol.bibliography(text)
     if files["references.bib"]:
         lines += [r"\clearpage", r"\bibliographystyle{plain}", r"\bibliography{references}"]
-    files = {"main.tex": _MAIN.format(mark=_MARK, body="\n".join(lines))} | files
-    try:
-        for part in ("tables", "figures"):
-            (folder / part).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InsdifError(f"Cannot write to {folder}: {error.strerror}.") from error
-    for name, content in files.items():
-        with atomic_writer(folder / name) as stream:
-            stream.write(content.encode() if isinstance(content, str) else content)
-    for name in earlier - files.keys():
-        (folder / name).unlink(missing_ok=True)
-
-
-def _earlier_files(folder: Path) -> set[str]:
-    main = folder / "main.tex"
-    text = main.read_text(encoding="utf-8", errors="replace") if main.is_file() else ""
-    if not text.startswith(_MARK) and (folder.is_file() or any(folder.glob("[!.]*"))):
-        raise InputError(f"{folder} holds something else than an export. Choose a new folder.")
-    stems = re.findall(r"\\input\{((?:tables|figures)/[a-z0-9-]+)\}", text)
-    return {f"{stem}.{ending}" for stem in stems for ending in ("tex", "pdf")}
+    files = {"main.tex": _MAIN.format(mark=MARK, body="\n".join(lines))} | files
+    encoded = {
+        name: each.encode() if isinstance(each, str) else each for name, each in files.items()
+    }
+    return write_files(folder, encoded)
 
 
 def _floats(analysis: Analysis, prefix: str) -> Iterator[tuple[str, str | bytes]]:
@@ -79,7 +63,8 @@ def _floats(analysis: Analysis, prefix: str) -> Iterator[tuple[str, str | bytes]
         for heading, table, legend in zip(blocks, blocks, blocks, strict=True):
             best = "Bold is best. " if isinstance(legend, Legend) else ""
             quoted = analysis.quoted[analysis.quoted.metric == name].note.unique()
-            caption = " ".join([f"{heading.text}. {best}{legend.text}", *quoted])  # type: ignore[union-attr]
+            notes = [*quoted, *(remarks.other_names(analysis) if name not in _SUMMARIES else ())]
+            caption = " ".join([f"{heading.text}. {best}{legend.text}", *notes])  # type: ignore[union-attr]
             label = prefix + _slug(name)
             yield f"tables/{label}.tex", floats.table_float(table, caption, label)  # type: ignore[arg-type]
     used: set[str] = set()

@@ -23,6 +23,7 @@ _SCALES = {
 
 def paragraphs(analysis: Analysis) -> str:
     comparison, testing = analysis.comparison, analysis.testing
+    reference = prose(analysis.reference)
     sets: dict[str, list[str]] = {}
     for name, data in comparison.datasets.items():
         sets.setdefault(str(data.evaluation), []).append(prose(name) + _cite(f"data:{data.source}"))
@@ -32,9 +33,11 @@ def paragraphs(analysis: Analysis) -> str:
     methods = (
         _described(name, method, bool(common)) for name, method in comparison.methods.items()
     )
+    partial = [f"{prose(name)} ran on only {count}" for name, count in comparison.partial.items()]
     sentences = [
         f"We compare {counted(len(comparison.methods), 'method')} on "
-        f"{counted(len(comparison.datasets), 'data set')}, all on the same splits.",
+        f"{counted(len(comparison.datasets), 'data set')}, with the same splits for every method"
+        f"{f', except that {_joined(partial)}' if partial else ''}.",
         *(
             f"The protocol for {_joined(names)} is {prose(how).replace('fixed', 'a fixed')}."
             for how, names in sets.items()
@@ -51,16 +54,27 @@ def paragraphs(analysis: Analysis) -> str:
         holm = ", with Holm's adjustment" if testing.holm else ""
         sentences.append(
             f"On each data set with several splits, each method is tested against "
-            f"{prose(analysis.reference)} by a two-sided {TEST_TITLES[testing.test]}"
-            f"{_cite(f'test:{testing.test}')} at {testing.alpha:g}{holm}."
+            f"{reference} by a two-sided {TEST_TITLES[testing.within]}"
+            f"{_cite(f'test:{testing.within}')} at {testing.alpha:g}{holm}."
         )
     if analysis.rankings:
         post_hoc = "the Bonferroni--Dunn" if analysis.is_control else "Nemenyi's"
         sentences.append(
-            f"Across data sets we compare average ranks by Friedman's test and {post_hoc} critical "
+            f"We compare average ranks by Friedman's test and {post_hoc} critical "
             f"difference{_cite('test:friedman')}."
         )
-    versions = dict.fromkeys(run.manifest.versions["insdif"] for run in comparison.runs)
+    if (
+        analysis.cells[analysis.cells.dataset == ""]
+        .outcome.isin(["better", "level", "worse"])
+        .any()
+    ):
+        sentences.append(
+            f"Across data sets, each method's means are tested against {reference}'s "
+            f"by a two-sided {TEST_TITLES[testing.across]}{_cite(f'test:{testing.across}')}."
+        )
+    # A record whose columns were computed by several releases lists them all.
+    listed = (run.manifest.versions["insdif"].split(", ") for run in comparison.runs)
+    versions = sorted({version for each in listed for version in each})
     sentences.append(f"The results were computed with insdif {_joined(map(prose, versions))}.")
     notes = map(prose, [*remarks.warnings(comparison), *remarks.caveats(analysis)])
     return "\n\n".join(filter(None, ["\n".join(sentences), "\n".join(notes)])) + "\n"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,13 +12,23 @@ from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
+_BAR: dict[str, Any] = {
+    "color": style.BLUE,
+    "linewidth": 2.5,
+    "solid_capstyle": "butt",  # matplotlib's default reaches half the width past each end
+    "marker": "|",  # so that a bar between equal ranks still shows
+    "markersize": 5,
+    "markeredgewidth": 0.7,
+    "zorder": 3,
+}
+
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
     for metric in analysis.rankings:
         caption = "Average ranks. A bar joins learners that Nemenyi's test cannot tell apart."
         if analysis.has_control(metric):
             caption = (
-                "Average ranks. The bar covers those that the Bonferroni-Dunn test cannot tell "
+                "Average ranks. A bar covers those that the Bonferroni-Dunn test cannot tell "
                 f"from {analysis.reference}'s."
             )
         title = f"Critical differences: {metric_named(metric).title}"
@@ -29,8 +40,10 @@ def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
     labels = style.labels_of(analysis.comparison.methods, round(5 * width))
     names = sorted(result.ranks, key=result.ranks.__getitem__)
     ranks, count = np.sort(list(result.ranks.values())), len(names)
+    # A bar ends at the ranks that it covers, so that it cannot seem to reach the next one.
     if analysis.has_control(metric):
-        bars = [np.clip(result.ranks[analysis.reference] + np.array([-reach, reach]), 1, count)]
+        near = ranks[np.abs(ranks - result.ranks[analysis.reference]) <= reach]
+        bars = [near[[0, -1]]] if len(near) > 1 else []
     else:
         lasts = np.searchsorted(ranks, ranks + reach, "right") - 1
         firsts = np.unique(lasts, return_index=True)[1]  # of each group that is in no larger one
@@ -40,7 +53,7 @@ def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
     figure = Figure((width, 0.55 + row_inches * (depth + count / 2 + 1)), layout="constrained")
     axes = figure.subplots()
     for number, ends in enumerate(bars, 1):
-        axes.plot(ends, [0.4 / lines * number] * 2, color=style.BLUE, linewidth=2.5, zorder=3)
+        axes.plot(ends, [0.4 / lines * number] * 2, **_BAR)
     for position, (name, rank) in enumerate(zip(names, ranks, strict=True)):
         on_left = position < count / 2
         height = depth + 1 + (position if on_left else count - 1 - position)

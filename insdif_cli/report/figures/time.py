@@ -4,32 +4,47 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 
+import pandas as pd
 from matplotlib.figure import Figure
 
+from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import Analysis
+from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
+    """Times from two machines do not compare, so each machine gets a chart of its own."""
     metrics = sorted(analysis.comparison.metrics, key=lambda name: name != "average_precision")
-    shown = [name for name in metrics if not analysis.values(analysis.whole, name).empty]
-    if shown and analysis.comparison.results.fit_seconds.count():
-        caption = "Mean seconds to fit and predict a split, on one core of the machine that ran it."
-        yield Picture("Time against accuracy", caption, partial(_draw, analysis, shown[0]))
-
-
-def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
-    values, trials = analysis.values(analysis.whole, metric), analysis.comparison.results
-    if not analysis.whole:  # the data sets that all of them ran on
+    metric = next((m for m in metrics if not analysis.values(analysis.whole, m).empty), None)
+    if metric is None:
+        return
+    values = analysis.values(analysis.whole, metric)
+    trials = analysis.comparison.results.dropna(subset="fit_seconds")  # imported ones have no time
+    trials = trials[trials.learner.isin(values.columns)]
+    if analysis.whole == ALL:  # the data sets that all of them ran on
         trials = trials[trials.dataset.isin(values.index)]
-    spent = (trials.fit_seconds + trials.predict_seconds).groupby(trials.learner).mean()
-    means, labels = (
-        values.mean().sort_values(ascending=False),
-        style.labels_of(analysis.comparison.methods, round(5 * width)),
-    )
-    means = means[spent[means.index].notna().to_numpy()]  # imported outputs have no time
+    counts, machines = trials.learner.value_counts(), trials.groupby(["is_recorded", "cpu"])
+    for (_, cpu), own in machines:
+        whole = [
+            name for name, count in own.learner.value_counts().items() if count == counts[name]
+        ]
+        if len(whole) < min(2, len(machines)):
+            continue
+        caption = f"Mean seconds to fit and predict a split, on one core ({cpu})."
+        if others := [name for name in values if name in counts and name not in whole]:
+            caption += f" Left out, since they were timed on another machine: {listing(others)}."
+        seconds = (own.fit_seconds + own.predict_seconds).groupby(own.learner).mean()
+        draw = partial(_draw, analysis, metric, values[whole].mean(), seconds)
+        yield Picture("Time against accuracy", caption, draw)
+
+
+def _draw(
+    analysis: Analysis, metric: str, means: pd.Series, spent: pd.Series, width: float
+) -> Figure:
+    means = means.sort_values(ascending=False)
+    labels = style.labels_of(analysis.comparison.methods, round(5 * width))
     figure = Figure((width, max(min(3.0, width * 0.7), 0.25 * len(means))), layout="constrained")
     axes = figure.subplots()
     marks = [

@@ -45,6 +45,13 @@ def verdicts_of(comparison: Comparison, testing: Testing) -> list[Verdicts]:
     return list(found.values())
 
 
+def testing_for(comparison: Comparison, testing: Testing) -> Testing:
+    """The Yahoo sets are alike, so across those the default is the paper's own t-test."""
+    datasets = list(comparison.datasets.values())
+    is_papers = any(not obstacle_to(datasets, table) for table in paper_tables().values())
+    return replace(testing, test=testing.within) if is_papers else testing
+
+
 def obstacle_to(datasets: list[DatasetRecord], table: PaperTable) -> str | None:
     """How the data or the protocol differs from the paper's, if it does."""
     ours = {data.fingerprint: data.name for data in datasets}
@@ -84,7 +91,7 @@ def _judge(comparison: Comparison, table: PaperTable, testing: Testing) -> Verdi
     for learner in [name for name in table.claims.learner.unique() if name in columns] or [
         *columns
     ][:1]:
-        analysis = Analysis(own, columns[learner], testing)
+        analysis = Analysis(own, columns[learner], testing_for(own, testing))
         ours = analysis.cells[analysis.cells.dataset == analysis.whole]
         ours = ours.assign(learner=ours.learner.map(learner_of))
         tested.append(

@@ -61,6 +61,8 @@ def _comparison(part: Part) -> dict[str, Any]:
         "learners": list(comparison.methods),
         "against": analysis.reference,
         **vars(analysis.testing),
+        "test": analysis.testing.within,
+        "test_across_datasets": analysis.testing.across,
         "notes": comparison.notes,
         "cells": plain_rows(cells_of(part)[_COLUMNS.split()]),
         "ranks": {metric: each._asdict() for metric, each in analysis.rankings.items()},

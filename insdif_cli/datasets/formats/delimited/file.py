@@ -40,9 +40,7 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
     frame = pd.concat([each.frame(as_text, texts) for each in sheets]).set_axis(sheet.names, axis=1)
     lines = [line for each in sheets for line in each.lines]
     origin = Origin([file.path for file in files], lines, len(sheet.lines))
-    # Semicolons suggest a country that may write a thousand as 1.000.
-    doubted = ",." if sheet.separator == ";" else ","
-    data = read_frame(frame, origin, options, expected, sheet.is_named, doubted)
+    data = read_frame(frame, origin, options, expected, sheet.is_named, sheet.doubted_marks)
     notes = dict.fromkeys(note for each in sheets for note in each.notes)
     return replace(data, notes=(*notes, *data.notes))
 

@@ -150,6 +150,12 @@ class Sheet:
             return '"' in text and bool(re.search(r'"\W?\d*,\d', text))
         return self.separator == ";" or bool(re.search(r",\d", text))
 
+    @property
+    def doubted_marks(self) -> str:
+        """The decimal marks that may separate thousands instead."""
+        # Semicolons suggest a country that writes a thousand as 1.000.
+        return ",." if self.separator == ";" else ","
+
     def frame(self, as_text: bool, text_columns: Iterable[int] = ()) -> pd.DataFrame:
         """The cells, in columns numbered from 0. Only an empty one is missing."""
         has_spaces = self._body.getvalue().find(b" ", self._start) >= 0

@@ -19,6 +19,7 @@ from insdif_cli.datasets.formats.tabular.tags import likely_column, read_tags
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
+from insdif_cli.files import any_strings
 
 # With these a table can say for itself what its labels and its split are.
 LABEL_PREFIX, SPLIT_COLUMN = "label:", "insdif:split"
@@ -62,6 +63,7 @@ def text_columns(options: ReadOptions, expected: Schema | None) -> list[str]:
     return [name for name in names if name]
 
 
+@any_strings()
 def read_frame(
     frame: pd.DataFrame,
     origin: Origin,
