@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks import commands, cores, labels, large, one_fold, predicting, reading, scale, todays
 from docs.pages import ROOT, rewrite
+from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
-from insdif_cli.experiment.plan import cpu_name
 
 GROUPS = {
     "one-fold": one_fold.rows,

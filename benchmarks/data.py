@@ -1,40 +1,46 @@
 """The inputs of the benchmarks."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from insdif_cli import load_dataset
-from insdif_cli.arrays import Bools, Floats
-from insdif_cli.experiment.outcome import Examples
-from insdif_cli.experiment.splits import folds
+from insdif_cli.arrays import Bools, Floats, Matrix
+from insdif_cli.datasets.splits import k_folds
 
 YEAST = 2417  # examples
 
 
+class Problem(NamedTuple):
+    features: Matrix
+    labels: Bools
+
+
 @cache
-def yeast() -> Examples:
+def yeast() -> Problem:
     data = load_dataset("yeast")
-    return Examples(data.features, data.labels)
+    return Problem(data.features, data.labels)
 
 
 def yeast_fold() -> tuple[Floats, Bools, Floats]:
     """The training features and labels, and the test features, of the first of ten folds."""
-    train, test = yeast().split(folds(yeast().labels, 10, seed=0)[0])
-    return train.features, train.labels, test.features
+    features, labels = yeast()
+    split = k_folds(10, seed=0)(load_dataset("yeast").examples)[0]
+    return features[split.train], labels[split.train], features[split.test]
 
 
-def like_yeast(count: int) -> Examples:
+def like_yeast(count: int) -> Problem:
     """Yeast's rows over and over, each with noise of half a feature's deviation."""
     features, labels = yeast()
     rows = np.arange(count) % len(labels)
     noise = np.random.default_rng(0).normal(0, features.std() / 2, (count, features.shape[1]))
-    return Examples((features[rows] + noise).round(6), labels[rows])
+    return Problem((features[rows] + noise).round(6), labels[rows])
 
 
-def like_text(count: int, vocabulary: int, length: int = 120, n_labels: int = 20) -> Examples:
+def like_text(count: int, vocabulary: int, length: int = 120, n_labels: int = 20) -> Problem:
     """Unit rows of word counts by Zipf's law, with a third of the words set by a topic."""
     rng = np.random.default_rng(0)
     frequencies = 1 / np.arange(1, vocabulary + 1)
@@ -44,4 +50,4 @@ def like_text(count: int, vocabulary: int, length: int = 120, n_labels: int = 20
     places = np.repeat(np.arange(count), length), words.ravel()
     counts = sparse.csr_matrix((np.ones(words.size), places), (count, vocabulary))
     labels = (topics[:, None] == np.arange(n_labels)) | (rng.random((count, n_labels)) < 0.03)
-    return Examples(normalize(counts), labels)
+    return Problem(normalize(counts), labels)

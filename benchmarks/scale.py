@@ -17,8 +17,8 @@ from benchmarks.measure import (
 )
 from insdif_cli.learners import ADTBoostMH, BoosTexter, InsDif
 from insdif_cli.learners._geometry.distances import nearest
-from insdif_cli.learners._geometry.groups import sums_within_groups
 from insdif_cli.learners._geometry.least_squares import distance_weights
+from insdif_cli.learners._geometry.medoids import sums_within_groups
 
 _INSDIF_STEPS = {
     "least squares, linear in the examples": distance_weights,

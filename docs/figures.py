@@ -10,7 +10,7 @@ from docs.pages import PAGES, ROOT, rewrite
 from docs.records import analysis_of
 from insdif_cli.metrics.definition import DEFAULT, METRICS
 from insdif_cli.report import remarks, tables
-from insdif_cli.report.document import Block, Entry, Heading, Paragraph, Table
+from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Table
 from insdif_cli.report.paper import opening, sections
 from insdif_cli.report.paper.published import paper_tables
 from insdif_cli.report.paper.verdicts import Verdicts, verdicts_of
@@ -80,12 +80,12 @@ def _headline() -> Iterator[Block]:
 def _against_published(learner: str) -> Iterator[Block]:
     rows, reached = [], 0
     for name, table in paper_tables().items():
-        analysis, row = analysis_of(f"beyond-{name}"), [Entry(name.capitalize())]
+        analysis, row = analysis_of(f"beyond-{name}"), [Cell(name.capitalize())]
         merits = analysis.cells.set_index(["dataset", "metric", "learner"]).merit
         for metric, published in table.figures.groupby("metric", sort=False).published_mean:
             ours = merits[analysis.whole, metric, learner]
             best = max(METRICS[metric].sign * published)
-            row.append(Entry(f"{abs(ours):.3f} ({abs(best):.3f})", is_best=ours >= best))
+            row.append(Cell(f"{abs(ours):.3f} ({abs(best):.3f})", is_best=ours >= best))
             reached += row[-1].is_best
         rows.append(row)
     yield Table(["Data", *(METRICS[name].label for name in DEFAULT)], rows)

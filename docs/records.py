@@ -7,7 +7,7 @@ import insdif_cli
 from docs.pages import ROOT
 from insdif_cli.report import tables
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Entry, Paragraph, Table
+from insdif_cli.report.document import Block, Cell, Paragraph, Table
 from insdif_cli.report.figures import critical_difference, style
 
 _RECORD, _PEERS = ROOT / "results/reference", ROOT / "benchmarks/peers"
@@ -46,8 +46,8 @@ def _ranks_with_thresholds() -> Iterator[Block]:
     rows = []
     for kind in ("micro", "macro"):
         ranks = analysis_of(f"benchmark-{kind}-f1").rankings[f"{kind}_f1"].ranks
-        cells = (Entry(f"{r:.2f}", is_best=r == min(ranks.values())) for r in ranks.values())
-        rows.append([Entry(f"{kind.capitalize()} F1"), *cells])
+        cells = (Cell(f"{r:.2f}", is_best=r == min(ranks.values())) for r in ranks.values())
+        rows.append([Cell(f"{kind.capitalize()} F1"), *cells])
     yield Table(["Metric and threshold", *ranks], rows)
 
 
@@ -59,7 +59,7 @@ def _against_the_best_known() -> Iterator[Block]:
         results = insdif_cli.read_run(_RECORD / record).results.set_index(["dataset", "learner"])
         ours = results.sort_index().loc[[(dataset, "blend")]].iloc[0]
         pairs = zip((ours[f"precision_at_{k}"] for k in (1, 3, 5)), known, strict=True)
-        rows.append([Entry(dataset), *(Entry(f"{a:.4f} ({b})", is_best=a > b) for a, b in pairs)])
+        rows.append([Cell(dataset), *(Cell(f"{a:.4f} ({b})", is_best=a > b) for a, b in pairs)])
     yield Table(["Data", "Precision at 1", "At 3", "At 5"], rows)
 
 

@@ -10,18 +10,22 @@ from tabulate import tabulate
 import insdif_cli
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS
-from insdif_cli.experiment.storage.model_file import Model
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.learners.registry import LEARNERS, learner_class
+from insdif_cli.model.model import Model
+from insdif_cli.report.evaluation import Evaluation
 from insdif_cli.report.report import Report
+
+_OPTION_NAMES = [option.name for option in OPTIONS]
 
 
 def blocks() -> dict[str, str]:
-    functions = "run", "read_run", "compare", "load_model"
+    functions = "run", "read_run", "compare", "train", "evaluate", "load_model"
     return {
         "options": _options(),
         "functions": "\n\n".join(_entry(getattr(insdif_cli, name)) for name in functions),
-        "results": "\n\n".join(_result(each) for each in (Run, Report, Model, Dataset)),
+        "results": "\n\n".join(_result(each) for each in (Run, Report, Evaluation, Dataset)),
+        "model": "\n\n".join([_entry(Model), "Methods:", "\n".join(_methods(Model))]),
         "learners": "\n\n".join(_entry(learner_class(name), f" ({name})") for name in LEARNERS),
     }
 
@@ -44,15 +48,23 @@ def _entry(thing: Any, aside: str = "") -> str:
 
 
 def _result(kind: type) -> str:
-    names = {Report: ("save", "export"), Model: ("predict", "decision_function", "predict_proba")}
-    methods = (getattr(kind, name) for name in names.get(kind, ()))
-    items = [*_items(kind, "Attributes"), *(f"- `{_call(m)}`: {_summary(m)}" for m in methods)]
+    items = [*_items(kind, "Attributes"), *_methods(kind)]
     return "\n\n".join([f"### {kind.__name__}", _summary(kind), "\n".join(items)])
+
+
+def _methods(kind: type) -> Iterator[str]:
+    for name in vars(kind):
+        method = getattr(kind, name)
+        if inspect.isfunction(method) and not name.startswith(("_", "set_")):
+            yield f"- `{_call(method)}`: {_summary(method)}"
 
 
 def _call(thing: Any) -> str:
     parameters = inspect.signature(thing).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    if set(_OPTION_NAMES) <= {each.name for each in bare}:
+        bare = [each for each in bare if each.name not in _OPTION_NAMES]
+        bare.append(inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD))
     return f"{thing.__name__}{inspect.Signature(bare)}"
 
 
@@ -63,4 +75,5 @@ def _summary(thing: Any) -> str:
 def _items(thing: Any, section: str) -> Iterator[str]:
     text = (inspect.getdoc(thing) or "").partition(f"{section}:\n")[2].partition("\n\n")[0]
     for name, meaning in re.findall(r"^ {4}([\w, ]+): (.*(?:\n {8}.*)*)", text, re.MULTILINE):
-        yield f"- `{name}`: {' '.join(meaning.split())}"
+        if not inspect.isfunction(thing) or name not in _OPTION_NAMES:  # data.md has those
+            yield f"- `{name}`: {' '.join(meaning.split())}"

@@ -7,13 +7,14 @@ from insdif_cli.errors import InputError, InsdifError
 
 if TYPE_CHECKING:
     from insdif_cli import learners, metrics
-    from insdif_cli.api import compare, load_model, read_run, run
+    from insdif_cli.api import compare, evaluate, load_model, read_run, run, train
     from insdif_cli.datasets.load import load_dataset
+    from insdif_cli.model.model import Model
 
 __version__ = "0.4.0"
 __all__ = [
-    "InputError", "InsdifError", "compare", "learners", "load_dataset", "load_model", "metrics",
-    "read_run", "run",
+    "InputError", "InsdifError", "Model", "compare", "evaluate", "learners", "load_dataset",
+    "load_model", "metrics", "read_run", "run", "train",
 ]  # fmt: skip
 
 
@@ -22,7 +23,7 @@ def __getattr__(name: str) -> Any:
     if name in ("learners", "metrics"):
         return import_module(f"{__name__}.{name}")
     if name in __all__:
-        home = "datasets.load" if name == "load_dataset" else "api"
+        home = {"load_dataset": "datasets.load", "Model": "model.model"}.get(name, "api")
         return getattr(import_module(f"{__name__}.{home}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

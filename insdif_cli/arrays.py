@@ -1,7 +1,7 @@
 """Array types and the conversions that every layer shares."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,20 @@ Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Matrix: TypeAlias = Any  # a float array or a SciPy CSR matrix, examples x features
+Outputs: TypeAlias = tuple[Floats | None, Bools | None]  # scores and label sets
+
+
+class Split(NamedTuple):
+    """Training rows and test rows. Unless it lists its training rows, they are all the others."""
+
+    test: Indices
+    n_examples: int
+    listed_train: Indices | None = None  # left out where it can be, since splits may be thousands
+
+    @property
+    def train(self) -> Indices:
+        others = np.delete(np.arange(self.n_examples), self.test)
+        return others if self.listed_train is None else self.listed_train
 
 
 def dense(matrix: Any) -> NDArray[Any]:

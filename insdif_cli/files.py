@@ -55,7 +55,9 @@ def check_writable(path: Path) -> None:
 
 
 def check_output(
-    output: Path | None, inputs: Iterable[str | Path | None], suffixes: Collection[str] = ()
+    output: Path | None,
+    inputs: Iterable[str | os.PathLike[str] | None],
+    suffixes: Collection[str] = (),
 ) -> None:
     """Check, before any work, that the file can be written and is none of the `inputs`.
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 
 from insdif_cli.metrics.definition import DEFAULT
@@ -15,6 +16,7 @@ from insdif_cli.metrics.definition import DEFAULT
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 RECORD = ROOT / "results" / "reference"
+WORDS = {"cats": ["purr", "kitten"], "=dogs": ["bark", "puppy"], "fish": ["fin", "tank"]}
 COMMAND = [sys.executable, "-m", "insdif_cli"]
 
 
@@ -23,6 +25,21 @@ def problem(n=60, d=5, q=4, seed=0, density=1.0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(n, d)) * (rng.random((n, d)) < density)
     return X, X @ rng.normal(size=(d, q)) + 0.5 * rng.normal(size=(n, q)) > 0.2
+
+
+def posts(count, seed=0):
+    random, rows = np.random.default_rng(seed), []
+    for at in range(count):
+        tags = [tag for tag in WORDS if random.random() < 0.4]
+        words = [random.choice(WORDS[tag]) for tag in tags if random.random() < 0.8]
+        words += list(random.choice(["my", "the", "old", "new", "is", "here"], 4))
+        rows.append([f"{at:03}", " ".join(words), random.random(), ";".join(tags)])
+    return pd.DataFrame(rows, columns=["id", "body", "score", "tags"])
+
+
+def oof_scores(learner, X, Y):
+    """Fit it, and return its own out-of-fold scores."""
+    return learner._fit_for_oof_scores(X, Y)()
 
 
 def write(name, text):

@@ -167,11 +167,12 @@ def test_the_notebook_runs_in_a_real_kernel(monkeypatch):
 
 def public_callables():
     done = run({"prior": None})
-    from insdif_cli.experiment.storage.model_file import Model
+    Model = insdif_cli.Model
 
     for module in (insdif_cli, insdif_cli.metrics, insdif_cli.learners):
         yield from filter(callable, (getattr(module, name) for name in module.__all__))
-    yield from (Model.predict, Model.decision_function, type(insdif_cli.compare(done)).save)
+    yield from (Model.fit, Model.predict, Model.top_labels, Model.save, Model.score)
+    yield from (Model.decision_function, type(insdif_cli.compare(done)).save)
     learner = insdif_cli.learners.InsDif
     yield from (learner.fit, learner.predict, learner.decision_function, learner.score)
 

@@ -7,7 +7,10 @@ import pytest
 
 import insdif_cli
 from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.methods.method import methods_of
 from insdif_cli.metrics.definition import recorded
+from insdif_cli.model.check import check
+from insdif_cli.model.settings import plain
 from tests.helpers import RECORD, ROOT, flat, write
 
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
@@ -23,12 +26,15 @@ def assert_as_recorded(done, name, slack=3e-3):
 
 
 @pytest.mark.parametrize("name", CONFIGS)
-def test_the_record_is_of_todays_configs(name):
+def test_the_record_is_of_todays_configs_and_defaults(name):
     manifest = json.loads((RECORD / name / "manifest.json").read_text())
     configs = manifest["config"], load_config(name).resolved()
     then, now = ({k: v for k, v in each.items() if v is not None} for each in configs)
     assert then == now
     assert os.fspath(ROOT) not in json.dumps(manifest)
+    recorded_params = {method["name"]: method["params"] for method in manifest["learners"]}
+    methods = methods_of(load_config(name))
+    assert recorded_params == {key: plain(check(each)["params"]) for key, each in methods.items()}
 
 
 def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
@@ -55,10 +61,11 @@ def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
     assert mine.splits["yeast"] == benchmark.splits["yeast"]
 
 
-def test_br_is_near_the_figures_of_read_et_al_which_are_marked_unverified():
-    report = insdif_cli.compare("read2009", by="metric", published="read2009")
-    means = report.cells.dropna(subset="dataset").pivot(
-        index="dataset", columns="learner", values="mean"
-    )
-    assert (means.br - means["br [1, unverified]"]).abs().max() <= 0.015
+def test_a_fresh_br_is_near_the_figure_of_read_et_al_which_is_marked_unverified(catalog_data):
+    br = load_config("read2009").resolved()["learners"]["br"]
+    done = insdif_cli.run({"like": "read2009", "datasets": ["medical"], "learners": {"br": br}})
+    assert_as_recorded(done, "read2009")
+    report = insdif_cli.compare(done, published="read2009")
+    means = report.cells.set_index("learner")["mean"]
+    assert means["br"] == pytest.approx(means["br [1, unverified]"], abs=0.015)
     assert "could not be checked against the paper" in flat(str(report))

@@ -65,15 +65,14 @@ def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **
     """
     from insdif_cli import api
     from insdif_cli.report import report as reports
-    from insdif_cli.report.significance import Testing
 
-    testing = Testing(flags["test"], flags["alpha"], flags["holm"])
     check_output(output, flags["published"])
-    shown = api.Shown(*(flags[name] for name in api.Shown._fields))
-    report = api.report_on(runs, shown, testing, flags["against"], strict=flags["check"])
-    if folder := flags["export"]:
+    try:
         with Status():
-            report.export(folder)
+            report = api.compare(*runs, **flags)
+    except reports.CheckError as error:
+        report = error.report  # which is shown before the check below fails
+    if folder := flags["export"]:
         click.echo(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.", err=True)
     if output:
         report.save(output, format_)
@@ -85,5 +84,5 @@ def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **
     if (format_ or FORMATS.get(output.suffix.lower() if output else "")) == "csv":
         for note in reports.notes_of(report):  # it has no place for them
             click.echo(note, err=True)
-    for line in reports.check(report) if flags["check"] else ():
-        click.echo(line, err=True)
+    if flags["check"]:
+        click.echo("\n".join(reports.check(report)), err=True)

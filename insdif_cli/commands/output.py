@@ -3,12 +3,14 @@
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from insdif_cli import progress
 from insdif_cli.report import FORMATS
 
 if TYPE_CHECKING:
@@ -54,38 +56,42 @@ def deliver(text: str, output: Path | None) -> None:
 
 
 class Status(logging.Handler):
-    """Notes and progress: a bar on a terminal, and a line now and then in a log."""
+    """Shows the api's notes, warnings and progress: a bar on a terminal, and lines in a log."""
 
     def __init__(self) -> None:
         super().__init__()
         self._bar: Any = None
         self._shown: tuple[str, int] | None = None
+        self._warned: set[str] = set()
+        self._warnings = warnings.catch_warnings()
 
     def __enter__(self) -> "Status":
         _log.addHandler(self)
-        _log.setLevel(logging.INFO)
+        _log.setLevel(progress.LEVEL)
+        self._warnings.__enter__()
+        warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = self._warn
         return self
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self.note(record.getMessage())
-
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *error: Any) -> None:
+        self._warnings.__exit__(*error)
         _log.removeHandler(self)
         self._clear()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if hasattr(record, "progress"):
+            self._update(*record.progress)
+        else:
+            self.note(record.getMessage())
 
     def note(self, text: str) -> None:
         self._clear()
         click.echo(text, err=True)
 
-    def advance(self, name: str, done: int, total: int) -> None:
-        self._update(name, done, total, f"{done}/{total} trials")
-
-    def begin(self, name: str) -> None:
-        """For one long step, whose length is not known."""
-        self._update(name, 0, 0, "...")
-
-    def download(self, name: str, done: int, total: int) -> None:
-        self._update(f"Downloading {name}", min(done, total), total, f"{done / 1e6:.1f} MB")
+    def _warn(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in self._warned:
+            self._warned.add(str(message))
+            self.note(f"Warning: {message}")
 
     def _update(self, name: str, done: int, total: int, amount: str) -> None:
         if not sys.stderr.isatty():

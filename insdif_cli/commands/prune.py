@@ -4,7 +4,6 @@ import click
 
 from insdif_cli.commands.output import Status
 from insdif_cli.errors import counted
-from insdif_cli.files import user_path
 
 
 @click.command(short_help="Delete stored trials that no column uses.")
@@ -13,10 +12,10 @@ from insdif_cli.files import user_path
 def prune(folders: tuple[Path, ...], dry_run: bool) -> None:
     """Delete the trials in each RUN folder that its present table does not use: those of earlier
     parameters, seeds, data and code. Going back to one of those then refits it."""
-    from insdif_cli.experiment.storage import prune as storage
+    from insdif_cli import api
 
     with Status():
         for folder in folders:
-            sizes = storage.prune(user_path(folder), dry_run)
+            sizes = api.prune(folder, dry_run)
             amount = f"{counted(len(sizes), 'unused trial')} ({sum(sizes) / 1e6:.1f} MB)"
             click.echo(f"{folder}: {'would delete' if dry_run else 'deleted'} {amount}.")

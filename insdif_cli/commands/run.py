@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from insdif_cli.commands.output import Status, jobs_flag, show
-from insdif_cli.errors import listing
 
 if TYPE_CHECKING:
     from insdif_cli.experiment.runner import Conclusion
@@ -62,39 +61,29 @@ def run(
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     from insdif_cli import api
-    from insdif_cli.report.work import list_work
 
-    has_failed = False
+    has_failed, overrides = False, {"seed": seed, "timeout": timeout}
     with Status() as status:
-        plans = api.plans_of(configs, out, only, status.download, seed=seed, timeout=timeout)
         if dry_run:
-            return show(block for plan in plans for block in list_work(plan, force))
-        for at, each in enumerate(api.carry_out_all(plans, jobs, scheduler, force, status.advance)):
-            _conclude(each, status, is_first=at == 0)
-            has_failed |= bool(each.failures)
+            return show(api.list_work(configs, out, only, force, **overrides))
+        conclusions = api.run_all(configs, out, only, jobs, scheduler, force, **overrides)
+        for at, conclusion in enumerate(conclusions):
+            _show(conclusion, status, is_first=at == 0)
+            has_failed |= bool(conclusion.failures)
     raise SystemExit(int(has_failed))
 
 
-def _conclude(conclusion: "Conclusion", status: Status, is_first: bool) -> None:
-    from insdif_cli.report.analysis import analyse
-    from insdif_cli.report.comparison import join
-    from insdif_cli.report.report import Report, brief
-    from insdif_cli.report.significance import Testing
+def _show(conclusion: "Conclusion", status: Status, is_first: bool) -> None:
+    from insdif_cli.report.report import brief
 
     done, computed, failures = conclusion
     advice = f" For the full report: insdif compare {shlex.quote(str(done.folder))}"
     reused = len(done.results) - computed
     status.note(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
-    (comparison,) = join([done])
-    if failed := dict.fromkeys(learner for *_, learner in failures):
-        comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
-    if comparison.methods:
+    if blocks := list(brief(done, (method for *_, method in failures))):
         if not is_first and not sys.stdout.isatty():
             click.echo()
-        # Whichever gives fewer tables.
-        by = "metric" if len(comparison.datasets) > len(comparison.metrics) else "dataset"
-        by = "dataset" if done.manifest.config.paper_table else by
-        show(brief(Report(analyse([comparison], Testing()), by)))
+        show(blocks)
         status.note("")
     for error in conclusion.errors():
         status.note(f"Error: {error}\n")

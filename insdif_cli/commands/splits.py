@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 
 from insdif_cli.commands.output import Status, deliver, output_flag
-from insdif_cli.files import check_output
 
 
 @click.command(short_help="Write a config's test rows, for another program.")
@@ -14,10 +13,7 @@ def splits(config: str, seed: int | None, output: Path | None) -> None:
     """Write a CSV row for each test example of CONFIG: dataset, split and row, both counted from 0.
     A split trains on all the other rows. `kind: given` reads the same file."""
     from insdif_cli import api
-    from insdif_cli.experiment import split_file
 
-    with Status() as status:
-        (plan,) = api.plans_of([config], Path(), (), status.download, seed=seed)
-        check_output(output, [config, *plan.input_files], (".csv",))
-        text = split_file.as_text(plan.listed_rows)
+    with Status():
+        text = api.splits(config, seed, output)
     deliver(text, output)

@@ -8,7 +8,7 @@ from insdif_cli.datasets.formats import detect as formats
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.hashing import content_hash
 from insdif_cli.datasets.load import load
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import COMPRESSIONS
 from insdif_cli.errors import InputError, listing
 from insdif_cli.files import atomic_writer, check_output, write_text
@@ -44,7 +44,7 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
                 stream.writelines(line.encode() for line in format_.write(data))
         if needs_label_file:
             write_text(label_file, mulan.label_document(data.label_names))
-        if _contents(load(path, None, ReadOptions())) != _contents(data):
+        if _contents(load(path, None, Request())) != _contents(data):
             raise InputError(
                 f"As {format_.title}, a column would read back renamed, or be dropped as "
                 f"an identifier, so {path} was not written. LibSVM can hold any column."

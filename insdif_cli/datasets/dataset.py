@@ -1,56 +1,38 @@
 """A data set in memory."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from insdif_cli.arrays import Bools, Matrix
-
-
-class Column(NamedTuple):
-    """A feature as the file has it. A nominal one becomes one feature per category."""
-
-    name: str
-    categories: tuple[str, ...] | None = None
-
-    @property
-    def encoded_names(self) -> list[str]:
-        if self.categories is None:
-            return [self.name]
-        return [f"{self.name}={category}" for category in self.categories]
+from insdif_cli.datasets.columns import Column, Inputs
 
 
 class Schema(NamedTuple):
     """What it takes to read another file's features the same way."""
 
-    width: int
+    width: int  # once nominal columns are encoded
     columns: tuple[Column, ...] | None = None  # None where the file names none
     first_feature: int | None = None  # of a LibSVM file
     text_column: str | None = None
     tags_column: str | None = None
     tags_separator: str | None = None
-    # What to read besides, this once:
-    kept: tuple[str, ...] = ()  # columns to copy through
-    label_names: tuple[str, ...] = ()
-
-
-def needs_labels(expected: Schema | None) -> bool:
-    return not expected or bool(expected.label_names)
 
 
 @dataclass(frozen=True, eq=False)
-class WithText:
-    """Features whose text is not yet numbers, since each training split has its own words."""
+class Examples:
+    """Inputs with their labels. Indexing selects rows."""
 
-    numbers: Matrix
-    texts: Any
+    inputs: Inputs
+    labels: Bools
 
-    def __getitem__(self, rows: Any) -> "WithText":
-        return WithText(self.numbers[rows], self.texts[rows])
+    def __len__(self) -> int:
+        return len(self.labels)
 
-
-Inputs = Matrix | WithText
+    def __getitem__(self, rows: Any) -> "Examples":
+        return Examples(self.inputs[rows], self.labels[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +41,7 @@ class Dataset:
 
     Attributes:
         features: floats, shape (examples, features): an array, or CSR for a sparse file. A missing
-            value is NaN.
+            value is NaN, and a nominal column is one-hot encoded.
         labels: booleans, shape (examples, labels).
         feature_names, label_names: a name for each column of those.
         n_train: the number of training rows, which come first. None without a split.
@@ -68,7 +50,7 @@ class Dataset:
         name: the catalog's name, or the file's stem.
     """
 
-    features: Matrix
+    values: Matrix  # of the file's feature columns, as in `Inputs`
     labels: Bools
     label_names: list[str]
     schema: Schema
@@ -77,11 +59,20 @@ class Dataset:
     name: str = ""
     warnings: tuple[str, ...] = ()  # the notes that may mean a misleading result
     texts: Any = None
-    kept: Any = None  # a frame of the columns that a schema asked to keep
+    kept: Any = None  # a frame of the columns that were asked for as they are written
 
     @property
     def inputs(self) -> Inputs:
-        return self.features if self.texts is None else WithText(self.features, self.texts)
+        return Inputs(self.values, self.schema.columns, self.texts)
+
+    @property
+    def examples(self) -> Examples:
+        return Examples(self.inputs, self.labels)
+
+    @cached_property
+    def features(self) -> Matrix:
+        """No model is fitted on these, since their categories come from every row."""
+        return self.inputs.one_hot()
 
     @property
     def n_label_sets(self) -> int:
@@ -94,8 +85,8 @@ class Dataset:
         return [name for column in self.schema.columns for name in column.encoded_names]
 
     def __repr__(self) -> str:
-        rows, width = self.features.shape
-        return f"<Dataset {self.name}: {rows} x {width} features, {len(self.label_names)} labels>"
+        shape = f"{len(self.labels)} x {self.schema.width}"
+        return f"<Dataset {self.name}: {shape} features, {len(self.label_names)} labels>"
 
 
 def numbered(word: str, count: int) -> list[str]:

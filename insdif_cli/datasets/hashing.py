@@ -4,6 +4,7 @@ Run folders store them, so they must never change.
 """
 
 import hashlib
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ def content_hash(data: Dataset) -> str:
     for part in (positions.astype("<i8"), values.astype("<f8"), np.packbits(data.labels)):
         digest.update(part.data)
     if data.texts is not None:
-        digest.update(_text_keys(data).data)
+        digest.update(_text_keys(data.texts).data)
     return digest.hexdigest()
 
 
@@ -38,16 +39,16 @@ def fingerprint(data: Dataset, n_train: int | None) -> str:
 
 def example_keys(data: Dataset) -> NDArray[np.uint64]:
     """Equal for examples with equal features and labels."""
-    return feature_keys(data) * np.uint64(3) + _row_keys(data.labels)
+    return feature_keys(data.features, data.texts) * np.uint64(3) + _row_keys(data.labels)
 
 
-def feature_keys(data: Dataset) -> NDArray[np.uint64]:
-    keys = _row_keys(data.features)
-    return keys if data.texts is None else keys + _text_keys(data)
+def feature_keys(features: Matrix, texts: Any) -> NDArray[np.uint64]:
+    keys = _row_keys(features)
+    return keys if texts is None else keys + _text_keys(texts)
 
 
-def _text_keys(data: Dataset) -> NDArray[np.uint64]:
-    digests = (hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in data.texts)
+def _text_keys(texts: Any) -> NDArray[np.uint64]:
+    digests = (hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in texts)
     return np.frombuffer(b"".join(each[:8] for each in digests), "<u8")
 
 

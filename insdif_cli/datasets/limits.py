@@ -20,7 +20,7 @@ def check_count(path: Path, count: int, limit: int, what: str) -> None:
         raise InputError(f"{path} would have {count:,} {what}, above the limit of {limit:,}.")
 
 
-def check_swelling(path: Path, packed: int, unpacked: int) -> None:
+def check_compression_ratio(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > max(ANY_RATIO_UP_TO, MAX_RATIO * packed):
         raise InputError(
             f"{path} swells to over {MAX_RATIO} times its compressed size, which is the limit. "

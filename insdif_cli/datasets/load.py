@@ -3,28 +3,44 @@
 import inspect
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG
-from insdif_cli.datasets.dataset import Dataset, Schema
-from insdif_cli.datasets.doubts import with_doubts
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.formats.detect import detect
-from insdif_cli.datasets.formats.tabular.layout import positions_of
 from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
 from insdif_cli.datasets.pieces import pieces_of
+from insdif_cli.datasets.request import Request, request_of
 from insdif_cli.datasets.source import File, uncompressed_name
+from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
 
-Source = str | os.PathLike[str]
+PathOrName = str | os.PathLike[str]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def load_dataset(source: Source, *, test_path: Source | None = None, **options: Any) -> Dataset:
+def spell_out_options(function: Function) -> Function:
+    """Make `help` and editors show each reading option."""
+    signature = inspect.signature(function)
+    *named, _ = signature.parameters.values()
+    options = inspect.signature(ReadOptions).parameters.values()
+    named += [option.replace(kind=option.KEYWORD_ONLY) for option in options]
+    function.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
+    lines = (f"\n    {option.name}: {option.metadata['meaning']}." for option in OPTIONS)
+    function.__doc__ = (inspect.getdoc(function) or "") + "".join(lines)
+    return function
+
+
+@spell_out_options
+def load_dataset(
+    source: PathOrName, *, test_path: PathOrName | None = None, **options: Any
+) -> Dataset:
     """Load a catalog data set, or a file: ARFF, LibSVM, MATLAB, CSV, Excel, Parquet, JSON Lines
     or .npz.
 
@@ -35,48 +51,28 @@ def load_dataset(source: Source, *, test_path: Source | None = None, **options: 
         source: a catalog name such as "yeast", or a path.
         test_path: a second file, whose rows become the test rows.
     """
-    data = load(source, test_path, ReadOptions(**options))
+    data = load(source, test_path, request_of(**options))
     for text in data.warnings:
         warnings.warn(f"{data.name}: {text}.", stacklevel=2)
     return data
 
 
-def _spell_out_options(function: Any) -> None:
-    """So that `help` and editors show each reading option."""
-    signature = inspect.signature(function)
-    *named, _ = signature.parameters.values()
-    options = inspect.signature(ReadOptions).parameters.values()
-    named += [option.replace(kind=option.KEYWORD_ONLY) for option in options]
-    function.__signature__ = signature.replace(parameters=named)
-    lines = (f"\n    {option.name}: {option.metadata['meaning']}." for option in OPTIONS)
-    function.__doc__ = (inspect.getdoc(function) or "") + "".join(lines)
-
-
-_spell_out_options(load_dataset)
-
-
-def load(
-    source: Source,
-    test_path: Source | None,
-    options: ReadOptions,
-    on_progress: download.OnProgress | None = None,
-    expected: Schema | None = None,
-) -> Dataset:
-    """With `expected`, read only the features of a model with that schema."""
+def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> Dataset:
     if not (isinstance(source, str) and source in CATALOG):
         paths = [user_path(path) for path in (source, test_path) if path is not None]
         if isinstance(source, str) and source == paths[0].stem and not paths[0].exists():
             raise InputError(f"{source!r} is not a file or a data set. {suggest(source, CATALOG)}")
-        return replace(_read(paths, options, expected), name=uncompressed_name(paths[0]).stem)
+        return replace(_read(paths, options), name=uncompressed_name(paths[0]).stem)
 
     entry = CATALOG[source]
     options.allow_only(("ignore_columns",), f"the catalog's {source}")
     if test_path is not None:
         raise InputError(f"test_path does not apply to the catalog's {source}.")
-    fetched = download.fetch(entry, on_progress)
+    fetched = download.fetch(entry)
     ignored = [*(entry.options.ignore_columns or ()), *(options.ignore_columns or ())]
     paths = [path for path in fetched if path.suffix not in (".xml", ".txt")]
-    data = _read(paths, replace(entry.options, ignore_columns=ignored or None), expected)
+    own: dict[str, Any] = vars(entry.options) | {"ignore_columns": ignored or None}
+    data = _read(paths, replace(options, **own, defaults=()))
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].suffix == ".txt":  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}
@@ -89,21 +85,17 @@ def load(
 
 
 def load_in_pieces(
-    source: str,
-    test_path: Source | None,
-    options: ReadOptions,
-    on_progress: download.OnProgress,
-    expected: Schema,
+    source: PathOrName, test_path: PathOrName | None, options: Request
 ) -> Iterator[Dataset]:
-    """The rows of `load`, in their order, without all of them in memory where that is possible."""
+    """Yield the rows of `load` in their order, without holding them all where that is possible."""
     if source in CATALOG or test_path or not (path := user_path(source)).is_file():
-        yield load(source, test_path, options, on_progress, expected)
+        yield load(source, test_path, options)
         return
     for piece in pieces_of(path, options.encoding):
-        yield replace(_read_files([piece], options, expected), name=uncompressed_name(path).stem)
+        yield replace(_read_files([piece], options), name=uncompressed_name(path).stem)
 
 
-def files_of(source: Source, test_path: Source | None) -> list[Path]:
+def files_of(source: PathOrName, test_path: PathOrName | None) -> list[Path]:
     """Return the files on disk that loading this source may read."""
     if isinstance(source, str) and source in CATALOG:
         paths = download.paths_of(CATALOG[source])
@@ -113,38 +105,17 @@ def files_of(source: Source, test_path: Source | None) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
-def _read(paths: list[Path], options: ReadOptions, expected: Schema | None) -> Dataset:
-    return _read_files([File(path, options.encoding) for path in paths], options, expected)
+def _read(paths: list[Path], options: Request) -> Dataset:
+    return _read_files([File(path, options.encoding) for path in paths], options)
 
 
-def _read_files(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+def _read_files(files: list[File], options: Request) -> Dataset:
     paths = [file.path for file in files]
     first, *others = map(detect, files)
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")
     options.allow_only(options_of(first.title), f"{paths[0]}, a {first.title} file")
-    data = first.read(files, options, expected)
-    return as_expected(data, expected, paths[0]) if expected else with_doubts(data)
-
-
-def as_expected(data: Dataset, expected: Schema, path: Path) -> Dataset:
-    """Check the features of any format against a model's, and put named ones in its order."""
-    if expected.text_column and data.texts is None:
-        raise InputError(
-            f"{path} is no table with the model's text column, {expected.text_column!r}."
-        )
-    if expected.kept and data.kept is None:
-        raise InputError(f"--keep does not apply to {path}, which is not a table like a CSV file.")
-    if data.schema.width != expected.width:
-        raise InputError(
-            f"{path} has {data.schema.width} features, but the model takes {expected.width}. "
-            "If some columns are labels or extras, give label_count or ignore_columns."
-        )
-    if expected.width and not (data.schema.columns and expected.columns):
-        return replace(data, notes=(*data.notes, "features matched by position, for want of names"))
-    if data.schema.first_feature is None:
-        return data
-    # A LibSVM file with names, which its reader took by position.
-    wanted = replace(data, schema=expected).feature_names
-    order = positions_of(path, data.feature_names, wanted, "the model")
-    return replace(data, features=data.features[:, order], schema=expected)
+    data = first.read(files, options)
+    if options.kept and data.kept is None:
+        raise InputError(f"--keep does not apply to {paths[0]}, which is no table like a CSV file.")
+    return with_warnings(data) if options.labels is None else data

@@ -1,4 +1,4 @@
-"""Arrays, sparse matrices and data frames as data sets."""
+"""Arrays, sparse matrices, data frames and lists of texts as data sets."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,60 +6,111 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like, is_scalar
 from scipy import sparse
 
 from insdif_cli.arrays import as_labels, canonical_csr, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
-from insdif_cli.datasets.doubts import with_doubts
-from insdif_cli.datasets.formats.tabular.frames import read_frame
+from insdif_cli.datasets.formats.tabular.frames import as_text, read_frame
+from insdif_cli.datasets.formats.tabular.layout import positions_of
 from insdif_cli.datasets.formats.tabular.table import Origin
-from insdif_cli.datasets.load import as_expected
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.formats.tabular.tags import read_tags
+from insdif_cli.datasets.request import Request
+from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError
 
-_STAND_IN = "\0"
+# What lists in memory are called, for a model that later reads a file.
+TEXT_COLUMN, TAGS_COLUMN = "text", "tags"
 
 
-def from_memory(name: str, features: Any, labels: Any, expected: Schema | None = None) -> Dataset:
-    """With `expected`, the features of a model with that schema, and no labels."""
-    if expected and expected.text_column and not isinstance(features, pd.DataFrame):
-        if np.ndim(features) != 1:
-            raise InputError(f"{name}: this model takes a list of texts, or a frame.")
-        features = pd.DataFrame({expected.text_column: list(features)})
+def from_memory(name: str, features: Any, labels: Any, text_column: str | None = None) -> Dataset:
+    data = read_memory(name, features, Request(text_column=text_column, labels=()))
+    labelled = labels_in_memory(name, labels)
+    truth, names = labelled.labels, labelled.label_names
+    if not names:
+        raise InputError(f"{name}: no row has a tag.")
+    if len(truth) != len(data.labels):
+        raise InputError(f"{name} has {len(data.labels)} rows of features, {len(truth)} of labels.")
+    are_pandas = all(isinstance(each, pd.DataFrame | pd.Series) for each in (features, labels))
+    if are_pandas and not features.index.equals(labels.index):
+        raise InputError(f"{name}: the two frames differ in their index, so rows may not match.")
+    schema = data.schema._replace(tags_column=labelled.schema.tags_column)
+    return with_warnings(replace(data, labels=truth, label_names=names, schema=schema))
+
+
+def read_memory(name: str, source: Any, request: Request) -> Dataset:
+    """A frame is read by the rules of a file. Any other source holds no labels."""
+    if isinstance(source, pd.DataFrame):
+        return replace(_from_frame(name, source, request), name=name)
+    if not (is_list_like(source) or hasattr(source, "__array__")) or isinstance(source, dict | set):
+        kinds = "a list of texts, a frame or a matrix"
+        raise InputError(f"{name} must be {kinds}, not {type(source).__name__}.")
+    if not hasattr(source, "shape") and not hasattr(source, "__array__"):
+        source = list(source)
+    is_flat = getattr(source, "ndim", 1) == 1 and all(map(is_scalar, source))
+    if is_flat and (request.text_column or any(isinstance(each, str) for each in source)):
+        _check_texts(name, source)
+        texts = np.array(list(map(as_text, source)), object)
+        values, schema = np.empty((len(texts), 0)), Schema(0, ())
+        schema = schema._replace(text_column=request.text_column or TEXT_COLUMN)
+    elif request.text_column:
+        raise InputError(f"{name} must be a list of texts, or a frame with their column.")
+    else:
+        values, texts = _matrix(name, source), None
+        schema = Schema(values.shape[1])
+    if not values.shape[0]:
+        raise InputError(f"{name} has no rows.")
+    return Dataset(values, np.empty((values.shape[0], 0), bool), [], schema, name=name, texts=texts)
+
+
+def _from_frame(name: str, frame: pd.DataFrame, request: Request) -> Dataset:
+    if frame.empty:
+        raise InputError(f"{name}: features must be examples x features, not {frame.shape}.")
+    if column := request.text_column:
+        (at,) = positions_of(Path(name), list(map(str, frame)), [column], "text_column")
+        _check_texts(f"{name}, column {column!r}", frame.iloc[:, at])
+    return read_frame(frame, _origin(name, len(frame)), request)
+
+
+def _check_texts(where: str, cells: Any) -> None:
+    for row, cell in enumerate(cells):
+        if not (isinstance(cell, str) or (is_scalar(cell) and pd.isna(cell))):
+            raise InputError(f"{where}, row {row}: a text must be a string, not {cell!r}.")
+
+
+def _matrix(name: str, source: Any) -> Any:
     try:
-        if sparse.issparse(features):
-            features = canonical_csr(features)
-        elif not isinstance(features, pd.DataFrame):
-            features = np.array(features, dtype=np.float64, order="C")
+        is_sparse = sparse.issparse(source)
+        values = canonical_csr(source) if is_sparse else np.array(source, np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: the features must be numbers, or a frame ({error}).") from None
-    if features.ndim != 2 or 0 in features.shape:
-        raise InputError(f"{name}: features must be examples x features, not {features.shape}.")
-    count = features.shape[0]
-    truth = np.empty((count, 0), bool) if expected else _labels(name, labels, features)
-    has_names = isinstance(labels, pd.DataFrame)
-    names = list(map(str, labels.columns)) if has_names else numbered("label", truth.shape[1])
-
-    if isinstance(features, pd.DataFrame):
-        # A stand-in label, so that a frame is read by the rules of a file.
-        frame = features if expected else features.assign(**{_STAND_IN: 0})
-        origin = Origin([Path(name)], range(count), count, "row")
-        data = read_frame(frame, origin, ReadOptions(label_names=[_STAND_IN]), expected)
-        data = replace(data, labels=truth, label_names=names, name=name)
-    elif np.isinf(stored_values(features)).any():
+    if values.ndim != 2 or 0 in values.shape:
+        raise InputError(f"{name}: features must be examples x features, not {values.shape}.")
+    if np.isinf(stored_values(values)).any():
         raise InputError(f"{name}: a feature value is infinite.")
+    return values
+
+
+def labels_in_memory(name: str, labels: Any) -> Dataset:
+    """Return a data set with no features. `labels` is a 0/1 matrix, or holds each row's tags."""
+    if _holds_tags(labels):
+        cells, schema = pd.Series(list(labels), dtype=object), Schema(0, tags_column=TAGS_COLUMN)
+        truth, names, _ = read_tags(TAGS_COLUMN, cells, None, _origin(name, len(cells)))
     else:
-        data = Dataset(features, truth, names, Schema(features.shape[1]), name=name)
-    return as_expected(data, expected, Path(name)) if expected else with_doubts(data)
+        truth, schema = as_labels(labels, f"{name}: the labels").copy(), Schema(0)
+        has_names = isinstance(labels, pd.DataFrame)
+        names = list(map(str, labels.columns)) if has_names else numbered("label", truth.shape[1])
+    return Dataset(np.empty((len(truth), 0)), truth, names, schema, name=name)
 
 
-def _labels(name: str, labels: Any, features: Any) -> Any:
-    truth = as_labels(labels, f"{name}: the labels")
-    if len(truth) != features.shape[0]:
-        raise InputError(
-            f"{name} has {features.shape[0]} rows of features, {len(truth)} of labels."
-        )
-    are_frames = isinstance(features, pd.DataFrame) and isinstance(labels, pd.DataFrame)
-    if are_frames and not features.index.equals(labels.index):
-        raise InputError(f"{name}: the two frames differ in their index, so rows may not match.")
-    return truth.copy()
+def _holds_tags(labels: Any) -> bool:
+    """Whether it has a list or a string for each row, and is no matrix of numbers."""
+    if not is_list_like(labels) or getattr(labels, "ndim", 1) != 1:
+        return False
+    rows = [list(row) if is_list_like(row) else [row] for row in labels]
+    has_words = any(isinstance(tag, str) for row in rows for tag in row)
+    return has_words or len(set(map(len, rows))) > 1 or any(isinstance(r, set) for r in labels)
+
+
+def _origin(name: str, count: int) -> Origin:
+    return Origin([Path(name)], range(count), count, "row")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any, Literal
 
-from insdif_cli.errors import InputError, listing
+from insdif_cli.errors import InputError
 
 _FRAMES = ("CSV", "Excel", "Parquet", "JSON Lines", "NumPy")
 _TABLES = ("ARFF", *_FRAMES)
@@ -64,11 +64,6 @@ class ReadOptions:
         except (LookupError, TypeError, ValueError):
             problem = f"encoding must be a Python codec, such as cp1251, not {self.encoding!r}."
             raise InputError(problem) from None
-
-    def allow_only(self, allowed: Sequence[str], source: str) -> None:
-        for name, value in vars(self).items():
-            if value is not None and name not in allowed:
-                raise InputError(f"{name} does not apply to {source}. It takes {listing(allowed)}.")
 
 
 OPTIONS = fields(ReadOptions)

@@ -102,7 +102,7 @@ class File:
                 yield raw.read()
                 return
             while chunk := stream.read(limits.MIB):
-                limits.check_swelling(self.path, raw.tell(), stream.tell())
+                limits.check_compression_ratio(self.path, raw.tell(), stream.tell())
                 yield chunk
 
 

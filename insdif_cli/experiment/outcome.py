@@ -1,23 +1,8 @@
-"""What goes into a trial, and what comes out."""
+"""What comes out of a trial."""
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from insdif_cli.arrays import Bools, Floats, Indices
-from insdif_cli.datasets.dataset import Inputs
-
-Outputs = tuple[Floats | None, Bools | None]  # scores and predictions
-
-
-class Examples(NamedTuple):
-    features: Inputs
-    labels: Bools
-
-    def split(self, test_rows: Indices) -> tuple["Examples", "Examples"]:
-        parts = np.delete(np.arange(len(self.labels)), test_rows), test_rows
-        train, test = (Examples(self.features[rows], self.labels[rows]) for rows in parts)
-        return train, test
 
 
 class Outcome(NamedTuple):
@@ -25,8 +10,8 @@ class Outcome(NamedTuple):
     test_rows: Indices
     labels: Bools | None = None  # absent from a trial of version 1
     scores: Floats | None = None
-    predictions: Bools | None = None  # the method's own, before any threshold
-    cuts: Floats | None = None
+    predictions: Bools | None = None  # the learner's own, before any threshold
+    thresholds_by_rule: Floats | None = None
 
 
 class Failure(NamedTuple):

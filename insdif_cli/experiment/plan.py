@@ -10,14 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli import __version__
-from insdif_cli.arrays import Indices
-from insdif_cli.datasets.catalog.download import OnProgress, fetch
+from insdif_cli.arrays import Split
+from insdif_cli.datasets.catalog.download import fetch
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from insdif_cli.datasets.load import files_of
 from insdif_cli.errors import InputError, suggest
-from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import Config, load_entry, locate
 from insdif_cli.experiment.config.schema import DatasetEntry
 from insdif_cli.experiment.machine import cpu_name
@@ -25,8 +24,15 @@ from insdif_cli.experiment.methods import imported, versions
 from insdif_cli.experiment.methods.method import Method, methods_of
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Failure
-from insdif_cli.experiment.storage.manifest import VERSION, DatasetRecord, Manifest, Place, Settings
-from insdif_cli.experiment.storage.run import Splits, as_ranges, read_run
+from insdif_cli.experiment.splits import make_splits
+from insdif_cli.experiment.storage.manifest import (
+    VERSION,
+    DatasetRecord,
+    Manifest,
+    RecordedConfig,
+    TrialId,
+)
+from insdif_cli.experiment.storage.run import Splits, describe_split, read_run
 from insdif_cli.experiment.storage.trials import trial_key
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.files import sha256_of
@@ -37,14 +43,8 @@ class Plan:
     """Each part is worked out on first use. A rerun of a finished experiment then reads no data
     and imports no learner, which would be most of its time."""
 
-    def __init__(
-        self,
-        config: Config,
-        folder: Path,
-        only: Sequence[str] = (),
-        on_download: OnProgress | None = None,
-    ) -> None:
-        self.config, self.folder, self._on_download = config, folder, on_download
+    def __init__(self, config: Config, folder: Path, only: Sequence[str] = ()) -> None:
+        self.config, self.folder = config, folder
         self.methods = methods_of(config)
         known = dict.fromkeys([*config.experiment.learners, *self.methods])
         for name in only:
@@ -71,7 +71,7 @@ class Plan:
     def datasets(self) -> dict[str, Dataset]:
         datasets = {}
         for index, entry in enumerate(self.config.experiment.datasets):
-            data = load_entry(entry, self.config.folder, self._on_download)
+            data = load_entry(entry, self.config.folder)
             if data.name in datasets:
                 problem = f"two data sets are called {data.name!r}. Give one a `name`."
                 raise self.config.document.error(("datasets", index), problem)
@@ -91,24 +91,21 @@ class Plan:
         return {name: content_hash(data) for name, data in self.datasets.items()}
 
     @cached_property
-    def test_rows(self) -> dict[str, list[Indices]]:
-        """Sorted, so that the same split is the same trial however a file lists it."""
-        return {name: list(map(np.sort, splits)) for name, splits in self.listed_rows.items()}
+    def splits(self) -> dict[str, list[Split]]:
+        """The test rows are sorted, so that a split is the same however a file lists it."""
+        return {
+            name: [split._replace(test=np.sort(split.test)) for split in own]
+            for name, own in self.listed_splits.items()
+        }
 
     @cached_property
-    def listed_rows(self) -> dict[str, list[Indices]]:
-        """Each split's test rows, in the order of any file that gives them."""
-        from insdif_cli.experiment.splits import make_splits
-
+    def listed_splits(self) -> dict[str, list[Split]]:
         experiment, splits = self.config.experiment, {}
         for index, (name, data) in enumerate(self.datasets.items()):
             evaluation = experiment.evaluation_of(experiment.datasets[index])
+            given = self.config.path(evaluation.path) if evaluation.path else None
             try:
-                if evaluation.path:
-                    path = self.config.path(evaluation.path)
-                    splits[name] = split_file.read(path, name, len(data.labels))
-                else:
-                    splits[name] = make_splits(data, evaluation, experiment.seed)
+                splits[name] = make_splits(data, evaluation, experiment.seed, given)
             except InputError as error:
                 raise self.config.document.error(("datasets", index), f"{name}: {error}") from error
         return splits
@@ -126,12 +123,12 @@ class Plan:
         methods = self.checked_methods
         for entry in self.config.experiment.datasets:
             if entry.path in CATALOG:
-                fetch(CATALOG[entry.path], self._on_download)
+                fetch(CATALOG[entry.path])
         hashes = self._data_hashes()  # before reading: an edit meanwhile must not match
-        splits = {name: list(map(as_ranges, rows)) for name, rows in self.test_rows.items()}
+        splits = {name: list(map(describe_split, own)) for name, own in self.splits.items()}
         own_versions = {"insdif": __version__, "python": platform.python_version()}
         manifest = Manifest(
-            config=Settings(**self.config.resolved()),
+            config=RecordedConfig(**self.config.resolved()),
             datasets=list(
                 map(self._described, self.config.experiment.datasets, self.datasets.values())
             ),
@@ -143,12 +140,14 @@ class Plan:
         return manifest, splits
 
     @cached_property
-    def keys(self) -> dict[Place, str]:
+    def keys(self) -> dict[TrialId, str]:
         """For each trial, the hash of all that its result depends on."""
         (manifest, splits), keys = self.description, {}
         for data in manifest.datasets:
             for split, rows in enumerate(splits[data.name]):
-                inputs = digest(data.hash, data.sparse, rows, manifest.config.seed)
+                inputs = digest(
+                    data.hash, data.sparse, data.categories_hash, rows, manifest.config.seed
+                )
                 for method in (m for m in manifest.learners if data.name not in (m.skip or ())):
                     fit = digest(inputs, method.hash, self._imported(method, data, split))
                     keys[data.name, split, method.name] = trial_key(fit, method.threshold)
@@ -178,8 +177,8 @@ class Plan:
         for index, entry in enumerate(self.config.experiment.datasets):
             if entry.path is None:
                 data = list(self.datasets.values())[index]
-                own = self.content_hashes[data.name], data.n_train, type(data.features).__name__
-                hashes.append(digest(*own, data.label_names))
+                own = self.content_hashes[data.name], data.n_train, type(data.values).__name__
+                hashes.append(digest(*own, data.label_names, data.schema.columns))
         return hashes
 
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
@@ -195,7 +194,7 @@ class Plan:
             features=data.schema.width,
             labels=len(data.label_names),
             cardinality=float(data.labels.sum(axis=1).mean()),
-            sparse=sparse.issparse(data.features),
+            sparse=sparse.issparse(data.values),
             hash=self.content_hashes[data.name],
             fingerprint=fingerprint(
                 data, data.n_train if evaluation.kind == "train-test" else None
@@ -205,8 +204,9 @@ class Plan:
             warnings=list(data.warnings),
             label_sets=data.n_label_sets,
             label_names_hash=digest(data.label_names),
+            categories_hash=_categories_hash(data),
             evaluation=evaluation,
-            n_splits=len(self.test_rows[data.name]),
+            n_splits=len(self.splits[data.name]),
         )
 
     def _error_at(self, method: Method, failure: Failure) -> InputError:
@@ -216,6 +216,12 @@ class Plan:
         places = [(*entry, *section, failure.key or "") for section in sections]
         place = next((at for at in places if at in document.lines), entry)
         return document.error(place, failure.message)
+
+
+def _categories_hash(data: Dataset) -> str | None:
+    """A model drops the categories that it has not seen, but not columns that came encoded."""
+    sizes = [len(column.categories or ()) for column in data.schema.columns or ()]
+    return digest(sizes) if any(sizes) else None
 
 
 def _file_hash(path: Path) -> str | None:

@@ -1,4 +1,4 @@
-"""Carrying out a plan: reuse what is stored, run what is missing, and keep every result."""
+"""Executing a plan: reuse what is stored, run what is missing, and keep every result."""
 
 import logging
 import time
@@ -9,27 +9,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError, InsdifError, counted, listing
 from insdif_cli.experiment.methods import imported, loaded_files
-from insdif_cli.experiment.outcome import Examples, Failure, Outcome
+from insdif_cli.experiment.outcome import Failure, Outcome
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.storage.folder import check_is_ours, holding
 from insdif_cli.experiment.storage.manifest import (
     MANIFEST,
     Manifest,
-    Place,
+    TrialId,
     read_manifest,
     warnings_about,
 )
 from insdif_cli.experiment.storage.run import Run, write_description, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
+from insdif_cli.progress import report_progress
 
 if TYPE_CHECKING:
-    from insdif_cli.datasets.catalog.download import OnProgress
     from insdif_cli.experiment.workers.pool import Executor, Job
 
-Rows = dict[Place, dict[str, Any]]
+ResultRows = dict[TrialId, dict[str, Any]]
 _SAVE_EVERY = 5.0  # seconds between rewrites of metrics.csv
 _log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ _log = logging.getLogger(__name__)
 class Conclusion(NamedTuple):
     run: Run
     computed: int
-    failures: dict[Place, str]
+    failures: dict[TrialId, str]
 
     def summary(self) -> str:
         total = len(self.run.manifest.places())
@@ -51,7 +52,7 @@ class Conclusion(NamedTuple):
         return [f"{name} failed on {listing(at, 4)}:\n{why}" for (name, why), at in alike.items()]
 
 
-def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> Rows:
+def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
     """Return the rows of the trials that need not run again.
 
     A trial that differs from a stored one only in its threshold is derived from it, and stored.
@@ -64,7 +65,7 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> Rows:
             continue
         for stored in sorted(by_fit.get(fit_of(key), ()), key=lambda each: each != key):
             outcome = store.load(stored)
-            if not outcome or (method.needs_cuts and outcome.cuts is None):
+            if not outcome or (method.chooses_threshold and outcome.thresholds_by_rule is None):
                 continue
             if loaded_files.are_unchanged(outcome.facts.get("loaded", {}), plan.config.folder):
                 if stored != key and not dry_run:
@@ -85,9 +86,9 @@ def _drop_other_thresholds(plan: Plan) -> None:
             store.path(key).unlink()
 
 
-def imported_outcomes(plan: Plan, rows: Rows) -> Iterator[tuple[Place, Outcome]]:
+def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, Outcome]]:
     """Of the selected columns that were made elsewhere, where they are not stored yet."""
-    seen: dict[tuple[str, Path], Place] = {}
+    seen: dict[tuple[str, Path], TrialId] = {}
     kinds = {data.name: data.evaluation.kind for data in plan.description[0].datasets}
     for place in plan.keys:
         (dataset, split, name), method = place, plan.methods[place[2]]
@@ -99,12 +100,12 @@ def imported_outcomes(plan: Plan, rows: Rows) -> Iterator[tuple[Place, Outcome]]
                 )
                 raise plan.config.document.error(("learners", method.entry), problem)
         if files and name in plan.selected and place not in rows:
-            listed = plan.listed_rows[dataset][split]
+            listed = plan.listed_splits[dataset][split]
             is_drawn = kinds[dataset] in ("cross-validation", "holdout")
             yield place, imported.outcome_of(files, plan.datasets[dataset], split, listed, is_drawn)
 
 
-def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: bool) -> Conclusion:
+def execute(plan: Plan, executor: "Executor", force: bool) -> Conclusion:
     _introduce(plan)
     with holding(plan.folder):
         check_is_ours(plan.folder, plan.description[0], force)
@@ -121,7 +122,7 @@ def carry_out(plan: Plan, execute: "Executor", advance: "OnProgress", force: boo
         missing = [place for place in manifest.places() if place not in rows]
         try:
             if missing:
-                failures = _run_trials(plan, manifest, rows, missing, execute, advance)
+                failures = _run_trials(plan, manifest, rows, missing, executor)
         finally:
             results = write_results(plan.folder, manifest, rows)
     run = Run(plan.folder, manifest, splits, results)
@@ -145,7 +146,7 @@ def _introduce(plan: Plan) -> None:
         _log.warning(f"Warning: {text}")
 
 
-def _warn_of_imported(plan: Plan, rows: Rows) -> None:
+def _warn_of_imported(plan: Plan, rows: ResultRows) -> None:
     found = ((place[2], row["warnings"]) for place, row in rows.items() if row["warnings"])
     for name, text in dict(found).items():
         if plan.methods[name].is_imported:
@@ -175,7 +176,7 @@ def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
     )
 
 
-def _columns_to_keep(plan: Plan, rows: Rows) -> Manifest:
+def _columns_to_keep(plan: Plan, rows: ResultRows) -> Manifest:
     """The selected learners, and any other whose trials are all stored."""
     manifest, _ = plan.description
     left_out = {place[2] for place in plan.keys if place not in rows} - set(plan.selected)
@@ -188,24 +189,25 @@ def _columns_to_keep(plan: Plan, rows: Rows) -> Manifest:
 def _run_trials(
     plan: Plan,
     manifest: Manifest,
-    rows: Rows,
-    places: list[Place],
-    execute: "Executor",
-    advance: "OnProgress",
-) -> dict[Place, str]:
+    rows: ResultRows,
+    places: list[TrialId],
+    executor: "Executor",
+) -> dict[TrialId, str]:
     start_server()
-    by_key: dict[str, list[Place]] = {}  # equal columns share their trials
+    by_key: dict[str, list[TrialId]] = {}  # equal columns share their trials
     for place in places:
         by_key.setdefault(fit_of(plan.keys[place]), []).append(place)
     saved, total = 0.0, len(manifest.places())
-    failures: dict[Place, str] = {}
+    failures: dict[TrialId, str] = {}
     if reused := total - len(places):
         _log.info(f"Reusing {counted(reused, 'stored trial')}.")
-    # Of equal columns, the one that needs cuts runs, since its trial serves the others too.
-    leaders = [max(same, key=lambda at: plan.methods[at[2]].needs_cuts) for same in by_key.values()]
-    work, done = longest_first(plan, leaders), reused
-    advance(plan.config.name, done, total)
-    with closing(execute(*work)) as finished:
+    # Of equal methods, one that chooses a threshold runs, since its trial serves the others too.
+    leaders = [
+        max(same, key=lambda at: plan.methods[at[2]].chooses_threshold) for same in by_key.values()
+    ]
+    work, done = largest_first(plan, leaders), reused
+    report_progress(plan.config.name, done, total, f"{done}/{total} trials")
+    with closing(executor(*work)) as finished:
         for job, outcome in finished:
             if isinstance(outcome, Failure):
                 failures |= dict.fromkeys(by_key[job.key], outcome.message)
@@ -215,11 +217,11 @@ def _run_trials(
                 write_results(plan.folder, manifest, rows)
                 saved = time.monotonic()
             done += len(by_key[job.key])
-            advance(plan.config.name, done, total)
+            report_progress(plan.config.name, done, total, f"{done}/{total} trials")
     return {place: failures[place] for place in places if place in failures}
 
 
-def _keep(plan: Plan, rows: Rows, places: list[Place], outcome: Outcome) -> None:
+def _keep(plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome) -> None:
     loaded = loaded_files.relative_to(plan.config.folder, outcome.facts.get("loaded", {}))
     outcome = outcome._replace(facts=outcome.facts | {"loaded": loaded})
     methods = {plan.keys[place]: plan.methods[place[2]] for place in places}
@@ -229,23 +231,24 @@ def _keep(plan: Plan, rows: Rows, places: list[Place], outcome: Outcome) -> None
         rows[place] = row_of(outcome, plan.methods[place[2]]) | {"trial": plan.keys[place]}
 
 
-def longest_first(plan: Plan, places: list[Place]) -> tuple["list[Job]", dict[str, Examples]]:
+def largest_first(plan: Plan, places: list[TrialId]) -> tuple["list[Job]", dict[str, Examples]]:
     """So that no core waits at the end for one long trial."""
     from insdif_cli.experiment.workers.scheduling import jobs_on
 
     manifest, jobs, examples = plan.description[0], [], {}
     for name, known_hash in ((data.name, data.hash) for data in manifest.datasets):
         if own := [place for place in places if place[0] == name]:
-            data, rows = plan.datasets[name], plan.test_rows[name]
+            data, splits = plan.datasets[name], plan.splits[name]
             if plan.content_hashes[name] != known_hash:
                 raise InsdifError(f"{name} changed as the run began. Run the command again.")
-            examples[name] = Examples(data.inputs, data.labels)
+            examples[name] = data.examples
             trials = [
-                (fit_of(plan.keys[place]), plan.methods[place[2]], rows[place[1]]) for place in own
+                (fit_of(plan.keys[place]), plan.methods[place[2]], splits[place[1]])
+                for place in own
             ]
             jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
-    jobs.sort(key=lambda job: -job.cost.seconds)
+    jobs.sort(key=lambda job: -job.effort)
     # But first one trial of each learner, so that on a first run no two workers compile the same.
     firsts = {job.warm_up: job.key for job in reversed(jobs)}
-    jobs.sort(key=lambda job: not job.is_foreign and firsts[job.warm_up] != job.key)
+    jobs.sort(key=lambda job: not job.is_external and firsts[job.warm_up] != job.key)
     return jobs, examples

@@ -5,18 +5,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import Indices
+from insdif_cli.arrays import Indices, Split
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import as_csv, unescape_formula
 
 
-def as_text(test_rows: dict[str, list[Indices]]) -> str:
+def as_text(splits: dict[str, list[Split]]) -> str:
     parts = (
-        pd.DataFrame({"dataset": name, "split": split, "row": rows})
-        for name, splits in test_rows.items()
-        for split, rows in enumerate(splits)
+        pd.DataFrame({"dataset": name, "split": number, "row": split.test})
+        for name, own in splits.items()
+        for number, split in enumerate(own)
     )
     return as_csv(pd.concat(parts, ignore_index=True))
 

@@ -6,8 +6,8 @@ from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
 from insdif_cli.learners._boosting.stumps import Cut, StumpSearch
 from insdif_cli.learners._boosting.tails import Tails
 from insdif_cli.learners._boosting.weights import LEFT, RIGHT, Weights
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import (
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.validation import (
     Count,
     Positive,
 )
@@ -67,9 +67,8 @@ class ADTBoostMH(Classifier):
             holds += [holds[parent] & ~test, holds[parent] & test]
         return np.array(holds)
 
-    def _cost(self, size: Size) -> Cost:
-        seconds = 4e-11 * self.rounds**2 * size.nonzeros * (size.n_labels + 4)
-        return Cost(seconds, memory=(64 + 5 * self.rounds) * size.nonzeros)
+    def _memory(self, size: Size) -> float:
+        return (64 + 5 * self.rounds) * size.nonzeros
 
 
 def _best_rule(

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
@@ -15,10 +16,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from insdif_cli import metrics
 from insdif_cli.arrays import Bools, Floats, Matrix, as_csr, as_labels, canonical_csr, dense
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.costs import Cost, Size, unknown_cost
+from insdif_cli.learners._core.memory import Size
 from insdif_cli.learners._core.offsets import offsets_of
-from insdif_cli.learners._core.parameters import check_values
+from insdif_cli.learners._core.validation import check_values
 
+OofScores = Callable[[], Floats]
 HOW_TO_SCALE = "Scale the features: `scale: standard` in a config, or `train --scale standard`."
 _LARGE_OFFSET = 100
 _TINY = 1e-3
@@ -56,6 +58,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
             X: dense or sparse features with no missing value, shape (examples, features).
             y: labels as booleans, 0/1 or -1/+1, shape (examples, labels).
         """
+        self._fit_for_oof_scores(X, y)
+        return self
+
+    def _fit_for_oof_scores(self, X: Any, y: Any) -> OofScores | None:
+        """Fit, and return any way to the training rows' out-of-fold scores that needs no refit."""
         given = {field.name: getattr(self, field.name) for field in fields(self)}
         check_values(type(self).__name__, self, given)
         features = self._features(X, reset=True)
@@ -75,8 +82,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)
         first: dict[bytes, int] = {}
         self.twins_ = np.array([first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)])
-        self._fit(features, labels)
-        return self
+        return self._fit(features, labels)
 
     def decision_function(self, X: Any) -> Floats:
         """Scores, shape (examples, labels). A higher score means a likelier label.
@@ -106,16 +112,17 @@ class Ranker(ClassifierMixin, BaseEstimator):
         else:
             return
         name = type(self).__name__
-        warnings.warn(f"{problem}, so {name} may learn little. {HOW_TO_SCALE}", stacklevel=3)
+        warnings.warn(f"{problem}, so {name} may learn little. {HOW_TO_SCALE}", stacklevel=4)
 
-    def _fit(self, features: Matrix, labels: Bools) -> None:
+    def _fit(self, features: Matrix, labels: Bools) -> OofScores | None:
         raise NotImplementedError
 
     def _scores(self, features: Matrix) -> Floats:
         raise NotImplementedError
 
-    def _cost(self, size: Size) -> Cost:
-        return unknown_cost(size)
+    def _memory(self, size: Size) -> float:
+        """The bytes that a fit takes beyond a few copies of its data, if that may be much."""
+        return 0
 
     def _features(self, X: Any, reset: bool) -> Matrix:
         checked = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
@@ -123,16 +130,19 @@ class Ranker(ClassifierMixin, BaseEstimator):
 
     def _form(self, features: Matrix) -> Matrix:
         is_small = features.shape[0] * features.shape[1] <= 1 << 22  # or it cannot afford the space
-        return sparse_if_thin(features, self._dense_from if is_small else 0.2)
+        return choose_storage(features, self._dense_from if is_small else 0.2)
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.target_tags.single_output = False
-        tags.target_tags.multi_output = True
-        tags.classifier_tags.multi_class = False
-        tags.classifier_tags.multi_label = True
-        return tags
+        return multi_label_tags(super().__sklearn_tags__())
+
+
+def multi_label_tags(tags: Any) -> Any:
+    tags.input_tags.sparse = True
+    tags.target_tags.single_output = False
+    tags.target_tags.multi_output = True
+    tags.classifier_tags.multi_class = False
+    tags.classifier_tags.multi_label = True
+    return tags
 
 
 class Classifier(Ranker):
@@ -163,13 +173,18 @@ class Probabilistic:
     def predict_proba(self: Any, X: Any) -> Floats:
         """The probability of each label, shape (examples, labels).
 
-        As in scikit-learn, it is never 0 or 1, and a single label gets two columns: off and on.
+        As in scikit-learn, a single label gets two columns: off and on.
 
         Args:
             X: features, shape (examples, features).
         """
-        shares = np.clip(self.decision_function(X), 1e-15, 1 - 1e-15)
-        return shares if shares.shape[1] > 1 else np.hstack([1 - shares, shares])
+        return to_probability(self.decision_function(X))
+
+
+def to_probability(scores: Floats) -> Floats:
+    """As in scikit-learn, it is never 0 or 1, and a single label gets two columns: off and on."""
+    clipped = np.clip(scores, 1e-15, 1 - 1e-15)
+    return clipped if clipped.shape[1] > 1 else np.hstack([1 - clipped, clipped])
 
 
 def with_constants_outside(scores: Floats, is_constant: Bools, is_on: Bools) -> Floats:
@@ -189,7 +204,7 @@ def signed(labels: Bools) -> Floats:
     return np.where(labels, 1.0, -1.0)
 
 
-def sparse_if_thin(features: Matrix, share: float = 0.25) -> Matrix:
+def choose_storage(features: Matrix, share: float = 0.25) -> Matrix:
     """Dense or CSR by the share of non-zeros, so that the form of the input changes no digit."""
     if sparse.issparse(features):
         features = canonical_csr(features)

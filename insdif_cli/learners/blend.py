@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.random import RandomState
 from scipy import sparse
 from scipy.optimize import nnls
 from sklearn.base import clone
@@ -11,11 +12,11 @@ from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import randomized_svd
 
-from insdif_cli.arrays import Bools, Floats, Matrix, dense
-from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import Seed
-from insdif_cli.learners.base import Classifier, Probabilistic, sparse_if_thin
+from insdif_cli.arrays import Bools, Floats, Matrix, Split, dense
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.out_of_fold import cross_val_predict
+from insdif_cli.learners._core.validation import Seed
+from insdif_cli.learners.base import Classifier, OofScores, Probabilistic, choose_storage
 from insdif_cli.learners.br import BinaryRelevance
 from insdif_cli.learners.forest import Forest
 from insdif_cli.learners.ridge import KernelRidge
@@ -31,12 +32,12 @@ _AXES = 64  # of the first stage's scores, that the second sees
 
 @dataclass(eq=False, repr=False)
 class Blend(Probabilistic, Classifier):
-    """Two kernel ridges, a forest and logistic regression, weighed by their held-out scores.
+    """Two kernel ridges, a forest and logistic regression, weighed by their out-of-fold scores.
 
     It has nothing to tune. The score estimates a label's probability, and those above 1/2 are
     predicted. One ridge and the logistic member see a *view* of the features: for sparse data
     TF-IDF of their square roots, and otherwise their quantiles, or for logistic their z-scores.
-    On wide sparse data, half of the score is a third ridge's, fitted on the others' held-out
+    On wide sparse data, half of the score is a third ridge's, fitted on the others' out-of-fold
     scores for all labels.
 
     Args:
@@ -49,34 +50,34 @@ class Blend(Probabilistic, Classifier):
 
     random_state: Seed = None
 
-    _form = staticmethod(sparse_if_thin)
+    _form = staticmethod(choose_storage)
 
-    def _fit(self, features: Matrix, labels: Bools) -> None:
+    def _fit(self, features: Matrix, labels: Bools) -> OofScores:
         rng, self.is_thin_ = check_random_state(self.random_state), sparse.issparse(features)
         self._fit_view(features)
-        self.members_, held_out = self._members(features.shape, labels.shape[1], self.is_thin_), []
+        self.members_ = self._members(features.shape, labels.shape[1], self.is_thin_)
+        columns = []
         for name, inputs in self._inputs(features):
             member = self.members_[name].set_params(random_state=rng.randint(2**31))
-            own = getattr(member.fit(inputs, labels), "_held_out", None)
-            own = _by_folds(member, inputs, labels, rng) if own is None else own
-            held_out.append(_as_shares(member, own).astype(np.float32).ravel())
-            member._held_out = None
-        self.weights_ = _least_squares_weights(held_out, labels.ravel())
-        self._held_out = np.reshape(sum(map(np.multiply, self.weights_, held_out)), labels.shape)
-        del held_out
+            scores = _on_unit_scale(member, _fit_member(member, inputs, labels, rng))
+            columns.append(scores.astype(np.float32).ravel())
+        self.weights_ = _least_squares_weights(columns, labels.ravel())
+        oof_scores = np.reshape(sum(map(np.multiply, self.weights_, columns)), labels.shape)
+        del columns, scores
         # With few features, similar examples abound, and a second stage learns to read an
-        # example's labels from how its held-out scores differ from theirs. For the same reason
-        # its own held-out scores are too good, and choose neither a weight nor a cut.
+        # example's labels from how its out-of-fold scores differ from theirs. For the same reason
+        # its own out-of-fold scores are too good, and choose neither a weight nor a threshold.
         if self.is_thin_ and features.shape[1] > _WIDE:
-            self._fit_second_stage(labels, rng)
+            self._fit_second_stage(oof_scores, labels, rng)
+        return lambda: oof_scores
 
-    def _fit_second_stage(self, labels: Bools, rng: np.random.RandomState) -> None:
-        shares = np.maximum(self._held_out, 0)
-        shares -= shares.mean(axis=0)
-        self.axes_ = randomized_svd(shares, _AXES, random_state=rng)[2].T
+    def _fit_second_stage(self, oof_scores: Floats, labels: Bools, rng: RandomState) -> None:
+        centred = np.maximum(oof_scores, 0)
+        centred -= centred.mean(axis=0)
+        self.axes_ = randomized_svd(centred, _AXES, random_state=rng)[2].T
         second = clone(self.members_["ridge"]).set_params(random_state=rng.randint(2**31))
-        second.fit(self._on_axes(self._held_out), labels)._held_out = None
-        self.members_["second_stage"], self.weights_ = second, np.append(self.weights_, 1) / 2
+        self.members_["second_stage"] = second.fit(self._on_axes(oof_scores), labels)
+        self.weights_ = np.append(self.weights_, 1) / 2
 
     def _on_axes(self, scores: Floats) -> Floats:
         return np.maximum(scores, 0) @ self.axes_
@@ -86,9 +87,11 @@ class Blend(Probabilistic, Classifier):
         for weight, (name, inputs) in zip(self.weights_, self._inputs(features), strict=False):
             if weight:
                 member = self.members_[name]
-                scores += weight * _as_shares(member, member.decision_function(inputs))
+                scores += weight * _on_unit_scale(member, member.decision_function(inputs))
         if second := self.members_.get("second_stage"):
-            scores += _as_shares(second, second.decision_function(self._on_axes(2 * scores))) / 2
+            scores += (
+                _on_unit_scale(second, second.decision_function(self._on_axes(2 * scores))) / 2
+            )
         return scores
 
     def _label_sets(self, scores: Floats) -> Bools:
@@ -136,13 +139,9 @@ class Blend(Probabilistic, Classifier):
         inputs = {"ridge": features, "view_ridge": view, "forest": features, "logistic": linear}
         return ((name, inputs[name]) for name in self.members_ if name in inputs)
 
-    def _cost(self, size: Size) -> Cost:
+    def _memory(self, size: Size) -> float:
         members = self._members((size.n_train, size.n_features), size.n_labels, False).values()
-        costs = [member._cost(size) for member in members]
-        held_out = 40 * size.n_train * size.n_labels
-        return Cost(
-            2 * sum(each.seconds for each in costs), held_out + max(c.memory for c in costs)
-        )
+        return 40 * size.n_train * size.n_labels + max(each._memory(size) for each in members)
 
 
 def _quantile_of(values: Floats, quantiles: Floats) -> Floats:
@@ -153,21 +152,26 @@ def _quantile_of(values: Floats, quantiles: Floats) -> Floats:
     ) / 2
 
 
-def _as_shares(member: Classifier, scores: Floats) -> Floats:
+def _on_unit_scale(member: Classifier, scores: Floats) -> Floats:
     """Ridge's targets are -1 and +1, and the others' 0 and 1."""
     return (scores + 1) / 2 if isinstance(member, KernelRidge) else scores
 
 
-def _by_folds(member: Any, inputs: Matrix, labels: Bools, rng: np.random.RandomState) -> Floats:
-    scores, fold = np.full(labels.shape, 0.5), rng.permutation(len(labels)) % _FOLDS
+def _fit_member(member: Any, inputs: Matrix, labels: Bools, rng: RandomState) -> Floats:
+    """Fit it, and return its out-of-fold scores."""
+    if shortcut := member._fit_for_oof_scores(inputs, labels):
+        return shortcut()
+    count = len(labels)
+    if count == 1:
+        return np.full(labels.shape, 0.5)
 
-    def hold_out(is_out: Bools) -> None:
-        if not is_out.all():
-            fitted = clone(member).fit(inputs[~is_out], labels[~is_out])
-            scores[is_out] = fitted.decision_function(inputs[is_out])
+    def fit_and_score(split: Split) -> Floats:
+        fitted = clone(member).fit(inputs[split.train], labels[split.train])
+        return fitted.decision_function(inputs[split.test])
 
-    threads.for_each(hold_out, (fold == number for number in range(min(_FOLDS, len(labels)))))
-    return scores
+    folds = rng.permutation(count) % _FOLDS
+    splits = [Split(np.flatnonzero(folds == fold), count) for fold in np.unique(folds)]
+    return cross_val_predict(fit_and_score, splits, in_threads=True)[1]
 
 
 def _least_squares_weights(columns: list[Any], truth: Any) -> Floats:

@@ -5,8 +5,8 @@ import numpy as np
 from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
 from insdif_cli.learners._boosting.stumps import StumpSearch
 from insdif_cli.learners._boosting.weights import LEFT, RIGHT, Weights
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import (
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.validation import (
     Count,
     Positive,
 )
@@ -49,6 +49,5 @@ class BoosTexter(Classifier):
         passed = (dense(block[:, self.features_]) > self.thresholds_ for block in blocks)
         return left.sum(axis=0) + np.vstack([tests @ (right - left) for tests in passed])
 
-    def _cost(self, size: Size) -> Cost:
-        seconds = 1.7e-10 * self.rounds * size.nonzeros * (size.n_labels + 4)
-        return Cost(seconds, memory=64 * size.nonzeros + 32 * size.n_train * size.n_labels)
+    def _memory(self, size: Size) -> float:
+        return 64 * size.nonzeros + 32 * size.n_train * size.n_labels

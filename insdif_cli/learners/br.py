@@ -3,8 +3,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import Base, Seed
+from insdif_cli.learners._core.validation import Base, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
 from insdif_cli.learners.base import Probabilistic
 
@@ -28,10 +27,6 @@ class BinaryRelevance(Probabilistic, Reduction):
         self._fit_problems([Problems(features, labels.T.astype(np.intp))])
 
     def _scores(self, features: Matrix) -> Floats:
-        scores = np.column_stack(
-            [self._binary_scores(at, features) for at in self.classes_.tolist()]
-        )
+        labels = range(len(self.constants_))
+        scores = np.column_stack([self._binary_scores(label, features) for label in labels])
         return self._with_constants_outside(scores, self.constants_)
-
-    def _cost(self, size: Size) -> Cost:
-        return self._cost_of(size.n_labels, size)

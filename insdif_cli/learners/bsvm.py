@@ -11,9 +11,9 @@ from sklearn.utils.extmath import row_norms
 from insdif_cli.arrays import Bools, Floats, Matrix, dense
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.costs import GIB, Cost, Size, available_memory
+from insdif_cli.learners._core.memory import GIB, Size, available_memory
 from insdif_cli.learners._core.offsets import offsets_of, without_offsets
-from insdif_cli.learners._core.parameters import Flag, Positive
+from insdif_cli.learners._core.validation import Flag, Positive
 from insdif_cli.learners._geometry.distances import Points, fill_symmetric
 from insdif_cli.learners._svm import smo
 from insdif_cli.learners.base import HOW_TO_SCALE, Classifier
@@ -57,7 +57,7 @@ class BSVM(Classifier):
             warnings.warn(
                 "BSVM predicts at least one label, but some training examples have none "
                 f"(about {max(1, round(100 * empty))}%). Set `top_label: false` for such data.",
-                stacklevel=3,
+                stacklevel=4,
             )
         self.C_ = float(self.C or 1 / (row_norms(features).mean() ** 2 or 1))
         offsets = offsets_of(features)  # the bias is free, so moving the origin changes nothing
@@ -110,6 +110,5 @@ class BSVM(Classifier):
             chosen[np.arange(len(scores)), scores.argmax(axis=1)] = True
         return chosen
 
-    def _cost(self, size: Size) -> Cost:
-        pairs = size.n_train**2
-        return Cost(1e-9 * pairs * size.n_labels, memory=min(4 * pairs, _LARGEST_GRAM))
+    def _memory(self, size: Size) -> float:
+        return min(4 * size.n_train**2, _LARGEST_GRAM)

@@ -5,8 +5,7 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import Base, Order, Seed
+from insdif_cli.learners._core.validation import Base, Order, Seed
 from insdif_cli.learners._reduction.base import Reduction, chain_problems
 from insdif_cli.learners.base import Probabilistic
 
@@ -47,6 +46,3 @@ class ClassifierChain(Probabilistic, Reduction):
     def _scores(self, features: Matrix) -> Floats:
         scores = self._chain_scores(0, self.order_, features)
         return self._with_constants_outside(scores, self.constants_[np.argsort(self.order_)])
-
-    def _cost(self, size: Size) -> Cost:
-        return self._cost_of(1.5 * size.n_labels, size)

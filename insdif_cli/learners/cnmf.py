@@ -10,14 +10,14 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
 from insdif_cli.arrays import Bools, Floats, Matrix, in_form_of, stored_values
-from insdif_cli.learners._core.costs import Cost, Size, require_memory
-from insdif_cli.learners._core.parameters import (
+from insdif_cli.learners._core.memory import Size, require_memory
+from insdif_cli.learners._core.sparse_product import times_each
+from insdif_cli.learners._core.validation import (
     Count,
     Positive,
 )
-from insdif_cli.learners._core.sparse_product import times_each
 from insdif_cli.learners._geometry.distances import Points
-from insdif_cli.learners.base import Ranker, sparse_if_thin
+from insdif_cli.learners.base import Ranker, choose_storage
 
 _TINY = 1e-300  # keeps 0 / 0 at 0
 
@@ -46,7 +46,7 @@ class CNMF(Ranker):
     _depends_on_origin = True
     _caveat = "a reconstruction of CNMF, not its authors' program"
     _tag = "reconstruction"
-    _form = staticmethod(partial(sparse_if_thin, share=0.1))  # its products have few columns
+    _form = staticmethod(partial(choose_storage, share=0.1))  # its products have few columns
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.directions_, self.labels_ = normalize(features), labels.astype(float)
@@ -87,10 +87,8 @@ class CNMF(Ranker):
             free = free * pull / (free @ (H @ H.T + constraint) + _TINY)
             T = np.vstack([self.labels_, free])
 
-    def _cost(self, size: Size) -> Cost:
-        examples = size.n_train + size.n_test
-        kept = size.n_test * examples
-        return Cost(1e-8 * examples**2 + 1e-10 * self.iterations * kept * size.n_labels, 8 * kept)
+    def _memory(self, size: Size) -> float:
+        return 8 * size.n_test * (size.n_train + size.n_test)
 
 
 def _no_negative(directions: Matrix) -> bool:

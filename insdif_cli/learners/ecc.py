@@ -5,8 +5,8 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import Base, Count, Flag, Seed, Share
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.validation import Base, Count, Flag, Seed, Share
 from insdif_cli.learners._reduction.base import Reduction, chain_problems
 from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
 
@@ -71,5 +71,5 @@ class EnsembleOfChains(Reduction):
     def _label_sets(self, scores: Floats) -> Bools:
         return scores >= 0.5
 
-    def _cost(self, size: Size) -> Cost:
-        return self._cost_of(1.5 * self.n_chains * size.n_labels, size)
+    def _memory(self, size: Size) -> float:
+        return self.n_chains * super()._memory(size)

@@ -21,12 +21,13 @@ from insdif_cli.arrays import (
 )
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.offsets import offsets_of, without_offsets
-from insdif_cli.learners._core.parameters import Count, Seed, Share
-from insdif_cli.learners.base import Classifier, Probabilistic, sparse_if_thin
+from insdif_cli.learners._core.validation import Count, Seed, Share
+from insdif_cli.learners.base import Classifier, OofScores, Probabilistic, choose_storage
 
 _BYTES = 100  # for each tree and training example
+_OOF_BYTES = 24  # for each training example and label, with the copies that thresholds need
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -54,9 +55,9 @@ class Forest(Probabilistic, Classifier):
     n_components: Count = 16
     random_state: Seed = None
 
-    _form = staticmethod(sparse_if_thin)
+    _form = staticmethod(choose_storage)
 
-    def _fit(self, features: Matrix, labels: Bools) -> None:
+    def _fit(self, features: Matrix, labels: Bools) -> OofScores:
         count, rng = len(labels), check_random_state(self.random_state)
         what = f"{self.n_estimators:,} trees of {count:,} examples"
         require_memory(_BYTES * self.n_estimators * count, what, "Lower `n_estimators`.")
@@ -88,9 +89,16 @@ class Forest(Probabilistic, Classifier):
         own = leaves[rows, tree]
         shares = weights[rows, tree] / totals[own]
         self.leaf_rows_ = sparse.csr_matrix((shares, (own, rows)), (len(totals), count))
-        # Out of bag. An example that is in every bag gets the labels' frequencies.
-        self._held_out = self._mean_of(leaves, weights == 0)
-        self._held_out[weights.all(axis=1)] = labels.mean(axis=0)
+
+        def out_of_bag_scores() -> Floats:
+            """An example that is in every bag gets the labels' frequencies."""
+            what = f"A matrix of {count:,} x {labels.shape[1]:,} out-of-bag scores"
+            require_memory(_OOF_BYTES * labels.size, what, "Give a number as the threshold.")
+            scores = self._mean_of(leaves, weights == 0)
+            scores[weights.all(axis=1)] = labels.mean(axis=0)
+            return scores
+
+        return out_of_bag_scores
 
     def _projection(self, rng: np.random.RandomState) -> Floats | None:
         """It keeps the distances between label sets (Joly et al. 2014)."""
@@ -156,10 +164,8 @@ class Forest(Probabilistic, Classifier):
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5
 
-    def _cost(self, size: Size) -> Cost:
-        drawn = self.max_samples * size.n_train
-        per_tree = 5e-7 * drawn * math.sqrt(size.n_features) * math.log(drawn + 1)
-        return Cost(self.n_estimators * per_tree, _BYTES * self.n_estimators * size.n_train)
+    def _memory(self, size: Size) -> float:
+        return size.n_train * (_BYTES * self.n_estimators + _OOF_BYTES * size.n_labels)
 
 
 def _scales_of(features: Matrix) -> Floats:

@@ -7,8 +7,8 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import (
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.validation import (
     Count,
     Seed,
     Share,
@@ -121,12 +121,7 @@ class InsDif(Classifier):
         # The nudge keeps 0.29 * 100 from rounding down to 28.
         return self.n_medoids or max(1, int(self.ratio * n_train + 1e-9))
 
-    def _cost(self, size: Size) -> Cost:
-        count, examples = self._medoid_count(size.n_train), size.n_train + size.n_test
-        per_pair, memory = 8 * size.nonzeros / size.n_train + count, 8 * count * (count + 2048)
-        if self.bags == "neighbours":
-            per_pair += 8 * size.n_labels**2 * size.n_features
-            memory += 16 * examples * size.n_labels * size.n_features
-        elif self.distance == "average":
-            per_pair += 50 * size.n_labels**2
-        return Cost(seconds=3e-11 * examples * count * per_pair, memory=memory)
+    def _memory(self, size: Size) -> float:
+        count = self._medoid_count(size.n_train)
+        bags = 16 * (size.n_train + size.n_test) * size.n_labels * size.n_features
+        return 8 * count * (count + 2048) + (bags if self.bags == "neighbours" else 0)

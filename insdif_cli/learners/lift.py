@@ -11,10 +11,10 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
-from insdif_cli.learners._core.costs import Cost, Size, require_memory
+from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.offsets import offsets_of, without_offsets
-from insdif_cli.learners._core.parameters import Positive, Seed, Share
-from insdif_cli.learners.base import Classifier, sparse_if_thin, with_constants_outside
+from insdif_cli.learners._core.validation import Positive, Seed, Share
+from insdif_cli.learners.base import Classifier, choose_storage, with_constants_outside
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +39,7 @@ class LIFT(Classifier):
     random_state: Seed = None
 
     _depends_on_scale = True
-    _form = staticmethod(sparse_if_thin)
+    _form = staticmethod(choose_storage)
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.offsets_ = offsets_of(features)
@@ -72,11 +72,8 @@ class LIFT(Classifier):
             scores[rows, fitted] += np.add.reduceat(terms, self.starts_[:-1][fitted], axis=1)
         return with_constants_outside(scores, ~fitted, self.intercept_ > 0)
 
-    def _cost(self, size: Size) -> Cost:
-        centres = self.ratio * size.n_train  # about, for each label of an example
-        return Cost(
-            size.n_labels * 0.02 + 4e-8 * centres * size.nonzeros, 64 * centres * size.n_train
-        )
+    def _memory(self, size: Size) -> float:
+        return 64 * self.ratio * size.n_train**2
 
 
 def _centres(features: Matrix, count: int, rng: np.random.RandomState) -> Floats:

@@ -3,8 +3,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import (
+from insdif_cli.learners._core.validation import (
     Count,
     Positive,
 )
@@ -56,6 +55,3 @@ class MLkNN(Probabilistic, Classifier):
         """How many of each point's neighbours have each label."""
         chosen = neighbours(points, Points(self.training_rows_), self.n_neighbors, own)
         return (chosen @ self.training_labels_).astype(np.intp)
-
-    def _cost(self, size: Size) -> Cost:
-        return Cost(1e-10 * (size.n_train + size.n_test) * size.nonzeros, memory=0)

@@ -1,7 +1,6 @@
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix
-from insdif_cli.learners._core.costs import Cost, Size
 from insdif_cli.learners.base import Classifier, Probabilistic
 
 
@@ -16,6 +15,3 @@ class Prior(Probabilistic, Classifier):
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5
-
-    def _cost(self, size: Size) -> Cost:
-        return Cost(seconds=0, memory=0)

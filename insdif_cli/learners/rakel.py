@@ -8,8 +8,8 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.costs import Cost, Size
-from insdif_cli.learners._core.parameters import Base, Count, Seed
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.validation import Base, Count, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
 from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
 
@@ -105,8 +105,8 @@ class RAkEL(Reduction):
     def _label_sets(self, scores: Floats) -> Bools:
         return scores >= 0.5
 
-    def _cost(self, size: Size) -> Cost:
-        return self._cost_of(5 * (self.n_groups or 2 * size.n_labels), size)
+    def _memory(self, size: Size) -> float:
+        return 5 * (self.n_groups or 2 * size.n_labels) / size.n_labels * super()._memory(size)
 
 
 def _by_class(margins: Floats) -> Floats:

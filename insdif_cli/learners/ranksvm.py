@@ -8,8 +8,8 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.costs import Cost, Size, require_memory
-from insdif_cli.learners._core.parameters import (
+from insdif_cli.learners._core.memory import Size, require_memory
+from insdif_cli.learners._core.validation import (
     Count,
     Flag,
     NotNegative,
@@ -116,7 +116,7 @@ class RankSVM(Classifier):
                 f"Rank-SVM stopped after {solution.iterations} epochs at a duality gap of "
                 f"{solution.gap:.2g}. {_ADVICE}, or raise `max_iter`.",
                 ConvergenceWarning,
-                stacklevel=4,
+                stacklevel=5,
             )
         return solution
 
@@ -149,9 +149,8 @@ class RankSVM(Classifier):
         values += folded
         return values
 
-    def _cost(self, size: Size) -> Cost:
-        pairs = size.n_train**2
-        return Cost(5e-9 * pairs * size.n_labels, memory=8 * pairs)
+    def _memory(self, size: Size) -> float:
+        return 8 * size.n_train**2
 
 
 def best_cuts(scores: Floats, labels: Bools) -> Floats:

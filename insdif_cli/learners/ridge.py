@@ -8,9 +8,9 @@ from sklearn.utils import check_random_state
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.costs import Cost, Size, require_memory
-from insdif_cli.learners._core.parameters import Count, Positives, Seed
-from insdif_cli.learners._geometry import cholesky
+from insdif_cli.learners._core.memory import Size, require_memory
+from insdif_cli.learners._core.validation import Count, Positives, Seed
+from insdif_cli.learners._geometry import linear_algebra
 from insdif_cli.learners._geometry.distances import (
     Points,
     centre_of,
@@ -20,11 +20,12 @@ from insdif_cli.learners._geometry.distances import (
 )
 from insdif_cli.learners._geometry.least_squares import normal_equations, tall_blocks
 from insdif_cli.learners._geometry.medoids import k_medoids
-from insdif_cli.learners.base import Classifier, signed
+from insdif_cli.learners.base import Classifier, OofScores, signed
 
-# From a penalty, and whether to test it on the sample alone: the centres' weights, and the tested
-# rows' exact leave-one-out residuals.
-Solver = Callable[[float, bool], tuple[Floats, Floats]]
+# A solver takes a penalty, and whether to test it on the sample alone. It returns the centres'
+# weights, and a function that gives the tested rows' exact leave-one-out residuals.
+Solution = tuple[Floats, Callable[[], Floats]]
+Solver = Callable[[float, bool], Solution]
 _SAMPLE = 1000
 
 
@@ -38,8 +39,8 @@ class KernelRidge(Classifier):
     Args:
         alphas: the penalties to choose from.
         max_centres: above this many examples, as many medoids are centres.
-        solver: sampled is faster on many examples: it chooses the penalty on 1,000 of them, and
-            short of medoids works in single precision. eigen means exact, and cholesky sampled.
+        solver: sampled is faster on many examples. It chooses the penalty on 1,000 of them, and
+            factors the full kernel in single precision. eigen means exact, and cholesky sampled.
         random_state: the seed; a run passes its own.
 
     Attributes:
@@ -54,10 +55,10 @@ class KernelRidge(Classifier):
     solver: Literal["exact", "sampled", "eigen", "cholesky"] = "exact"
     random_state: Seed = None
 
-    def _fit(self, features: Matrix, labels: Bools) -> None:
+    def _fit(self, features: Matrix, labels: Bools) -> OofScores:
         count = min(len(labels), self.max_centres)
         require_memory(
-            self._memory(len(labels)), f"Ridge on {count:,} centres", "Lower `max_centres`."
+            self._bytes_for(len(labels)), f"Ridge on {count:,} centres", "Lower `max_centres`."
         )
         rng = check_random_state(self.random_state)
         self.centre_ = centre_of(features)
@@ -77,16 +78,20 @@ class KernelRidge(Classifier):
 
         errors: list[float] = []
         for alpha in self.alphas:
-            found = solver(alpha, is_sampled)
-            errors.append(np.square(found[1]).mean())
+            weights, leave_one_out = solver(alpha, is_sampled)
+            residuals = leave_one_out()
+            del leave_one_out  # which holds a factor of the kernel
+            errors.append(np.square(residuals).mean())
             if errors[-1] < min(errors[:-1], default=np.inf):
-                self.alpha_, best = float(alpha), found
+                self.alpha_, self.dual_coef_, best_residuals = float(alpha), weights, residuals
         self.loo_errors_ = np.array(errors)
-        self.dual_coef_, residuals = solver(self.alpha_, False) if is_sampled else best
-        self._held_out = signed(labels) - residuals
+        if not is_sampled:
+            return lambda: signed(labels) - best_residuals
+        self.dual_coef_, leave_one_out = solver(self.alpha_, False)
+        return lambda: signed(labels) - leave_one_out()
 
     def _own_kernel(self, points: Points, dtype: type) -> Floats:
-        """Its lower triangle, in Fortran order."""
+        """Return the lower triangle of the points' kernel matrix, in Fortran order."""
         kernel: Floats = np.zeros((len(points), len(points)), dtype, order="F")
         fill_symmetric(kernel, points, Points.distances, mirror=False)
         panels = [kernel[at.start :, at] for at in row_blocks(len(points), 1, 256)]
@@ -108,21 +113,30 @@ class KernelRidge(Classifier):
         # Just above rounding, since equal centres make the system singular.
         gram[np.diag_indices(len(gram))] += 1e-15 * (len(gram) + 100) * gram.diagonal().max()
 
-        def solver(alpha: float, on_sample: bool) -> tuple[Floats, Floats]:
+        def solver(alpha: float, on_sample: bool) -> Solution:
             system = alpha * own
             system += gram
-            weights = cholesky.solve(_factor(system, alpha), moments)
+            factor = _factor(system, alpha)
+            weights = linear_algebra.solve(factor, moments)
             rows = sample if on_sample and sample is not None else slice(None)
             targets = with_ones[rows]
 
-            def left_out(block: slice, distances: Floats) -> Floats:
-                kernel = self._to_kernel(distances)
-                residuals = targets[block] - kernel @ weights
-                leverages = cholesky.quadratic_forms(system, kernel.T)
-                return _recentred(residuals, targets[block], len(points)) / (1 - leverages[:, None])
+            def leave_one_out() -> Floats:
+                inverse = linear_algebra.invert(factor)
 
-            blocks = map_distances(left_out, points[rows], centres, cells=512 * len(centres))
-            return weights[:, :-1], np.vstack(list(blocks))
+                def of_block(block: slice, distances: Floats) -> Floats:
+                    kernel = self._to_kernel(distances)
+                    residuals = _recentred(
+                        targets[block] - kernel @ weights, targets[block], len(points)
+                    )
+                    return residuals / (
+                        1 - linear_algebra.quadratic_forms(inverse, kernel)[:, None]
+                    )
+
+                blocks = map_distances(of_block, points[rows], centres, cells=512 * len(centres))
+                return np.vstack(list(blocks))
+
+            return weights[:, :-1], leave_one_out
 
         return solver
 
@@ -141,36 +155,40 @@ class KernelRidge(Classifier):
     def _is_sampled(self, n_train: int) -> bool:
         return self.solver in ("sampled", "cholesky") and n_train > _SAMPLE
 
-    def _memory(self, n_train: int) -> float:
+    def _bytes_for(self, n_train: int) -> float:
         """With room to spare for the blocks and the threads."""
         matrices = 4 if n_train > self.max_centres else 0.7 if self._is_sampled(n_train) else 3
         return 8 * matrices * min(n_train, self.max_centres) ** 2
 
-    def _cost(self, size: Size) -> Cost:
-        count = min(size.n_train, self.max_centres)
-        solves = 1 if self._is_sampled(size.n_train) else len(self.alphas)
-        return Cost(2e-11 * solves * size.n_train * count**2, self._memory(size.n_train))
+    def _memory(self, size: Size) -> float:
+        return self._bytes_for(size.n_train)
 
 
 def _on_examples(kernel: Floats, with_ones: Floats, sample: Indices | None) -> Solver:
     """With a sample, the kernel is too large to copy, so its one full solve overwrites it."""
     part = kernel if sample is None else kernel.T[np.ix_(sample, sample)].T
 
-    def solver(alpha: float, on_sample: bool) -> tuple[Floats, Floats]:
+    def solver(alpha: float, on_sample: bool) -> Solution:
         system = part.astype(float, "F") if on_sample or sample is None else kernel
         targets = with_ones[sample] if on_sample else with_ones
         system[np.diag_indices(len(system))] += alpha
-        weights = cholesky.solve(_factor(system, alpha), targets)
-        residuals = _recentred(weights, targets, len(system))
-        return weights[:, :-1], residuals / cholesky.inverse_diagonal(system)[:, None]
+        factor = _factor(system, alpha)
+        weights = linear_algebra.solve(factor, targets)
+
+        def leave_one_out() -> Floats:
+            inverse = linear_algebra.invert(factor)
+            diagonal = np.einsum("ij,ij->j", inverse, inverse)  # of the inverse of the system
+            return _recentred(weights, targets, len(factor)) / diagonal[:, None]
+
+        return weights[:, :-1], leave_one_out
 
     return solver
 
 
 def _factor(system: Floats, alpha: float) -> Floats:
-    if not cholesky.factorise(system):
+    if (factor := linear_algebra.cholesky(system)) is None:
         raise InputError(f"A penalty of {alpha:g} is too small for these examples.", key="alphas")
-    return system
+    return factor
 
 
 def _mean_distance(distance_sum: float, n_examples: int, n_centres: int) -> float:

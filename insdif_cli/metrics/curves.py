@@ -3,7 +3,7 @@
 import numpy as np
 
 from insdif_cli.metrics.definition import Edge, metric
-from insdif_cli.metrics.outputs import Scores, Standing
+from insdif_cli.metrics.outputs import LabelRanks, Scores
 
 _ONE_CLASS = Edge(
     "n_one_class_labels",
@@ -18,14 +18,14 @@ _ALL_ALIKE = Edge(
 _NO_CURVE = "There is no curve: the labels have one class only."
 
 
-def _auc(ranks: Standing) -> float:
+def _auc(ranks: LabelRanks) -> float:
     pairs = ranks.sizes * (ranks.width - ranks.sizes)
     return 1 - ranks.mean(
         ranks.false_ahead - ranks.false_tied / 2, ranks.has_both, pairs, _NO_CURVE
     )
 
 
-def _auprc(ranks: Standing) -> float:
+def _auprc(ranks: LabelRanks) -> float:
     return ranks.mean(ranks.true_rank / ranks.rank, ranks.has_both, ranks.sizes, _NO_CURVE)
 
 

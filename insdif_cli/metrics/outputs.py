@@ -37,7 +37,7 @@ class Sets:
         return tuple(part.sum(axis, dtype=np.int32).astype(np.intp) for part in parts)
 
 
-class Standing:
+class LabelRanks:
     """Where each true entry stands in its row. Ties count against it.
 
     Only the scores are sorted, never their indices, and only the true ones are looked up.
@@ -107,16 +107,16 @@ class Scores:
             raise InputError("scores must be finite, but they hold NaN or infinity.")
 
     @cached_property
-    def by_example(self) -> Standing:
-        return Standing(self.truth, self.values)
+    def by_example(self) -> LabelRanks:
+        return LabelRanks(self.truth, self.values)
 
     @cached_property
-    def by_label(self) -> Standing:
-        return Standing(np.ascontiguousarray(self.truth.T), np.ascontiguousarray(self.values.T))
+    def by_label(self) -> LabelRanks:
+        return LabelRanks(np.ascontiguousarray(self.truth.T), np.ascontiguousarray(self.values.T))
 
     @cached_property
-    def pooled(self) -> Standing:
-        return Standing(self.truth.reshape(1, -1), self.values.reshape(1, -1))
+    def pooled(self) -> LabelRanks:
+        return LabelRanks(self.truth.reshape(1, -1), self.values.reshape(1, -1))
 
 
 def _check_shape(truth: Bools, given: Bools | Floats, name: str) -> None:

@@ -6,7 +6,7 @@ A label's rank is the number of labels scored at least as high, so ties count ag
 import numpy as np
 
 from insdif_cli.metrics.definition import Edge, metric
-from insdif_cli.metrics.outputs import Scores, Standing
+from insdif_cli.metrics.outputs import LabelRanks, Scores
 
 _UNRANKED = Edge(
     "n_unranked",
@@ -22,7 +22,7 @@ _NO_RANKING = "Nothing to rank: every example has no label or all of them."
 _NO_LABEL = "Nothing to rank: no example has a label."
 
 
-def _mean(ranks: Standing, values: object, divisor: object = 1) -> float:
+def _mean(ranks: LabelRanks, values: object, divisor: object = 1) -> float:
     return ranks.mean(values, ranks.has_both, divisor, _NO_RANKING)
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import stored_values
 from insdif_cli.datasets.catalog import download
-from insdif_cli.datasets.catalog.entries import CATALOG, Entry
+from insdif_cli.datasets.catalog.entries import CATALOG, CatalogEntry
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.metrics.outputs import rankable
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
@@ -33,7 +33,7 @@ def describe_catalog() -> Iterator[Block]:
     yield Paragraph(f"Data folder: {download.data_folder()} (set INSDIF_DATA to change it).")
 
 
-def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
+def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Block]:
     (n_examples, width), values = data.features.shape, stored_values(data.features)
     per_example, counts = data.labels.sum(axis=1), data.labels.sum(axis=0)
     n_columns = len(data.schema.columns) if data.schema.columns else width
@@ -70,7 +70,7 @@ def describe_dataset(data: Dataset, entry: Entry | None) -> Iterator[Block]:
         yield Paragraph(f"How it was read: {'; '.join(data.notes)}.")
 
 
-def _whereabouts(entry: Entry) -> str:
+def _whereabouts(entry: CatalogEntry) -> str:
     if entry.is_bundled:
         return "bundled"
     return "here" if download.is_at_hand(entry) else "to download"

@@ -19,7 +19,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Cell:
     text: str
     is_best: bool = False
     mark: str = ""  # "+" or "-": significantly better or worse than the reference
@@ -29,13 +29,13 @@ class Entry:
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    rows: list[list[Entry]]
+    rows: list[list[Cell]]
     can_wrap: bool = True  # whether its columns may be dealt into several tables
     has_total: bool = False  # whether its last row sums up the others
 
     @classmethod
     def of_text(cls, header: list[str], rows: list[list[str]], can_wrap: bool = True) -> "Table":
-        return cls(header, [list(map(Entry, row)) for row in rows], can_wrap)
+        return cls(header, [list(map(Cell, row)) for row in rows], can_wrap)
 
     def wrapped(self, fits: Callable[["Table"], bool]) -> list["Table"]:
         """As few even parts as fit, each repeating the first column."""

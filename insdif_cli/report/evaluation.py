@@ -1,9 +1,10 @@
-"""A saved model's scores on a labelled file, as a whole and label by label."""
+"""A model's metrics on labelled rows, as a whole and label by label."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,6 +15,9 @@ from insdif_cli.metrics.definition import measure, metric_named
 from insdif_cli.report.document import Block, Heading, Paragraph, Picture, Points, Table
 from insdif_cli.report.render.formats import as_document
 from insdif_cli.report.render.records import plain_rows
+
+if TYPE_CHECKING:
+    from insdif_cli.model.model import Model
 
 DEFAULT = (
     "micro_f1",
@@ -31,80 +35,87 @@ _PER_LABEL = {
 }
 
 
-@dataclass(frozen=True)
 class Evaluation:
-    title: str
-    n_examples: int
-    values: dict[str, float | None]
-    warnings: list[str]
-    notes: list[str]
-    labels: pd.DataFrame | None
+    """How good a model is on labelled rows. `print` gives it as text.
 
-    @classmethod
-    def of(
-        cls,
+    Attributes:
+        metrics: each metric's value by its name. It is None where the metric is undefined.
+        per_label: a frame with a row for each label, the worst F1 first: label, support,
+            precision, recall, f1, auc and threshold. The threshold is NaN if the model has none.
+        warnings: what may make those figures mislead.
+    """
+
+    def __init__(
+        self,
         title: str,
-        outputs: tuple[Bools, Floats, Bools],
+        model: "Model",
+        outputs: tuple[Bools, Floats | None, Bools | None],
         metrics: list[str],
-        label_names: list[str] | None,
         warnings: list[str],
-    ) -> "Evaluation":
-        """`outputs` is the labels, the scores and the predictions. With names, also by label."""
-        found = measure(metrics, *outputs)
-        edges = {metric_named(name).edge for name in metrics}
-        notes = [
-            f"{', '.join(metric_named(n).title for n in metrics if metric_named(n).edge == edge)}: "
-            f"{edge.rule} ({found[edge.column]:,})."
-            for edge in sorted(filter(None, edges), key=lambda each: each.column)
-            if found[edge.column]
+    ) -> None:
+        """`outputs` holds the true labels, the scores and the predictions."""
+        self._title, self._model, self._outputs = title, model, outputs
+        self._found = measure(metrics, *outputs)
+        self.metrics: dict[str, float | None] = {name: self._found[name] for name in metrics}
+        self.warnings = warnings
+
+    @cached_property
+    @any_strings()
+    def per_label(self) -> pd.DataFrame:
+        rows, thresholds = [], self._model.thresholds_
+        for at, name in enumerate(self._model.label_names):
+            parts: list[Any] = [each if each is None else each[:, [at]] for each in self._outputs]
+            found = measure(_PER_LABEL.values(), *parts)
+            row = {title.lower(): found[metric] for title, metric in _PER_LABEL.items()}
+            row["threshold"] = None if thresholds is None else thresholds[at]
+            rows.append({"label": name, "support": int(parts[0].sum()), **row})
+        # A label with no example here cannot be judged, so it comes last.
+        rows.sort(key=lambda row: (not row["support"], row["f1"] or 0, -row["support"]))
+        return pd.DataFrame(rows).astype(dict.fromkeys(row, float))
+
+    def __repr__(self) -> str:
+        return render(self, "text", per_label=False)
+
+
+def blocks_of(evaluation: Evaluation, per_label: bool) -> Iterator[Block]:
+    yield Heading(f"{evaluation._title}, {counted(len(evaluation._outputs[0]), 'example')}")
+    if evaluation.warnings:
+        yield Points([f"Warning: {text}" for text in evaluation.warnings])
+    known = {name: metric_named(name) for name in evaluation.metrics}
+    rows = [[known[name].label, _shown(value)] for name, value in evaluation.metrics.items()]
+    yield Table.of_text(["Metric", "Value"], rows)
+    for edge in dict.fromkeys(each.edge for each in known.values()):
+        if edge and (count := evaluation._found[edge.column]):
+            titles = ", ".join(each.title for each in known.values() if each.edge == edge)
+            yield Paragraph(f"{titles}: {edge.rule} ({count:,}).")
+    if per_label:
+        labels = evaluation.per_label.drop(columns="threshold")
+        rows = [
+            [name, f"{count:,}", *map(_shown, rest)] for name, count, *rest in labels.to_numpy()
         ]
-        labels = _by_label(outputs, label_names) if label_names else None
-        return cls(title, len(outputs[0]), {n: found[n] for n in metrics}, warnings, notes, labels)
-
-    def blocks(self) -> Iterator[Block]:
-        yield Heading(f"{self.title}, {counted(self.n_examples, 'example')}")
-        if self.warnings:
-            yield Points([f"Warning: {text}" for text in self.warnings])
-        rows = [[metric_named(name).label, _shown(value)] for name, value in self.values.items()]
-        yield Table.of_text(["Metric", "Value"], rows)
-        yield from map(Paragraph, self.notes)
-        if (labels := self.labels) is not None:
-            rows = [
-                [name, f"{count:,}", *map(_shown, rest)] for name, count, *rest in labels.to_numpy()
-            ]
-            yield Heading("Each label, worst F1 first", level=2)
-            yield Table.of_text(["Label", "Support", *_PER_LABEL], rows, can_wrap=False)
-            caption = (
-                "The bar is F1, the circle precision and the cross recall. Support is in brackets."
-            )
-            module = "insdif_cli.report.figures.per_label"  # matplotlib is slow to import
-            yield Picture(
-                "The worst labels", caption, lambda w: import_module(module).draw(labels, w)
-            )
-
-    def render(self, format_: str) -> str:
-        if format_ == "json":
-            labels = None if self.labels is None else plain_rows(self.labels)
-            report = {"version": 1, "examples": self.n_examples, "metrics": self.values}
-            return (
-                json.dumps(report | {"labels": labels, "warnings": self.warnings}, indent=1) + "\n"
-            )
-        if format_ == "csv":
-            whole = pd.DataFrame(self.values.items(), columns=["metric", "value"])
-            return as_csv(whole if self.labels is None else self.labels)
-        return as_document(self.blocks(), format_, "Evaluation of a model")
+        yield Heading("Each label, worst F1 first", level=2)
+        yield Table.of_text(["Label", "Support", *_PER_LABEL], rows, can_wrap=False)
+        caption = (
+            "The bar is F1, the circle precision and the cross recall. Support is in brackets."
+        )
+        module = "insdif_cli.report.figures.per_label"  # matplotlib is slow to import
+        yield Picture("The worst labels", caption, lambda w: import_module(module).draw(labels, w))
 
 
-@any_strings()
-def _by_label(outputs: tuple[Bools, Floats, Bools], names: list[str]) -> pd.DataFrame:
-    rows = []
-    for at, name in enumerate(names):
-        found = measure(_PER_LABEL.values(), *(part[:, [at]] for part in outputs))
-        own = {title.lower(): found[metric] for title, metric in _PER_LABEL.items()}
-        rows.append({"label": name, "support": int(outputs[0][:, at].sum()), **own})
-    # A label with no example here cannot be judged, so it comes last.
-    rows.sort(key=lambda row: (not row["support"], row["f1"], -row["support"]))
-    return pd.DataFrame(rows).astype({"auc": float})
+def render(evaluation: Evaluation, format_: str, per_label: bool) -> str:
+    if format_ == "json":
+        report = {
+            "version": 1,
+            "examples": len(evaluation._outputs[0]),
+            "metrics": evaluation.metrics,
+            "labels": plain_rows(evaluation.per_label) if per_label else None,
+            "warnings": evaluation.warnings,
+        }
+        return json.dumps(report, indent=1) + "\n"
+    if format_ == "csv":
+        whole = pd.DataFrame(evaluation.metrics.items(), columns=["metric", "value"])
+        return as_csv(evaluation.per_label if per_label else whole)
+    return as_document(blocks_of(evaluation, per_label), format_, "Evaluation of a model")
 
 
 def _shown(value: float | None) -> str:

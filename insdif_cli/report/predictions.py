@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from typing import Any, BinaryIO
 
@@ -32,11 +32,12 @@ def frame_of(
         axis=1,
     )
     # A label's score must not take the place of a kept column, such as that label's true value.
-    names = list(frame)
-    for at in range(len(names) - len(label_names), len(names)):
-        while names[at] in names[:at]:
-            names[at] = f"{names[at]} (score)"
-    return frame.set_axis(names, axis=1)
+    names = dict.fromkeys(frame.columns[: -len(label_names)])
+    for name in label_names:
+        while name in names:
+            name = f"{name} (score)"
+        names[name] = None
+    return frame.set_axis(list(names), axis=1)
 
 
 @any_strings()
@@ -149,3 +150,7 @@ WRITERS = {
     ".jsonl": _write_json_lines,
     ".ndjson": _write_json_lines,
 }
+
+
+def writer_for(suffix: str) -> Callable[[Iterable[pd.DataFrame], BinaryIO], None]:
+    return WRITERS.get(suffix.lower(), _write_csv)

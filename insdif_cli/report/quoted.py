@@ -9,8 +9,9 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.config.load import explain, find_bundled
-from insdif_cli.experiment.config.schema import MetricName, Name, Section
+from insdif_cli.experiment.config.schema import Name
 from insdif_cli.experiment.config.strict_yaml import read_yaml
+from insdif_cli.model.settings import MetricName, Section
 
 COLUMNS = ["dataset", "metric", "learner", "mean", "std", "note"]
 _Figure = Annotated[

@@ -2,18 +2,19 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from insdif_cli.errors import InputError, InsdifError, counted, suggest
+from insdif_cli.errors import InputError, InsdifError, counted, listing, suggest
 from insdif_cli.experiment.storage.manifest import MANIFEST
-from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS
+from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run
 from insdif_cli.files import as_csv, check_output, user_path, write_text
 from insdif_cli.report import FORMATS, remarks, tables
-from insdif_cli.report.analysis import ALL, Analysis
+from insdif_cli.report.analysis import ALL, Analysis, analyse
+from insdif_cli.report.comparison import join
 from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points
 from insdif_cli.report.figures import pictures_of
 from insdif_cli.report.paper import opening
@@ -21,6 +22,7 @@ from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.paper.verdicts import Verdicts, regressions, testing_for, verdicts_of
 from insdif_cli.report.render import records
 from insdif_cli.report.render.formats import as_document
+from insdif_cli.report.significance import Testing
 
 
 class Report:
@@ -31,11 +33,11 @@ class Report:
     """
 
     def __init__(
-        self, analyses: list[Analysis], by: str = "dataset", exported: "Report | None" = None
+        self, analyses: list[Analysis], by: str = "dataset", exported: list[Analysis] | None = None
     ) -> None:
         if by not in ("dataset", "metric"):
             raise InputError(f"by must be dataset or metric, not {by!r}.")
-        self._by, self._exported = by, exported or self
+        self._by, self._exported = by, exported or analyses
         analyses = [replace(a, testing=testing_for(a.comparison, a.testing)) for a in analyses]
         self._parts = [(each, verdicts_of(each.comparison, each.testing)) for each in analyses]
 
@@ -71,8 +73,9 @@ class Report:
         """
         from insdif_cli.report.export.folder import export
 
-        analyses = [analysis for analysis, _ in self._exported._parts]
-        for note in export(analyses, as_csv(self._exported.cells), user_path(folder)):
+        report = Report(self._exported)
+        analyses = [analysis for analysis, _ in report._parts]
+        for note in export(analyses, as_csv(report.cells), user_path(folder)):
             logging.getLogger(__name__).warning(note)
 
     def __repr__(self) -> str:
@@ -82,6 +85,14 @@ class Report:
         from insdif_cli.report.render.html import as_html
 
         return as_html(blocks_of(self), "", is_page=False)
+
+
+class CheckError(InsdifError):
+    """A cell is worse than the paper's. The command still shows the report."""
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 def render(report: Report, format_: str) -> str:
@@ -128,10 +139,16 @@ def blocks_of(report: Report, with_pictures: bool = False) -> Iterator[Block]:
         yield from [Folded("Each fold of each data set", more)] if len(more) > 2 else more
 
 
-def brief(report: Report) -> Iterator[Block]:
-    """What a run ends with."""
-    for analysis, verdicts in report._parts:
-        yield from _main_tables(analysis, verdicts, report._by, with_summary=False)
+def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
+    """Yield the tables that a run ends with. `failed` names the methods whose trials failed."""
+    (comparison,) = join([run])
+    if failed := dict.fromkeys(failed):
+        comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
+    if comparison.methods:
+        has_many_sets = len(comparison.datasets) > len(comparison.metrics)
+        by = "metric" if has_many_sets and not run.manifest.config.paper_table else "dataset"
+        ((analysis, verdicts),) = Report(analyse([comparison], Testing()), by)._parts
+        yield from _main_tables(analysis, verdicts, by, with_summary=False)
 
 
 def check(report: Report) -> list[str]:
@@ -148,7 +165,7 @@ def check(report: Report) -> list[str]:
         passed.append(f"Check passed: {count} cells of Table {each.table.number} ({source}).")
     if failures := [failure for _, each in judged for failure in regressions(each)]:
         heading = f"--check failed in {counted(len(failures), 'cell')}:"
-        raise InsdifError("\n  ".join([heading, *failures]))
+        raise CheckError("\n  ".join([heading, *failures]), report)
     return passed
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # loads scipy.special on first use
+import scipy  # loads scipy.special and scipy.stats on first use
 
 from insdif_cli.arrays import Floats
 from insdif_cli.errors import InputError, suggest
@@ -89,19 +89,9 @@ def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Differe
 
 
 def _wilcoxon(gains: Floats) -> Difference:
-    """Exact or by the normal curve, where SciPy is; but by counting, not by trying every sign."""
-    _, size, ties = np.unique(np.abs(gains), return_inverse=True, return_counts=True)
-    doubled = (2 * ties.cumsum() - ties + 1)[size]  # twice each rank, which is whole
-    lead = int(doubled @ np.sign(gains))
-    if len(gains) > (13 if ties.max() > 1 else 50):
-        p_value = math.erfc(abs(lead) / math.sqrt(2 * np.square(doubled.astype(float)).sum()))
-    else:
-        chances = np.eye(1, doubled.sum() + 1)[0]  # of each sum of the positive ranks
-        for rank in doubled:
-            chances[rank:] += chances[:-rank].copy()
-            chances /= 2
-        p_value = min(1, 2 * chances[: (doubled.sum() - abs(lead)) // 2 + 1].sum())
-    return Difference(float(p_value), lead, 2.0 ** (1 - len(gains)))
+    lead = scipy.stats.rankdata(np.abs(gains)) @ np.sign(gains)
+    p_value = scipy.stats.wilcoxon(gains).pvalue if len(gains) > 1 else 1
+    return Difference(float(p_value), lead, least_p=2.0 ** (1 - len(gains)))
 
 
 def holm(p_values: list[float]) -> list[float]:
@@ -130,12 +120,4 @@ def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
 
 @cache
 def _nemenyi(alpha: float, count: int) -> float:
-    """From the range of `count` normal values, as scipy.stats takes a second to load."""
-    z, step = np.linspace(-12, 12, 961, retstep=True)
-    weights = count * step * np.exp(-z * z / 2) / math.sqrt(2 * math.pi)  # of the lowest value
-    low, high = 0.0, 20.0
-    for _ in range(50):
-        middle = (low + high) / 2
-        within = weights @ (scipy.special.ndtr(z + middle) - scipy.special.ndtr(z)) ** (count - 1)
-        low, high = (middle, high) if within < 1 - alpha else (low, middle)
-    return high / math.sqrt(2)
+    return float(scipy.stats.studentized_range.ppf(1 - alpha, count, np.inf)) / math.sqrt(2)

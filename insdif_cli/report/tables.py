@@ -10,7 +10,7 @@ from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.document import Block, Entry, Heading, Legend, Paragraph, Table
+from insdif_cli.report.document import Block, Cell, Heading, Legend, Paragraph, Table
 from insdif_cli.report.significance import TEST_TITLES, TOO_FEW
 
 _MARKS = {"better": "+", "worse": "-"}
@@ -60,7 +60,7 @@ def metric_table(analysis: Analysis, metric: str) -> Iterator[Block]:
     more = ""
     if result := analysis.rankings.get(metric):
         ranks = _ranks(result.ranks, table.header[1:])
-        table = Table(table.header, [*table.rows, [Entry("Average rank"), *ranks]], has_total=True)
+        table = Table(table.header, [*table.rows, [Cell("Average rank"), *ranks]], has_total=True)
         more = (
             f" Ranks are over {result.n_datasets} data sets; Friedman's p is {result.p_value:.2g}."
         )
@@ -78,7 +78,7 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
         title = metric_named(metric).title
         if result.n_datasets < len(analysis.comparison.datasets):
             title += f" ({result.n_datasets} sets)"
-        rows.append([Entry(title), *_ranks(result.ranks, learners), *map(Entry, tests)])
+        rows.append([Cell(title), *_ranks(result.ranks, learners), *map(Cell, tests)])
     rule = "Two ranks differ if they are more than CD apart, Nemenyi's"
     if analysis.is_control:
         rule = (
@@ -108,16 +108,14 @@ def record_table(analysis: Analysis) -> Iterator[Block]:
     counts = Counter(zip(sets.metric, sets.learner, sets.outcome, strict=True))
     marks = {(c.metric, c.learner): _MARKS.get(c.outcome, "") for c in across.itertuples()}
 
-    def entry(metric: str, name: str) -> Entry:
+    def entry(metric: str, name: str) -> Cell:
         place = metric, name
         record = [counts[*place, outcome] for outcome in _RECORD]
-        return Entry(
-            "/".join(map(str, record)) if any(record) else "N/A", mark=marks.get(place, "")
-        )
+        return Cell("/".join(map(str, record)) if any(record) else "N/A", mark=marks.get(place, ""))
 
     names = [name for name in analysis.comparison.methods if name != reference]
     metrics = analysis.comparison.metrics
-    rows = [[Entry(metric_named(m).title), *(entry(m, name) for name in names)] for m in metrics]
+    rows = [[Cell(metric_named(m).title), *(entry(m, name) for name in names)] for m in metrics]
     how = (
         [f"by the {_test(analysis, next(iter(sets.dataset)))} of its splits"]
         if (sets.n > 1).any()
@@ -181,23 +179,22 @@ def _grid(
     columns = list(dict.fromkeys([*analysis.comparison.methods, *cells.learner]))
     found = {(getattr(cell, down), cell.learner): cell for cell in cells.itertuples()}
 
-    def entry(cell: Any) -> Entry:
+    def entry(cell: Any) -> Cell:
         if cell is None:
-            return Entry("N/A")
+            return Cell("N/A")
         text = mean_and_std(cell.mean, cell.std, analysis.digits)
-        return Entry(text, cell.best, _MARKS.get(cell.outcome, ""))
+        return Cell(text, cell.best, _MARKS.get(cell.outcome, ""))
 
     rows = [
-        [Entry(text), *(entry(found.get((key, n))) for n in columns)]
-        for key, text in labels.items()
+        [Cell(text), *(entry(found.get((key, n))) for n in columns)] for key, text in labels.items()
     ]
     return Table([corner, *columns], rows)
 
 
-def _ranks(ranks: dict[str, float], columns: list[str]) -> list[Entry]:
+def _ranks(ranks: dict[str, float], columns: list[str]) -> list[Cell]:
     best = min(ranks.values())
     return [
-        Entry(f"{ranks[n]:.2f}", ranks[n] == best) if n in ranks else Entry("N/A") for n in columns
+        Cell(f"{ranks[n]:.2f}", ranks[n] == best) if n in ranks else Cell("N/A") for n in columns
     ]
 
 

@@ -12,7 +12,7 @@ from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
 
-def list_work(plan: Plan, force: bool) -> Iterator[Block]:
+def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
     """Checks all that a run checks, but downloads nothing and writes nothing."""
     experiment, learners = plan.config.experiment, plan.checked_methods
     sources = [str(entry.path) for entry in experiment.datasets]

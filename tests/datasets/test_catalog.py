@@ -11,7 +11,7 @@ import pytest
 from insdif_cli import InputError, load_dataset
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.catalog import download
-from insdif_cli.datasets.catalog.entries import CATALOG, Entry
+from insdif_cli.datasets.catalog.entries import CATALOG, CatalogEntry
 from tests.helpers import flat
 
 BODY = b"@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n1,2\n0,3\n"
@@ -51,11 +51,11 @@ def serve(monkeypatch):
     monkeypatch.setattr(time, "sleep", server.waits.append)
     monkeypatch.setattr(download, "_TIMEOUTS", (5, 0.3))
     monkeypatch.setattr(limits, "MAX_DOWNLOAD", 10**5)
-    monkeypatch.setitem(CATALOG, "tiny", Entry(("tiny.arff",), (2, 1, 1), "", ""))
+    monkeypatch.setitem(CATALOG, "tiny", CatalogEntry(("tiny.arff",), (2, 1, 1), "", ""))
 
     def at(*paths, port=server.server_port, scheme="http"):
         digest = hashlib.sha256(BODY).hexdigest()
-        copies = [download.Source(f"{scheme}://127.0.0.1:{port}/{path}", digest) for path in paths]
+        copies = [download.Mirror(f"{scheme}://127.0.0.1:{port}/{path}", digest) for path in paths]
         monkeypatch.setattr(download, "sources", lambda: {"tiny.arff": copies})
         return server.asked
 

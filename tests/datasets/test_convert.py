@@ -13,8 +13,9 @@ from sklearn.datasets import load_svmlight_file
 
 from insdif_cli import load_dataset
 from insdif_cli.arrays import canonical_csr, dense
+from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.convert import save_dataset
-from insdif_cli.datasets.dataset import Column, Dataset, Schema
+from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from tests.helpers import metrics_of, write, write_csv
@@ -74,9 +75,9 @@ def test_convert_overwrites_nothing(insdif):
 
 def test_hashes_see_values_and_not_their_form():
     data = load_dataset("yeast")
-    as_sparse = replace(data, features=sparse.csr_matrix(data.features))
+    as_sparse = replace(data, values=sparse.csr_matrix(data.features))
     shuffled = replace(
-        data, features=data.features[::-1].astype(np.float32), labels=data.labels[::-1]
+        data, values=data.features[::-1].astype(np.float32), labels=data.labels[::-1]
     )
     mislabelled = replace(data, labels=data.labels[::-1])
     assert content_hash(data) == content_hash(as_sparse) != content_hash(shuffled)

@@ -67,7 +67,7 @@ def test_rows_follow_the_given_files_order(insdif):
         save(shuffled)
         assert "Nothing ties" not in insdif("run", "exp.yaml").output and is_perfect()
     splits.to_csv("splits.csv", index=False)
-    assert "2 computed" in insdif("run", "exp.yaml").stderr and not is_perfect()
+    assert "\n2 computed" in insdif("run", "exp.yaml").stderr and not is_perfect()
 
 
 @pytest.mark.parametrize("row", ["row", "Row", ""])
@@ -89,4 +89,4 @@ def test_swapping_two_labels_names_reads_the_files_again(insdif):
     save(prepare(insdif))
     insdif("run", "exp.yaml")
     prepare(insdif, NAMES[::-1])
-    assert "2 computed" in insdif("run", "exp.yaml").stderr and not is_perfect()
+    assert "\n2 computed" in insdif("run", "exp.yaml").stderr and not is_perfect()

@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.outcome import Examples
+from insdif_cli.arrays import Split
+from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.trial import run_trial
 from insdif_cli.learners import ADTBoostMH, BoosTexter
-from insdif_cli.learners._core import costs
+from insdif_cli.learners._core import memory
 from insdif_cli.learners.registry import LEARNERS
+from insdif_cli.model.settings import MethodSettings
 from tests.helpers import problem, run_process, write
 
 X, Y = problem(30)
@@ -25,11 +27,11 @@ WIDE = sparse.csr_matrix(
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", LEARNERS)
-def test_empty_columns_cost_a_trial_nothing(name):
-    method, rows = Method(name=name, entry=name, use=name, scale="minmax"), np.arange(5)
-    expected = run_trial(method, Examples(NARROW, Y), rows, 0).scores
+def test_empty_columns_cost_a_trial_nothing_and_change_no_score(name):
+    method, split = MethodSettings(use=name, scale="minmax"), Split(np.arange(5), 30)
+    expected = run_trial(method, Examples(Inputs(NARROW), Y), split, 0).scores
     tracemalloc.start()
-    scores = run_trial(method, Examples(WIDE, Y), rows, 0).scores
+    scores = run_trial(method, Examples(Inputs(WIDE), Y), split, 0).scores
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20e6 and (scores == expected).all()
@@ -56,12 +58,12 @@ def test_too_many_trials_are_refused_at_once(insdif):
     ],
 )
 def test_a_limit_on_a_parent_cgroup_counts(line, folder, limit, used, monkeypatch, tmp_path):
-    monkeypatch.setattr(costs, "_PROC", write("cgroup", f"9:cpu:/\n{line}\n"))
-    monkeypatch.setattr(costs, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_PROC", write("cgroup", f"9:cpu:/\n{line}\n"))
+    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
     write(tmp_path / folder / "slurm/job/step" / limit, "max\n")
     write(tmp_path / folder / "slurm/job" / limit, "5000\n")
     write(tmp_path / folder / "slurm/job/memory.stat", f"file 3000\n{used} 1000\n")
-    assert costs.available_memory() == 4000
+    assert memory.available_memory() == 4000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits")

@@ -54,7 +54,7 @@ def test_an_edit_to_a_file_that_a_trial_loaded_reruns_it(sign, insdif):
     assert "\n0 computed" in insdif("run", "exp.yaml").stderr
     write(helper, "SIGN = 3")
     os.utime(helper, ns=(times.st_atime_ns, times.st_mtime_ns))  # which fools Python's own cache
-    assert "2 computed, 2 reused" in insdif("run", "exp.yaml").stderr and mine() != before
+    assert "\n2 computed, 2 reused" in insdif("run", "exp.yaml").stderr and mine() != before
 
 
 def test_a_copied_project_checks_its_own_files(insdif, monkeypatch):
@@ -65,7 +65,7 @@ def test_a_copied_project_checks_its_own_files(insdif, monkeypatch):
     monkeypatch.chdir(shutil.copytree(".", Path("../second").resolve()))
     assert "\n0 computed" in insdif("run", "exp.yaml").stderr
     write("lib/helper.py", "SIGN = 3")
-    assert "2 computed" in insdif("run", "exp.yaml").stderr
+    assert "\n2 computed" in insdif("run", "exp.yaml").stderr
 
 
 @pytest.mark.parametrize("more", ["", ", tune: {grid: {a: [1]}}", ", one_vs_rest: true"])

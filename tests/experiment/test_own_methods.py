@@ -15,10 +15,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 
 from insdif_cli import metrics
-from insdif_cli.experiment.methods.foreign import Foreign, OneVsRest
 from insdif_cli.experiment.workers import pool
 from insdif_cli.experiment.workers.process import Worker
 from insdif_cli.learners import InsDif
+from insdif_cli.model.external import External, OneVsRest
 from tests.helpers import (
     COMMAND,
     flat,
@@ -88,12 +88,12 @@ def test_predictions_alone_give_only_hamming_loss(insdif):
 
 @pytest.mark.parametrize(
     ("wrapper", "estimator"),
-    [(Foreign, ExtraTreesClassifier), (OneVsRest, LinearSVC), (OneVsRest, ExtraTreesClassifier)],
+    [(External, ExtraTreesClassifier), (OneVsRest, LinearSVC), (OneVsRest, ExtraTreesClassifier)],
 )
 def test_labels_with_one_class_rank_last_and_first(wrapper, estimator):
     X, Y = problem()
     labels = np.c_[np.zeros(60, bool), Y, np.ones(60, bool)]
-    model = wrapper(estimator, {"random_state": 0})
+    model = wrapper(lambda: estimator(random_state=0))
     model.fit(X, labels)
     scores, predictions = model.outputs(X)
     assert (scores[:, 0] == scores.min(axis=1)).all() and (
@@ -156,7 +156,7 @@ def test_a_failure_is_reported_and_the_other_trials_are_kept(changes, message, i
     assert "Left out, because trials failed: mine" in result.stdout
     assert "mine: data fold 0" in insdif("compare", "results/exp", code=2).stderr
     method()
-    assert "3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
 
 
 def test_a_file_that_cannot_be_imported_is_bad_input(insdif):
@@ -171,10 +171,10 @@ def test_editing_the_file_or_its_helpers_reruns_only_its_trials(insdif):
     insdif("run", write_config(MINE))
     before = column("mine")
     write("lib/unit.py", "ONE = -1")
-    assert "3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
     assert column("mine") != before
     write("unrelated.py", "")
-    assert "0 computed" in insdif("run", "exp.yaml").stderr
+    assert "\n0 computed" in insdif("run", "exp.yaml").stderr
 
 
 def test_nothing_fitted_sees_the_test_rows(insdif):
@@ -227,7 +227,7 @@ def test_a_warning_is_recorded_and_shown(insdif):
 def test_trials_that_do_not_fit_in_memory_together_take_turns(insdif, monkeypatch):
     monkeypatch.setattr(pool, "shared_memory", lambda: 1)
     method(fit="import time; os.mkdir('busy'); time.sleep(0.1); os.rmdir('busy')")
-    assert "6 computed" in insdif("run", write_config(MINE), "--jobs", 3).stderr
+    assert "\n6 computed" in insdif("run", write_config(MINE), "--jobs", 3).stderr
 
 
 def test_workers_use_one_thread_each(insdif):
@@ -235,7 +235,7 @@ def test_workers_use_one_thread_each(insdif):
         fit="import threadpoolctl as t; "
         "assert {i['num_threads'] for i in t.threadpool_info()} == {1}"
     )
-    assert "6 computed" in insdif("run", write_config(MINE)).stderr
+    assert "\n6 computed" in insdif("run", write_config(MINE)).stderr
 
 
 def test_a_forked_child_that_returns_gives_no_reply(insdif):
@@ -282,12 +282,12 @@ def test_users_code_never_runs_in_the_caller_and_prints_nothing_in_the_table():
     assert len(pids) == 4 and f"pid{process.pid}" not in pids  # the check, and each trial
 
 
-def test_each_trial_of_a_foreign_method_starts_clean(insdif):
+def test_each_trial_of_an_external_method_starts_clean(insdif):
     method(
         fit="assert not self.seen and not hasattr(np, 'seen'); self.seen.append(X); np.seen = X",
         more="seen = []",
     )
-    assert "6 computed" in insdif("run", write_config(MINE), "--jobs", 1).stderr
+    assert "\n6 computed" in insdif("run", write_config(MINE), "--jobs", 1).stderr
 
 
 def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
@@ -307,7 +307,7 @@ def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("wrapper", [Foreign, OneVsRest])
+@pytest.mark.parametrize("wrapper", [External, OneVsRest])
 @pytest.mark.parametrize(
     "factory",
     [
@@ -321,7 +321,7 @@ def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
 )
 def test_with_a_single_label_a_higher_score_still_means_likelier(wrapper, factory):
     X, Y = problem(q=1)
-    model = wrapper(factory, {})
+    model = wrapper(factory)
     model.fit(X, Y)
     assert metrics.micro_auc(Y, model.outputs(X)[0]) > 0.85
 
@@ -330,6 +330,6 @@ def test_with_a_single_label_a_higher_score_still_means_likelier(wrapper, factor
 @pytest.mark.parametrize("is_on", [False, True])
 @pytest.mark.parametrize("factory", [ExtraTreesClassifier, KNeighborsClassifier])
 def test_a_single_label_with_one_class_scores_as_that_class(factory, is_on):
-    model, X = Foreign(factory, {}), problem()[0]
+    model, X = External(factory), problem()[0]
     model.fit(X, np.full((60, 1), is_on))
     assert (model.outputs(X)[0] == is_on).all()

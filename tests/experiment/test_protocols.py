@@ -72,7 +72,7 @@ def test_exported_splits_read_back_as_the_same_run(insdif):
     assert metrics_of() == metrics_of("first")
     assert insdif_cli.compare("first", "results/exp").cells.comparison.nunique() == 1
     table[table.split < 5].to_csv("folds.csv", index=False)
-    assert "0 computed, 10 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n0 computed, 10 reused" in insdif("run", "exp.yaml").stderr
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_imported_outputs_are_a_column_like_any_other(suffix, more, insdif):
     assert "against theirs" in insdif("run", "exp.yaml").stdout
     assert column("theirs", "macro_auc") == column("mlknn", "macro_auc")
     assert column("theirs", "micro_f1") == (column("mlknn", "micro_f1") if more else [""] * 3)
-    assert "0 computed" in insdif("run", "exp.yaml").stderr
+    assert "\n0 computed" in insdif("run", "exp.yaml").stderr
     insdif("compare", "results/exp", "--format", "html", "--metric", "ndcg_at_2")
 
 
@@ -129,7 +129,7 @@ def test_a_changed_file_is_read_again(insdif):
     made_elsewhere(insdif, "npy")
     insdif("run", "exp.yaml")
     np.save("out/data-1.npy", -np.load("out/data-1.npy"))
-    assert "1 computed, 5 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n1 computed, 5 reused" in insdif("run", "exp.yaml").stderr
     assert float(column("theirs", "micro_auc")[1]) == pytest.approx(
         1 - float(column("mlknn", "micro_auc")[1])
     )

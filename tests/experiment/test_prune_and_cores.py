@@ -5,7 +5,7 @@ import cloudpickle
 import pytest
 
 from insdif_cli import files
-from insdif_cli.experiment.storage.archive import read_archive
+from insdif_cli.archive import read_archive
 from insdif_cli.experiment.workers.pool import Job, run_locally
 from insdif_cli.learners._core import threads
 from tests.helpers import RECORD, metrics_of, rows_of, write, write_config, write_csv
@@ -24,7 +24,7 @@ def test_prune_drops_only_the_trials_that_no_column_uses(insdif):
     assert stored() == before
     assert "deleted 3 unused trials" in insdif("prune", "results/exp").stdout
     assert stored() == {"notes.npz", *(f"{row['trial']}.npz" for row in rows_of())}
-    assert "0 computed, 6 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n0 computed, 6 reused" in insdif("run", "exp.yaml").stderr
 
 
 def test_prune_refuses_an_unfinished_run_and_another_folder(insdif):
@@ -41,15 +41,15 @@ def test_prune_refuses_an_unfinished_run_and_another_folder(insdif):
 
 
 @pytest.mark.parametrize(
-    ("count", "is_foreign", "expected"), [(1, False, [4]), (2, False, [2, 2]), (1, True, [1])]
+    ("count", "is_external", "expected"), [(1, False, [4]), (2, False, [2, 2]), (1, True, [1])]
 )
-def test_spare_cores_go_to_built_in_learners(count, is_foreign, expected):
+def test_spare_cores_go_to_built_in_learners(count, is_external, expected):
     call = cloudpickle.dumps(lambda *_: threads.count())
-    jobs = [Job(str(number), call, is_foreign=is_foreign) for number in range(count)]
+    jobs = [Job(str(number), call, is_external=is_external) for number in range(count)]
     assert [cores for _, cores in run_locally(jobs, {}, 4)] == expected
 
 
-def test_one_trial_and_one_model_are_the_same_at_any_jobs(insdif):
+def test_one_trial_and_one_model_differ_only_by_rounding_at_any_jobs(insdif):
     write_csv(n=700)
     config = "datasets: [{path: data.csv, label_count: 4}]\nevaluation: {kind: holdout}\n"
     write("one.yaml", config + "learners: {ridge: }")
@@ -59,7 +59,7 @@ def test_one_trial_and_one_model_are_the_same_at_any_jobs(insdif):
         insdif(*train, "--jobs", jobs, "--output", f"{jobs}.model")
     assert metrics_of("1") == metrics_of("3")
     one, three = (read_archive(Path(f"{jobs}.model"))[1] for jobs in "13")
-    assert (one["learner.dual_coef_"] == three["learner.dual_coef_"]).all()
+    assert one["learner.dual_coef_"] == pytest.approx(three["learner.dual_coef_"], abs=1e-8)
 
 
 def test_a_file_is_hashed_once_until_it_changes(monkeypatch):

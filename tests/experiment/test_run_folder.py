@@ -10,6 +10,7 @@ from insdif_cli import metrics
 from insdif_cli.experiment import plan, runner
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.storage.trials import fit_of
 from insdif_cli.experiment.workers import process
 from insdif_cli.learners import InsDif
 from insdif_cli.metrics.definition import DEFAULT
@@ -29,7 +30,7 @@ def test_a_run_folder_holds_what_python_gives(insdif):
         "predict_seconds",
     ]
     manifest = json.loads(Path("results/exp/manifest.json").read_text())
-    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (2, 0.2)
+    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (3, 0.2)
     stored = {
         (r["split"], r["learner"]): (r, np.load(f"results/exp/trials/{r['trial']}.npz"))
         for r in rows_of()
@@ -47,22 +48,24 @@ def test_metrics_depend_on_the_seed_but_not_on_jobs_order_or_start_method(insdif
     config = write_config("{insdif: , ranksvm: {params: {kernel: rbf}}, ridge: , adtboost: }")
     insdif("run", config, "--jobs", 1)
     insdif("run", config, "--seed", 1, "--out", "seeded")
-    in_order = runner.longest_first
+    in_order = runner.largest_first
     monkeypatch.setattr(
-        runner, "longest_first", lambda *a: (in_order(*a)[0][::-1], in_order(*a)[1])
+        runner, "largest_first", lambda *a: (in_order(*a)[0][::-1], in_order(*a)[1])
     )
     monkeypatch.setattr(process, "_START_METHOD", "spawn")
     insdif("run", config, "--jobs", 3, "--out", "other")
     assert metrics_of() == metrics_of("other") != metrics_of("seeded")
 
 
-def test_one_trial_of_each_learner_goes_first_and_then_the_longest():
-    work = plan.Plan(load_config("yeast"), Path("out"))
-    learner_of = {key: place[2] for place, key in work.keys.items()}
-    order = [learner_of[job.key] for job in runner.longest_first(work, list(work.keys))[0]]
-    assert len(set(order[:6])) == 6
-    assert order[6:] == [name for name in order[:6] for _ in range(9)]
-    assert (order[0], order[-1]) == ("adtboost", "insdif")
+def test_one_trial_of_each_learner_goes_first_and_then_the_largest():
+    write_csv("small.csv")
+    sets = [{"path": "small.csv", "label_count": 4}, "yeast"]
+    config = {"datasets": sets, "evaluation": {"folds": 2}, "learners": {"br": None, "mlknn": None}}
+    work = plan.Plan(load_config(config), Path("out"))
+    trials = {fit_of(key): (trial[0], trial[2]) for trial, key in work.keys.items()}
+    order = [trials[job.key] for job in runner.largest_first(work, list(work.keys))[0]]
+    assert {learner for _, learner in order[:2]} == {"br", "mlknn"}
+    assert [dataset for dataset, _ in order] == ["yeast"] * 4 + ["small"] * 4
 
 
 def test_only_what_changed_runs_again(insdif, monkeypatch):
@@ -161,7 +164,7 @@ def test_another_seed_says_what_it_replaces_and_how_to_get_it_back(insdif):
     assert "replaces" not in insdif("run", write_config()).stderr
     first = metrics_of()
     assert "with --seed 0 brings it back" in insdif("run", "exp.yaml", "--seed", 1).stderr
-    assert "0 computed" in insdif("run", "exp.yaml", "--seed", 0).stderr and metrics_of() == first
+    assert "\n0 computed" in insdif("run", "exp.yaml", "--seed", 0).stderr and metrics_of() == first
     assert "other data or splits" in insdif("run", write_config(folds=2)).stderr
 
 
@@ -171,4 +174,16 @@ def test_a_damaged_manifest_costs_no_trial(text, insdif):
     manifest = Path("results/exp/manifest.json")
     manifest.unlink() if text is None else manifest.write_text(text)
     insdif("compare", "results/exp", code=2)
-    assert "0 computed, 6 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n0 computed, 6 reused" in insdif("run", "exp.yaml").stderr
+
+
+def test_a_split_may_list_its_training_rows(insdif, monkeypatch):
+    insdif("run", write_config("{prior: }", folds=2), "--out", "all")
+    usual = plan.make_splits
+    monkeypatch.setattr(
+        plan, "make_splits", lambda *a: [s._replace(listed_train=s.train[:9]) for s in usual(*a)]
+    )
+    insdif("run", "exp.yaml")
+    assert [row["n_train"] for row in rows_of()] == ["9", "9"]
+    assert len(json.loads(Path("results/exp/splits.json").read_text())["train_rows"]["data"]) == 2
+    assert "Not paired" in insdif("compare", "all", "results/exp").stdout

@@ -6,10 +6,18 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from insdif_cli.arrays import dense
-from insdif_cli.experiment.methods.preprocessing import Preprocessor
-from insdif_cli.experiment.splits import folds
+from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.dataset import Examples
+from insdif_cli.datasets.splits import k_folds
 from insdif_cli.experiment.storage.run import as_ranges
+from insdif_cli.model.features.numbers import Numbers
 from tests.helpers import problem
+
+
+def folds(labels, *arguments, **options):
+    splits = k_folds(*arguments, **options)(Examples(Inputs(labels), labels))
+    assert all(sorted([*each.train, *each.test]) == list(range(len(labels))) for each in splits)
+    return [split.test for split in splits]
 
 
 @pytest.mark.parametrize("stratified", [False, True])
@@ -51,7 +59,7 @@ def test_preprocessing_equals_scikit_learns(scale, form, scaler):
     X[::7, 0], X[:40, 1], X[:, 2], X[50, 3] = np.nan, np.nan, 4, np.nan
     pipeline = make_pipeline(SimpleImputer(keep_empty_features=True), scaler or "passthrough")
     test = form(X[40:])
-    result = Preprocessor.fit(form(X[:40]), scale).transform(test)
+    result = Numbers.fit(form(X[:40]), scale).transform(test)
     np.testing.assert_allclose(dense(result), pipeline.fit(X[:40]).transform(X[40:]), atol=1e-12)
     assert sparse.issparse(result) == sparse.issparse(test)
     np.testing.assert_array_equal(dense(test), X[40:])

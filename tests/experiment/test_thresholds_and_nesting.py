@@ -11,8 +11,8 @@ from sklearn.svm import SVC
 
 import insdif_cli
 from insdif_cli import metrics
-from insdif_cli.experiment.methods.thresholds import cuts_of
 from insdif_cli.learners import BSVM, ClassifierChain, MLkNN
+from insdif_cli.model.decision import thresholds_by_rule
 from tests.helpers import flat, problem, rows_of, write, write_config, write_csv
 
 X, Y = problem()
@@ -27,7 +27,7 @@ def column(name, metric):
 def test_each_cut_is_the_best_of_all(seed, levels):
     rng = np.random.default_rng(seed)
     labels, scores = rng.random((30, 4)) < [0, 0.05, 0.4, 1], rng.integers(levels, size=(30, 4)) / 7
-    micro, macro, size = cuts_of(labels, scores)
+    micro, macro, size = thresholds_by_rule(labels, scores)
     tried = [-1, *np.unique(scores)]
     best = max(metrics.micro_f1(labels, scores > cut) for cut in tried)
     assert metrics.micro_f1(labels, scores > micro) == pytest.approx(best)
@@ -46,7 +46,7 @@ def test_a_label_has_its_own_threshold_only_if_it_is_learnt():
     scores = 0.1 * rng.random(labels.shape)
     scores[:, :2] += labels[:, :2] * [0.8, 0.2]
     scores[:, 2:22] = 0.02 - 1e-4 * labels[:, 2:22]  # as leaving a row out moves a frequency
-    micro, macro, _ = cuts_of(labels, scores)
+    micro, macro, _ = thresholds_by_rule(labels, scores)
     assert ((scores > macro) == labels)[:, :2].all() and macro[1] != micro[1]
     assert (macro[2:22] == micro[0]).all() and (scores > macro)[:, 2:].mean(axis=0).max() < 0.5
 
@@ -92,7 +92,9 @@ def test_a_threshold_is_cut_on_inner_folds_and_leaves_the_scores(use, insdif):
                 MLkNN().fit(X[train][inner], Y[train][inner]).decision_function(X[train][rest])
             )
         scores = MLkNN().fit(X[train], Y[train]).decision_function(X[test])
-        assert float(found) == metrics.macro_f1(Y[test], scores > cuts_of(Y[train], held_out)[1])
+        assert float(found) == metrics.macro_f1(
+            Y[test], scores > thresholds_by_rule(Y[train], held_out)[1]
+        )
 
 
 def test_changing_a_threshold_refits_only_where_no_cuts_are_stored(insdif):
@@ -153,8 +155,8 @@ def test_use_nests_and_a_grid_reaches_into_it(insdif):
     assert column("default(estimator__C=1)", "coverage") != column(
         "default(estimator__C=1e-05)", "coverage"
     )
-    write("mine.py", "from sklearn.svm import SVC as Mine  # edited")
-    assert "3 computed" in insdif("run", "exp.yaml").stderr
+    write("mine.py", "from sklearn.svm import SVC as Mine\nEDITED = 1")
+    assert "\n3 computed" in insdif("run", "exp.yaml").stderr
     config = {
         "name": "py",
         "datasets": [{"path": "data.csv", "label_count": 4}],

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.files import PACKAGE
 from tests.helpers import write, write_config
 
@@ -40,12 +41,21 @@ def test_an_edit_changes_the_keys_of_the_learners_that_use_it():
         return {name for name in earlier if earlier[name] != before[name]}
 
     before = hashes()
-    bystanders = ["report/tables.py", "datasets/options.py", "experiment/config/schema.py"]
+    bystanders = [
+        "report/tables.py",
+        "datasets/options.py",
+        "datasets/formats/typed.py",
+        "experiment/config/schema.py",
+    ]
     assert changed_by(*bystanders, "learners/registry.py", "errors.py") == set()
     assert changed_by("learners/_boosting/tails.py") == {"boostexter", "adtboost", "heir"}
     assert changed_by("learners/ridge.py", "metrics/sets.py") == {"heir"}
     assert changed_by("metrics/ranking.py") == {"tuned", "heir"}
-    assert changed_by("experiment/methods/preprocessing.py") == ALL
+    assert changed_by("model/features/numbers.py") == ALL
+    assert changed_by("model/model.py", "learners/insdif.py", text="# A comment.") == set()
+    path = Path("insdif_cli/model/model.py")
+    path.write_text(path.read_text().replace("Learn from examples.", "Learn."))
+    assert changed_by() == set()
     write("insdif_cli/report/moved.py", "")
     changed_by("learners/insdif.py", text="def later():\n    import insdif_cli.report.moved")
     assert changed_by("report/moved.py") == {"insdif", "heir"}
@@ -57,9 +67,31 @@ def test_a_library_that_a_users_file_imports_is_in_its_key(insdif, monkeypatch):
     write("mine.py", "import signs\nfrom sklearn.tree import DecisionTreeClassifier as Mine")
     insdif("run", write_config("{prior: , mine: {use: 'mine.py:Mine'}}"))
     write("elsewhere/signs/__init__.py", "SIGN = -1")
-    assert "3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
+    assert "\n3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
 
 
-def test_a_learner_that_gives_no_cost_is_scheduled(insdif, monkeypatch):
-    monkeypatch.delattr("insdif_cli.learners.prior.Prior._cost")
-    assert "6 computed" in insdif("run", write_config()).stderr
+def test_a_comment_or_a_docstring_refits_nothing(insdif):
+    code = """
+        '''%s'''
+        import importlib
+        class Mine:
+            '''%s'''
+            def fit(self, X, Y):  # %s
+                importlib.import_module("helper")
+            def decision_function(self, X):
+                return X[:, :4]
+    """
+    config = write_config("{mine: {use: 'mine.py:Mine'}}")
+    for words, computed in (("One", 3), ("Another", 0)):
+        write("mine.py", code % (words, words, words))
+        write("helper.py", f"# {words}\nX = 1")
+        assert f"\n{computed} computed" in insdif("run", config).stderr
+
+
+def test_a_class_from_python_keeps_its_key_when_its_docstrings_change():
+    def key(words, value):
+        code = f"class Mine:\n '{words}.'\n def fit(self):\n  '{words}!'\n  return {value}"
+        exec(code, scope := {"__name__": "__main__"})
+        return digest(scope["Mine"])
+
+    assert key("One", 1) == key("Another", 1) != key("One", 2)

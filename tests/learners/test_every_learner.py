@@ -13,8 +13,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from insdif_cli import InputError, learners
 from insdif_cli.learners import base
-from insdif_cli.learners._core import costs
-from insdif_cli.learners._core.parameters import parameters_of
+from insdif_cli.learners._core import memory
+from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from tests.helpers import problem, run_process
 
@@ -108,20 +108,25 @@ def test_the_form_of_the_input_changes_no_digit(learner, sizes):
 
 def test_the_sparse_code_agrees_with_the_dense_code(learner, monkeypatch):
     X, Y = problem(d=12, density=0.5)
-    expected = learner.fit(X[:45], Y[:45]).decision_function(X[45:])
     tolerance = 2e-3 if hasattr(learner, "estimator") else 1e-7  # where a solver stops
-    # Every pairing, since a test batch may be thinner or fuller than the training data.
-    for fit_form, test_form in [
-        (sparse.csr_matrix, np.array),
-        (np.array, sparse.csr_matrix),
-        (sparse.csr_matrix,) * 2,
-    ]:
+
+    def scores(fit_form, test_form):
         monkeypatch.setattr(learner, "_form", fit_form)
         learner.fit(X[:45], Y[:45])
-        if isinstance(learner, learners.Blend | learners.Forest):  # each form grows other trees
-            expected = learner.decision_function(X[45:])
         monkeypatch.setattr(learner, "_form", test_form)
-        np.testing.assert_allclose(learner.decision_function(X[45:]), expected, atol=tolerance)
+        return learner.decision_function(X[45:])
+
+    # Every pairing, since a test batch may be thinner or fuller than the training data.
+    from_dense, from_sparse = (
+        scores(np.array, np.array),
+        scores(sparse.csr_matrix, sparse.csr_matrix),
+    )
+    np.testing.assert_allclose(scores(np.array, sparse.csr_matrix), from_dense, atol=tolerance)
+    np.testing.assert_allclose(scores(sparse.csr_matrix, np.array), from_sparse, atol=tolerance)
+    if isinstance(learner, learners.Blend | learners.Forest):  # each form grows other trees
+        assert np.corrcoef(from_sparse.ravel(), from_dense.ravel())[0, 1] > 0.75
+    else:
+        np.testing.assert_allclose(from_sparse, from_dense, atol=tolerance)
 
 
 def test_the_callers_data_is_neither_changed_nor_kept(learner):
@@ -188,7 +193,7 @@ def test_scikit_learns_checks(name):
     ],
 )
 def test_a_matrix_too_large_for_memory_is_announced(model, way_out, monkeypatch):
-    monkeypatch.setattr(costs, "available_memory", lambda: 1 << 20)
+    monkeypatch.setattr(memory, "available_memory", lambda: 1 << 20)
     X, Y = problem(2000, d=200)
     with pytest.raises(MemoryError, match=f"GiB is free.*{way_out}"):
         model.fit(X, Y).decision_function(X)

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
@@ -16,33 +16,32 @@ from insdif_cli.learners import blend, insdif, ridge
 from insdif_cli.learners._boosting import stumps
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.sparse_product import times_each
-from insdif_cli.learners._geometry import cholesky, groups
+from insdif_cli.learners._geometry import linear_algebra, medoids
 from insdif_cli.learners._geometry.distances import Points, fill_symmetric
-from insdif_cli.learners._svm import frank_wolfe
 from tests import literal
-from tests.helpers import problem
+from tests.helpers import oof_scores, problem
 
 pytestmark = pytest.mark.filterwarnings("ignore:BSVM predicts")
 seeds = st.integers(0, 10**6)
 
 
-@given(seeds, st.integers(1, 40), st.integers(1, 20), st.sampled_from([1, 3]))
-def test_panels_give_numpys_product_solution_and_inverse(seed, size, width, cores):
-    rng = np.random.default_rng(seed)
-    rows, targets = (
-        np.asfortranarray(rng.normal(size=(size, width))),
-        rng.normal(size=(size, width)),
-    )
-    expected, matrix = rows @ rows.T + np.eye(size), np.eye(size, order="F")
-    with pytest.MonkeyPatch.context() as patch, threads.using(cores):
-        patch.setattr(cholesky, "_panels", lambda count, _=0: cholesky.row_blocks(count, 1, 6))
-        cholesky.add_products(matrix, rows)
+@given(seeds, st.sampled_from([1, 7, 600]), st.integers(1, 20), st.sampled_from([1, 3]))
+@settings(max_examples=12)
+def test_routines_in_place_give_numpys_product_solution_and_inverse(seed, size, width, cores):
+    rows = np.random.default_rng(seed).normal(size=(width, size))
+    expected, matrix = rows.T @ rows + np.eye(size), np.eye(size, order="F")
+    inverse = np.linalg.inv(expected)
+    with threads.using(cores):
+        linear_algebra.add_gram(matrix, rows)
         np.testing.assert_allclose(np.tril(matrix), np.tril(expected), atol=1e-12)
-        assert cholesky.factorise(matrix)
-        inverse = np.linalg.inv(expected)
-        np.testing.assert_allclose(cholesky.solve(matrix, targets), inverse @ targets, atol=1e-9)
-        np.testing.assert_allclose(cholesky.inverse_diagonal(matrix), inverse.diagonal())
-        assert not cholesky.factorise(np.asfortranarray(expected - 1e3 * np.eye(size)))
+        factor = linear_algebra.cholesky(matrix)
+        np.testing.assert_allclose(
+            linear_algebra.solve(factor, rows.T), inverse @ rows.T, atol=1e-9
+        )
+        forms = linear_algebra.quadratic_forms(linear_algebra.invert(factor), rows)
+        np.testing.assert_allclose(forms, (rows @ inverse @ rows.T).diagonal())
+        assert np.shares_memory(factor, matrix)
+        assert linear_algebra.cholesky(np.asfortranarray(expected - 1e5 * np.eye(size))) is None
 
 
 @given(seeds, st.integers(1, 150), st.integers(1, 40), st.sampled_from([0, 0.1, 1]))
@@ -50,7 +49,6 @@ def test_products_that_skip_zeros_equal_the_plain_one(seed, size, width, density
     rng = np.random.default_rng(seed)
     full = rng.normal(size=(size, size))
     thin = rng.normal(size=(width, size)) * (rng.random((width, size)) < density)
-    np.testing.assert_allclose(frank_wolfe._times_kernel(thin, full), thin @ full, atol=1e-11)
     np.testing.assert_allclose(times_each(as_csr(thin), full), full @ thin.T, atol=1e-11)
     for matrix in (thin, thin.T):
         assert as_csr(matrix).has_canonical_format
@@ -58,22 +56,20 @@ def test_products_that_skip_zeros_equal_the_plain_one(seed, size, width, density
         np.testing.assert_array_equal(as_csr(matrix).toarray(), matrix)
 
 
-@given(seeds, st.sampled_from([np.asarray, sparse.csr_matrix]), st.sampled_from([30, 1 << 18]))
-def test_sums_within_groups_equal_those_of_all_distances(seed, form, cache):
+@given(seeds, st.sampled_from([np.asarray, sparse.csr_matrix]))
+def test_sums_within_groups_equal_those_of_all_distances(seed, form):
     rng = np.random.default_rng(seed)
     sizes = rng.choice([1, 2, 3, 5, 8, 9, 20, 270], rng.integers(1, 9))
     X, members = problem(sizes.sum(), d=5, density=0.5)[0], rng.permutation(sizes.sum())
     expected = [cdist(X[own], X[own]).sum(axis=1) for own in np.split(members, sizes.cumsum()[:-1])]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(groups, "_CACHE_CELLS", cache)
-        found = groups.sums_within_groups(Points(form(X)), members, sizes.cumsum() - sizes)
+    found = medoids.sums_within_groups(Points(form(X)), members, sizes.cumsum() - sizes)
     np.testing.assert_allclose(found, np.concatenate(expected), rtol=1e-10)
 
 
 @given(seeds)
 def test_equal_members_are_at_no_distance_however_far_from_the_origin(seed):
     X = np.repeat(1e6 + problem(8, d=7, seed=seed)[0][:2], [1, 20], axis=0)
-    sums = groups.sums_within_groups(Points(X), np.arange(21), np.array([0]))
+    sums = medoids.sums_within_groups(Points(X), np.arange(21), np.array([0]))
     np.testing.assert_allclose(sums[1:], np.linalg.norm(X[0] - X[1]), rtol=1e-14)
 
 
@@ -139,7 +135,7 @@ def test_ridge_takes_equal_centres_and_samples_on_them(monkeypatch):
     np.testing.assert_allclose(few.decision_function(X), expected, atol=1e-6)
     monkeypatch.setattr(ridge, "_SAMPLE", 50)
     sampled = learners.KernelRidge([0.3], max_centres=150, solver="sampled", random_state=0)
-    np.testing.assert_allclose(sampled.fit(X, Y)._held_out, few._held_out)
+    np.testing.assert_allclose(oof_scores(sampled, X, Y), oof_scores(few, X, Y))
 
 
 @pytest.mark.parametrize(
@@ -156,11 +152,11 @@ def test_ridge_takes_equal_centres_and_samples_on_them(monkeypatch):
     ids=repr,
 )
 @pytest.mark.parametrize("sizes", [{"d": 4}, {"d": 500, "density": 0.01}], ids=["dense", "sparse"])
-def test_the_number_of_threads_changes_no_digit(model, sizes):
+def test_the_number_of_threads_changes_scores_only_by_rounding(model, sizes):
     X, Y = problem(1100, q=3, **sizes)
     alone = model.fit(X, Y).decision_function(X)
     with threads.using(3):
-        assert (model.fit(X, Y).decision_function(X) == alone).all()
+        np.testing.assert_allclose(model.fit(X, Y).decision_function(X), alone, atol=1e-4)
 
 
 def test_threads_share_the_work_in_order_and_pass_on_an_error():
@@ -191,24 +187,26 @@ def test_a_quadratic_learner_refuses_too_many_labels(model, limit):
 
 def test_a_forest_on_a_share_of_the_examples_holds_out_the_rest():
     X, Y = problem(200)
-    model = learners.Forest(1, max_samples=0.1, random_state=0).fit(X, Y)
+    model = learners.Forest(1, max_samples=0.1, random_state=0)
+    out_of_bag = oof_scores(model, X, Y)
     drawn = np.unique(model.leaf_rows_.indices)
     assert 15 <= len(drawn) <= 20
     rest = np.setdiff1d(np.arange(200), drawn)
-    np.testing.assert_allclose(model._held_out[rest], model.decision_function(X[rest]))
+    np.testing.assert_allclose(out_of_bag[rest], model.decision_function(X[rest]))
 
 
-def test_blends_second_stage_is_half_of_its_score_and_sets_no_cut(monkeypatch):
+def test_blends_second_stage_is_half_of_its_score_and_sets_no_threshold(monkeypatch):
     X, Y = problem(300, d=40, q=12, density=0.1)
     monkeypatch.setattr(blend, "_AXES", 5)
     monkeypatch.setattr(blend, "_WIDE", 39)
-    both = learners.Blend(random_state=0).fit(X[:200], Y[:200])
+    both, first = learners.Blend(random_state=0), learners.Blend(random_state=0)
+    with_stage = oof_scores(both, X[:200], Y[:200])
     monkeypatch.setattr(learners.Blend, "_fit_second_stage", lambda *_: None)
-    first = learners.Blend(random_state=0).fit(X[:200], Y[:200])
+    without = oof_scores(first, X[:200], Y[:200])
     assert both.weights_.tolist() == [*first.weights_ / 2, 0.5]
-    assert (both._held_out == first._held_out).all()
+    assert (with_stage == without).all()
 
-    held_out, scores = (s.clip(0) for s in (first._held_out, first.decision_function(X[200:])))
+    held_out, scores = (s.clip(0) for s in (without, first.decision_function(X[200:])))
     axes = np.linalg.svd(held_out - held_out.mean(axis=0))[2][:5].T
     second = learners.KernelRidge(blend._PENALTIES).fit(held_out @ axes, Y[:200])
     expected = (

@@ -16,7 +16,7 @@ from insdif_cli import InputError, learners, metrics
 from insdif_cli.learners import blend, ridge
 from insdif_cli.learners._reduction.logistic import fit_logistic
 from tests import literal
-from tests.helpers import problem
+from tests.helpers import oof_scores, problem
 
 X, Y = problem(120, q=5)
 TEST = problem(40, seed=1)[0]
@@ -197,7 +197,7 @@ def test_the_forest_gives_the_mean_leaf_frequency_and_its_out_of_bag_scores(n_co
     )
     out = np.array(draws)[:, :, None] == 0
     np.testing.assert_allclose(
-        model._held_out, np.mean(np.array(frequencies)[:, :120], 0, where=out), atol=1e-11
+        oof_scores(model, X, Y), np.mean(np.array(frequencies)[:, :120], 0, where=out), atol=1e-11
     )
 
 
@@ -205,7 +205,7 @@ def test_ridges_held_out_scores_are_those_of_leaving_one_out():
     model = learners.KernelRidge().fit(X, Y)
     fixed = {"alpha": model.alpha_, "bandwidth": model.bandwidth_}
     expected = literal.ridge(X[1:], Y[1:], X[:1], **fixed)
-    np.testing.assert_allclose(model._held_out[:1], expected, atol=1e-7)
+    np.testing.assert_allclose(oof_scores(model, X, Y)[:1], expected, atol=1e-7)
 
 
 def test_ridge_by_cholesky_equals_ridge_by_eigenvalues(monkeypatch):
@@ -216,7 +216,9 @@ def test_ridge_by_cholesky_equals_ridge_by_eigenvalues(monkeypatch):
     np.testing.assert_allclose(
         fast.decision_function(TEST), slow.decision_function(TEST), atol=1e-3
     )
-    np.testing.assert_allclose(fast._held_out, slow._held_out, atol=1e-3)
+    np.testing.assert_allclose(
+        oof_scores(fast, features, Y), oof_scores(slow, features, Y), atol=1e-3
+    )
 
 
 @given(st.integers(0, 10**6))
@@ -235,14 +237,15 @@ def test_blend_weighs_its_members_by_scores_that_are_really_held_out(sizes):
     assert list(model.members_) == ["ridge", "view_ridge", "forest", "logistic"]
     inputs = dict(model._inputs(model._form(features[200:])))
     parts = [
-        blend._as_shares(m, m.decision_function(inputs[name])) for name, m in model.members_.items()
+        blend._on_unit_scale(m, m.decision_function(inputs[name]))
+        for name, m in model.members_.items()
     ]
     scores = model.decision_function(features[200:])
     np.testing.assert_allclose(scores, np.tensordot(model.weights_, parts, 1))
     errors = [np.mean((each - labels[200:]) ** 2) for each in (scores, *parts)]
     assert errors[0] < 1.05 * min(errors[1:])
     noise = np.random.default_rng(0).random((200, 4)) < 0.5
-    assert metrics.micro_auc(noise, model.fit(features[:200], noise)._held_out) < 0.58
+    assert metrics.micro_auc(noise, oof_scores(model, features[:200], noise)) < 0.58
 
 
 def test_blend_takes_centres_past_a_size_and_drops_logistic_past_a_label_count(monkeypatch):

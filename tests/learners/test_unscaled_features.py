@@ -4,6 +4,7 @@ import signal
 import subprocess
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -67,9 +68,9 @@ def test_train_ends_at_the_first_ctrl_c():
     features, labels = problem(3000)
     np.savetxt("data.csv", np.c_[features * [1e5, 1, 1, 1, 1], labels], delimiter=",")
     flags = "--label-count=4", "--learner=bsvm", "--set=C=1", "--output=m"
-    with subprocess.Popen(
-        [*COMMAND, "train", "data.csv", *flags], stderr=subprocess.PIPE
-    ) as process:
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [*COMMAND, "train", "data.csv", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=as_in_a_terminal) as process:
         assert any(b"Fitting" in line for line in process.stderr)
         time.sleep(2)  # so that it is inside the solver
         process.send_signal(signal.SIGINT)

@@ -94,7 +94,7 @@ def test_several_data_sets_are_paired_by_their_means(insdif):
         "prior": 2,
     }
     overall, second = (cell(found, "prior", "coverage", dataset) for dataset in (None, "1"))
-    assert overall["p_value"] == pytest.approx(stats.ttest_rel(a.mean(1), b.mean(1)).pvalue)
+    assert overall["p_value"] == pytest.approx(stats.wilcoxon(a.mean(1), b.mean(1)).pvalue)
     assert second["p_value"] == pytest.approx(stats.ttest_rel(a[1], b[1]).pvalue)
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +9,10 @@ from typing import NamedTuple
 import yaml
 
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.catalog.entries import Entry
+from insdif_cli.datasets.catalog.entries import CatalogEntry
 from insdif_cli.errors import InputError
 from insdif_cli.files import bundled, sha256_of, user_path
-
-OnProgress = Callable[[str, int, int], None]  # the file, bytes so far, bytes in all (0: unknown)
+from insdif_cli.progress import report_progress
 
 _RETRIES = 2
 _PROXY = {407: ": the proxy wants a login; check HTTPS_PROXY"}
@@ -22,15 +20,15 @@ _LONGEST_WAIT = 60  # seconds, whatever a server's Retry-After asks
 _TIMEOUTS = (4.0, 20.0)  # seconds to connect, and to wait for more data
 
 
-class Source(NamedTuple):
+class Mirror(NamedTuple):
     url: str
     sha256: str
 
 
 @cache
-def sources() -> dict[str, list[Source]]:
+def sources() -> dict[str, list[Mirror]]:
     listed = yaml.safe_load(Path(__file__).with_name("sources.yaml").read_bytes())
-    return {name: [Source(**source) for source in copies] for name, copies in listed.items()}
+    return {name: [Mirror(**source) for source in copies] for name, copies in listed.items()}
 
 
 def data_folder() -> Path:
@@ -38,23 +36,25 @@ def data_folder() -> Path:
     return user_path(named) if named else _cache_folder()
 
 
-def paths_of(entry: Entry) -> list[Path]:
+def paths_of(entry: CatalogEntry) -> list[Path]:
     folder = _folder_for(entry)
     return [folder / name for name in entry.files]
 
 
-def is_at_hand(entry: Entry) -> bool:
+def is_at_hand(entry: CatalogEntry) -> bool:
     return all(path.is_file() for path in paths_of(entry))
 
 
-def fetch(entry: Entry, on_progress: OnProgress | None = None) -> list[Path]:
+def fetch(entry: CatalogEntry) -> list[Path]:
     """The paths of an entry's files, each checked against its SHA-256."""
     paths = paths_of(entry)
-    for path in [] if entry.is_bundled else paths:
+    if entry.is_bundled:
+        return paths
+    for path in paths:
         if path.exists():
             _verify(path)
         else:
-            _download(path, on_progress)
+            _download(path)
     return paths
 
 
@@ -64,7 +64,7 @@ def _cache_folder() -> Path:
     return Path(pooch.os_cache("insdif"))
 
 
-def _folder_for(entry: Entry) -> Path:
+def _folder_for(entry: CatalogEntry) -> Path:
     """The data folder; or the cache, if that folder lacks the files and cannot take them."""
     if entry.is_bundled:
         return bundled("data")
@@ -90,12 +90,12 @@ class _FinalError(Exception):
     """A failure that trying the same address again would not mend."""
 
 
-def _download(path: Path, on_progress: OnProgress | None) -> None:
+def _download(path: Path) -> None:
     import pooch
     import requests
 
     pooch.get_logger().setLevel(logging.WARNING)
-    failures, transfer = [], partial(_transfer, path.name, on_progress)
+    failures, transfer = [], partial(_transfer, path.name)
     for url, sha256 in sources()[path.name]:
         # pooch retries a broken transfer, and moves the file into place once its hash is right.
         copy = pooch.Pooch(path.parent, "", {path.name: sha256}, {path.name: url}, _RETRIES)
@@ -118,7 +118,7 @@ def _download(path: Path, on_progress: OnProgress | None) -> None:
     )
 
 
-def _transfer(name: str, on_progress: OnProgress | None, url: str, target: str, _: object) -> None:
+def _transfer(name: str, url: str, target: str, _: object) -> None:
     import requests
     from urllib3 import Retry
 
@@ -147,5 +147,6 @@ def _transfer(name: str, on_progress: OnProgress | None, url: str, target: str, 
                 file.write(chunk)
                 if file.tell() > limits.MAX_DOWNLOAD:
                     raise _FinalError("far larger than the file should be")
-                if on_progress:
-                    on_progress(name, file.tell(), int(response.headers.get("Content-Length", 0)))
+                done, total = file.tell(), int(response.headers.get("Content-Length", 0))
+                amount = f"{done / 1e6:.1f} MB"
+                report_progress(f"Downloading {name}", min(done, total), total, amount)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from insdif_cli.datasets.options import ReadOptions
 
 
-class Entry(NamedTuple):
+class CatalogEntry(NamedTuple):
     files: tuple[str, ...]  # the data, any test file, then any label file
     shape: tuple[int, int, int]  # examples, features before encoding, labels
     credit: str
@@ -37,20 +37,20 @@ _YAHOO = {
 }
 
 CATALOG = {
-    "yeast": Entry(
+    "yeast": CatalogEntry(
         ("yeast.arff.gz", "yeast.xml"),
         (2417, 103, 14),
         "Elisseeff & Weston 2002",
         "biology",
-        "Gene functions; the paper's Table 3",
+        "Gene functions; the paper's ParsedTable 3",
         is_bundled=True,
     ),
-    "scene": Entry(
+    "scene": CatalogEntry(
         _mulan("scene", "-train", "-test"),
         (2000, 294, 5),
         "Zhang & Zhou 2007",
         "images",
-        'The paper\'s images (Table 2), elsewhere called "Image"; not mulan-scene',
+        'The paper\'s images (ParsedTable 2), elsewhere called "Image"; not mulan-scene',
         keeps_split=False,  # the files' split is not the paper's
         label_names=("desert", "mountains", "sea", "sunset", "trees"),
         caveat=(
@@ -59,61 +59,61 @@ CATALOG = {
         ),
     ),
     **{
-        f"yahoo-{topic}": Entry(
+        f"yahoo-{topic}": CatalogEntry(
             (f"yahoo-{topic}.mat",),
             (5000, *sizes),
             "Ueda & Saito 2003, as prepared by Zhang & Zhou 2007",
             "text",
-            "Web pages; the paper's Table 1",
+            "Web pages; the paper's ParsedTable 1",
         )
         for topic, sizes in _YAHOO.items()
     },
-    "mulan-scene": Entry(
+    "mulan-scene": CatalogEntry(
         _mulan("mulan-scene", "-train", "-test"),
         (2407, 294, 6),
         "Boutell et al. 2004",
         "images",
         'What most tools call "scene"; another set than the paper\'s',
     ),
-    "emotions": Entry(
+    "emotions": CatalogEntry(
         _mulan("emotions"),
         (593, 72, 6),
         "Trohidis et al. 2008",
         "music",
         "Moods of songs; unscaled features",
     ),
-    "medical": Entry(
+    "medical": CatalogEntry(
         _mulan("medical"), (978, 1449, 45), "Pestian et al. 2007", "text", "Clinical reports"
     ),
-    "flags": Entry(
+    "flags": CatalogEntry(
         _mulan("flags"),
         (194, 19, 7),
         "Gonçalves et al. 2013",
         "images",
         "Flag colours; nominal features",
     ),
-    "birds": Entry(
+    "birds": CatalogEntry(
         _mulan("birds", "-train", "-test"),
         (645, 260, 19),
         "Briggs et al. 2013",
         "audio",
         "Bird species in recordings; half have no label",
     ),
-    "cal500": Entry(
+    "cal500": CatalogEntry(
         _mulan("cal500"), (502, 68, 174), "Turnbull et al. 2008", "music", "Tags of songs"
     ),
-    "foodtruck": Entry(
+    "foodtruck": CatalogEntry(
         _mulan("foodtruck"),
         (407, 21, 12),
         "Rivolli et al. 2017",
         "survey",
         "Preferred cuisines; nominal features",
     ),
-    "genbase": Entry(
+    "genbase": CatalogEntry(
         _mulan("genbase"), (662, 1185, 27), "Diplaris et al. 2005", "biology", "Protein families"
     ),
-    "enron": Entry(_mulan("enron"), (1702, 1001, 53), "Klimt & Yang 2004", "text", "Emails"),
-    "slashdot": Entry(
+    "enron": CatalogEntry(_mulan("enron"), (1702, 1001, 53), "Klimt & Yang 2004", "text", "Emails"),
+    "slashdot": CatalogEntry(
         ("slashdot.arff",),
         (3782, 1079, 22),
         "Read et al. 2011",
@@ -121,7 +121,7 @@ CATALOG = {
         "News blurbs",
         keeps_split=False,
     ),
-    "ohsumed": Entry(
+    "ohsumed": CatalogEntry(
         ("ohsumed.arff",),
         (13929, 1002, 23),
         "Joachims 1998",
@@ -129,7 +129,7 @@ CATALOG = {
         "Medical abstracts",
         keeps_split=False,
     ),
-    "reuters-k500": Entry(
+    "reuters-k500": CatalogEntry(
         ("reuters-k500.arff",),
         (6000, 500, 103),
         "Read 2010",
@@ -137,35 +137,35 @@ CATALOG = {
         "News stories",
         keeps_split=False,
     ),
-    "corel5k": Entry(
+    "corel5k": CatalogEntry(
         _mulan("corel5k", "-train", "-test"),
         (5000, 499, 374),
         "Duygulu et al. 2002",
         "images",
         "Keywords of photographs",
     ),
-    "bibtex": Entry(
+    "bibtex": CatalogEntry(
         _mulan("bibtex", "-train", "-test"),
         (7395, 1836, 159),
         "Katakis et al. 2008",
         "text",
         "Tags of publications",
     ),
-    "delicious": Entry(
+    "delicious": CatalogEntry(
         _mulan("delicious", "-train", "-test"),
         (16105, 500, 983),
         "Tsoumakas et al. 2008",
         "text",
         "Tags of bookmarks",
     ),
-    "tmc2007-500": Entry(
+    "tmc2007-500": CatalogEntry(
         _mulan("tmc2007-500", "-train", "-test"),
         (28596, 500, 22),
         "Srivastava & Zane-Ulman 2005",
         "text",
         "Aviation safety reports",
     ),
-    "imdb": Entry(
+    "imdb": CatalogEntry(
         ("imdb.arff.bz2",),
         (120919, 1001, 28),
         "Read et al. 2011",
@@ -173,7 +173,7 @@ CATALOG = {
         "Genres of film plots",
         keeps_split=False,
     ),
-    "goemotions": Entry(
+    "goemotions": CatalogEntry(
         ("goemotions-train.tsv", "goemotions-test.tsv", "goemotions-labels.txt"),
         (48837, 0, 28),
         "Demszky et al. 2020, CC BY 4.0",

@@ -7,14 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats import npz, typed
 from insdif_cli.datasets.formats.arff import file as arff
 from insdif_cli.datasets.formats.delimited import file as delimited
 from insdif_cli.datasets.formats.libsvm import file as libsvm
 from insdif_cli.datasets.formats.matlab import file as matlab
 from insdif_cli.datasets.formats.matlab.variables import HDF5_SIGNATURE
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.errors import InputError
 
@@ -22,8 +22,7 @@ from insdif_cli.errors import InputError
 class Format(NamedTuple):
     title: str
     suffixes: tuple[str, ...]
-    # Given a schema, a reader finds a model's features and needs no labels.
-    read: Callable[[list[File], ReadOptions, Schema | None], Dataset]
+    read: Callable[[list[File], Request], Dataset]
     write: Callable[[Dataset], Iterator[str]] | None = None
 
 

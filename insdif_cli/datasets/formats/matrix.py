@@ -11,7 +11,7 @@ from insdif_cli.arrays import dense
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.detect import FORMATS, detect
 from insdif_cli.datasets.formats.matlab.variables import MatFile
-from insdif_cli.datasets.formats.tabular.cells import Cells, is_value
+from insdif_cli.datasets.formats.tabular.cells import CellReader, is_value
 from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing
@@ -41,7 +41,7 @@ def _from_csv(file: File) -> pd.DataFrame:
     sheet = Sheet(file, keeps_empty=True)
     frame = sheet.frame(sheet.may_have_decimal_commas)
     origin = Origin([file.path], sheet.lines, len(frame))
-    cells = Cells(origin, sheet.doubted_marks)
+    cells = CellReader(origin, sheet.doubted_marks)
     for at, name in enumerate(sheet.names):
         if is_numeric_dtype(frame[at]) or frame[at].dropna().astype(str).map(is_value).any():
             frame[at] = cells.read(name, frame[at], None, is_label=True)[1]

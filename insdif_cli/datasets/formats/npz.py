@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from insdif_cli.arrays import Matrix
-from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.dataset import Dataset, numbered
 from insdif_cli.datasets.formats.matlab.file import read_matrices
 from insdif_cli.datasets.formats.tabular.frames import read_frames
 from insdif_cli.datasets.formats.typed import checked_archive
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError
 
@@ -62,13 +62,13 @@ class _Arrays:
 _NO_PICKLE = "An array of objects is a pickle, which is never loaded: save it as numbers or as str."
 
 
-def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+def read(files: list[File], options: Request) -> Dataset:
     archives = list(map(_Arrays, files))
     tables: list[Any] = [] if options.features_variable else [each.table() for each in archives]
     if tables and all(table is not None for table in tables):
         is_named = tables[0].columns[0] != "column1"
-        return read_frames(files, tables, "row", options, expected, is_named)
+        return read_frames(files, tables, "row", options, is_named)
     options.allow_only(
         ("features_variable", "labels_variable", "label_count"), f"{files[0].path}'s matrices"
     )
-    return read_matrices(archives, options, expected)
+    return read_matrices(archives, options)

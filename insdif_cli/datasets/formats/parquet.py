@@ -67,7 +67,7 @@ def _check_size(path: Path, source: Any, rows_at_once: int) -> None:
             unpacked += max(chunk.total_uncompressed_size, chunk.num_values * max(1, column.length))
         if column.physical_type == "BYTE_ARRAY":
             strings[name] = chunks
-    limits.check_swelling(path, packed, int(share * unpacked))
+    limits.check_compression_ratio(path, packed, int(share * unpacked))
 
     total = 0
     for name, chunks in strings.items():
@@ -81,7 +81,7 @@ def _check_size(path: Path, source: Any, rows_at_once: int) -> None:
         reader = parquet.ParquetFile(source, read_dictionary=[name] if as_dictionary else None)
         for batch in reader.iter_batches(max(1, step), columns=[name]):
             total += sum(map(_text_bytes, batch.columns))
-            limits.check_swelling(path, packed, int(share * total))
+            limits.check_compression_ratio(path, packed, int(share * total))
 
 
 def _is_delta(chunk: Any) -> bool:

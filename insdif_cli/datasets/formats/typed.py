@@ -10,45 +10,43 @@ from typing import Any
 import pandas as pd
 
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats import parquet
 from insdif_cli.datasets.formats.delimited import file as delimited
-from insdif_cli.datasets.formats.tabular.frames import read_frames, text_columns
+from insdif_cli.datasets.formats.tabular.frames import read_frames
 from insdif_cli.datasets.formats.tabular.layout import loose
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing, suggest
 from insdif_cli.files import any_strings
 
 
-def read_parquet(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+def read_parquet(files: list[File], options: Request) -> Dataset:
     frames = [parquet.read_whole(file) if file.frame is None else file.frame for file in files]
-    return read_frames(files, frames, "row", options, expected)
+    return read_frames(files, frames, "row", options)
 
 
 @any_strings()
-def read_json_lines(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+def read_json_lines(files: list[File], options: Request) -> Dataset:
     frames = [_json_lines(file) for file in files]
     # A row leaves out the keys that it has no value for, and so may a whole test file.
     columns = list(dict.fromkeys(name for frame in frames for name in frame))
-    if expected and files[0].gap[1]:  # or a later piece, once the first has shown that it is there
+    if files[0].gap[1]:  # or a later piece, once the first has shown that it is there
         known = set(map(loose, columns))
-        wanted = *(each.name for each in expected.columns or ()), *text_columns(options, expected)
+        wanted = *(each.name for each in options.features or ()), *options.verbatim_columns
         columns += (name for name in dict.fromkeys(wanted) if loose(name) not in known)
-    return read_frames(
-        files, [f.reindex(columns=columns) for f in frames], "line", options, expected
-    )
+    return read_frames(files, [f.reindex(columns=columns) for f in frames], "line", options)
 
 
-def read_excel(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+def read_excel(files: list[File], options: Request) -> Dataset:
     """A sheet is read as the CSV that it would be saved as, so the same rules find its table."""
-    return delimited.read([_as_csv(file, options.sheet) for file in files], options, expected)
+    return delimited.read([_as_csv(file, options.sheet) for file in files], options)
 
 
 def checked_archive(file: File) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(file.content))
     unpacked = sum(member.file_size for member in archive.infolist())
-    limits.check_swelling(file.path, file.path.stat().st_size, unpacked)
+    limits.check_compression_ratio(file.path, file.path.stat().st_size, unpacked)
     return archive
 
 
@@ -64,7 +62,7 @@ def _json_lines(file: File) -> pd.DataFrame:
         if row is not None:
             rows[number] = row
             keys.update(row)
-    limits.check_swelling(file.path, len(file.content), len(rows) * len(keys))
+    limits.check_compression_ratio(file.path, len(file.content), len(rows) * len(keys))
     return pd.DataFrame(list(rows.values()), list(rows), dtype=object)
 
 
@@ -80,7 +78,7 @@ def _as_csv(file: File, name: str | None) -> File:
 
         def rows_of(title: str) -> Iterator[tuple[Any, ...]]:
             for number, row in enumerate(sheets[title].iter_rows(values_only=True), 1):
-                limits.check_swelling(file.path, len(file.content), 8 * number * len(row))
+                limits.check_compression_ratio(file.path, len(file.content), 8 * number * len(row))
                 yield row
 
         filled = [t for t in sheets if any(cell is not None for row in rows_of(t) for cell in row)]
@@ -97,7 +95,9 @@ def _as_csv(file: File, name: str | None) -> File:
     text, width = io.StringIO(), max(map(len, rows), default=0)
     # A workbook stores a string once, however many cells show it.
     characters = sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
-    limits.check_swelling(file.path, len(file.content), max(8 * len(rows) * width, characters))
+    limits.check_compression_ratio(
+        file.path, len(file.content), max(8 * len(rows) * width, characters)
+    )
     csv.writer(text, lineterminator="\n").writerows(
         (*row, *[None] * (width - len(row))) for row in rows
     )

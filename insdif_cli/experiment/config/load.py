@@ -9,23 +9,21 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from insdif_cli.datasets.catalog.download import OnProgress
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.load import Source, load
+from insdif_cli.datasets.load import PathOrName, load
 from insdif_cli.datasets.memory import from_memory
+from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, excerpt, suggest
 from insdif_cli.experiment.config.schema import (
     DatasetEntry,
-    Evaluation,
     Experiment,
     LearnerEntry,
-    Section,
-    Tune,
-    plain,
+    Resampling,
 )
 from insdif_cli.experiment.config.strict_yaml import Document, Location, read_yaml
 from insdif_cli.files import bundled, user_path
+from insdif_cli.model.settings import Section, Tune, plain
 
 _MAX_TRIALS = 100_000
 _INHERITED = ("datasets", "evaluation", "seed", "scale", "metrics")
@@ -56,7 +54,7 @@ class Config:
         return {"name": self.name} | values | {"paper_table": self.experiment.paper_table}
 
 
-def load_config(source: Source | Mapping[str, Any], **overrides: Any) -> Config:
+def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Config:
     """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys."""
     if isinstance(source, Mapping):
         path, document = Path("experiment"), Document("config", dict(source))
@@ -92,9 +90,9 @@ def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
     return source, _path(folder, entry.test_path) if entry.test_path else None
 
 
-def load_entry(entry: DatasetEntry, folder: Path, on_download: OnProgress | None = None) -> Dataset:
+def load_entry(entry: DatasetEntry, folder: Path) -> Dataset:
     if entry.path:
-        data = load(*locate(entry, folder), entry.read_options(), on_download)
+        data = load(*locate(entry, folder), Request(**vars(entry.read_options())))
     elif not isinstance(data := entry.features, Dataset):
         data = from_memory(entry.name or "", entry.features, entry.labels)
     return replace(data, name=entry.name or data.name)
@@ -104,7 +102,7 @@ def _path(folder: Path, written: str) -> Path:
     return folder / user_path(written.replace("\\", "/"))
 
 
-def find_bundled(source: Source, folder: str) -> Path:
+def find_bundled(source: PathOrName, folder: str) -> Path:
     """A file, or else the YAML file of that name in a folder that ships with insdif."""
     path = user_path(source)
     if path.is_file() or str(source) != path.stem:
@@ -166,7 +164,7 @@ def _section(location: Location) -> type[Section]:
         case ("datasets", _):
             return DatasetEntry
         case ("evaluation",) | ("datasets", _, "evaluation"):
-            return Evaluation
+            return Resampling
         case ("learners", _):
             return LearnerEntry
         case ("learners", _, "tune"):

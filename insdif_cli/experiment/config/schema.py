@@ -1,22 +1,15 @@
 """The keys of a config file."""
 
-import inspect
-import json
-import math
 import os
-from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS, ReadOptions
-from insdif_cli.errors import suggest
-from insdif_cli.experiment.methods.thresholds import RULES
-from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.settings import Grid, MetricName, Scale, Section, Threshold, Tune, as_list
 
-Scale = Literal["none", "minmax", "standard", "l2"]
 MAX_SEED = 2**32 - 1
 
 
@@ -30,49 +23,12 @@ def _as_text(value: Any) -> Any:
     return str(value) if type(value) is int or isinstance(value, os.PathLike) else value
 
 
-def _as_list(value: Any) -> Any:
-    """From Python, a grid may be a tuple, a range or an array."""
-    is_listed = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return list(value.tolist() if hasattr(value, "tolist") else value) if is_listed else value
-
-
-def _known_metric(name: str) -> str:
-    metric_named(name)
-    return name
-
-
-def _known_threshold(value: Any) -> Any:
-    is_number = type(value) is not bool and isinstance(value, int | float) and math.isfinite(value)
-    if not (is_number or (isinstance(value, str) and value in RULES)):
-        raise ValueError(f"must be a number or a rule, not {value!r}. {suggest(str(value), RULES)}")
-    return value
-
-
-def plain(value: Any) -> Any:
-    """What JSON can hold of a value from Python: a class's name, or an object's description."""
-    if inspect.isclass(value) or inspect.isfunction(value):
-        return f"{value.__module__}:{value.__name__}"
-    if isinstance(value, str | int | float | list | tuple | dict | None):
-        return json.loads(json.dumps(value, default=plain))
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return plain(type(value)) if type(value).__repr__ is object.__repr__ else repr(value)
-
-
 def _or_empty(value: Any) -> Any:
     return {} if value is None else value
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[Text, AfterValidator(_printable)]
-MetricName = Annotated[str, AfterValidator(_known_metric)]
-Threshold = Annotated[Any, AfterValidator(_known_threshold)]
-_Values = Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_list)]
-Grid = Annotated[dict[str, _Values], Field(min_length=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
 
 _KEYS_OF_KIND = {
@@ -83,7 +39,7 @@ _KEYS_OF_KIND = {
 }
 
 
-class Evaluation(Section):
+class Resampling(Section):
     kind: Literal["cross-validation", "train-test", "holdout", "given"] = "cross-validation"
     folds: int = Field(default=10, ge=2)
     repeats: int = Field(default=1, ge=1, le=1000)
@@ -131,7 +87,7 @@ class DatasetEntry(_Options):
     path: Name | None = None
     test_path: Name | None = None
     name: Name | None = None
-    evaluation: Evaluation | None = None
+    evaluation: Resampling | None = None
     features: Any = Field(default=None, exclude=True)  # these two only from Python
     labels: Any = Field(default=None, exclude=True)
 
@@ -160,12 +116,6 @@ class DatasetEntry(_Options):
 
     def read_options(self) -> ReadOptions:
         return ReadOptions(**{name: getattr(self, name) for name in _OPTION_KEYS})
-
-
-class Tune(Section):
-    grid: Grid
-    metric: MetricName = "average_precision"
-    folds: int = Field(default=3, ge=2)
 
 
 class LearnerEntry(Section):
@@ -197,8 +147,8 @@ class LearnerEntry(Section):
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
             if self.threshold is not None and (isinstance(self.threshold, str) or not self.scores):
                 raise ValueError(
-                    "an imported column's threshold must be a number, and needs `scores`: a cut is "
-                    "chosen on held-out training scores, which the files do not hold."
+                    "an imported column's threshold must be a number, and needs `scores`: a rule "
+                    "chooses on out-of-fold training scores, which the files do not hold."
                 )
         names = [*self.params, *(self.sweep or ()), *(self.tune.grid if self.tune else ())]
         for name in names:
@@ -210,10 +160,10 @@ class LearnerEntry(Section):
 class Experiment(Section):
     name: Name | None = None
     datasets: list[DatasetEntry] = Field(min_length=1)
-    evaluation: Evaluation = Evaluation()
+    evaluation: Resampling = Resampling()
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     scale: Scale = "none"
-    metrics: Annotated[list[MetricName], Field(min_length=1), BeforeValidator(_as_list)] | None = (
+    metrics: Annotated[list[MetricName], Field(min_length=1), BeforeValidator(as_list)] | None = (
         None
     )
     timeout: float | None = Field(default=None, gt=0, le=1e6)
@@ -221,5 +171,5 @@ class Experiment(Section):
     paper_table: Literal["yahoo", "scene", "yeast"] | None = None
     learners: dict[Name, LearnerEntry] = Field(min_length=1)
 
-    def evaluation_of(self, entry: DatasetEntry) -> Evaluation:
+    def evaluation_of(self, entry: DatasetEntry) -> Resampling:
         return entry.evaluation or self.evaluation

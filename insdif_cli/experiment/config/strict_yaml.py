@@ -24,7 +24,7 @@ _NUMBERS = {
 
 
 class _Loader(yaml.SafeLoader):
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [pair for pair in pairs if pair[0].removeprefix(_TAG) in ("bool", "null", "merge")]
         for first, pairs in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }

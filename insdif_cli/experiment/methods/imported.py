@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from pandas.api.types import is_numeric_dtype
 
-from insdif_cli.arrays import Floats, Indices, as_labels
+from insdif_cli.arrays import Floats, Indices, Split, as_labels
 from insdif_cli.datasets.dataset import Dataset, numbered
 from insdif_cli.datasets.formats.matrix import read_matrix
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
@@ -33,14 +33,14 @@ def files_of(method: Method, config: Config, dataset: str, split: int) -> dict[s
 
 
 def outcome_of(
-    files: dict[str, Path], data: Dataset, split: int, rows: Indices, is_drawn: bool
+    files: dict[str, Path], data: Dataset, number: int, split: Split, is_drawn: bool
 ) -> Outcome:
-    """`rows` are the test rows as the split lists them. `is_drawn` says that a seed chose them."""
+    """The split has its test rows as they were listed. `is_drawn` says that a seed chose them."""
     found, warnings = {}, []
     for kind, path in files.items():
         if not path.is_file():
-            raise InputError(f"{path} is missing: it should hold split {split} of {data.name}.")
-        table = _Outputs(path, data, split, rows)
+            raise InputError(f"{path} is missing: it should hold split {number} of {data.name}.")
+        table = _OutputFile(path, data, number, split.test)
         found[kind] = table.values()
         if is_drawn and table.listed_rows is None:
             warnings.append(_UNTIED)
@@ -49,16 +49,16 @@ def outcome_of(
     sets = found.get("predictions")
     predictions = None if sets is None else as_labels(sets, f"{files['predictions']}: predictions")
     facts = {
-        "n_train": len(data.labels) - len(rows),
+        "n_train": len(split.train),
         "tuned": "",
         "warnings": " ".join(dict.fromkeys(warnings)),
         "diagnostics": "",
     }
-    rows = np.sort(rows)
+    rows = np.sort(split.test)
     return Outcome(facts, rows, data.labels[rows], found.get("scores"), predictions)
 
 
-class _Outputs:
+class _OutputFile:
     """One file's matrix, matched to a split's rows and to the data set's labels."""
 
     def __init__(self, path: Path, data: Dataset, split: int, rows: Indices) -> None:

@@ -13,7 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from insdif_cli.files import PACKAGE, sha256_of
+from insdif_cli.experiment.methods.versions import of_file
+from insdif_cli.files import PACKAGE
 
 Hashes = dict[str, str]  # by path
 _PATH_ARGUMENT = {"open": 0, "import": 1, "ctypes.dlopen": 0}  # of each event that loads a file
@@ -48,7 +49,7 @@ def watch(scratch: Path) -> Callable[[], Hashes]:
         elif str(path) not in seen and path.is_file():
             seen.add(str(path))  # first, since hashing opens it too
             with suppress(OSError):  # the method's own attempt reports it
-                read[str(path)] = sha256_of(path)
+                read[str(path)] = of_file(path)
 
     sys.addaudithook(hook)
     return lambda: {path: value for path, value in read.items() if path not in written}
@@ -65,7 +66,7 @@ def relative_to(folder: Path, hashes: Hashes) -> Hashes:
 
 def are_unchanged(hashes: Hashes, folder: Path) -> bool:
     paths = {Path(os.path.normpath(folder.absolute() / name)): hashes[name] for name in hashes}
-    return all(path.is_file() and sha256_of(path) == value for path, value in paths.items())
+    return all(path.is_file() and of_file(path) == value for path, value in paths.items())
 
 
 def _relative(path: str, folder: Path) -> str:

@@ -1,31 +1,23 @@
-"""A column of the table, from the config to the report."""
+"""A method in an experiment, from the config to the report."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
-from insdif_cli.experiment.config.schema import LearnerEntry, Scale, Tune, plain
+from insdif_cli.experiment.config.schema import LearnerEntry
 from insdif_cli.experiment.methods import versions
-from insdif_cli.experiment.methods.tuning import combinations, is_nested
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
-from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.settings import MethodSettings, combinations, is_nested, learner_fields, plain
 
 
-class Method(BaseModel, frozen=True):
+class Method(MethodSettings, frozen=True):
     name: str
-    entry: str  # the config's key, which a sweep's columns share
-    use: str
-    params: dict[str, Any] = {}
-    scale: Scale = "none"
-    one_vs_rest: bool = False
-    raw_text: bool | None = None
-    tune: Tune | None = None
+    entry: str  # the config's key, which a sweep's methods share
     swept: dict[str, Any] = {}
-    threshold: str | float | None = None
     skip: list[str] | None = None  # the data sets that it does not run on
     scores: str | None = None  # these two: where outputs that were made elsewhere lie
     predictions: str | None = None
@@ -34,27 +26,17 @@ class Method(BaseModel, frozen=True):
     tag: str = ""
     hash: str = ""  # of its settings and its code
     # Needed to run it, and so not in a manifest:
-    given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
     files: dict[str, UserCode] = Field(default={}, exclude=True)  # by the `use` that names one
     versions: dict[str, str] = Field(default={}, exclude=True)  # of all code that is not its own
 
     @property
-    def is_built_in(self) -> bool:
-        return self.use in LEARNERS
+    def is_external(self) -> bool:
+        """Whether it runs code other than one built-in learner's."""
+        return bool(self.versions)
 
     @property
     def is_imported(self) -> bool:
         return bool(self.scores or self.predictions)
-
-    @property
-    def needs_cuts(self) -> bool:
-        return isinstance(self.threshold, str)
-
-    @property
-    def tunes_its_sets(self) -> bool:
-        """Whether its threshold has a say in which setting is chosen."""
-        by_sets = self.tune and not metric_named(self.tune.metric).needs_scores
-        return bool(by_sets) and self.threshold is not None
 
     @property
     def modules(self) -> dict[str, str]:
@@ -72,7 +54,10 @@ class Method(BaseModel, frozen=True):
 
 
 def methods_of(config: Config) -> dict[str, Method]:
-    """One per column. This reads a user's file, but runs nothing."""
+    """Return one for each entry, or for each value of a sweep.
+
+    This reads a user's file, but runs nothing.
+    """
     methods: dict[str, Method] = {}
     for key, entry in config.experiment.learners.items():
         try:
@@ -81,7 +66,7 @@ def methods_of(config: Config) -> dict[str, Method]:
                 values = ",".join(f"{name}={plain(value)}" for name, value in swept.items())
                 name = f"{key}({values})" if swept else key
                 if name in methods:
-                    raise InputError(f"the column {name} would appear twice.")
+                    raise InputError(f"the method {name} would appear twice.")
                 own = {"name": name, "params": whole.params | swept, "swept": swept}
                 methods[name] = whole.model_copy(update=own)
         except InputError as error:
@@ -90,22 +75,14 @@ def methods_of(config: Config) -> dict[str, Method]:
 
 
 def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
-    use, given, params = key if entry.use is None else entry.use, None, entry.params
     if entry.scores or entry.predictions:
         return Method.model_validate(
             dict(entry) | {"name": key, "entry": key, "use": "imported", "scale": "none"}
         )
-    if not isinstance(use, str):
-        kind = use if hasattr(use, "__qualname__") else type(use)
-        name = kind.__module__.removeprefix("insdif_cli.learners.")
-        if LEARNERS.get(name) == kind.__name__:
-            own = {} if use is kind else use.get_params(deep=False)
-            use, params = name, {k: v for k, v in own.items() if v is not None} | params
-        else:
-            given, use = use, f"{kind.__module__}:{kind.__name__}"
-
+    fields = learner_fields(key if entry.use is None else entry.use, entry.params)
+    use, given = fields["use"], fields["given"]
     files, found = {}, {}
-    inner = list(_inner_code([params, entry.sweep, entry.tune and entry.tune.grid]))
+    inner = list(_inner_code([fields["params"], entry.sweep, entry.tune and entry.tune.grid]))
     for code in (use if given is None else given, *inner):
         if not isinstance(code, str):
             found[versions.digest(code)] = ""
@@ -113,8 +90,8 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
             files[code], found[code] = _code(code, config)
         elif code != use:
             found[versions.of_own_code(f"insdif_cli.learners.{code}")] = ""
-    fields = {"use": use, "params": params, "scale": entry.scale or config.experiment.scale}
-    fields |= {"given": given, "versions": found, "files": {k: v for k, v in files.items() if v}}
+    fields |= {"scale": entry.scale or config.experiment.scale}
+    fields |= {"versions": found, "files": {k: v for k, v in files.items() if v}}
     return Method.model_validate(dict(entry) | fields | {"name": key, "entry": key})
 
 

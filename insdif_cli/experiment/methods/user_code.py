@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from insdif_cli.experiment.methods.imports import Files, Sources, follow, modules_under
+from insdif_cli.model.settings import module_of
 
 # Runs the text as if it were the user's file, for tracebacks and for paths beside it.
 _STAND_IN = """\
@@ -28,8 +29,7 @@ class UserCode:
 
     @classmethod
     def of_file(cls, path: Path) -> "UserCode":
-        # The prefix keeps a file called, say, random.py from hiding the real module.
-        module = f"insdif_user_{path.stem.replace('.', '_')}"
+        module = module_of(f"{path.name}:")
         libraries = path.stem, "insdif_cli"  # a file named after one that it imports means that
 
         def locate(name: str) -> Files:

@@ -1,12 +1,14 @@
 """Hashes that change when the code behind a trial does, and only then."""
 
+import ast
 import hashlib
 import importlib.metadata
 import importlib.util
 import io
 import json
 import sys
-from functools import cache
+import warnings
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,17 +18,50 @@ import cloudpickle
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.methods.imports import Files, follow, modules_under
 from insdif_cli.experiment.methods.user_code import UserCode
-from insdif_cli.files import PACKAGE
+from insdif_cli.files import PACKAGE, sha256_of
 from insdif_cli.learners.registry import LEARNERS
 
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 # Imported on the way to a fit, but with no say in its outputs.
-_BYSTANDERS = ("insdif_cli.errors", "insdif_cli.metrics", "insdif_cli.learners.registry")
+# What the readers return is hashed as data.
+_BYSTANDERS = tuple(
+    f"insdif_cli.{name}"
+    for name in (
+        "errors", "files", "metrics", "learners.registry", "model.file", "model.reading",
+        "model.check", "datasets.formats", "datasets.hashing", "datasets.memory",
+        "datasets.request",
+    )
+)  # fmt: skip
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _distributions = cache(importlib.metadata.packages_distributions)
 
 
 def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, default=_of_object).encode()).hexdigest()[:32]
+
+
+@lru_cache(maxsize=256)
+def of_source(source: str | bytes) -> str:
+    """Hash Python code without its comments, its docstrings and its layout."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # running it reports that, with the line
+        return digest(repr(source))
+    _drop_docstrings(tree)
+    return digest(ast.dump(tree))
+
+
+def _drop_docstrings(node: ast.AST) -> None:
+    if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+        del node.body[0]
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            _drop_docstrings(child)
+
+
+def of_file(path: Path) -> str:
+    return of_source(path.read_bytes()) if path.suffix == ".py" else sha256_of(path)
 
 
 @cache
@@ -46,16 +81,17 @@ def of_own_code(*modules: str) -> str:
         found = modules_under(PACKAGE.parent, name)
         return [pair for pair in found if pair[1].stem != "__init__"]  # those only list names
 
-    return digest(sorted(text for _, text in follow(starts, locate)[0].values()))
+    return digest(sorted(of_source(text) for _, text in follow(starts, locate)[0].values()))
 
 
 @cache
 def of_insdif() -> str:
-    return _of_folder(PACKAGE)
+    """Any edit changes this, but that only makes a run work out its trials' keys again."""
+    return digest([sha256_of(file) for file in sorted(PACKAGE.rglob("*.py"))])
 
 
 def of_user_code(code: UserCode) -> str:
-    texts = sorted((name, text) for name, (_, text) in code.sources.items())
+    texts = sorted((name, of_source(text)) for name, (_, text) in code.sources.items())
     return digest(texts, [of_module(name) for name in code.libraries])
 
 
@@ -77,14 +113,9 @@ def of_module(module: str) -> str | None:
     if {"site-packages", "dist-packages"} & set(location.parts) and top in _distributions():
         return ", ".join(f"{n} {importlib.metadata.version(n)}" for n in _distributions()[top])
     if location.is_dir():
-        return _of_folder(location)
+        return digest([of_file(file) for file in sorted(location.rglob("*.py"))])
     texts = UserCode.of_file(location).sources.values() if location.suffix == ".py" else []
-    return digest(sorted(text for _, text in texts))
-
-
-def _of_folder(folder: Path) -> str:
-    files = sorted(folder.rglob("*.py"))
-    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
+    return digest(sorted(of_source(text) for _, text in texts))
 
 
 def _of_object(value: Any) -> list[str | None]:
@@ -104,8 +135,11 @@ class _Describer(cloudpickle.Pickler):
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream)
         self.modules: set[str] = set()
+        self._docstrings: set[int] = set()
 
     def persistent_id(self, value: Any) -> Any:
+        if id(value) in self._docstrings:
+            return b""
         if isinstance(value, str):  # equal texts may or may not be one object
             return value.encode(errors="surrogatepass")
         if isinstance(value, set | frozenset):
@@ -119,6 +153,8 @@ class _Describer(cloudpickle.Pickler):
         if isinstance(value, ModuleType | type | FunctionType):
             module = getattr(value, "__module__", None) or value.__name__
             self.modules.add(module.partition(".")[0])
+            if isinstance(value.__doc__, str):
+                self._docstrings.add(id(value.__doc__))
         reduced = super().reducer_override(value)
         if isinstance(value, type) and reduced is not NotImplemented:
             return reduced[0], (value.__qualname__, value.__bases__), *reduced[2:]  # no random id

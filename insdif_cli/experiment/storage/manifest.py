@@ -10,12 +10,12 @@ from pydantic import BaseModel
 
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
-from insdif_cli.experiment.config.schema import Evaluation
+from insdif_cli.experiment.config.schema import Resampling
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
 FORMAT, VERSION, MANIFEST = "insdif-run", 3, "manifest.json"
-Place = tuple[str, int, str]  # a trial's data set, split and learner
+TrialId = tuple[str, int, str]  # a trial's data set, split and learner
 
 
 class DatasetRecord(BaseModel):
@@ -28,15 +28,16 @@ class DatasetRecord(BaseModel):
     hash: str
     fingerprint: str
     notes: list[str]
-    evaluation: Evaluation
+    evaluation: Resampling
     n_splits: int
     source: str | None = None  # its name in the catalog
     warnings: list[str] = []
     label_sets: int | None = None  # version 1 did not count them
-    label_names_hash: str | None = None  # from version 3
+    label_names_hash: str | None = None  # these two from version 3
+    categories_hash: str | None = None
 
 
-class Settings(BaseModel, extra="allow"):
+class RecordedConfig(BaseModel, extra="allow"):
     """The resolved config. Only these keys are read back."""
 
     name: str
@@ -49,14 +50,14 @@ class Settings(BaseModel, extra="allow"):
 class Manifest(BaseModel):
     format: str = FORMAT
     version: int = VERSION
-    config: Settings
+    config: RecordedConfig
     datasets: list[DatasetRecord]
     learners: list[Method]
     versions: dict[str, str]
     cpu: str
     inputs: str  # a hash of the config, the data files and all code
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[TrialId]:
         splits = ((data.name, split) for data in self.datasets for split in range(data.n_splits))
         return [
             (*at, m.name) for at in splits for m in self.learners if at[0] not in (m.skip or ())

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from insdif_cli.datasets.catalog.entries import CATALOG
-from insdif_cli.experiment.config.schema import Evaluation
+from insdif_cli.experiment.config.schema import Resampling
 
 _VERSION_1_CAVEATS = {
     "cnmf": {
@@ -20,7 +18,7 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
         evaluation = values["config"]["evaluation"]
         for data, entry in zip(values["datasets"], values["config"]["datasets"], strict=True):
             data["source"] = entry["path"] if entry["path"] in CATALOG else None
-            data |= {"evaluation": evaluation, "n_splits": Evaluation(**evaluation).n_splits}
+            data |= {"evaluation": evaluation, "n_splits": Resampling(**evaluation).n_splits}
         for learner in values["learners"]:
             learner |= _VERSION_1_CAVEATS.get(learner["use"], {})
             if learner["use"] == "ranksvm":
@@ -30,14 +28,3 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
             if learner["use"] in ("ecc", "rakel"):
                 learner["params"].setdefault("voting", "hard")
     return values
-
-
-def learner(name: str, params: dict[str, Any], fitted: dict[str, Any]) -> None:
-    """Give a learner from a model file of version 3 or earlier what it needs to score as it did."""
-    if name in ("ecc", "rakel"):
-        params["voting"] = "hard"
-    elif name == "lift":
-        fitted["offsets_"] = np.zeros(fitted["n_features_in_"])
-    elif name == "forest":
-        fitted["offsets_"] = np.zeros(len(fitted["columns_"]))
-        fitted["scales_"] = np.ones(len(fitted["columns_"]))

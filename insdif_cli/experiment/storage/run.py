@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import Indices
+from insdif_cli.arrays import Indices, Split
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
-from insdif_cli.experiment.config.schema import plain
 from insdif_cli.experiment.storage.manifest import (
     MANIFEST,
     VERSION,
     Manifest,
-    Place,
+    TrialId,
     read_json,
     read_manifest,
 )
 from insdif_cli.files import as_csv, escape_formula, write_text
 from insdif_cli.metrics.definition import DEFAULT, edge_columns, recorded
+from insdif_cli.model.settings import plain
 
 SPLITS, METRICS_FILE = "splits.json", "metrics.csv"
 PLACE, _TEXTS = (
@@ -32,7 +32,7 @@ PLACE, _TEXTS = (
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
 _ALWAYS = [*PLACE, *DEFAULT, *_FACTS, *_TEXTS[:3]]  # the columns of every version, in their order
 
-Splits = dict[str, list[str]]  # by data set, each split's test rows as ranges
+Splits = dict[str, list[str]]  # by data set, each split as `describe_split` gives it
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Run:
     results: pd.DataFrame = field(repr=False)
 
 
-def missing_from(run: Run) -> list[Place]:
+def missing_from(run: Run) -> list[TrialId]:
     done = set(run.results[PLACE].itertuples(index=False, name=None))
     return [place for place in run.manifest.places() if place not in done]
 
@@ -62,15 +62,26 @@ def as_ranges(rows: Indices) -> str:
     return ",".join(f"{a}-{b}" if b > a else str(a) for a, b in zip(starts, ends, strict=True))
 
 
+def describe_split(split: Split) -> str:
+    """Return the test rows as ranges. Any listed training rows follow them, after a semicolon."""
+    parts = [rows for rows in (split.test, split.listed_train) if rows is not None]
+    return ";".join(map(as_ranges, parts))
+
+
 def write_description(folder: Path, manifest: Manifest, splits: Splits) -> None:
     """Old metrics go first, so that a kill never leaves them under a new manifest."""
     (folder / METRICS_FILE).unlink(missing_ok=True)
-    files = {MANIFEST: manifest.model_dump(), SPLITS: {"version": VERSION, "test_rows": splits}}
+    parts = {name: [each.partition(";") for each in own] for name, own in splits.items()}
+    test_rows = {name: [test for test, _, _ in own] for name, own in parts.items()}
+    train_rows = {name: [train or None for _, _, train in own] for name, own in parts.items()}
+    described = {"version": VERSION, "test_rows": test_rows}
+    described["train_rows"] = {name: own for name, own in train_rows.items() if any(own)}
+    files = {MANIFEST: manifest.model_dump(), SPLITS: described}
     for name, values in files.items():
         write_text(folder / name, json.dumps(values, indent=1, default=plain) + "\n")
 
 
-def write_results(folder: Path, manifest: Manifest, rows: dict[Place, Any]) -> pd.DataFrame:
+def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) -> pd.DataFrame:
     places = filter(rows.__contains__, manifest.places())
     records = [dict(zip(PLACE, place, strict=True)) | rows[place] for place in places]
     counts = [name for name in edge_columns(recorded()) if name not in _ALWAYS]
@@ -86,16 +97,25 @@ def read_run(folder: Path) -> Run:
     manifest = read_manifest(folder)
     if not (folder / METRICS_FILE).exists():
         return Run(folder, manifest, {}, pd.DataFrame(columns=_ALWAYS))
-    splits: Any = read_json(folder / SPLITS).get("test_rows")
-    for data in manifest.datasets:
-        own = splits.get(data.name) if isinstance(splits, dict) else None
-        if not isinstance(own, list) or len(own) != data.n_splits:
-            problem = f"{folder / SPLITS} lacks splits of {data.name}."
-            raise InputError(f"{problem} Run the experiment again.")
+    splits = _read_splits(folder / SPLITS, manifest)
     try:
         return Run(folder, manifest, splits, _read_results(File(folder / METRICS_FILE), manifest))
     except InputError as error:
         raise InputError(f"{error} Run the experiment again to rewrite it.") from error
+
+
+def _read_splits(path: Path, manifest: Manifest) -> Splits:
+    stored, splits = read_json(path), {}
+    for data in manifest.datasets:
+        try:
+            tests = stored["test_rows"][data.name]
+            trains = stored.get("train_rows", {}).get(data.name, [None] * data.n_splits)
+            pairs = zip(tests, trains, range(data.n_splits), strict=True)
+            splits[data.name] = [test + (f";{train}" if train else "") for test, train, _ in pairs]
+        except (LookupError, TypeError, ValueError, AttributeError):
+            problem = f"{path} lacks splits of {data.name}."
+            raise InputError(f"{problem} Run the experiment again.") from None
+    return splits
 
 
 def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:

@@ -4,13 +4,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from insdif_cli.experiment.methods import thresholds
+from insdif_cli.archive import DamagedError, read_archive, write_archive
+from insdif_cli.arrays import Outputs
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
-from insdif_cli.experiment.storage.archive import DamagedError, read_archive, write_archive
 from insdif_cli.metrics.definition import measure, recorded
 from insdif_cli.metrics.outputs import rankable
+from insdif_cli.model.decision import decide, threshold_for
 
 VERSION = 3
 _FIT_DIGITS = 24  # of a key. The other eight stand for the threshold.
@@ -41,12 +42,12 @@ class TrialStore:
         """The file's `predictions` are those that the table uses, after any threshold."""
         arrays = outcome._asdict()
         header = {"version": VERSION, "key": key, "facts": arrays.pop("facts")}
+        arrays["cuts"] = arrays.pop("thresholds_by_rule")
         if threshold is not None:
-            header["threshold"], arrays["own_predictions"] = threshold, outcome.predictions
-            outputs = outcome.scores, outcome.predictions
-            _, arrays["predictions"] = thresholds.applied(threshold, outcome.cuts, *outputs)
-        present = {name: array for name, array in arrays.items() if array is not None}
-        write_archive(self.path(key), header, present)
+            header["threshold"] = threshold
+            arrays["own_predictions"] = outcome.predictions
+            arrays["predictions"] = _outputs(outcome, threshold)[1]
+        write_archive(self.path(key), header, arrays)
 
     def load(self, key: str) -> Outcome | None:
         """None if the trial is absent, or is damaged; then it is also added to `damaged`."""
@@ -61,15 +62,21 @@ class TrialStore:
             return None
         if "threshold" in header:
             arrays["predictions"] = arrays.pop("own_predictions", None)
+        arrays["thresholds_by_rule"] = arrays.pop("cuts", None)
         return Outcome(header["facts"], **arrays)
 
 
 def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -> dict[str, Any]:
-    """A trial's row of metrics.csv, less the columns that name it."""
-    facts, test_rows, labels, scores, predictions, cuts = outcome
-    assert labels is not None
-    outputs = thresholds.applied(method.threshold, cuts, scores, predictions)
-    row = facts | measure(metrics or recorded(), labels, *outputs)
-    if method.needs_cuts:
-        row["fit_seconds"] += facts["cut_seconds"]
-    return row | {"n_test": len(test_rows), "n_unranked": int((~rankable(labels)).sum())}
+    """Return a trial's row of metrics.csv, less the columns that name it."""
+    assert outcome.labels is not None
+    outputs = _outputs(outcome, method.threshold)
+    row = outcome.facts | measure(metrics or recorded(), outcome.labels, *outputs)
+    if method.chooses_threshold:
+        row["fit_seconds"] += outcome.facts["cut_seconds"]
+    n_unranked = int((~rankable(outcome.labels)).sum())
+    return row | {"n_test": len(outcome.test_rows), "n_unranked": n_unranked}
+
+
+def _outputs(outcome: Outcome, rule: str | float | None) -> Outputs:
+    threshold = threshold_for(rule, outcome.thresholds_by_rule)
+    return decide((outcome.scores, outcome.predictions), threshold)

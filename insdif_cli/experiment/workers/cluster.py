@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment.methods import versions
-from insdif_cli.experiment.outcome import Examples, Failure
+from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.workers.pool import Executor, Finished, Job, run_locally
 
 _CONNECT_SECONDS = 3

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 
 import joblib
 
-from insdif_cli.experiment.outcome import Examples, Failure
+from insdif_cli.datasets.dataset import Examples
+from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.workers.process import STARTED, Worker
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.costs import Cost, shared_memory
+from insdif_cli.learners._core.memory import shared_memory
 from insdif_cli.partial_files import PARTIAL_SUFFIX
 
 _MEMORY_SHARE = 0.8
@@ -29,8 +30,9 @@ class Job(NamedTuple):
     key: str
     call: bytes  # a pickled function of a scratch folder and of the file that holds its data
     dataset: str | None = None
-    is_foreign: bool = True  # then it gets a new process, which nothing else uses after it
-    cost: Cost = Cost(0, 0)
+    is_external: bool = True  # then it gets a new process, which nothing else uses after it
+    effort: float = 0  # in no unit. The largest start first.
+    memory: float = 0  # bytes
     modules: Mapping[str, str] = {}  # the version of each that it imports by name
     timeout: float | None = None
     warm_up: bytes | None = None  # a pickled function to call first, off the clock
@@ -53,20 +55,20 @@ def run_locally(
     def start_what_fits() -> None:
         # A job that killed a worker may have run out of memory, so it gets the machine alone.
         while len(busy) < limit and not any(job.key in has_died for job in busy.values()):
-            free = memory - sum(job.cost.memory for job in busy.values())
+            free = memory - sum(job.memory for job in busy.values())
             fitting = (
                 at for at, job in enumerate(waiting)
-                if not busy or (job.cost.memory <= free and job.key not in has_died)
+                if not busy or (job.memory <= free and job.key not in has_died)
             )  # fmt: skip
             if (index := next(fitting, None)) is None:
                 return
             job = waiting.pop(index)
             if (data := files.get(job.dataset or "")) and not data.exists():
                 joblib.dump(examples[job.dataset or ""], data)
-            worker = idle.pop() if idle and not job.is_foreign else Worker()
+            worker = idle.pop() if idle and not job.is_external else Worker()
             busy[worker] = job
-            # Cores that no job will need go to built-in learners, whose results do not change.
-            cores = 1 if job.is_foreign else max(1, limit // (len(busy) + len(waiting)))
+            # Cores that no job will need go to built-in learners.
+            cores = 1 if job.is_external else max(1, limit // (len(busy) + len(waiting)))
             call = pickle.dumps(partial(_call, job.call, cores, Path(scratch.name), data))
             worker.send(call, job.warm_up, job.timeout)
 
@@ -80,7 +82,7 @@ def run_locally(
             if is_late:
                 worker.stop()
                 result = Failure(f"It was stopped at the timeout of {job.timeout:g} seconds.")
-            elif result is not None and not job.is_foreign:
+            elif result is not None and not job.is_external:
                 idle.append(worker)
             else:
                 cause = worker.stop(gently=True)

@@ -4,7 +4,7 @@ It is forked from a server that has only imported libraries. So it inherits no t
 context or state from the caller, and starts in milliseconds.
 """
 
-import atexit
+import ctypes
 import math
 import multiprocessing
 import os
@@ -20,7 +20,6 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
-from unittest import mock
 
 import psutil
 
@@ -42,11 +41,23 @@ def start_server() -> None:
         forkserver.set_forkserver_preload(_PRELOADED)
         # The caller's modules, and not whatever lies in the current folder.
         paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        with mock.patch.dict(os.environ, paths), _short_temporary_folder():
+        with _environment(paths), _short_temporary_folder():
             resource_tracker.ensure_running()
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
             forkserver.ensure_running()
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 @contextmanager
@@ -137,10 +148,8 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
             if os.getpid() != pid:  # a method forked, and let the child return
                 os._exit(0)
             pipe.send((ticket, pid, result))
-    # As Python does when it exits, so that a method's pools and temporary files go.
-    threading._shutdown()  # type: ignore[attr-defined]
-    atexit._run_exitfuncs()
-    os._exit(0)
+    # multiprocessing would skip Python's own shutdown, where a method's pools and files go.
+    ctypes.pythonapi.Py_Exit(0)
 
 
 def _result_of(call: bytes) -> Any:

@@ -1,5 +1,6 @@
-"""Trials as jobs, with their costs."""
+"""Trials as jobs, with the memory that each needs."""
 
+import math
 import pickle
 from functools import partial
 
@@ -7,18 +8,18 @@ import cloudpickle
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Indices, stored_values
-from insdif_cli.datasets.dataset import WithText
+from insdif_cli.arrays import Split, stored_values
+from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.config.schema import Experiment
-from insdif_cli.experiment.methods.build import build
-from insdif_cli.experiment.methods.check import check
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.methods.tuning import combinations
-from insdif_cli.experiment.outcome import Examples, Failure
+from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.workers import tasks
 from insdif_cli.experiment.workers.pool import Job, run_locally
-from insdif_cli.learners._core.costs import Cost, Size, unknown_cost
+from insdif_cli.learners._core.memory import Size
+from insdif_cli.model.build import build
+from insdif_cli.model.check import check
+from insdif_cli.model.settings import combinations
 
 _WORKING_COPIES = 4  # of the features, in a running trial
 _WORKER_BYTES = 150 << 20
@@ -29,7 +30,7 @@ def checked(methods: list[Method], timeout: float | None) -> dict[str, dict[str,
     found: dict[str, dict[str, object] | Failure] = {}
     jobs = []
     for method in methods:
-        if method.versions:
+        if method.is_external:
             call = cloudpickle.dumps(partial(tasks.check_method, method))
             jobs.append(Job(method.name, call, timeout=timeout))
             continue
@@ -41,36 +42,47 @@ def checked(methods: list[Method], timeout: float | None) -> dict[str, dict[str,
 
 
 def jobs_on(
-    name: str, examples: Examples, trials: list[tuple[str, Method, Indices]], experiment: Experiment
+    name: str, examples: Examples, trials: list[tuple[str, Method, Split]], experiment: Experiment
 ) -> list[Job]:
-    """`trials` holds the key, the method and the test rows of each."""
-    features, n_terms = examples.features, 0
-    if isinstance(features, WithText):  # a word and a pair for about every six characters
-        features, n_terms = features.numbers, sum(map(len, features.texts)) // 3
-    (count, width), values = features.shape, stored_values(features)
+    """`trials` holds the key, the method and the split of each."""
+    inputs, jobs = examples.inputs, []
+    # A text has a word and a pair for about every six characters, and few of them recur.
+    n_terms = 0 if inputs.texts is None else sum(map(len, inputs.texts)) // 3
+    features = inputs.one_hot()
+    values, width = stored_values(features), features.shape[1] + n_terms // 10
     data_bytes = values.nbytes * (1.5 if sparse.issparse(features) else 1) + 12 * n_terms
-    per_row, jobs = (np.count_nonzero(values) + n_terms) / count, []
-    width += n_terms // 10  # few of them recur
-    for key, method, rows in trials:
-        n_train = count - len(rows)
-        size = Size(n_train, len(rows), width, examples.labels.shape[1], int(per_row * n_train))
-        seconds, memory = _cost(method, size)
-        cost = Cost(seconds, memory + _WORKING_COPIES * data_bytes + _WORKER_BYTES)
-        task = tasks.do_external_trial if method.versions else tasks.do_trial
-        call = pickle.dumps(partial(task, cloudpickle.dumps(method), rows, experiment.seed))
-        job = Job(key, call, name, bool(method.versions), cost, method.modules, experiment.timeout)
+    per_row = (np.count_nonzero(values) + n_terms) / len(examples)
+    for key, method, split in trials:
+        n_train, n_labels = len(split.train), examples.labels.shape[1]
+        size = Size(n_train, len(split.test), width, n_labels, int(per_row * n_train))
+        task = tasks.do_external_trial if method.is_external else tasks.do_trial
         warm_up = partial(tasks.warm_up, "prior")
         if method.is_built_in:
             variant = {k: v for k, v in method.params.items() if isinstance(v, str)}
             warm_up = partial(tasks.warm_up, method.use, **variant)
-        jobs.append(job._replace(warm_up=pickle.dumps(warm_up)))
+        job = Job(
+            key,
+            pickle.dumps(partial(task, cloudpickle.dumps(method), split, experiment.seed)),
+            dataset=name,
+            is_external=method.is_external,
+            effort=_effort(method, size),
+            memory=_memory(method, size) + _WORKING_COPIES * data_bytes + _WORKER_BYTES,
+            modules=method.modules,
+            timeout=experiment.timeout,
+            warm_up=pickle.dumps(warm_up),
+        )
+        jobs.append(job)
     return jobs
 
 
-def _cost(method: Method, size: Size) -> Cost:
-    if method.versions:
-        return unknown_cost(size)
-    settings = combinations(method.tune.grid if method.tune else {})
-    costs = [build(method, 0, setting)._cost(size) for setting in settings]
-    fits = (method.tune.folds if method.tune else 1) * (3 if method.needs_cuts else 1)
-    return Cost(fits * sum(cost.seconds for cost in costs), max(cost.memory for cost in costs))
+def _effort(method: Method, size: Size) -> float:
+    """This only orders the trials. A user's method may be slow, so it starts first."""
+    n_settings = math.prod(map(len, method.grid.values()))
+    fits = n_settings * (method.tune.folds if method.tune else 1)
+    return math.inf if method.is_external else fits * size.nonzeros * size.n_labels
+
+
+def _memory(method: Method, size: Size) -> float:
+    if method.is_external:  # which may get a dense copy
+        return 8 * (size.n_train + size.n_test) * size.n_features
+    return max(build(method, 0, params)._memory(size) for params in combinations(method.grid))

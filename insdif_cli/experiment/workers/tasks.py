@@ -1,5 +1,6 @@
 """What a worker process is asked to do."""
 
+import importlib
 import pickle
 from functools import cache
 from pathlib import Path
@@ -8,12 +9,16 @@ from typing import Any
 import joblib
 import numpy as np
 
-from insdif_cli.arrays import Indices
+from insdif_cli.arrays import Split
+from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.methods import loaded_files
-from insdif_cli.experiment.methods.check import check
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.outcome import Examples, Outcome
+from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.trial import run_trial
+from insdif_cli.learners._core import threads
+from insdif_cli.model.check import check
+from insdif_cli.model.settings import module_of
 
 
 def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
@@ -21,20 +26,23 @@ def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
     return check(method)
 
 
-def do_trial(pickled: bytes, test_rows: Indices, seed: int, scratch: Path, data: Path) -> Outcome:
-    features, labels = joblib.load(data, mmap_mode="c")  # all workers share these pages
-    features = np.asarray(features) if isinstance(features, np.ndarray) else features
+def do_trial(pickled: bytes, split: Split, seed: int, scratch: Path, data: Path) -> Outcome:
+    examples = joblib.load(data, mmap_mode="c")  # all workers share these pages
     method = pickle.loads(pickled)
     _install(method, scratch)
-    return run_trial(method, Examples(features, np.asarray(labels)), test_rows, seed)
+    for use in method.versions:
+        if ":" in use:  # now, so that no fit's time includes an import
+            importlib.import_module(module_of(use))
+    with threads.using(threads.count()):  # again, since those may have loaded more libraries
+        return run_trial(method, examples, split, seed)
 
 
 def do_external_trial(
-    pickled: bytes, test_rows: Indices, seed: int, scratch: Path, data: Path
+    pickled: bytes, split: Split, seed: int, scratch: Path, data: Path
 ) -> Outcome:
     """The method comes pickled, since unpickling it may already run the user's code."""
     loaded = loaded_files.watch(scratch)
-    outcome = do_trial(pickled, test_rows, seed, scratch, data)
+    outcome = do_trial(pickled, split, seed, scratch, data)
     return outcome._replace(facts=outcome.facts | {"loaded": loaded()})
 
 
@@ -47,4 +55,6 @@ def _install(method: Method, scratch: Path) -> None:
 def warm_up(use: str, /, **variant: str) -> None:
     """Run a tiny trial, so that no real one's time includes loading or compiling our own code."""
     method = Method(name=use, entry=use, use=use, params=variant)
-    run_trial(method, Examples(np.eye(4), np.eye(4, dtype=bool)), np.array([3]), 0)
+    run_trial(
+        method, Examples(Inputs(np.eye(4)), np.eye(4, dtype=bool)), Split(np.array([3]), 4), 0
+    )

@@ -1,7 +1,8 @@
 """Eight numbers that Numba code treats as one, so that they stay in vector registers.
 
 Numba's loop vectoriser gains little on rows as short as an example's label weights. LLVM lowers
-this type to whatever the processor has.
+this type to whatever the processor has. It builds on Numba's internals, which is why pyproject.toml
+bounds Numba's version.
 """
 
 import operator

@@ -1,15 +1,17 @@
 """The cores that one fit may use.
 
-Work is cut into the same pieces however many threads there are, and their results are combined in
-order. So, unlike with BLAS's own threads, the number changes no digit.
+Most work is shared in pieces among Python's threads, with BLAS on one thread in each. A single
+large call, such as a factorisation, uses BLAS's own threads instead.
 """
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 Result = TypeVar("Result")
 _count = ContextVar("threads", default=1)  # a pool's own threads see the default
@@ -23,9 +25,14 @@ def count() -> int:
 def using(threads: int) -> Iterator[None]:
     token = _count.set(threads)
     try:
-        yield
+        with threadpool_limits(1):
+            yield
     finally:
         _count.reset(token)
+
+
+def in_blas() -> AbstractContextManager[object]:
+    return threadpool_limits(count()) if count() > 1 else nullcontext()
 
 
 def mapped(function: Callable[[Any], Result], pieces: Iterable[Any]) -> Iterator[Result]:

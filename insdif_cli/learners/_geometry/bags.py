@@ -7,7 +7,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Indices, dense, row_blocks
 from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._core.costs import require_memory
+from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners._geometry.distances import Points
 from insdif_cli.learners._geometry.neighbours import neighbours
 

@@ -6,16 +6,16 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from insdif_cli.arrays import Floats, Indices, Matrix, as_csr, dense, in_form_of, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._geometry.scans import first_least, from_products, marked
 
 # Values this close, relatively, are equal. Otherwise rounding would decide every true tie.
 TIE = 1e-9
+# |x|^2 + |z|^2 - 2 x.z loses too many digits where it is this small beside |x|^2.
+_CANCELLED = 1e-5
 _CACHE_CELLS = 1 << 17  # a block this small stays in cache for the passes after its product
 
 
@@ -53,12 +53,7 @@ class Points:
     def products(self, other: "Points") -> Floats:
         """The dot products, len(self) x len(other)."""
         rows = in_form_of(other.rows, self.rows)
-        if not sparse.issparse(rows):
-            return rows @ other._columns
-        if rows.shape[1] != other.rows.shape[1]:
-            raise ValueError("the two sets of points have different features")
-        mine, theirs = ((each.data, each.indices, each.indptr) for each in (rows, other._columns))
-        return _sparse_products(*mine, *theirs, np.zeros((len(self), len(other))))
+        return safe_sparse_dot(rows, other._columns, dense_output=True)
 
     def squared_distances(self, other: "Points") -> Floats:
         return self._gaps(other, squared=True)
@@ -68,13 +63,15 @@ class Points:
 
     def _gaps(self, other: "Points", squared: bool) -> Floats:
         result = np.ascontiguousarray(self.products(other))
-        if count := from_products(result, self.squared_norms, other.squared_norms, squared):
-            close = marked(result, count)
-            for block in row_blocks(count, _row_length(other.rows)):
-                mine, theirs = np.divmod(close[block], len(other))
-                gaps = in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
-                result[mine, theirs] = row_norms(gaps, squared)
-        return result
+        result *= -2
+        result += other.squared_norms
+        result += self.squared_norms[:, None]
+        close = np.flatnonzero(result < _CANCELLED * self.squared_norms[:, None])
+        for block in row_blocks(len(close), _row_length(other.rows)):
+            mine, theirs = np.divmod(close[block], len(other))
+            gaps = in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
+            result[mine, theirs] = row_norms(gaps, squared=True)
+        return result if squared else np.sqrt(result, out=result)
 
 
 def centre_of(features: Matrix) -> Floats:
@@ -116,6 +113,12 @@ def fill_symmetric(
     threads.for_each(fill, row_blocks(len(points), 1, 256))
 
 
+def first_least(values: Floats) -> tuple[Indices, Floats]:
+    """Return each row's first column that ties with its least value, and that value."""
+    least = values.min(axis=1)
+    return np.argmax(values <= least[:, None] * (1 + TIE), axis=1), least
+
+
 def nearest(
     examples: Space, targets: Space, keep: Callable[[slice, Floats], None] | None = None
 ) -> tuple[Indices, Floats]:
@@ -125,7 +128,7 @@ def nearest(
 
     def search(rows: slice) -> None:
         distances = examples[rows].distances(targets)
-        choices[rows], reach[rows] = first_least(distances, TIE)
+        choices[rows], reach[rows] = first_least(distances)
         if keep:
             keep(rows, distances)
 
@@ -136,23 +139,3 @@ def nearest(
 
 def _row_length(rows: Matrix) -> int:
     return 1 + rows.nnz // rows.shape[0] if sparse.issparse(rows) else rows.shape[1]
-
-
-@compiled
-def _sparse_products(
-    values: Floats,
-    features: Indices,
-    ends: Indices,
-    their_values: Floats,
-    their_rows: Indices,
-    their_ends: Indices,
-    result: Floats,
-) -> Floats:
-    """As scikit-learn's, which holds the interpreter's lock and so stops other threads."""
-    for row in range(len(result)):
-        sums = result[row]
-        for entry in range(ends[row], ends[row + 1]):
-            value, feature = values[entry], features[entry]
-            for at in range(np.uintp(their_ends[feature]), np.uintp(their_ends[feature + 1])):
-                sums[np.uintp(their_rows[at])] += value * their_values[at]
-    return result

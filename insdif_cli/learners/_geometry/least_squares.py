@@ -9,10 +9,9 @@ from scipy.linalg import lapack
 
 from insdif_cli.arrays import Floats, Indices, row_blocks
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.costs import require_memory
-from insdif_cli.learners._geometry import cholesky
-from insdif_cli.learners._geometry.distances import TIE, Space, fill_distances, nearest
-from insdif_cli.learners._geometry.scans import first_least
+from insdif_cli.learners._core.memory import require_memory
+from insdif_cli.learners._geometry import linear_algebra
+from insdif_cli.learners._geometry.distances import Space, fill_distances, first_least, nearest
 
 Blocks = Iterable[tuple[slice, Floats]]
 
@@ -33,7 +32,7 @@ def distance_weights(
     that is at hand."""
     # Equal medoids give equal columns. The minimum norm shares one weight evenly among them.
     own = examples[medoids]
-    first_equal, _ = nearest(own, own) if table is None else first_least(table[medoids], TIE)
+    first_equal, _ = nearest(own, own) if table is None else first_least(table[medoids])
     distinct, copy_of, copies = np.unique(first_equal, return_inverse=True, return_counts=True)
     if table is not None and len(distinct) < len(medoids):
         table = table.take(distinct, axis=1)
@@ -59,12 +58,9 @@ def normal_equations(blocks: Blocks, count: int, targets: Floats) -> tuple[Float
     """Phi'Phi as a lower triangle, and Phi' targets."""
     gram, moments = np.zeros((count, count), order="F"), np.zeros((count, targets.shape[1]))
     for rows, phi in blocks:
-        cholesky.add_products(gram, phi.T)
-
-        def add(own: slice, phi: Floats = phi, rows: slice = rows) -> None:
-            moments[own] += (targets[rows].T @ phi[:, own]).T
-
-        threads.for_each(add, row_blocks(count, 1, 512))
+        linear_algebra.add_gram(gram, phi)
+        with threads.in_blas():
+            moments += phi.T @ targets[rows]
     return gram, moments
 
 
@@ -74,14 +70,15 @@ def _by_cholesky(blocks: Callable[[], Blocks], count: int, targets: Floats) -> F
     # Only the lower triangle is filled, and no entry is negative.
     norm = np.max(gram.sum(axis=0) + gram.sum(axis=1) - gram.diagonal())
     # Cholesky can succeed on a singular matrix, so success alone proves nothing.
-    reciprocal_condition = lapack.dpocon(gram, norm, "L")[0] if cholesky.factorise(gram) else 0.0
-    if not reciprocal_condition > _REPAIRABLE:
+    factor = linear_algebra.cholesky(gram)
+    reciprocal_condition = 0.0 if factor is None else lapack.dpocon(factor, norm, "L")[0]
+    if factor is None or not reciprocal_condition > _REPAIRABLE:
         return None
-    weights = cholesky.solve(gram, moments)
+    weights = linear_algebra.solve(factor, moments)
     if reciprocal_condition < _TRUSTED:
         # One step of refinement wins back the digits that squaring Phi lost.
         residual: Any = sum(phi.T @ (targets[rows] - phi @ weights) for rows, phi in blocks())
-        weights += cholesky.solve(gram, residual)
+        weights += linear_algebra.solve(factor, residual)
     return weights
 
 

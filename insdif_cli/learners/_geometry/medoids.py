@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from insdif_cli.arrays import Bools, Floats, Indices
-from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._geometry.distances import TIE, Space, nearest
-from insdif_cli.learners._geometry.groups import sums_within_groups
-from insdif_cli.learners._geometry.scans import first_least
+from insdif_cli.arrays import Bools, Floats, Indices, row_blocks
+from insdif_cli.learners._core import threads
+from insdif_cli.learners._geometry.distances import TIE, Space, first_least, nearest
 
 _MAX_ITERATIONS = 100
+_BATCH = 96  # rows. Small groups share one table of distances.
 
 
 def k_medoids(
@@ -58,6 +57,28 @@ def _most_central(examples: Space, groups: Indices, which: Indices, count: int) 
     return members[best[np.searchsorted(best, starts)]]
 
 
+def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Floats:
+    """Return each member's sum of distances to the rest of its group.
+
+    `members` lists one group after another, and each begins at one of `starts`.
+    """
+    groups = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(members)))
+
+    def of_batch(batch: Indices) -> Floats:
+        own, owners, sums = examples[members[batch]], groups[batch], np.zeros(len(batch))
+        # Distances are symmetric, so a block meets only itself and the later members.
+        for block in row_blocks(len(batch), len(batch), cells=min(256 * len(batch), 1 << 22)):
+            distances = own[block].distances(own[block.start :])
+            distances *= owners[block, None] == owners[block.start :]
+            sums[block] += distances.sum(axis=1)
+            sums[block.stop :] += distances[:, block.stop - block.start :].sum(axis=0)
+        return sums
+
+    firsts = starts[np.unique(starts // _BATCH, return_index=True)[1]]
+    batches = np.split(np.arange(len(members)), firsts[1:])
+    return np.concatenate(list(threads.mapped(of_batch, batches)))
+
+
 def _reassign(
     examples: Space,
     medoids: Indices,
@@ -70,7 +91,7 @@ def _reassign(
 
     def keep(rows: slice, distances: Floats) -> None:
         assert table is not None
-        _put_columns(table[rows], moved, distances)
+        table[rows, moved] = distances
 
     choice, distance = nearest(examples, examples[medoids[moved]], None if table is None else keep)
     if len(moved) == len(medoids):
@@ -83,7 +104,7 @@ def _reassign(
     groups[orphans], reach[orphans] = (
         nearest(examples[orphans], examples[medoids])
         if table is None
-        else first_least(table[orphans], TIE)
+        else first_least(table[orphans])
     )
 
 
@@ -91,10 +112,3 @@ def _marks(count: int, *chosen: Indices) -> Bools:
     marks = np.zeros(count, bool)
     marks[np.concatenate(chosen)] = True
     return marks
-
-
-@compiled
-def _put_columns(table: Floats, columns: Indices, values: Floats) -> None:
-    for row in range(len(table)):
-        for at, column in enumerate(columns):
-            table[row, np.uintp(column)] = values[row, at]

@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
-from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state, get_tags
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix, canonical_csr, dense
-from insdif_cli.learners._core.costs import Cost, Size, require_memory, unknown_cost
+from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._reduction.logistic import fit_logistic
-from insdif_cli.learners.base import Classifier, sparse_if_thin, with_constants_outside
+from insdif_cli.learners.base import Classifier, choose_storage, with_constants_outside
 
 
 class Problems(NamedTuple):
@@ -42,7 +41,7 @@ class Reduction(Classifier):
 
     def _form(self, features: Matrix) -> Matrix:
         if self.estimator is None:
-            return sparse_if_thin(features)
+            return choose_storage(features)
         takes_sparse = (
             not isinstance(self.estimator, BaseEstimator)
             or get_tags(self.estimator).input_tags.sparse
@@ -56,7 +55,7 @@ class Reduction(Classifier):
     def _fit_problems(self, groups: Iterable[Problems]) -> None:
         rng, constants, models = check_random_state(self.random_state), [], list[Any]()
         for features, classes, widths, repeats in groups:
-            count, width = features.shape
+            count, width = features.shape[0], features.shape[-1]
             own = np.where((classes == classes[:, :1]).all(axis=1), classes[:, 0], -1)
             widths = np.full(len(classes), width) if widths is None else widths
             constants.append(own)
@@ -71,10 +70,9 @@ class Reduction(Classifier):
             if repeats is not None:
                 rows_drawn = np.repeat(np.arange(count), repeats)
                 features, classes = features[rows_drawn], classes[:, rows_drawn]
-            with config_context(assume_finite=True):
-                for target, used, constant in zip(classes, widths, own, strict=True):
-                    inputs = features if used == width else features[:, :used]
-                    models.append(self._base(rng).fit(inputs, target) if constant < 0 else None)
+            for target, used, constant in zip(classes, widths, own, strict=True):
+                inputs = features if used == width else features[:, :used]
+                models.append(self._base(rng).fit(inputs, target) if constant < 0 else None)
         self.constants_ = np.concatenate(constants)
         if self.estimator is None:
             self.starts_, self.coef_ = np.cumsum([0, *map(len, models)]), np.vstack(models)
@@ -127,12 +125,9 @@ class Reduction(Classifier):
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > (0 if self._has_margins else 0.5)
 
-    def _cost_of(self, problems: float, size: Size) -> Cost:
-        if self.estimator is not None:
-            return unknown_cost(size)
-        return Cost(
-            problems * (1e-6 * size.n_train + 2e-8 * size.nonzeros), 16 * problems * size.n_features
-        )
+    def _memory(self, size: Size) -> float:
+        """Of one problem for each label."""
+        return 16 * size.n_labels * size.n_features
 
     def _chain_scores(self, first: int, order: Indices, features: Matrix) -> Floats:
         """Of the chain whose problems start at `first`."""

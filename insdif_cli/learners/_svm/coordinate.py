@@ -4,7 +4,7 @@ import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._core.costs import require_memory
+from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners._svm.solution import Solution
 
 

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.optimize import fminbound
 
-from insdif_cli.arrays import Bools, Floats, Indices
-from insdif_cli.learners._core.compiled import compiled
-from insdif_cli.learners._core.costs import require_memory
+from insdif_cli.arrays import Bools, Floats, Indices, as_csr
+from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners._svm.circulation import Circulation, laplacian, outflow
 from insdif_cli.learners._svm.solution import Solution
 
@@ -13,8 +12,6 @@ from insdif_cli.learners._svm.solution import Solution
 _ROUNDS = 50
 _STEP_TOLERANCE, _LEAST_STEP, _LEAST_MOVE = 1e-4, 1e-6, 1e-4
 _OFF_BOUND = 1e-6
-
-_BLOCK = 64  # rows of the kernel, which stay in cache for all labels
 
 
 def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
@@ -39,7 +36,8 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
         slope = gradient @ move
         if rounds == _ROUNDS:
             break
-        own_scores = _times_kernel(own_beta.reshape(n_labels, -1), kernel).ravel()
+        # A vertex's beta is nearly all zeros, so most of the kernel is never read.
+        own_scores = (as_csr(own_beta.reshape(n_labels, -1)) @ kernel).ravel()
         beta_move, score_move = own_beta - beta, own_scores - scores
         # Not the exact step, which is often far below this search's tolerance.
         step = fminbound(_change, 0, 1, (slope, beta_move @ score_move), xtol=_STEP_TOLERANCE)
@@ -47,7 +45,8 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
             break
         beta += step * beta_move
         scores += step * score_move
-        _advance(alpha, gradient, move, step, scores, gains, losses)
+        alpha += step * move
+        gradient = scores[gains] - scores[losses] - 1
 
     inside = (alpha >= _OFF_BOUND) & (limits - alpha >= _OFF_BOUND)
     ends = true[inside], false[inside]
@@ -65,50 +64,9 @@ def _change(step: float, slope: float, curvature: float) -> float:
     return step * (slope + step * curvature / 2)
 
 
-@compiled
 def _net(vertex: Floats, gains: Indices, losses: Indices, size: int) -> Floats:
-    beta = np.zeros(size)
-    for variable, flow in enumerate(vertex):
-        if flow != 0:
-            beta[gains[variable]] += flow
-            beta[losses[variable]] -= flow
-    return beta
-
-
-@compiled
-def _times_kernel(beta: Floats, kernel: Floats) -> Floats:
-    """A vertex's beta is nearly all zeros, so most of the kernel is never read."""
-    count, scores, chosen = len(kernel), np.zeros(beta.shape), np.empty(_BLOCK + 1, np.intp)
-    for start in range(0, count, _BLOCK):
-        for label in range(len(beta)):
-            weights, own, left = beta[label], scores[label], 0
-            for example in range(start, min(start + _BLOCK, count)):
-                chosen[left] = example
-                left += weights[example] != 0
-            while left >= 4:  # several rows at a time, so that their fetches overlap
-                left -= 4
-                a, b, c, d = chosen[left], chosen[left + 1], chosen[left + 2], chosen[left + 3]
-                wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
-                ka, kb, kc, kd = kernel[a], kernel[b], kernel[c], kernel[d]
-                for at in range(count):
-                    own[at] += wa * ka[at] + wb * kb[at] + wc * kc[at] + wd * kd[at]
-            for a in chosen[:left]:
-                wa, ka = weights[a], kernel[a]
-                for at in range(count):
-                    own[at] += wa * ka[at]
-    return scores
-
-
-@compiled
-def _advance(
-    alpha: Floats,
-    gradient: Floats,
-    move: Floats,
-    step: float,
-    scores: Floats,
-    gains: Indices,
-    losses: Indices,
-) -> None:
-    for at in range(len(alpha)):
-        alpha[at] += step * move[at]
-        gradient[at] = scores[np.uintp(gains[at])] - scores[np.uintp(losses[at])] - 1
+    """Return what each label of each example gains from the flows, less what it loses."""
+    used = np.flatnonzero(vertex != 0)
+    flows = vertex[used]
+    gained, lost = (np.bincount(ends[used], flows, size) for ends in (gains, losses))
+    return np.subtract(gained, lost, dtype=float)

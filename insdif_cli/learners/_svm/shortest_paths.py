@@ -8,19 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from insdif_cli.arrays import Floats, Indices
+from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._core.compiled import compiled, inlined
-from insdif_cli.learners._core.lanes import (
-    LANES,
-    broadcast,
-    least,
-    load,
-    maximum,
-    minimum,
-    store,
-    where_at_least,
-)
-from insdif_cli.learners._geometry.scans import first_at_most, least_of
 
 
 class _Queues(NamedTuple):
@@ -31,16 +20,6 @@ class _Queues(NamedTuple):
     starts: Indices
     filling: Indices  # each arc's first place that is not full
     unsorted: Indices  # and the first beyond those in order
-
-
-class _Search(NamedTuple):
-    """A value for each node, padded to whole lanes. Nodes are numbered in floats, to share them."""
-
-    nodes: Floats
-    prices: Floats
-    distance: Floats
-    before: Floats
-    closed: Floats  # infinite once its distance is final, and until then 0
 
 
 @compiled
@@ -65,31 +44,27 @@ def cheapest_flows(
                 surplus[p], surplus[q] = surplus[p] - amount, surplus[q] + amount
                 filling[p * n + q] += 1
 
-    width = -(-n // LANES) * LANES
-    search = _Search(
-        np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width)
-    )
+    distance, before, is_closed = np.empty(n), np.empty(n, np.intp), np.empty(n, np.bool_)
     # The cheapest way to move flow from p to q: along a variable, or back against one.
-    price_of, place_of = np.full((n, width), np.inf), np.empty((n, n), np.intp)
+    price_of, place_of = np.empty((n, n)), np.empty((n, n), np.intp)
     for p in range(n):
-        search.nodes[p], search.prices[p] = p, prices[p]
         for q in range(n):
             price_of[p, q], place_of[p, q] = _offer(queues, flows, p * n + q, q * n + p)
 
     while True:
-        sink = _nearest_sink(search, surplus, tiny, price_of)
+        sink = _nearest_sink(surplus, tiny, price_of, prices, distance, before, is_closed)
         if sink < 0:
             break
         amount, q = -surplus[sink], sink
-        while search.before[q] >= 0:
-            p = int(search.before[q])
+        while before[q] >= 0:
+            p = before[q]
             variable = variables[max(place_of[p, q], ~place_of[p, q])]
             room = limits[variable] - flows[variable] if place_of[p, q] >= 0 else flows[variable]
             amount, q = min(amount, room), p
         amount = min(amount, surplus[q])
         surplus[q], surplus[sink], q = surplus[q] - amount, surplus[sink] + amount, sink
-        while search.before[q] >= 0:
-            p = int(search.before[q])
+        while before[q] >= 0:
+            p = before[q]
             place, along, against = place_of[p, q], p * n + q, q * n + p
             variable = variables[max(place, ~place)]
             if place < 0:
@@ -101,8 +76,6 @@ def cheapest_flows(
             price_of[p, q], place_of[p, q] = _offer(queues, flows, along, against)
             price_of[q, p], place_of[q, p] = _offer(queues, flows, against, along)
             q = p
-    for p in range(n):
-        prices[p] = search.prices[p]
     return flows
 
 
@@ -114,8 +87,10 @@ def _next_cost(queues: _Queues, arc: int) -> float:
     if at == stop:
         return np.inf
     if at == unsorted[arc]:
-        rest = costs[at:stop]
-        found = at + first_at_most(rest, least_of(rest, 0, len(rest)))
+        found, least = at, costs[at]
+        for place in range(at + 1, stop):
+            if costs[place] < least:
+                found, least = place, costs[place]
         costs[at], costs[found] = costs[found], costs[at]
         variables[at], variables[found] = variables[found], variables[at]
         unsorted[arc] += 1
@@ -134,37 +109,40 @@ def _offer(queues: _Queues, flows: Floats, along: int, against: int) -> tuple[fl
 
 
 @inlined
-def _nearest_sink(search: _Search, surplus: Floats, tiny: float, price_of: Floats) -> int:
-    """Dijkstra from the node with the most surplus to the nearest that lacks flow, or -1 if none
-    has any to speak of. Raises the prices so that the path found costs nothing."""
-    nodes, prices, distance, before, closed = search
-    p, vectors = 0, len(prices) // LANES
-    for q in range(len(surplus)):
+def _nearest_sink(
+    surplus: Floats,
+    tiny: float,
+    price_of: Floats,
+    prices: Floats,
+    distance: Floats,
+    before: Indices,
+    is_closed: Bools,
+) -> int:
+    """Run Dijkstra from the node with the most surplus to the nearest that lacks flow.
+
+    Return that node, or -1 if none has a surplus to speak of. The prices are raised so that the
+    path found costs nothing. The last three arrays are overwritten with the search.
+    """
+    p, n = 0, len(surplus)
+    for q in range(n):
+        distance[q], before[q], is_closed[q] = np.inf, -1, False
         p = q if surplus[q] > surplus[p] else p
     if surplus[p] <= tiny:
         return -1
-    zero, far = broadcast(0.0), broadcast(np.inf)
-    for vector in range(vectors):
-        store(distance, vector, far)
-        store(closed, vector, zero)
-        store(before, vector, broadcast(-1.0))
-    distance[p] = reached = 0.0
-    while surplus[p] >= -tiny / (2 * len(surplus)):
-        closed[p], nearest, which = np.inf, far, far
-        for vector in range(vectors):
-            step = load(price_of, p * vectors + vector) + broadcast(prices[p])
-            through = broadcast(reached) + maximum(step - load(prices, vector), zero)
-            known, node = load(distance, vector), broadcast(nodes[p])
-            store(before, vector, where_at_least(through, known, load(before, vector), node))
-            store(distance, vector, minimum(through, known))
-            known = minimum(through, known) + load(closed, vector)
-            which = where_at_least(known, nearest, which, load(nodes, vector))
-            nearest = minimum(known, nearest)
-        reached = least(nearest)
-        if reached == np.inf:
+    distance[p] = 0.0
+    while surplus[p] >= -tiny / (2 * n):
+        is_closed[p] = True
+        reached, price = distance[p], prices[p]
+        for q in range(n):
+            through = reached + max(price_of[p, q] + price - prices[q], 0.0)
+            if through < distance[q]:
+                distance[q], before[q] = through, p
+        least = np.inf
+        for q in range(n):
+            if distance[q] < least and not is_closed[q]:
+                least, p = distance[q], q
+        if least == np.inf:
             raise ArithmeticError("Rank-SVM's linear program lost its digits. Scale the features.")
-        p = int(least(where_at_least(broadcast(reached), nearest, which, far)))
-    for vector in range(vectors):
-        rise = minimum(load(distance, vector), broadcast(reached))
-        store(prices, vector, load(prices, vector) + rise)
+    for q in range(n):
+        prices[q] += min(distance[q], distance[p])
     return p

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from insdif_cli.errors import counted
-from insdif_cli.experiment.config.schema import plain
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.settings import plain
 from insdif_cli.report import remarks
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.render.latex import prose
@@ -101,7 +101,7 @@ def _described(name: str, method: Method, is_scale_stated: bool) -> str:
         )
     if method.threshold is not None:
         how = f"chosen for {method.threshold} on held-out training scores"
-        details.append(f"threshold {how if method.needs_cuts else method.threshold}")
+        details.append(f"threshold {how if method.chooses_threshold else method.threshold}")
     inside = f" ({prose(', '.join(details))})" if details else ""
     return prose(name) + _cite(f"learner:{method.use}") + inside
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 import yaml
 
-from insdif_cli.experiment.config.schema import Evaluation
+from insdif_cli.experiment.config.schema import Resampling
 
 
 class PaperTable(NamedTuple):
     name: str
     number: int
     metrics: list[str]
-    evaluation: Evaluation
+    evaluation: Resampling
     fingerprints: dict[str, str]  # by data set
     settings: dict[str, dict[str, Any]]  # by learner
     figures: pd.DataFrame  # a row per learner and metric, unless the paper has N/A
@@ -60,7 +60,7 @@ def _table(name: str, paper: dict[str, Any]) -> PaperTable:
         for rival in claim["against"]
         if (claim["learner"], metric) in figures and (rival, metric) in figures
     ]
-    head = name, table["number"], metrics, Evaluation(**table["evaluation"]), table["data"]
+    head = name, table["number"], metrics, Resampling(**table["evaluation"]), table["data"]
     return PaperTable(
         *head, paper["settings"], pd.DataFrame(figures.values()), pd.DataFrame(claims)
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.document import Block, Entry, Heading, Paragraph, Picture, Table
+from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Picture, Table
 from insdif_cli.report.paper.verdicts import Verdicts
 from insdif_cli.report.tables import mean_and_std
 
@@ -33,9 +33,7 @@ def numbers_section(verdicts: Verdicts) -> Iterator[Block]:
             f"{cell.tolerance:.3f}",
         ]
         gap = " (gap)" if cell.known_gap and cell.verdict in _TONES else ""
-        rows.append(
-            [*map(Entry, figures), Entry(cell.verdict + gap, tone=_TONES.get(cell.verdict))]
-        )
+        rows.append([*map(Cell, figures), Cell(cell.verdict + gap, tone=_TONES.get(cell.verdict))])
     yield Table(["Learner", "Metric", "Published", "Ours", "Tol", "Verdict"], rows, can_wrap=False)
     if not verdicts.obstacle:
         yield Paragraph(f"{tally_of_cells(cells)} Reproduced is within the tolerance (Tol).")
@@ -69,14 +67,14 @@ def claims_section(verdicts: Verdicts) -> Iterator[Block]:
     yield Heading("The paper's claims", level=2)
     for learner, claims in verdicts.claims.groupby("learner", sort=False):
         entries = {
-            (c.metric, c.rival): Entry(
+            (c.metric, c.rival): Cell(
                 f"{c.relation.replace('_', ' ')}: {c.verdict}", tone=_TONES.get(c.verdict)
             )
             for c in claims.itertuples()
         }
         rivals = [name for name in verdicts.columns if name in {*claims.rival}]
         rows = [
-            [Entry(metric_named(m).title), *(entries.get((m, r), Entry("")) for r in rivals)]
+            [Cell(metric_named(m).title), *(entries.get((m, r), Cell("")) for r in rivals)]
             for m in verdicts.table.metrics
         ]
         yield Table([f"{learner} against", *rivals], rows)

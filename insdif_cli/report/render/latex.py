@@ -1,12 +1,16 @@
 """Reports as LaTeX that needs only booktabs."""
 
 import re
+import textwrap
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from insdif_cli.report.document import Block, Entry, Heading, Legend, Points, Table, unfolded
+from insdif_cli.report.document import Block, Cell, Heading, Legend, Points, Table, unfolded
 
-_WIDTH = 104  # characters of \footnotesize that fit a page with 2.5 cm margins
+SMALL_TABLE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
+_PAGE = 440  # points that a table may take, on a page with margins of 2.5 cm
+_CHARACTER, _SMALL_CHARACTER, _GAP = 4.4, 3.6, 6  # points
+_COLUMN_NAME, _ROW_NAME = 14, 28  # the characters at which a name wraps
 _OPENING = r"""% Compile this file as it is, or \input it in a document that loads booktabs.
 \expandafter\ifx\csname @nodocument\endcsname\relax \def\insdifend{}\else
   \documentclass{article}\usepackage{booktabs}\usepackage[margin=2.5cm]{geometry}
@@ -44,7 +48,8 @@ def as_latex(blocks: Iterable[Block]) -> str:
     parts = [_OPENING]
     for block in unfolded(blocks):
         if isinstance(block, Table):
-            parts += map(_centred, block.wrapped(_fits))
+            for part in block.wrapped(lambda each: points_wide(each) <= _PAGE):
+                parts.append(f"\\begin{{center}}{SMALL_TABLE}\n{tabular(part)}\n\\end{{center}}")
         elif isinstance(block, Heading):
             parts.append(rf"\{'sub' * block.level}section*{{{escape(block.text)}}}")
         elif isinstance(block, Points):
@@ -84,32 +89,50 @@ def _character(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"  # pdflatex has no glyph for it
 
 
-def _fits(table: Table) -> bool:
-    rows = [table.header, *([entry.text + entry.mark for entry in row] for row in table.rows)]
-    return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) <= _WIDTH
-
-
-def _centred(table: Table) -> str:
-    opening = r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}"
-    return "\n".join(
-        [opening, tabular(table, _entry, lambda text, _: escape(text)), r"\end{center}"]
-    )
-
-
-def tabular(table: Table, cell: Callable[[Entry], str], name: Callable[[str, bool], str]) -> str:
+def tabular(table: Table) -> str:
     rows = [
-        " & ".join([name(first.text, False), *map(cell, rest)]) + r" \\"
+        " & ".join([_name(first.text, _ROW_NAME, "t"), *map(_cell, rest)]) + r" \\"
         for first, *rest in table.rows
     ]
     if table.has_total:
         rows.insert(-1, r"\midrule")
-    header = " & ".join(name(text, True) for text in table.header) + r" \\"
+    header = " & ".join(_name(text, _COLUMN_NAME, "b") for text in table.header) + r" \\"
     opening = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
     return "\n".join(
         [opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
     )
 
 
-def _entry(entry: Entry) -> str:
-    text = rf"\textbf{{{escape(entry.text)}}}" if entry.is_best else escape(entry.text)
-    return text + (f"$^{{{entry.mark}}}$" if entry.mark else "")
+def points_wide(table: Table) -> float:
+    """Estimate the width of its `tabular`."""
+
+    def of_cell(cell: Cell) -> float:
+        mean, sign, std = cell.text.partition("±")
+        return _CHARACTER * len(mean + cell.mark) + _SMALL_CHARACTER * len(sign + std)
+
+    def of_name(text: str, most: int) -> float:
+        return _CHARACTER * max(map(len, _lines(text, most)))
+
+    rows = [[of_name(first.text, _ROW_NAME), *map(of_cell, rest)] for first, *rest in table.rows]
+    rows.append([of_name(text, _COLUMN_NAME) for text in table.header])
+    return sum(max(column) + _GAP for column in zip(*rows, strict=True))
+
+
+def _lines(text: str, most: int) -> list[str]:
+    """A sweep's name may break before its values."""
+    return textwrap.wrap(text if len(text) <= most else text.replace("(", " (", 1), most) or [""]
+
+
+def _name(text: str, most: int, alignment: str) -> str:
+    lines = list(map(escape, _lines(text, most)))
+    if len(lines) == 1:
+        return lines[0]
+    stacked = r"\\".join(lines)
+    return rf"\begin{{tabular}}[{alignment}]{{@{{}}l@{{}}}}{stacked}\end{{tabular}}"
+
+
+def _cell(cell: Cell) -> str:
+    mean, sign, std = cell.text.partition("±")
+    text = rf"\textbf{{{escape(mean)}}}" if cell.is_best else escape(mean)
+    small = rf"{{\tiny{escape(sign + std)}}}" if sign else ""
+    return text + small + (f"$^{{{cell.mark}}}$" if cell.mark else "")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tabulate import DataRow, Line, TableFormat, tabulate
 
-from insdif_cli.report.document import Block, Entry, Heading, Legend, Points, Table, unfolded
+from insdif_cli.report.document import Block, Cell, Heading, Legend, Points, Table, unfolded
 
 _ASCII = str.maketrans({"±": "+-", "↓": "v", "↑": "^", "†": "#"})
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -73,7 +73,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _plain_entry(entry: Entry) -> str:
+def _plain_entry(entry: Cell) -> str:
     return f"{entry.text}{'*' if entry.is_best else ''} {entry.mark}".rstrip()
 
 
@@ -81,7 +81,7 @@ def _paragraph(text: str) -> str:
     return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", _escape(text).lstrip())  # not a list
 
 
-def _markdown_entry(entry: Entry) -> str:
+def _markdown_entry(entry: Cell) -> str:
     text = f"**{_escape(entry.text)}**" if entry.is_best else _escape(entry.text)
     return f"{text} {entry.mark}".rstrip()
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.arff import mulan, relation
-from insdif_cli.datasets.formats.arff.rows import Rows
-from insdif_cli.datasets.formats.arff.syntax import Header, quote, read_header
+from insdif_cli.datasets.formats.arff.rows import ArffRows
+from insdif_cli.datasets.formats.arff.syntax import ArffHeader, quote, read_header
 from insdif_cli.datasets.formats.tabular import identifiers
 from insdif_cli.datasets.formats.tabular.layout import (
     DeclaredLabels,
@@ -17,28 +17,24 @@ from insdif_cli.datasets.formats.tabular.layout import (
     outer_positions,
     positions_of,
 )
-from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, Origin, Table, to_dataset
+from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, Origin, ParsedTable, to_dataset
 from insdif_cli.datasets.formats.writing import is_sparse, number, rows_of
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
 
 
-def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
+def read(files: list[File], options: Request) -> Dataset:
     path, paths = files[0].path, [file.path for file in files]
     streams = [file.lines() for file in files]
     header, *others = map(read_header, files, streams)
     for other in others:
         _check_same_attributes(paths, header, other)
     names = [column.name for column in header.columns]
-    layout = lay_out(path, names, options, lambda: _declared_labels(files[0], header), expected)
-    if inputs := header.roles.get("@input"):
+    layout = lay_out(path, names, options, lambda: _declared_labels(files[0], header))
+    if (inputs := header.roles.get("@input")) and options.n_features is None:
         listed = set(positions_of(path, names, inputs, "@inputs"))
-        layout = (
-            layout
-            if expected
-            else layout._replace(features=[at for at in layout.features if at in listed])
-        )
+        layout = layout._replace(features=[at for at in layout.features if at in listed])
     used = {*layout.features, *layout.labels}
     for position, kind in header.text_types.items():
         if position in used:
@@ -47,7 +43,7 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
                 "Leave it out with ignore_columns."
             )
 
-    rows, lines, sizes = Rows(header.columns, used), array("q"), []
+    rows, lines, sizes = ArffRows(header.columns, used), array("q"), []
     for file, stream, own in zip(files, streams, (header, *others), strict=True):
         rows.follow(own.columns)
         before = len(lines)
@@ -60,17 +56,18 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
         sizes.append(len(lines) - before)
         if not sizes[-1]:
             raise InputError(f"{file.path} has no rows after @data.")
-    table = Table(header.columns, rows.matrix(), Origin(paths, lines, sizes[0]))
+    table = ParsedTable(header.columns, rows.matrix(), Origin(paths, lines, sizes[0]))
     if rows.is_sparse:
         _check_omitted_labels(table, layout.labels)
     notes = [note for file in files for note in file.notes]
-    if layout.expected is None:
+    if layout.requested is None:
         dropped = [at for at in layout.features if _identifies(table, at)]
         layout = layout._replace(features=[at for at in layout.features if at not in dropped])
         notes += (identifiers.NOTE.format(repr(names[at])) for at in dropped)
         if not layout.features:
             raise InputError(f"{path} has no feature left: {notes[-1]}.")
-    return to_dataset(table, layout, relation.training_rows(header.relation, len(lines)), notes)
+    n_train = relation.training_rows(header.relation, len(lines))
+    return to_dataset(table, layout, options, n_train, notes)
 
 
 def write(data: Dataset) -> Iterator[str]:
@@ -91,13 +88,13 @@ def write(data: Dataset) -> Iterator[str]:
             yield ",".join(cells + ["01"[on] for on in labels.tolist()]) + "\n"
 
 
-def _identifies(table: Table, position: int) -> bool:
+def _identifies(table: ParsedTable, position: int) -> bool:
     (name, categories), rows = table.columns[position], table.origin.first_file_rows
     may = len(categories) >= rows if categories else identifiers.is_named_like_one(name)
     return may and identifiers.identifies(name, table.column(position), rows, bool(categories))
 
 
-def _declared_labels(file: File, header: Header) -> DeclaredLabels:
+def _declared_labels(file: File, header: ArffHeader) -> DeclaredLabels:
     path, names = file.path, [column.name for column in header.columns]
     count, mover = relation.label_count(header.relation)
     places = list(range(len(names)))
@@ -123,7 +120,7 @@ def _declared_labels(file: File, header: Header) -> DeclaredLabels:
     )
 
 
-def _check_same_attributes(paths: list[Path], train: Header, test: Header) -> None:
+def _check_same_attributes(paths: list[Path], train: ArffHeader, test: ArffHeader) -> None:
     for position, pair in enumerate(zip_longest(train.columns, test.columns), 1):
         if (
             len({column and (column.name, frozenset(column.categories or ())) for column in pair})
@@ -139,7 +136,7 @@ def _check_same_attributes(paths: list[Path], train: Header, test: Header) -> No
             )
 
 
-def _check_omitted_labels(table: Table, positions: list[int]) -> None:
+def _check_omitted_labels(table: ParsedTable, positions: list[int]) -> None:
     """An omitted value is the first declared. Writers of `{1,0}` may have meant it as 0."""
     for position in positions:
         (name, categories), written = table.columns[position], table.values[:, position].data

@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Matrix
-from insdif_cli.datasets.dataset import Column
+from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.formats.arff.syntax import tokens_of, unquote
 from insdif_cli.errors import check_distinct, excerpt, listing
 
 
-class Rows:
+class ArffRows:
     """Collects rows. A nominal value is stored as the index of its category."""
 
     def __init__(self, columns: list[Column], used: Collection[int]) -> None:

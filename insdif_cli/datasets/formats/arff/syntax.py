@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import arff
 
-from insdif_cli.datasets.dataset import Column
+from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, excerpt
 
@@ -25,7 +25,7 @@ _NUMERIC_TYPES = ("numeric", "real", "integer")
 _TEXT_TYPES = ("string", "date")
 
 
-class Header(NamedTuple):
+class ArffHeader(NamedTuple):
     relation: str
     columns: list[Column]
     text_types: dict[int, str]  # by position: columns that hold nothing to learn from
@@ -60,7 +60,7 @@ def quote(text: str) -> str:
     return quoted if quoted != text or re.fullmatch(r"[^{}]+", text) else f"'{text}'"
 
 
-def read_header(file: File, lines: Iterator[tuple[int, str]]) -> Header:
+def read_header(file: File, lines: Iterator[tuple[int, str]]) -> ArffHeader:
     """Consume the lines up to and including @data."""
     relation, text_types, roles = "", {}, {}
     columns: dict[str, Column] = {}
@@ -84,7 +84,7 @@ def read_header(file: File, lines: Iterator[tuple[int, str]]) -> Header:
                 case "@inputs" | "@outputs" | "@input" | "@output":
                     roles[keyword.lower().rstrip("s")] = [unquote(t) for t in rest if t != ","]
                 case "@data" if columns and not rest:
-                    return Header(relation, list(columns.values()), text_types, roles)
+                    return ArffHeader(relation, list(columns.values()), text_types, roles)
                 case _:
                     found = excerpt(line.strip())
                     raise ValueError(

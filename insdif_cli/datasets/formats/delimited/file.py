@@ -7,40 +7,39 @@ from dataclasses import replace
 
 import pandas as pd
 
-from insdif_cli.datasets.dataset import Dataset, Schema, needs_labels
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.tabular.frames import (
     LABEL_PREFIX,
     SPLIT_COLUMN,
     check_same_columns,
     read_frame,
-    text_columns,
 )
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.formats.writing import number, rows_of
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.files import escape_formula
 
 
-def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    wanted = set(map(loose, text_columns(options, expected)))
+def read(files: list[File], options: Request) -> Dataset:
+    wanted = set(map(loose, options.verbatim_columns))
     for file in files:  # in a single column of text, spaces would be taken to separate cells
         if loose(next(file.lines(), (0, ""))[1].strip('" ')) in wanted:
             file.separator = ","
-    sheet, *_ = sheets = [Sheet(file, not needs_labels(expected)) for file in files]
+    sheet, *_ = sheets = [Sheet(file, not options.needs_labels) for file in files]
     check_same_columns(files, [each.names for each in sheets])
     # pandas would misread a category such as 007, and numbers with another decimal mark.
     as_text = any(each.may_have_decimal_commas for each in sheets) or any(
         column.categories and any(word[:1].isdigit() for word in column.categories)
-        for column in (expected and expected.columns) or ()
+        for column in options.features or ()
     )
     texts = [at for at, name in enumerate(sheet.names) if loose(name) in wanted]
     frame = pd.concat([each.frame(as_text, texts) for each in sheets]).set_axis(sheet.names, axis=1)
     lines = [line for each in sheets for line in each.lines]
     origin = Origin([file.path for file in files], lines, len(sheet.lines))
-    data = read_frame(frame, origin, options, expected, sheet.is_named, sheet.doubted_marks)
+    data = read_frame(frame, origin, options, sheet.is_named, sheet.doubted_marks)
     notes = dict.fromkeys(note for each in sheets for note in each.notes)
     return replace(data, notes=(*notes, *data.notes))
 

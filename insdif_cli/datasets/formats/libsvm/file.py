@@ -8,28 +8,29 @@ import numpy as np
 
 from insdif_cli.arrays import canonical_csr
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.dataset import Column, Dataset, Schema, numbered
-from insdif_cli.datasets.formats.libsvm.rows import COMMENT, Header, Rows
+from insdif_cli.datasets.columns import Column
+from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.formats.libsvm.rows import COMMENT, LibsvmHeader, LibsvmRows
 from insdif_cli.datasets.formats.writing import number, rows_of
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, excerpt
 
 
-def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    rows, paths = Rows(), [file.path for file in files]
+def read(files: list[File], options: Request) -> Dataset:
+    rows, paths = LibsvmRows(), [file.path for file in files]
     sizes = list(map(rows.read, files))
     features, labels, header = rows.features, rows.labels, _agreed(paths, rows.headers)
 
     first_feature = _given(options.first_feature, header, "first_feature")
-    width = header.features if header else expected.width if expected else None
-    if expected and first_feature is None:
+    width = header.features if header else options.n_features
+    if options.n_features is not None and first_feature is None:
         # A few rows cannot show where their indices start, so follow the training file.
-        first_feature = expected.first_feature
+        first_feature = options.usual_first_feature
         if first_feature is None and not (header or features.zero_at or features.highest == width):
             raise InputError(f"{paths[0]} may count features from 0 or from 1. Give first_feature.")
     first_feature, width = features.settle(first_feature, width, bool(header))
-    known = len(expected.label_names) if expected else 0
+    known = len(options.labels or ())
     if known and not (
         header or options.first_label is not None or labels.zero_at or labels.highest == known
     ):
@@ -39,7 +40,7 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
         _given(options.label_count, header, "labels") or known or None,
         bool(header),
     )
-    if not width or not (n_labels or expected):
+    if not width or (options.labels is None and not n_labels):
         raise InputError(f"{paths[0]} has no {'label' if width else 'feature'} in any row.")
     limits.check_count(paths[0], width, limits.MAX_FEATURES, "features")
     limits.check_count(paths[0], n_labels, limits.MAX_LABELS, "labels")
@@ -59,7 +60,7 @@ def read(files: list[File], options: ReadOptions, expected: Schema | None) -> Da
 
 def write(data: Dataset) -> Iterator[str]:
     """Plain LibSVM. A comment, which other readers skip, keeps the names, sizes and split."""
-    header = Header(
+    header = LibsvmHeader(
         examples=len(data.labels),
         features=data.schema.width,
         labels=len(data.label_names),
@@ -77,7 +78,7 @@ def write(data: Dataset) -> Iterator[str]:
         yield f"{','.join(map(str, labels.nonzero()[0]))} {cells or '1:0'}\n"
 
 
-def _agreed(paths: list[Path], headers: list[Header]) -> Header | None:
+def _agreed(paths: list[Path], headers: list[LibsvmHeader]) -> LibsvmHeader | None:
     if len(headers) == 2:
         first, second = (header.model_dump(exclude={"examples", "n_train"}) for header in headers)
         if differing := [key for key in first if first[key] != second[key]]:
@@ -89,10 +90,10 @@ def _agreed(paths: list[Path], headers: list[Header]) -> Header | None:
     return headers[0] if headers else None
 
 
-def _given(option: int | None, header: Header | None, name: str) -> int | None:
+def _given(option: int | None, header: LibsvmHeader | None, name: str) -> int | None:
     return option if option is not None or not header else getattr(header, name)
 
 
-def _label_names(header: Header | None, count: int) -> list[str]:
+def _label_names(header: LibsvmHeader | None, count: int) -> list[str]:
     names = header.label_names if header else None
     return names if names and len(names) == count else numbered("label", count)

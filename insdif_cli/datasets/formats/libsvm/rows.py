@@ -20,7 +20,7 @@ _PAIRS = re.compile(rf"(?:{_PAIR.pattern}\s*+)*+")
 COMMENT = "# insdif "
 
 
-class Header(BaseModel):
+class LibsvmHeader(BaseModel):
     """What a file says of itself: the counts, and more in the comment that `write` leaves."""
 
     version: int = Field(default=1, ge=1, le=1)
@@ -82,14 +82,14 @@ class _Entries:
         return sparse.csr_matrix((values, indices, self.ends), (len(self.ends) - 1, count))
 
 
-class Rows:
+class LibsvmRows:
     """Collects the rows of a file, or of a training file and a test file."""
 
     def __init__(self) -> None:
         self.features = _Entries("feature", limits.MAX_FEATURES)
         self.labels = _Entries("label", limits.MAX_LABELS)
         self.values = array("d")
-        self.headers: list[Header] = []
+        self.headers: list[LibsvmHeader] = []
         self.notes: list[str] = []
 
     def __len__(self) -> int:
@@ -127,7 +127,7 @@ class Rows:
         self.values.extend(values)
 
     def _empty_examples(
-        self, file: File, header: Header | None, blanks: list[tuple[int, bool]], filled: int
+        self, file: File, header: LibsvmHeader | None, blanks: list[tuple[int, bool]], filled: int
     ) -> list[int]:
         """The blank lines that are examples with no label and no feature."""
         if header:
@@ -149,13 +149,13 @@ class Rows:
         return examples
 
 
-def _header(line: str, text: str) -> Header | None:
+def _header(line: str, text: str) -> LibsvmHeader | None:
     if counts := _COUNTS.fullmatch(text.strip()):
-        return Header(examples=int(counts[1]), features=int(counts[2]), labels=int(counts[3]))
+        return LibsvmHeader(examples=int(counts[1]), features=int(counts[2]), labels=int(counts[3]))
     if not line.startswith(COMMENT + "{"):
         return None
     try:
-        header = Header.model_validate_json(line.removeprefix(COMMENT))
+        header = LibsvmHeader.model_validate_json(line.removeprefix(COMMENT))
     except ValidationError as error:
         raise ValueError("the insdif comment is damaged, or from a newer version.") from error
     names = header.feature_names

@@ -9,9 +9,9 @@ from scipy import sparse
 
 from insdif_cli.arrays import Bools, Matrix, as_labels, stored_values
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.dataset import Dataset, Schema, needs_labels, numbered
+from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.matlab.variables import MatFile
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError, listing
 
@@ -38,13 +38,11 @@ class _Variable(NamedTuple):
         return f"{self.file.path}: {self.name!r}"
 
 
-def read(sources: list[File], options: ReadOptions, expected: Schema | None) -> Dataset:
-    return read_matrices(list(map(MatFile, sources)), options, expected)
+def read(sources: list[File], options: Request) -> Dataset:
+    return read_matrices(list(map(MatFile, sources)), options)
 
 
-def read_matrices(
-    files: Sequence[Archive], options: ReadOptions, expected: Schema | None
-) -> Dataset:
+def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
     feature_variables = _find(files, "features", options.features_variable)
     parts = [_features(variable) for variable in feature_variables]
     if len({part.shape[1] for part in parts}) > 1:
@@ -59,7 +57,7 @@ def read_matrices(
         features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
 
     label_variables = (
-        _find(files, "labels", options.labels_variable) if needs_labels(expected) else []
+        _find(files, "labels", options.labels_variable) if options.needs_labels else []
     )
     labels = _labels(label_variables, sizes) if label_variables else np.empty((sum(sizes), 0), bool)
     if label_variables and options.label_count not in (None, labels.shape[1]):

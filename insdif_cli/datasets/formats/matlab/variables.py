@@ -92,7 +92,7 @@ class MatFile:
         for start in range(0, len(packed), _PIECE):
             piece = inflater.decompress(packed[start : start + _PIECE])
             self._unpacked += len(piece)
-            limits.check_swelling(self.path, packed_size, self._unpacked)
+            limits.check_compression_ratio(self.path, packed_size, self._unpacked)
             yield piece
         if not inflater.eof:
             raise EOFError("a compressed variable is cut")
@@ -141,5 +141,5 @@ class MatFile:
         if node.external or node.is_virtual:
             raise InputError(f"{self.path}: {node.name} is a link to data elsewhere.")
         size = math.prod(node.shape) * node.dtype.itemsize
-        limits.check_swelling(self.path, self.path.stat().st_size, size)
+        limits.check_compression_ratio(self.path, self.path.stat().st_size, size)
         return node[()]

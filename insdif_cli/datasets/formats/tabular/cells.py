@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from insdif_cli.arrays import Floats
-from insdif_cli.datasets.dataset import Column
+from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.formats.tabular.table import TRUTH, Origin
 from insdif_cli.errors import InputError, excerpt
 
@@ -70,7 +70,7 @@ def _number(text: str) -> float | None:
         return None
 
 
-class Cells:
+class CellReader:
     """Reads the columns of one table, which must agree on their decimal mark."""
 
     def __init__(self, origin: Origin, doubted: str) -> None:
@@ -80,12 +80,12 @@ class Cells:
         self._certain: set[str] = set()  # the marks met where they cannot separate thousands
 
     def read(
-        self, name: str, cells: pd.Series, expected: Column | None, is_label: bool
+        self, name: str, cells: pd.Series, requested: Column | None, is_label: bool
     ) -> tuple[Column, Floats]:
-        """A word becomes the index of its category. Those of a label, or of a column that a model
-        expects, are left for the caller to check."""
+        """A word becomes the index of its category. Those of a label, or of a requested
+        column, are left for the caller to check."""
         is_category = isinstance(cells.dtype, pd.CategoricalDtype)
-        is_nominal = bool(expected.categories) if expected else is_category and not is_label
+        is_nominal = bool(requested.categories) if requested else is_category and not is_label
         if pd.api.types.is_numeric_dtype(cells) and not is_nominal:
             return Column(name), cells.to_numpy(float, na_value=np.nan)
         try:
@@ -103,13 +103,13 @@ class Cells:
             return InputError(f"{where(text)}, column {name!r}: {problem} {fix}")
 
         known = [text for text in dict.fromkeys(texts) if text.lower() not in MISSING]
-        if expected:
-            known += {*texts} & {*(expected.categories or ())} - {*known}
-        for word in sorted({*texts} - {*known}) if not (expected or is_label) else ():
+        if requested:
+            known += {*texts} & {*(requested.categories or ())} - {*known}
+        for word in sorted({*texts} - {*known}) if not (requested or is_label) else ():
             if word and (is_category or _is_a_code_here(word, known)):
                 known.append(word)
                 self.notes.append(f"{word!r} in {name!r} is a category, not a missing value")
-        is_nominal = is_nominal or (not (expected or is_label) and _are_bands(known))
+        is_nominal = is_nominal or (not (requested or is_label) and _are_bands(known))
         numbers = {} if is_nominal else {text: self._number(text, where) for text in known}
         words = [text for text in known if numbers.get(text) is None]
         column = Column(name)
@@ -119,7 +119,7 @@ class Cells:
             word = next(word for word in words if word.lower() not in TRUTH)
             raise refusal(word, f"{excerpt(word)} is not a number.")
         elif words:
-            if not (is_label or expected or is_nominal):
+            if not (is_label or requested or is_nominal):
                 filled = np.append(np.isin(texts, words), False)[codes].sum()
                 _check_categories(words, filled, refusal)
             # Sorted, so that the order of the rows does not decide the order of the features.

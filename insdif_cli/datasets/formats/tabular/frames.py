@@ -10,20 +10,20 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from insdif_cli.datasets.dataset import Dataset, Schema, needs_labels
+from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular import identifiers
-from insdif_cli.datasets.formats.tabular.cells import Cells, is_code
+from insdif_cli.datasets.formats.tabular.cells import CellReader, is_code
 from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, lay_out, positions_of
-from insdif_cli.datasets.formats.tabular.table import Origin, Table, to_dataset
+from insdif_cli.datasets.formats.tabular.table import Origin, ParsedTable, to_dataset
 from insdif_cli.datasets.formats.tabular.tags import likely_column, read_tags
-from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings
 
 # With these a table can say for itself what its labels and its split are.
 LABEL_PREFIX, SPLIT_COLUMN = "label:", "insdif:split"
-_FROM_THE_MODEL = ("text_column", "tags_column", "tags_separator")
+_IN_SCHEMA = ("text_column", "tags_column", "tags_separator")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum)\W*", re.IGNORECASE)
 _NO_NAME = re.compile(r"|Unnamed: \d+")
 
@@ -32,8 +32,7 @@ def read_frames(
     files: list[File],
     frames: list[pd.DataFrame],
     unit: str,
-    options: ReadOptions,
-    expected: Schema | None,
+    options: Request,
     is_named: bool = True,
 ) -> Dataset:
     """A frame for each file, whose index is each row's number there."""
@@ -43,7 +42,7 @@ def read_frames(
     check_same_columns(files, [list(frame) for frame in frames])
     frame = pd.concat(frames)
     origin = Origin([file.path for file in files], list(frame.index), len(frames[0]), unit)
-    data = read_frame(frame, origin, options, expected, is_named)
+    data = read_frame(frame, origin, options, is_named)
     return replace(data, notes=(*(note for file in files for note in file.notes), *data.notes))
 
 
@@ -56,24 +55,16 @@ def check_same_columns(files: list[File], names: list[list[str]]) -> None:
             )
 
 
-def text_columns(options: ReadOptions, expected: Schema | None) -> list[str]:
-    """The columns that must be read just as they are written."""
-    options = _with_the_models(options, expected)
-    names = options.text_column, options.tags_column, *(expected.kept if expected else ())
-    return [name for name in names if name]
-
-
 @any_strings()
 def read_frame(
     frame: pd.DataFrame,
     origin: Origin,
-    options: ReadOptions,
-    expected: Schema | None,
+    options: Request,
     is_named: bool = True,
     doubted_marks: str = ",",
 ) -> Dataset:
-    """Without `is_named`, the column names are made up, and a model's are taken in their order."""
-    options, names = _with_the_models(options, expected), list(map(str, frame))
+    """Without `is_named`, the column names are made up, and requested ones match by position."""
+    names = list(map(str, frame))
     taken, found = list[int](), dict[str, Any]()
 
     def place_of(name: str, asker: str) -> int:
@@ -82,53 +73,41 @@ def read_frame(
             raise InputError(f"{origin.paths[0]}: several columns are named {name!r}.")
         return at
 
-    if expected and expected.kept:
-        places = [place_of(name, "--keep") for name in expected.kept]
+    if options.kept:
+        places = [place_of(name, "--keep") for name in options.kept]
         found["kept"] = frame.iloc[:, list(dict.fromkeys(places))]
     if options.text_column:
         taken.append(place_of(options.text_column, "text_column"))
-        found["texts"] = np.array(list(map(_text, frame.iloc[:, taken[-1]])), object)
+        found["texts"] = np.array(list(map(as_text, frame.iloc[:, taken[-1]])), object)
     tag_notes: list[str] = []
-    if options.tags_column and (needs_labels(expected) or options.tags_column in names):
+    if options.tags_column and (options.needs_labels or options.tags_column in names):
         taken.append(at := place_of(options.tags_column, "tags_column"))
-        if needs_labels(expected):
+        if options.needs_labels:
             tags = read_tags(names[at], frame.iloc[:, at], options.tags_separator, origin)
             found["labels"], found["label_names"], tag_notes = tags
-            if not (found["label_names"] or expected):
+            if not (found["label_names"] or options.labels):
                 raise InputError(f"{origin.paths[0]}: column {names[at]!r} has no tag in any row.")
     elif options.tags_separator and not options.tags_column:
         raise InputError("tags_separator needs tags_column.")
 
     rest = frame.iloc[:, [at for at in range(len(names)) if at not in taken]] if taken else frame
-    data = _read_values(rest.infer_objects(), origin, options, expected, is_named, doubted_marks)
+    data = _read_values(rest.infer_objects(), origin, options, is_named, doubted_marks)
     if (
         options.tags_column
-        and not expected
+        and options.labels is None
         and not found["labels"][-1].any()
-        and _TOTAL.fullmatch(_text(frame.iat[-1, 0]))
+        and _TOTAL.fullmatch(as_text(frame.iat[-1, 0]))
     ):
         raise InputError(
             f"{origin.at(len(frame) - 1)} is a row of totals, not an example. Remove it."
         )
-    own = {key: getattr(options, key) for key in _FROM_THE_MODEL}
+    own = {key: getattr(options, key) for key in _IN_SCHEMA}
     return replace(
         data, schema=data.schema._replace(**own), notes=(*data.notes, *tag_notes), **found
     )
 
 
-def _with_the_models(options: ReadOptions, expected: Schema | None) -> ReadOptions:
-    if not expected:
-        return options
-    if options.text_column and not expected.text_column:
-        raise InputError("This model was trained on no text, so drop text_column.")
-    has_labels = options.label_count or options.label_names
-    keys = _FROM_THE_MODEL[:1] if has_labels else _FROM_THE_MODEL
-    return replace(
-        options, **{key: getattr(options, key) or getattr(expected, key) for key in keys}
-    )
-
-
-def _text(cell: Any) -> str:
+def as_text(cell: Any) -> str:
     text = "" if pd.api.types.is_scalar(cell) and pd.isna(cell) else str(cell)
     return normalize("NFC", text.replace("\r\n", "\n").strip())
 
@@ -136,8 +115,7 @@ def _text(cell: Any) -> str:
 def _read_values(
     frame: pd.DataFrame,
     origin: Origin,
-    options: ReadOptions,
-    expected: Schema | None,
+    options: Request,
     is_named: bool,
     doubted_marks: str,
 ) -> Dataset:
@@ -149,8 +127,8 @@ def _read_values(
     elif columns and columns[0][0] not in named and _NO_NAME.fullmatch(columns[0][0]):
         del columns[0]
         notes.append("dropped the first column as a saved row index")
-    # A model takes the columns that it was trained with, whatever they hold.
-    if is_named and not (expected and expected.columns is not None):
+    # A column that is asked for by name is kept, whatever it holds.
+    if is_named and options.features is None:
         dropped = [n for n, cells in columns if n not in named and _identifies(n, cells, origin)]
         columns = [pair for pair in columns if pair[0] not in dropped]
         notes += (identifiers.NOTE.format(repr(name)) for name in dropped)
@@ -171,15 +149,16 @@ def _read_values(
         hint = f"If {likely!r} lists each row's tags, give tags_column. Or give"
         return DeclaredLabels([], advice.replace("Give", hint) if likely else advice)
 
-    by_name = expected if is_named or not expected else expected._replace(columns=None)
-    layout = lay_out(path, names, options, declared, by_name)
-    if expected and not is_named and len(layout.features) == len(expected.columns or ()):
-        layout = layout._replace(expected=list(expected.columns or ()))
+    layout = lay_out(
+        path, names, options if is_named else replace(options, features=None), declared
+    )
+    if options.features and not is_named and len(layout.features) == len(options.features):
+        layout = layout._replace(requested=list(options.features))
 
-    cells, used, n_features = Cells(origin, doubted_marks), [], len(layout.features)
+    cells, used, n_features = CellReader(origin, doubted_marks), [], len(layout.features)
     values = np.empty((len(frame), n_features + len(layout.labels)), order="F")
     for place, at in enumerate(layout.features + layout.labels):
-        wanted = layout.expected[place] if layout.expected and place < n_features else None
+        wanted = layout.requested[place] if layout.requested and place < n_features else None
         column, values[:, place] = cells.read(
             names[at], columns[at][1], wanted, place >= n_features
         )
@@ -187,8 +166,10 @@ def _read_values(
     cells.check_decimal_marks()
     places = list(range(len(used)))
     layout = layout._replace(features=places[:n_features], labels=places[n_features:])
-    data = to_dataset(Table(used, values, origin), layout, n_train, notes + cells.notes)
-    is_named = is_named or any(column.categories for column in used)
+    data = to_dataset(
+        ParsedTable(used, values, origin), layout, options, n_train, notes + cells.notes
+    )
+    is_named = is_named or any(each.categories is not None for each in data.schema.columns or ())
     return data if is_named else replace(data, schema=Schema(data.schema.width))
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from insdif_cli.datasets.dataset import Column, Schema, needs_labels
+from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.options import ReadOptions
+from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing, suggest
 
 
@@ -14,7 +15,7 @@ class Layout(NamedTuple):
     features: list[int]
     labels: list[int]
     notes: list[str]
-    expected: list[Column] | None = None  # what a model takes each feature to be
+    requested: list[Column] | None = None  # what each feature was asked for as
 
 
 class DeclaredLabels(NamedTuple):
@@ -26,18 +27,14 @@ class DeclaredLabels(NamedTuple):
 
 
 def lay_out(
-    path: Path,
-    names: list[str],
-    options: ReadOptions,
-    declared: Callable[[], DeclaredLabels],
-    expected: Schema | None,
+    path: Path, names: list[str], options: Request, declared: Callable[[], DeclaredLabels]
 ) -> Layout:
-    """With `expected`, find a model's features, and its labels only if it names them."""
-    if expected and expected.columns is not None:
-        wanted = () if options.tags_column else expected.label_names
-        found = positions_of(path, names, wanted, "the model")
-        return _match_by_name(path, names, expected.columns)._replace(labels=found)
-    with_labels = needs_labels(expected) and not options.tags_column
+    if options.features is not None:
+        wanted = () if options.tags_column else options.labels or ()
+        found = positions_of(path, names, wanted, options.asker)
+        positions, columns = match_by_name(path, names, options.features, options.asker)
+        return Layout(positions, found, [], columns)
+    with_labels = options.needs_labels and not options.tags_column
     ignored = set(positions_of(path, names, options.ignore_columns or [], "ignore_columns"))
     kept = [position for position in range(len(names)) if position not in ignored]
     notes: list[str]
@@ -106,7 +103,10 @@ def positions_of(path: Path, names: list[str], wanted: Iterable[str], asker: str
     return positions
 
 
-def _match_by_name(path: Path, names: list[str], columns: tuple[Column, ...]) -> Layout:
+def match_by_name(
+    path: Path | str, names: list[str], columns: tuple[Column, ...], asker: str
+) -> tuple[list[int], list[Column]]:
+    """Return the positions of these columns among the names, and the column at each."""
     index = _index(names)
     wanted: list[Column] = []
     for column in columns:
@@ -117,10 +117,10 @@ def _match_by_name(path: Path, names: list[str], columns: tuple[Column, ...]) ->
     missing = [repr(column.name) for column, at in zip(wanted, found, strict=True) if at is None]
     if missing:
         raise InputError(
-            f"{path} lacks {len(missing)} of the model's {len(wanted)} columns: "
+            f"{path} lacks {len(missing)} of {asker}'s {len(wanted)} columns: "
             f"{listing(missing)}. Its columns are {listing(names)}."
         )
-    return Layout([position for position in found if position is not None], [], [], wanted)
+    return [position for position in found if position is not None], wanted
 
 
 def loose(name: str) -> str:

@@ -1,17 +1,18 @@
 """From the columns of an ARFF or CSV file to features and labels."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Matrix, canonical_csr, dense, in_form_of, stored_values
+from insdif_cli.arrays import Bools, Floats, Matrix, canonical_csr, dense, stored_values
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.dataset import Column, Dataset, Schema
+from insdif_cli.datasets.columns import Column
+from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.layout import Layout
+from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 
 _TRUE = "1 +1 1.0 true t yes y wahr ja vrai oui verdadero"
@@ -33,7 +34,7 @@ class Origin(NamedTuple):
         return f"{self.paths[int(row >= self.first_file_rows)]}, {self.unit} {self.lines[row]}"
 
 
-class Table(NamedTuple):
+class ParsedTable(NamedTuple):
     columns: list[Column]
     values: Matrix  # a nominal value is the index of its category, and a missing one is NaN
     origin: Origin
@@ -46,62 +47,60 @@ class Table(NamedTuple):
         return dense(self.values[:, [position]]).ravel()
 
 
-def to_dataset(table: Table, layout: Layout, n_train: int | None, notes: list[str]) -> Dataset:
+def to_dataset(
+    table: ParsedTable, layout: Layout, request: Request, n_train: int | None, notes: list[str]
+) -> Dataset:
     paths, lines, first_file_rows, _ = table.origin
     limits.check_count(paths[0], len(lines) * len(layout.labels), limits.MAX_CELLS, "label values")
-    targets = layout.expected or [_as_feature(table.columns[at]) for at in layout.features]
-    features = _features(table, layout.features, targets)
+    values, columns = _features(table, layout, request.asker)
+    width = sum(len(column.encoded_names) for column in columns)
+    if not sparse.issparse(values):
+        limits.check_count(paths[0], len(lines) * width, limits.MAX_CELLS, "feature values")
     notes = notes + layout.notes
-    if nominal := [column.name for column in targets if column.categories]:
+    if nominal := [column.name for column in columns if column.categories]:
         notes.append(f"nominal, so one-hot encoded: {listing(nominal)}")
     return Dataset(
-        features,
+        values,
         _labels(table, layout.labels),
         [table.columns[position].name for position in layout.labels],
-        Schema(features.shape[1], tuple(targets)),
+        Schema(width, tuple(columns)),
         first_file_rows if len(paths) > 1 else n_train,
         tuple(notes),
     )
 
 
-def _truths(column: Column) -> list[float] | None:
-    """What each category stands for, if they are all ways to say true or false."""
-    words = [category.lower() for category in column.categories or ()]
-    return [TRUTH[word] for word in words] if words and set(words) <= TRUTH.keys() else None
+def _features(table: ParsedTable, layout: Layout, asker: str) -> tuple[Matrix, list[Column]]:
+    """Return the feature columns. One of words for true and false becomes one of numbers."""
+    values, columns, truths = _finite(table, layout.features), [], {}
+    for place, position in enumerate(layout.features):
+        name, categories = table.columns[position]
+        is_nominal = bool(categories) and not {word.lower() for word in categories or ()} <= {
+            *TRUTH
+        }
+        if layout.requested:
+            name, is_nominal = (
+                layout.requested[place].name,
+                bool(layout.requested[place].categories),
+            )
+        if is_nominal and not categories:
+            _refuse_any(
+                table, position, ~np.isnan(table.column(position)), f"{asker} expects words"
+            )
+        elif categories and not is_nominal and [TRUTH.get(w.lower()) for w in categories] != [0, 1]:
+            truths[place] = _as_numbers(table, position, asker)
+        columns.append(Column(name, (categories or ()) if is_nominal else None))
+    if truths:
+        values = values.tolil() if sparse.issparse(values) else values.copy()
+        values[:, list(truths)] = np.column_stack(list(truths.values()))
+    return canonical_csr(values) if sparse.issparse(values) else np.ascontiguousarray(
+        values
+    ), columns
 
 
-def _as_feature(column: Column) -> Column:
-    return Column(column.name) if _truths(column) else column
-
-
-def _features(table: Table, positions: list[int], targets: list[Column]) -> Matrix:
-    if not sparse.issparse(table.values):
-        cells = len(table.origin.lines) * sum(len(target.encoded_names) for target in targets)
-        limits.check_count(table.origin.paths[0], cells, limits.MAX_CELLS, "feature values")
-
-    def is_ready(pair: tuple[int, Column]) -> bool:
-        source, target = table.columns[pair[0]], pair[1]
-        is_number = source.categories is None or _truths(source) == [0, 1]
-        return is_number and target.categories is None
-
-    if not positions:  # the text is all that there is
-        return np.empty((len(table.origin.lines), 0))
-    pieces = []
-    for ready, run in groupby(zip(positions, targets, strict=True), is_ready):
-        if ready:
-            pieces.append(_finite(table, [position for position, _ in run]))
-        else:
-            pieces += [_encoded(table, position, target) for position, target in run]
-    if sparse.issparse(table.values):
-        return canonical_csr(sparse.hstack(pieces))
-    return np.ascontiguousarray(pieces[0] if len(pieces) == 1 else np.hstack(pieces))
-
-
-def _finite(table: Table, positions: list[int]) -> Matrix:
-    first, last = positions[0], positions[-1] + 1
-    values = table.values[
-        :, slice(first, last) if positions == [*range(first, last)] else positions
-    ]
+def _finite(table: ParsedTable, positions: list[int]) -> Matrix:
+    first = positions[0] if positions else 0
+    is_one_run = positions == [*range(first, first + len(positions))]
+    values = table.values[:, slice(first, first + len(positions)) if is_one_run else positions]
     if np.isinf(stored_values(values)).any():
         rows, places = (abs(values) == np.inf).nonzero()
         at = rows.argmin()
@@ -109,37 +108,23 @@ def _finite(table: Table, positions: list[int]) -> Matrix:
     return values
 
 
-def _encoded(table: Table, position: int, target: Column) -> Matrix:
-    """One nominal column as 0/1 features, through a matrix with a row for each category."""
-    source, cells = table.columns[position], table.column(position)
-    categories = source.categories or ()
-    if target.categories is None:
-        places = {
-            word: [0] if TRUTH[word.lower()] else [] for word in categories if word.lower() in TRUTH
-        }
-    else:
-        places = {word: [place] for place, word in enumerate(target.categories)}
-    missing = np.isnan(cells)
-    allowed = f"one of {listing(target.categories)}" if target.categories else "a number"
-    if source.categories is None and not missing.all():
-        raise table.error(int(missing.argmin()), position, f"the model expects {allowed}.")
-    codes = np.where(missing, len(categories), cells).astype(np.intp)
-    unknown = np.array([word not in places for word in categories] + [False])[codes]
-    if unknown.any():
-        found = categories[codes[unknown.argmax()]]
-        raise table.error(
-            int(unknown.argmax()), position, f"the model expects {allowed}, not {found!r}."
-        )
-
-    lookup = sparse.lil_matrix((len(categories) + 1, len(target.encoded_names)))
-    for code, word in enumerate(categories):
-        for place in places.get(word, []):
-            lookup[code, place] = 1
-    lookup[-1] = np.nan
-    return in_form_of(table.values, lookup.tocsr()[codes])
+def _as_numbers(table: ParsedTable, position: int, asker: str) -> Floats:
+    categories, cells = table.columns[position].categories or (), table.column(position)
+    meanings = np.array([*(TRUTH.get(word.lower(), np.nan) for word in categories), np.nan])
+    numbers = meanings[np.nan_to_num(cells, nan=-1).astype(np.intp)]
+    _refuse_any(table, position, np.isnan(numbers) & ~np.isnan(cells), f"{asker} expects a number")
+    return numbers
 
 
-def _labels(table: Table, positions: list[int]) -> Bools:
+def _refuse_any(table: ParsedTable, position: int, is_wrong: Bools, problem: str) -> None:
+    if is_wrong.any():
+        row, categories = int(is_wrong.argmax()), table.columns[position].categories
+        cell = table.column(position)[row]
+        found = repr(categories[int(cell)]) if categories else f"{cell:g}"
+        raise table.error(row, position, f"{problem}, not {found}.")
+
+
+def _labels(table: ParsedTable, positions: list[int]) -> Bools:
     labels = np.empty((len(table.origin.lines), len(positions)), bool)
     first_off: dict[float, tuple[int, int]] = {}
     for place, position in enumerate(positions):
@@ -154,7 +139,7 @@ def _labels(table: Table, positions: list[int]) -> Bools:
     return labels
 
 
-def _label_values(table: Table, position: int) -> Floats:
+def _label_values(table: ParsedTable, position: int) -> Floats:
     (name, categories), cells = table.columns[position], table.column(position)
     if np.isnan(cells).any():
         problem = "the label is missing. An unknown label cannot be counted as off."
@@ -163,11 +148,7 @@ def _label_values(table: Table, position: int) -> Floats:
     if categories:
         meanings = np.array([LABEL_WORDS.get(word.lower(), np.nan) for word in categories])
         values = meanings[cells.astype(np.intp)]
-    wrong = ~np.isin(values, (-1, 0, 1))
-    if wrong.any():
-        row = int(wrong.argmax())
-        found = repr(categories[int(cells[row])]) if categories else f"{cells[row]:g}"
-        raise table.error(row, position, f"{_BINARY}, not {found}.")
+    _refuse_any(table, position, ~np.isin(values, (-1, 0, 1)), _BINARY)
     if categories and np.isnan(meanings).any():
         raise InputError(
             f"{table.origin.paths[0]}: label {name!r} takes {listing(categories)}, but {_BINARY}."

@@ -1,40 +1,37 @@
 """Running a user's estimator: its own copy of the data in, checked matrices out."""
 
 from collections.abc import Callable
-from copy import deepcopy
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, dense
+from insdif_cli.arrays import Bools, Floats, Indices, Matrix, Outputs, as_labels, dense
 from insdif_cli.errors import InputError
-from insdif_cli.experiment.outcome import Outputs
-from insdif_cli.learners._core.costs import require_memory
-from insdif_cli.learners.base import with_constants_outside
+from insdif_cli.learners._core.memory import require_memory
+from insdif_cli.learners.br import BinaryRelevance
 
 OUTPUTS = ("decision_function", "predict_proba", "predict")
 
 
-class Foreign:
+class External:
     """A multi-label estimator from outside the package."""
 
-    def __init__(self, factory: Callable[..., Any], params: dict[str, Any]) -> None:
-        self._factory, self._params = factory, params
-
-    def make(self) -> Any:
-        return self._factory(**deepcopy(self._params))
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self.make = make
 
     def fit(self, features: Matrix, labels: Bools) -> None:
-        self._labels, self._model = labels, self.make()
+        self._is_ever_on = labels.sum(axis=0) > 0
+        self._n_classes = len(np.unique(labels))
+        self._model = self.make()
         self._model.fit(_input_for(self._model, features), labels.astype(int))
 
     def outputs(self, features: Matrix) -> Outputs:
-        model, shape = self._model, (features.shape[0], self._labels.shape[1])
+        model, shape = self._model, (features.shape[0], len(self._is_ever_on))
         scores = predictions = None
-        if name := _score_method(model):
+        if name := score_method(model):
             raw = getattr(model, name)(_input_for(model, features))
             scores = _checked(self._as_matrix(raw, shape[1], name), shape, name)
         if hasattr(model, "predict"):
@@ -50,52 +47,66 @@ class Foreign:
             parts = [_numbers(raw, "the scores")]
             # Given one label, a classifier sees a single-label problem, and gives its classes.
             has_classes = hasattr(self._model, "classes_") and name == "predict_proba"
-            n_classes = len(np.unique(self._labels)) if has_classes else 2
+            n_classes = self._n_classes if has_classes else 2
             if n_labels > 1 or parts[0].shape[1:] != (n_classes,):
                 return parts[0]
         if len({len(part) for part in parts}) > 1 or any(p.shape[1] not in (1, 2) for p in parts):
             shapes = ", ".join(str(part.shape) for part in parts[:4])
             raise InputError(f"Each label's scores must be examples x classes, not {shapes}.")
         # With one class in training, the only column is that class's.
-        never_on = self._labels.sum(axis=0) == 0
         columns = [
-            part[:, -1] * (part.shape[1] == 2 or not off)
-            for part, off in zip(parts, never_on, strict=True)
+            part[:, -1] * (part.shape[1] == 2 or is_ever_on)
+            for part, is_ever_on in zip(parts, self._is_ever_on, strict=True)
         ]
         return np.column_stack(columns)
 
 
-class OneVsRest(Foreign):
-    """A single-label classifier, fitted once for each label.
+class OneVsRest(External):
+    """A single-label classifier from outside the package, as the base of binary relevance.
 
     scikit-learn's wrapper scores a label that never occurs as 0, which outranks every negative
     margin. Here such a label ranks last.
     """
 
     def fit(self, features: Matrix, labels: Bools) -> None:
-        self._always, self._models = labels.min(axis=0), {}
-        for label in np.flatnonzero(labels.any(axis=0) & ~self._always):
-            model = self._models[label] = self.make()
-            model.fit(_input_for(model, features), labels[:, label].astype(int))
+        self._reduction = BinaryRelevance(_Base(self.make))
+        self._reduction._fit(features, labels)  # past its checks, since the features may be texts
 
     def outputs(self, features: Matrix) -> Outputs:
-        example, shape = self.make(), (features.shape[0], 1)
-        name, has_predict = _score_method(example), hasattr(example, "predict")
-        predictions = np.tile(self._always, shape)
-        scores = np.zeros(predictions.shape)
-        for label, model in self._models.items():
-            if name:
-                raw = _numbers(getattr(model, name)(_input_for(model, features)), name)
-                for_positive = raw[:, 1] if raw.shape[1:] == (2,) else raw
-                scores[:, [label]] = _checked(for_positive, shape, name)
-            if has_predict:
-                predictions[:, [label]] = _predictions(model, features, shape)
-        is_constant = ~np.isin(np.arange(len(self._always)), list(self._models))
-        scores = with_constants_outside(scores, is_constant, self._always)
-        return scores if name else None, predictions if has_predict else None
+        example, reduction = self.make(), self._reduction
+        scores = reduction._scores(features) if score_method(example) else None
+        if not hasattr(example, "predict"):
+            return scores, None
+        predictions = np.tile(reduction.constants_ > 0, (features.shape[0], 1))
+        for label in np.flatnonzero(reduction.constants_ < 0):
+            predictions[:, label] = reduction.estimators_[label].predict(features)
+        return scores, predictions
 
 
-def _score_method(model: Any) -> str | None:
+class _Base:
+    """One label's classifier, whose outputs are checked."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+
+    def __deepcopy__(self, _: object) -> "_Base":
+        return _Base(self._make)
+
+    def fit(self, features: Matrix, target: Indices) -> Self:
+        self._model = self._make()
+        self._model.fit(_input_for(self._model, features), target.astype(int))
+        return self
+
+    def decision_function(self, features: Matrix) -> Floats:
+        name = score_method(self._model) or ""
+        raw = _numbers(getattr(self._model, name)(_input_for(self._model, features)), name)
+        return _checked(raw[:, 1] if raw.shape[1:] == (2,) else raw, (features.shape[0], 1), name)
+
+    def predict(self, features: Matrix) -> Bools:
+        return _predictions(self._model, features, (features.shape[0], 1))[:, 0]
+
+
+def score_method(model: Any) -> str | None:
     return next((name for name in OUTPUTS[:2] if hasattr(model, name)), None)
 
 

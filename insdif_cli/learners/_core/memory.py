@@ -1,6 +1,5 @@
-"""Rough costs of a fit, to order trials and to refuse what memory cannot hold."""
+"""How much memory there is, to refuse a fit that it cannot hold."""
 
-import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,16 +27,6 @@ class Size(NamedTuple):
     nonzeros: int  # among the training features
 
 
-class Cost(NamedTuple):
-    seconds: float
-    memory: float  # bytes, beyond the data itself
-
-
-def unknown_cost(size: Size) -> Cost:
-    """Of a method that does not say. It may be long, so it starts first."""
-    return Cost(math.inf, memory=8 * (size.n_train + size.n_test) * size.n_features)
-
-
 class NotEnoughMemoryError(InsdifError, MemoryError):
     """Raised before an allocation that would exhaust memory."""
 
@@ -61,10 +50,8 @@ def _room_in_cgroups() -> Iterator[int]:
         if controller not in _VERSIONS:
             continue
         root, limit_file, counted = _VERSIONS[controller]
-        for group in (
-            Path(own.lstrip("/")),
-            *Path(own.lstrip("/")).parents,
-        ):  # Slurm limits the job's
+        innermost = Path(own.lstrip("/"))
+        for group in (innermost, *innermost.parents):  # Slurm sets its limit on a parent
             with suppress(OSError, ValueError):  # hidden from here, or "max"
                 folder = _CGROUPS / root / group
                 limit, stats = int((folder / limit_file).read_text()), folder / "memory.stat"

@@ -13,28 +13,18 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_s
 
 import insdif_cli
 from insdif_cli.datasets import pieces
-from insdif_cli.datasets.dataset import WithText
-from insdif_cli.experiment.methods import text
-from insdif_cli.experiment.methods.preprocessing import Preprocessor
-from tests.helpers import write
+from insdif_cli.datasets.columns import Inputs
+from insdif_cli.model.features.pipeline import Features
+from insdif_cli.model.features.text import Words
+from insdif_cli.model.settings import MethodSettings
+from tests.helpers import WORDS, posts, write
 
-WORDS = {"cats": ["purr", "kitten"], "=dogs": ["bark", "puppy"], "fish": ["fin", "tank"]}
 CONFIG = """
 datasets: [{path: posts.csv, tags_column: tags, text_column: body}]
 evaluation: {kind: cross-validation, folds: 2}
 learners:
   best: {use: ridge, scale: standard, threshold: macro_f1}
 """
-
-
-def posts(count, seed=0):
-    random, rows = np.random.default_rng(seed), []
-    for at in range(count):
-        tags = [tag for tag in WORDS if random.random() < 0.4]
-        words = [random.choice(WORDS[tag]) for tag in tags if random.random() < 0.8]
-        words += list(random.choice(["my", "the", "old", "new", "is", "here"], 4))
-        rows.append([f"{at:03}", " ".join(words), random.random(), ";".join(tags)])
-    return pd.DataFrame(rows, columns=["id", "body", "score", "tags"])
 
 
 @pytest.fixture
@@ -47,27 +37,24 @@ def trained(insdif):
 
 def test_text_becomes_scikit_learns_tf_idf_beside_the_other_columns():
     train, test = (
-        WithText(p[["score"]].to_numpy(), p.body.to_numpy()) for p in (posts(40), posts(9, 1))
+        Inputs(p[["score"]].to_numpy(), None, p.body.to_numpy()) for p in (posts(40), posts(9, 1))
     )
     theirs = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit(train.texts)
-    ours = Preprocessor.fit(train, "none").transform(test).toarray()
-    np.testing.assert_allclose(
-        ours, np.hstack([test.numbers, theirs.transform(test.texts).toarray()])
-    )
+    ours = Features.fit(train, MethodSettings(use="br")).transform(test).toarray()
+    expected = np.hstack([test.values, theirs.transform(test.texts).toarray()])
+    np.testing.assert_allclose(ours, expected)
 
 
 def test_no_vocabulary_sees_a_held_out_text(insdif, monkeypatch):
-    sizes, fit_terms = [], text.fit_terms
-    monkeypatch.setattr(
-        text, "fit_terms", lambda texts: sizes.append(len(texts)) or fit_terms(texts)
-    )
+    sizes, fit = [], Words.fit
+    monkeypatch.setattr(Words, "fit", lambda texts: sizes.append(len(texts)) or fit(texts))
     posts(90).to_csv("posts.csv", index=False)
     config = write("posts.yaml", CONFIG.replace("ridge", "br"))
     insdif("train", "posts.csv", "--config", config, "--learner", "best", "--output", "m")
     assert sizes[0] == 90 and len(sizes) == 4 and sum(sizes[1:]) == 180
 
 
-def test_a_foreign_method_can_ask_for_the_raw_text():
+def test_an_external_method_can_ask_for_the_raw_text():
     class Keywords:
         def fit(self, X, Y):
             assert isinstance(X[0], str)
@@ -88,10 +75,12 @@ def test_a_foreign_method_can_ask_for_the_raw_text():
 
 
 def test_train_takes_the_columns_settings_and_the_configs_reading(trained):
-    assert trained.name == "ridge" and trained.preprocessor.divisor.size == 1
+    assert trained.name == "ridge" and trained.features_.numbers.divisor.size == 1
     new = posts(20, 1)
-    assert np.array_equal(trained.predict(new), trained.decision_function(new) > trained.cuts)
-    assert len(set(trained.cuts)) == 3
+    assert np.array_equal(
+        trained.predict(new), trained.decision_function(new) > trained.thresholds_
+    )
+    assert len(set(trained.thresholds_)) == 3
 
 
 def test_a_model_of_text_alone_takes_a_list(insdif):
@@ -117,9 +106,7 @@ def test_a_model_of_text_alone_takes_a_list(insdif):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
 def test_predict_keeps_columns_as_written(insdif, trained, suffix, monkeypatch):
-    monkeypatch.setattr(
-        "insdif_cli.experiment.applying.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)]
-    )
+    monkeypatch.setattr("insdif_cli.model.model.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)])
     new = posts(5, 1).drop(columns="tags").assign(id=["007", "1.50", "NA", "=1+1", "-5"])
     new.to_csv("new.csv", index=False)
     insdif("predict", "m", "new.csv", "--keep", "id", "--output", path := f"out.{suffix}")

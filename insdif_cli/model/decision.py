@@ -3,8 +3,7 @@
 import numpy as np
 import scipy  # loads scipy.stats on first use
 
-from insdif_cli.arrays import Bools, Floats
-from insdif_cli.experiment.outcome import Outputs
+from insdif_cli.arrays import Bools, Floats, Outputs
 
 RULES = ("micro_f1", "macro_f1", "cardinality")
 _LEAST_POSITIVES = 5  # for a label to choose a threshold of its own
@@ -12,7 +11,7 @@ _SIGNIFICANCE = 0.01
 _USEFUL_PRECISION = 0.25
 
 
-def cuts_of(labels: Bools, scores: Floats) -> Floats:
+def thresholds_by_rule(labels: Bools, scores: Floats) -> Floats:
     """Return each rule's threshold for each label, rules x labels.
 
     Where the scores say nothing, the best F1 comes from saying yes to everything. Such a label
@@ -33,20 +32,17 @@ def cuts_of(labels: Bools, scores: Floats) -> Floats:
     return np.array(np.broadcast_arrays(shared, by_label, by_cardinality))
 
 
-def applied(
-    rule: str | float | None, cuts: Floats | None, scores: Floats | None, own: Bools | None
-) -> Outputs:
-    """The scores as they are, and the sets under the rule; or with no rule, the method's `own`."""
-    if rule is None or scores is None:
-        return scores, own
-    return scores, scores > cut_for(rule, cuts)
-
-
-def cut_for(rule: str | float, cuts: Floats | None) -> Floats | float:
+def threshold_for(rule: str | float | None, by_rule: Floats | None) -> Floats | float | None:
     if not isinstance(rule, str):
         return rule
-    assert cuts is not None
-    return cuts[RULES.index(rule)]
+    assert by_rule is not None
+    return by_rule[RULES.index(rule)]
+
+
+def decide(outputs: Outputs, threshold: Floats | float | None) -> Outputs:
+    """Replace the learner's own label sets by the labels that score above the threshold."""
+    scores, _ = outputs
+    return outputs if threshold is None or scores is None else (scores, scores > threshold)
 
 
 def _is_precise(truth: Bools, chosen: Bools) -> bool:

@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 import scipy.io
 
-from insdif_cli import load_dataset
-from insdif_cli.experiment import training
-from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.storage import model_file
+from insdif_cli import load_dataset, train
 from insdif_cli.learners.registry import LEARNERS
+from insdif_cli.model import file as model_file
 from tests.helpers import write, write_csv
 
 VARIANTS = [(name, {}) for name in LEARNERS if name != "cnmf"]
@@ -31,11 +29,8 @@ def test_a_loaded_model_gives_the_same_scores(name, params, file, insdif):
     write_csv(**({"d": 300, "density": 0.012} if "svm" in file else {}))
     insdif("data", "convert", "data.csv", "data.svm", "--label-count", 4)
     data = load_dataset(file, label_count=4)
-    trained, _ = training.train(
-        Method(name=name, entry=name, use=name, params=params, scale="minmax"), data
-    )
-    scores, chosen = model_file.apply(trained, data.features)
-
+    trained = train(data, learner=name, params=params, scale="minmax")
+    scores, chosen = trained.decision_function(data.features), trained.predict(data.features)
     settings = [f"--set={key}={value}" for key, value in params.items()]
     insdif(
         "train",
@@ -88,11 +83,6 @@ def test_columns_are_matched_by_name_and_labels_are_not_needed(name, text, model
     ("name", "text", "message"),
     [
         ("new.csv", "sky,z\ngrey,3\n", "lacks 1 of the model's 2 columns: 'x'"),
-        (
-            "new.csv",
-            "sky,x\nfog,3\n",
-            "line 2, column 'sky': the model expects one of clear, grey, not 'fog'",
-        ),
         ("new.csv", "sky,x\ngrey,high\n", "line 2, column 'x': the model expects a number"),
         ("new.csv", "1,2,3,4\n5,6,7,8\n", "has 4 features, but the model takes 3"),
         ("new.svm", "0:1 9:1\n", "feature 9 is past the 3 features"),

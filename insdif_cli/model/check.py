@@ -1,20 +1,24 @@
 """Refusing a method that cannot work, before any work."""
 
+import re
+import warnings
 from typing import Any
 
+import numpy as np
+from sklearn.base import clone
+
 from insdif_cli.errors import InputError, suggest
-from insdif_cli.experiment.methods.build import build, factory_of
-from insdif_cli.experiment.methods.foreign import OUTPUTS
-from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.methods.tuning import combinations, is_nested
-from insdif_cli.learners._core.parameters import check_values
+from insdif_cli.learners._core.validation import check_values
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.build import build, factory_of
+from insdif_cli.model.external import OUTPUTS
+from insdif_cli.model.settings import MethodSettings, combinations, is_nested
 
 
-def check(method: Method) -> dict[str, Any]:
-    """What only its estimator can tell of a method. This runs a foreign one's code."""
-    grid = method.tune.grid if method.tune else {}
+def check(method: MethodSettings) -> dict[str, Any]:
+    """Return a built-in learner's full parameters and its caveat. This runs a user's code."""
+    grid = method.grid
     first = next(combinations(grid))
     settings = [first] + [first | {name: value} for name in grid for value in grid[name][1:]]
     found: dict[str, Any] = {}
@@ -28,20 +32,20 @@ def check(method: Method) -> dict[str, Any]:
             own = {k: v for k, v in (method.params | setting).items() if "__" not in k}
             nested = {k: None for k, v in own.items() if is_nested(v)}
             check_values(method.use, learner, own | nested)
-            _check_nested(method, method.params | setting)
+            _check_nested(method.params | setting)
             estimator = build(method, 0, setting)
             check_values(method.use, learner, estimator.get_params(deep=False))
-            _check_scikit_learns(getattr(estimator, "estimator", None), None)
+            _check_scikit_learns(getattr(estimator, "estimator", None))
         defaults = (learner().get_params(deep=False) | method.params).items()
         params = {k: v for k, v in defaults if k not in grid and v is not None}
         found = {"params": params, "caveat": learner._caveat, "tag": learner._tag}
     else:
-        *_, estimator = (_check_foreign(method, setting) for setting in settings)
+        *_, estimator = (_check_external(method, setting) for setting in settings)
 
     has_scores = any(hasattr(estimator, output) for output in OUTPUTS[:2])
     if method.threshold is not None and not has_scores:
         raise InputError(
-            f"{method.use} gives no scores, so there is nothing for a threshold to cut."
+            f"{method.use} gives no scores, so there is nothing to apply a threshold to."
         )
     if tune := method.tune:
         has_sets = hasattr(estimator, "predict") or method.threshold is not None
@@ -50,38 +54,36 @@ def check(method: Method) -> dict[str, Any]:
     return found
 
 
-def _check_names(method: Method, use: str, given: Any, params: dict[str, Any]) -> None:
-    _, known = factory_of(method, use, given)
+def _check_names(use: str, given: Any, params: dict[str, Any]) -> None:
+    _, known = factory_of(use, given)
     for name in params:
         if not {name, name.partition("__")[0], "**"} & known.keys():
             raise InputError(f"{use} has no parameter {name!r}. {suggest(name, known)}", key=name)
-    _check_nested(method, params)
+    _check_nested(params)
 
 
-def _check_nested(method: Method, params: dict[str, Any]) -> None:
+def _check_nested(params: dict[str, Any]) -> None:
     for value in filter(is_nested, params.values()):
         if isinstance(value["use"], str):
-            _check_names(method, value["use"], None, value.get("params") or {})
+            _check_names(value["use"], None, value.get("params") or {})
 
 
-def _check_foreign(method: Method, setting: dict[str, Any]) -> Any:
-    _check_names(method, method.use, method.given, method.params | setting)
+def _check_external(method: MethodSettings, setting: dict[str, Any]) -> Any:
+    _check_names(method.use, method.given, method.params | setting)
     estimator = build(method, 0, setting).make()
     if not hasattr(estimator, "fit") or not any(hasattr(estimator, name) for name in OUTPUTS):
         raise InputError(f"{method.use} needs fit, and one of {', '.join(OUTPUTS)}.")
-    _check_scikit_learns(estimator, method.params | setting)
+    _check_scikit_learns(estimator)
     return estimator
 
 
-def _check_scikit_learns(estimator: Any, given: dict[str, Any] | None) -> None:
-    """scikit-learn checks its parameters as fit begins, before it misses the data."""
+def _check_scikit_learns(estimator: Any) -> None:
+    """scikit-learn checks its parameters only in `fit`, so fit a copy to a single example."""
     if not type(estimator).__module__.startswith("sklearn."):
         return
-    own = estimator.get_params(deep=False)
-    # One by one first, to know which it is.
-    for name in (*(own.keys() & (given or {})), None):
-        try:
-            type(estimator)(**{name: own[name]} if name else own).fit(None, None)
-        except Exception as error:
-            if type(error).__name__ == "InvalidParameterError":
-                raise InputError(str(error), key=name) from None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            clone(estimator).fit(np.zeros((1, 1)), np.zeros(1, int))
+    except Exception as error:  # most estimators refuse such data, which says nothing here
+        if named := re.match(r"The '(\w+)' parameter of", str(error)):
+            raise InputError(str(error), key=named[1]) from None

@@ -14,9 +14,9 @@ from insdif_cli.datasets.hashing import example_keys
 _LEAST_COUNTED = 6  # fewer whole numbers may be consecutive by chance
 
 
-def with_doubts(data: Dataset) -> Dataset:
-    doubts = (*_counters(data), *_shared_rows(data))
-    return replace(data, notes=(*data.notes, *doubts), warnings=(*data.warnings, *doubts))
+def with_warnings(data: Dataset) -> Dataset:
+    warnings = (*_counters(data), *_shared_rows(data))
+    return replace(data, notes=(*data.notes, *warnings), warnings=(*data.warnings, *warnings))
 
 
 def _counters(data: Dataset) -> Iterator[str]:

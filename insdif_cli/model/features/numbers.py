@@ -1,36 +1,27 @@
-"""Imputing, scaling and TF-IDF, fitted on training rows alone."""
+"""Imputing missing values, and scaling."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler, normalize
 
 from insdif_cli.arrays import Floats, Matrix, dense, stored_values
-from insdif_cli.datasets.dataset import Inputs, WithText
-from insdif_cli.errors import InputError
-from insdif_cli.experiment.methods import text
 
 
-@dataclass(frozen=True)
-class Preprocessor:
-    """Plain arrays, so that a model file can hold them. An empty one means "skip that step"."""
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """An empty array means that its step is skipped."""
 
     fill: Floats  # what stands in for a missing value
     shift: Floats
     divisor: Floats
     unit_rows: bool
-    terms: Any = field(default_factory=lambda: np.empty(0, np.uint8))
-    idf: Floats = field(default_factory=lambda: np.empty(0))
 
     @classmethod
-    def fit(cls, features: Inputs, scale: str) -> "Preprocessor":
-        if isinstance(features, WithText):
-            terms, idf = text.fit_terms(features.texts)
-            others = cls.fit(features.numbers, scale if features.numbers.size else "none")
-            return replace(others, terms=terms, idf=idf)
+    def fit(cls, features: Matrix, scale: str) -> Self:
+        scale = scale if features.shape[1] else "none"
         fill, shift, divisor = _means(features), np.empty(0), np.empty(0)
         # Sparse data is never shifted, which would fill it in.
         is_sparse = sparse.issparse(features)
@@ -44,15 +35,7 @@ class Preprocessor:
             shift, divisor = scaler.data_min_, 1 / scaler.scale_
         return cls(fill, shift, divisor, unit_rows=scale == "l2")
 
-    @cached_property
-    def _counter(self) -> Any:
-        return text.counter_of(self.terms)
-
-    def transform(self, features: Inputs) -> Matrix:
-        if isinstance(features, WithText):
-            words = text.weighted(self._counter.transform(features.texts), self.idf)
-            others = sparse.csr_matrix(self.transform(features.numbers))
-            return sparse.hstack([others, words], "csr")
+    def transform(self, features: Matrix) -> Matrix:
         features = _filled(features, self.fill)
         if self.shift.size:
             features = dense(features) - self.shift
@@ -62,15 +45,6 @@ class Preprocessor:
         elif self.divisor.size:
             features = features / self.divisor
         return normalize(features) if self.unit_rows else features
-
-
-class RawText:
-    """In a preprocessor's place, for a method that makes its own features."""
-
-    def transform(self, features: Inputs) -> Any:
-        if not isinstance(features, WithText):
-            raise InputError("raw_text needs a data set with a text_column.")
-        return features.texts
 
 
 def _means(features: Matrix) -> Floats:

@@ -5,46 +5,33 @@ import inspect
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sklearn.base import clone
 
-from insdif_cli.arrays import Matrix
 from insdif_cli.errors import InputError, listing, suggest
-from insdif_cli.experiment.methods.foreign import Foreign, OneVsRest
-from insdif_cli.experiment.methods.tuning import is_nested
-from insdif_cli.experiment.outcome import Outputs
-from insdif_cli.learners.base import scores_and_predictions
 from insdif_cli.learners.registry import learner_class
-
-if TYPE_CHECKING:
-    from insdif_cli.experiment.methods.method import Method
+from insdif_cli.model.external import External, OneVsRest
+from insdif_cli.model.settings import MethodSettings, Params, is_nested, module_of
 
 _SEED_NAMES = ("random_state", "seed")
 
 
-def build(method: "Method", seed: int, chosen: dict[str, Any]) -> Any:
-    """A fresh, unfitted estimator: a built-in learner or a `Foreign` one."""
-    make = partial(_made, method, method.use, method.given, seed, **method.params | chosen)
+def build(method: MethodSettings, seed: int, chosen: Params) -> Any:
+    """Return a fresh, unfitted estimator: a built-in learner or an `External` one."""
+    make = partial(_made, method.use, method.given, seed, **method.params | chosen)
     if method.is_built_in:
         return make()
-    return (OneVsRest if method.one_vs_rest else Foreign)(make, {})
+    return (OneVsRest if method.one_vs_rest else External)(make)
 
 
-def import_code(method: "Method") -> None:
-    """Import every module that the method names, so that no fit's time includes that."""
-    for use in method.versions:
-        if ":" in use:
-            _imported(method, use)
-
-
-def _made(method: "Method", use: str, given: Any, seed: int, /, **params: Any) -> Any:
-    factory, defaults = factory_of(method, use, given)
+def _made(use: str, given: Any, seed: int, /, **params: Any) -> Any:
+    factory, defaults = factory_of(use, given)
     # An object keeps a seed that it was given.
     is_object = isinstance(factory, partial)
     seeded = (k for k, v in defaults.items() if v is None or not is_object)
     values = {name: seed for name in seeded if name.rpartition("__")[2] in _SEED_NAMES}
-    values |= {name: _resolved(method, seed, value) for name, value in params.items()}
+    values |= {name: _resolved(seed, value) for name, value in params.items()}
     inner = {
         k: values.pop(k)
         for k in list(values)
@@ -61,28 +48,22 @@ def _made(method: "Method", use: str, given: Any, seed: int, /, **params: Any) -
         ) from None
 
 
-def _resolved(method: "Method", seed: int, value: Any) -> Any:
+def _resolved(seed: int, value: Any) -> Any:
     """A parameter's own copy of its value, where a mapping with `use` has become an estimator."""
     if is_nested(value):
         use, given = (value["use"], None) if isinstance(value["use"], str) else ("", value["use"])
-        return _made(method, use, given, seed, **value.get("params") or {})
+        return _made(use, given, seed, **value.get("params") or {})
     if type(value) in (list, tuple):
-        return type(value)(_resolved(method, seed, each) for each in value)
+        return type(value)(_resolved(seed, each) for each in value)
     return deepcopy(value)
 
 
-def outputs_of(model: Any, features: Matrix) -> Outputs:
-    if isinstance(model, Foreign):
-        return model.outputs(features)
-    return scores_and_predictions(model, features)
-
-
-def factory_of(method: "Method", use: str, given: Any) -> tuple[Callable[..., Any], dict[str, Any]]:
+def factory_of(use: str, given: Any) -> tuple[Callable[..., Any], dict[str, Any]]:
     """What makes the estimator, and its parameters with their defaults. "**" stands for any."""
     if given is not None and not hasattr(given, "__qualname__"):
         own = given.get_params() if hasattr(given, "get_params") else vars(given)
         return partial(_copy_of, given), dict(own)
-    factory = given or (_imported(method, use) if ":" in use else learner_class(use))
+    factory = given if given is not None else (_imported(use) if ":" in use else learner_class(use))
     try:
         parameters = inspect.signature(factory).parameters.values()
     except ValueError:  # a compiled class may not say, and is then given what the config has
@@ -99,10 +80,15 @@ def _copy_of(estimator: Any, /, **params: Any) -> Any:
     return copy
 
 
-def _imported(method: "Method", use: str) -> Any:
+def _imported(use: str) -> Any:
     name, _, class_name = use.rpartition(":")
-    file = method.files.get(use)
-    module = importlib.import_module(file.module if file else name)
+    try:
+        module = importlib.import_module(module_of(use))
+    except ModuleNotFoundError as error:
+        if not f"{module_of(use)}.".startswith(f"{error.name}."):  # it is one of its own imports
+            raise
+        fix = "Import its class, and pass that." if name.endswith(".py") else "Install its package."
+        raise InputError(f"cannot find the module {name!r}. {fix}") from None
     if not callable(getattr(module, class_name, None)):
         classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
         raise InputError(f"{name} has no class {class_name!r}. {suggest(class_name, classes)}")

@@ -1,0 +1,229 @@
+"""Training, evaluating and applying a model.
+
+The model's modules are imported late, since reading a run should not wait for scikit-learn.
+"""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from insdif_cli.api.arguments import AnyPath, listed, log, tell_how_it_was_read
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.hashing import feature_keys
+from insdif_cli.datasets.load import files_of, load, load_in_pieces, spell_out_options
+from insdif_cli.datasets.memory import read_memory
+from insdif_cli.datasets.options import options_of
+from insdif_cli.datasets.request import Request, request_of
+from insdif_cli.datasets.warnings import with_warnings
+from insdif_cli.errors import InputError, counted
+from insdif_cli.experiment import training
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.files import atomic_writer, check_output, user_path
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model import reading
+from insdif_cli.progress import report_progress
+from insdif_cli.report import evaluation, predictions
+from insdif_cli.report.evaluation import Evaluation
+from insdif_cli.report.learners import describe_learners as list_learners
+
+if TYPE_CHECKING:
+    from insdif_cli.model.model import Model
+
+__all__ = ["evaluate", "list_learners", "load_model", "predict", "train"]
+DataSource: TypeAlias = AnyPath | Dataset | pd.DataFrame
+
+
+@spell_out_options
+def train(
+    source: DataSource,
+    *,
+    learner: Any,
+    params: Mapping[str, Any] | None = None,
+    scale: str | None = None,
+    threshold: str | float | None = None,
+    config: AnyPath | Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    output: AnyPath | None = None,
+    test_path: AnyPath | None = None,
+    **options: Any,
+) -> "Model":
+    """Fit a model on every row of the source. It also takes the reading options.
+
+    Args:
+        source: a catalog name, a path, a `Dataset` or a frame.
+        learner: a built-in learner's name, a class or an estimator; or a method of `config`.
+        params: the learner's parameters, over any in `config`.
+        scale: none, minmax, standard or l2. By default the config's, or else none.
+        threshold: micro_f1, macro_f1, cardinality or a number. By default the config's, if any.
+        config: a config to take the method's settings, the seed and the reading options from.
+        jobs: the cores to use, by default all.
+        output: a model file to save it to. That it can be saved is checked before any work.
+        test_path: a second file, whose rows are trained on too.
+    """
+    from insdif_cli.model.check import check
+    from insdif_cli.model.file import check_savable
+    from insdif_cli.model.model import Model
+
+    model, options = Model(learner, jobs=jobs), options | {"test_path": test_path}
+    if config is not None:
+        loaded = load_config(config)
+        model = Model._of(training.method_named(loaded, learner), loaded.experiment.seed, jobs)
+        if not isinstance(source, Dataset):
+            source, options = training.reading_of(loaded, source, options)
+    given = {
+        "params": {**(model.params or {}), **(params or {})},
+        "scale": scale,
+        "threshold": threshold,
+    }
+    model.set_params(**{name: value for name, value in given.items() if value is not None})
+    test_path = options.pop("test_path")
+    if output is not None:
+        check_savable(model._method())
+        config_file = config if isinstance(config, str | os.PathLike) else None
+        check_output(user_path(output), [config_file, *_files_of(source, test_path)])
+    check(model._method())
+
+    data = _read(source, test_path, request_of(**options))
+    tell_how_it_was_read(data)
+    if data.n_train:
+        n_test = counted(len(data.labels) - data.n_train, "test row")
+        text = f"the model is fitted on the {n_test} too, so do not score it on them."
+        warnings.warn(text, stacklevel=2)
+    report_progress(f"Fitting {model.name}")
+    model.set_params(text_column=data.schema.text_column)._train(data)
+    for name, value in model.best_params_.items():
+        log.info(f"{name}: {value}")
+    for name, value in getattr(model.learner_, "_diagnostics", {}).items():
+        log.info(f"{name.replace('_', ' ')}: {value:.3g}")
+    if output is not None:
+        model.save(output)
+        log.info(f"Wrote {output}: {learner}, fitted on {counted(len(data.labels), 'example')}.")
+    return model
+
+
+@spell_out_options
+def evaluate(
+    model: "Model | AnyPath",
+    source: DataSource,
+    *,
+    metrics: Sequence[str] = (),
+    test_path: AnyPath | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Score a model on labelled rows. It also takes the reading options.
+
+    Args:
+        model: a fitted `Model`, or the path of a model file.
+        source: as for `train`. Its labels are found as they were in the training file.
+        metrics: those to compute. By default, six that are usual for tags.
+        test_path: a second file, whose rows are scored too.
+    """
+    names = list(dict.fromkeys(listed(metrics) or evaluation.DEFAULT))
+    for name in names:
+        metric_named(name)
+    fitted, title = _opened(model)
+    request = reading.request_for(fitted.schema_, request_of(**options), fitted.label_names)
+    data = reading.matched(_read(source, test_path, request), fitted.schema_)
+    tell_how_it_was_read(data)
+    truth, notes = reading.truth_for(fitted.label_names, data)
+    _, *parts = zip(*fitted._in_blocks(data.inputs), strict=True)
+    scores, chosen = (None if blocks[0] is None else np.vstack(blocks) for blocks in parts)
+    notes += _about_the_rows(fitted, data)
+    return Evaluation(f"{title} on {data.name}", fitted, (truth, scores, chosen), names, notes)
+
+
+def predict(
+    model: Path,
+    source: str,
+    keep: Sequence[str],
+    output: Path | BinaryIO,
+    test_path: str | None,
+    **options: Any,
+) -> None:
+    """Write a row for each of the source's, a piece at a time. A stream gets CSV."""
+    if isinstance(output, Path):
+        check_output(output, [model, *files_of(source, test_path)], predictions.WRITERS)
+    if predictions.CHOSEN in keep:
+        raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
+    fitted, unseen, said = load_model(model), Counter[str](), set[str]()
+    request = reading.request_for(fitted.schema_, request_of(**options), [])
+    request = replace(request, kept=tuple(keep))
+
+    def frames() -> Iterator[pd.DataFrame]:
+        for piece in load_in_pieces(source, test_path, request):
+            data = reading.matched(piece, fitted.schema_)
+            tell_how_it_was_read(replace(data, notes=tuple(n for n in data.notes if n not in said)))
+            said.update(data.notes)
+            unseen.update(fitted.features_.categories.count_unseen(data.inputs))
+            for rows, scores, chosen in fitted._in_blocks(data.inputs):
+                kept = None if data.kept is None else data.kept.iloc[rows]
+                yield predictions.frame_of(kept, fitted.label_names, scores, chosen)
+
+    if isinstance(output, Path):
+        with atomic_writer(output) as stream:
+            predictions.writer_for(output.suffix)(frames(), stream)
+    else:
+        predictions.writer_for(".csv")(frames(), output)
+    if unseen:
+        log.warning(reading.unseen_categories_note(unseen))
+
+
+def load_model(path: AnyPath) -> "Model":
+    """Open a model file. It holds no pickle, so this runs no code.
+
+    Args:
+        path: the file, from `insdif train` or `Model.save`.
+    """
+    from insdif_cli.model import file
+
+    return file.load_model(user_path(path))
+
+
+def _opened(model: Any) -> tuple["Model", str]:
+    """Return the model, and what to call it."""
+    if isinstance(model, str | os.PathLike):
+        return load_model(model), Path(model).name
+    if not hasattr(model, "schema_"):
+        raise InputError(f"model must be a fitted Model or the path of one, not {model!r}.")
+    return model, model.name
+
+
+def _files_of(source: Any, test_path: AnyPath | None) -> list[Path]:
+    return files_of(source, test_path) if isinstance(source, str | os.PathLike) else []
+
+
+def _read(source: Any, test_path: AnyPath | None, request: Request) -> Dataset:
+    if isinstance(source, str | os.PathLike):
+        return load(source, test_path, request)
+    if not isinstance(source, Dataset | pd.DataFrame):
+        kinds = "a catalog name, a path, a Dataset or a frame"
+        raise InputError(f"source must be {kinds}, not {type(source).__name__}.")
+    if test_path is not None:
+        raise InputError("test_path applies only to files.")
+    if isinstance(source, Dataset):
+        request.allow_only((), "a Dataset, which has been read already")
+        return source
+    request.allow_only(options_of("Parquet"), "a frame")
+    data = read_memory("frame", source, request)
+    return with_warnings(data) if request.labels is None else data
+
+
+def _about_the_rows(model: "Model", data: Dataset) -> Iterator[str]:
+    categories = model.features_.categories
+    keys = feature_keys(categories.encode(data.inputs), data.texts)
+    if model.training_keys_ is None:
+        yield "this model does not record its training rows, so some of these may be among them."
+    elif seen := int(np.isin(keys, model.training_keys_).sum()):
+        yield (
+            f"{seen:,} of these {len(keys):,} rows were among the training rows, so the figures "
+            "are better than they would be on new ones."
+        )
+    if unseen := categories.count_unseen(data.inputs):
+        yield reading.unseen_categories_note(unseen)

@@ -1,0 +1,89 @@
+"""Reports on finished runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.runs import read_run
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.storage.run import Run, missing_from
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.report import report as reports
+from insdif_cli.report.analysis import analyse
+from insdif_cli.report.comparison import Comparison, UnfinishedError, join, own_part, selected
+from insdif_cli.report.paper.collect import own_or_recorded
+from insdif_cli.report.paper.published import paper_tables
+from insdif_cli.report.quoted import read_quoted
+from insdif_cli.report.report import Report
+from insdif_cli.report.significance import Testing
+
+
+def compare(
+    *runs: Run | AnyPath,
+    metrics: Sequence[str] = (),
+    by: str = "dataset",
+    datasets: Sequence[str] = (),
+    learners: Sequence[str] = (),
+    digits: int = 3,
+    published: AnyPath | Sequence[AnyPath] = (),
+    against: str | None = None,
+    test: str | None = None,
+    alpha: float = 0.05,
+    holm: bool = False,
+    check: bool = False,
+    export: AnyPath | None = None,
+) -> Report:
+    """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
+
+    Args:
+        runs: runs, their folders, or bundled records. With none, the paper's three tables.
+        metrics: those to show; by default the configs' own.
+        by: a table for each "dataset", or for each "metric".
+        datasets: show only these, in this order.
+        learners: show only these, in this order.
+        digits: the decimals shown.
+        published: YAML files of figures quoted from papers, to show as marked columns.
+        against: the reference learner; by default insdif, or else the first.
+        test: paired-t, corrected-t or wilcoxon. By default, the paired t-test within a data set and
+            Wilcoxon's across data sets.
+        alpha: the significance level.
+        holm: adjust each row's p-values by Holm's method.
+        check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
+        export: a folder to write an experiments section to.
+    """
+    testing, metrics = Testing(test, alpha, holm), listed(metrics)
+    for name in metrics:
+        metric_named(name)
+    if digits not in range(13):
+        raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}.")
+    comparisons = _joined(runs, metrics) if runs else _of_the_paper(metrics, strict=check)
+    comparisons = selected(comparisons, listed(datasets), listed(learners))
+    quoted = read_quoted(listed(published))
+    analyses = analyse(comparisons, testing, against, digits=digits, published=quoted)
+    exported = [
+        replace(each, comparison=own_part(each.comparison, bool(listed(datasets)), bool(metrics)))
+        for each in analyses
+    ]
+    report = Report(analyses, by, exported)
+    if export:
+        report.export(export)
+    if check:
+        reports.check(report)
+    return report
+
+
+def _joined(runs: Sequence[Run | AnyPath], metrics: list[str]) -> list[Comparison]:
+    given = [each if isinstance(each, Run) else read_run(each) for each in runs]
+    for each in filter(missing_from, given):
+        raise UnfinishedError(each)
+    return join(given, metrics)
+
+
+def _of_the_paper(metrics: list[str], strict: bool) -> list[Comparison]:
+    """With `strict`, a run that cannot be read is an error, and not passed over."""
+    comparisons = []
+    for table in paper_tables().values():
+        run, notes = own_or_recorded(table, strict)
+        comparisons += join([run], metrics)
+        comparisons[-1].notes += notes
+    return comparisons

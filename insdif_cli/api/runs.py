@@ -1,0 +1,126 @@
+"""Running experiments, and keeping their folders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.experiment import split_file
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import Conclusion, execute
+from insdif_cli.experiment.storage import prune as pruning
+from insdif_cli.experiment.storage import run as stored
+from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, default_folder
+from insdif_cli.experiment.storage.manifest import MANIFEST
+from insdif_cli.experiment.storage.run import Run
+from insdif_cli.experiment.workers import cluster, pool
+from insdif_cli.files import check_output, user_path
+from insdif_cli.report.document import Block
+from insdif_cli.report.work import describe_work
+
+
+def run(
+    config: AnyPath | Mapping[str, Any],
+    *,
+    out: AnyPath | None = None,
+    learners: Sequence[str] = (),
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+    force: bool = False,
+) -> Run:
+    """Run an experiment. Trials that its folder already holds are reused.
+
+    Args:
+        config: a bundled name, a path, or a dict with the YAML's keys. In a dict, a data set may
+            be {"name", "features", "labels"}, of shapes (examples, features) and
+            (examples, labels), and a learner's `use` may be a class or an estimator.
+        out: the run folder, by default results/NAME.
+        learners: run only these methods. Other finished ones stay.
+        seed: in place of the config's.
+        jobs: the cores to use, by default all. Results depend on it only by rounding.
+        scheduler: the address of a dask.distributed cluster to send the trials to.
+        timeout: the seconds that a trial may take, in place of the config's.
+        force: refit stored trials, and write even to a folder that holds something else.
+
+    Raises:
+        InsdifError: a trial failed. The others are stored.
+    """
+    (conclusion,) = run_all(
+        [config], out, learners, jobs, scheduler, force, seed=seed, timeout=timeout
+    )
+    if conclusion.failures:
+        raise InsdifError("\n\n".join([*conclusion.errors(), conclusion.summary()]))
+    return conclusion.run
+
+
+def read_run(folder: AnyPath) -> Run:
+    """Open a run folder, and change nothing in it.
+
+    Args:
+        folder: the run folder; or, if there is none of that name, a bundled record's name.
+    """
+    path, record = user_path(folder), RECORD / Path(folder).name
+    is_name = str(folder) == record.name and record.is_dir() and not (path / MANIFEST).exists()
+    return stored.read_run(record if is_name else path)
+
+
+def run_all(
+    configs: Sequence[Any],
+    out: AnyPath | None,
+    learners: Sequence[str],
+    jobs: int | None,
+    scheduler: str | None,
+    force: bool,
+    **overrides: Any,
+) -> Iterator[Conclusion]:
+    """Run each config in turn. All are checked before any begins."""
+    plans = _plans(configs, out, learners, **overrides)
+    if jobs is not None and (scheduler or not isinstance(jobs, int) or jobs < 1):
+        raise InputError("jobs is a whole number from 1, and not for use with a scheduler.")
+    with ExitStack() as stack:
+        remote = stack.enter_context(cluster.connect(scheduler)) if scheduler else None
+        for plan in plans:
+            check_is_ours(plan.folder, plan.description[0], force)
+        for plan in plans:
+            local = partial(pool.run_locally, limit=jobs, folder=plan.folder)
+            yield execute(plan, remote or local, force)
+
+
+def list_work(
+    configs: Sequence[Any],
+    out: AnyPath | None,
+    learners: Sequence[str],
+    force: bool,
+    **overrides: Any,
+) -> list[Block]:
+    """Check the configs and describe their trials, but run none."""
+    plans = _plans(configs, out, learners, **overrides)
+    return [block for plan in plans for block in describe_work(plan, force)]
+
+
+def splits(config: AnyPath, seed: int | None, output: Path | None) -> str:
+    """Return the config's test rows as CSV. `output` is only checked."""
+    (plan,) = _plans([config], Path(), (), seed=seed)
+    check_output(output, [config, *plan.input_files], (".csv",))
+    return split_file.as_text(plan.listed_splits)
+
+
+def prune(folder: AnyPath, dry_run: bool) -> list[int]:
+    """Delete the trials that no method uses, and return the size of each."""
+    return pruning.prune(user_path(folder), dry_run)
+
+
+def _plans(
+    configs: Sequence[Any], out: AnyPath | None, learners: Sequence[str], **overrides: Any
+) -> list[Plan]:
+    loaded = [load_config(each, **overrides) for each in configs]
+    folders = [user_path(out) if out else default_folder(each.name) for each in loaded]
+    if len(set(folders)) < len(folders):
+        raise InputError("Two configs would share a run folder. Give each a name, and no --out.")
+    return [Plan(*pair, listed(learners)) for pair in zip(loaded, folders, strict=True)]

@@ -1,0 +1,41 @@
+"""What a reader is asked for: the user's options, and which of the file's columns to return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from insdif_cli.datasets.columns import Column
+from insdif_cli.datasets.options import OPTIONS, ReadOptions
+from insdif_cli.errors import InputError, listing
+
+
+@dataclass(frozen=True)
+class Request(ReadOptions):
+    """By default a reader finds the features and the labels for itself."""
+
+    features: tuple[Column, ...] | None = None  # read only these, by name, each as its kind
+    n_features: int | None = None  # how many to expect, where the file cannot say
+    usual_first_feature: int | None = None  # where neither an option nor a header says
+    labels: tuple[str, ...] | None = None  # the labels to look for. If empty, none is read.
+    kept: tuple[str, ...] = ()  # columns to return as they are written
+    asker: str = "the caller"  # who wants those columns, for messages
+    defaults: tuple[str, ...] = ()  # the options that the user did not give
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.labels != ()
+
+    @property
+    def verbatim_columns(self) -> list[str]:
+        """The columns that must not be parsed as numbers."""
+        return [name for name in (self.text_column, self.tags_column, *self.kept) if name]
+
+    def allow_only(self, allowed: Sequence[str], source: str) -> None:
+        for name in (option.name for option in OPTIONS):
+            if getattr(self, name) is not None and name not in (*allowed, *self.defaults):
+                others = f" It takes {listing(allowed)}." if allowed else ""
+                raise InputError(f"{name} does not apply to {source}.{others}")
+
+
+def request_of(**options: object) -> Request:
+    """Check the user's reading options, which may not name a request's other fields."""
+    return Request(**vars(ReadOptions(**options)))  # type: ignore[arg-type]

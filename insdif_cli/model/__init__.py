@@ -1,0 +1,1 @@
+"""Everything that is fitted: features, then a learner, then a decision."""

@@ -1,0 +1,146 @@
+"""The model file: named arrays, and a JSON header that says what they belong to."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from insdif_cli import __version__
+from insdif_cli.archive import DamagedError, read_archive, write_archive
+from insdif_cli.datasets.columns import Column, Inputs
+from insdif_cli.datasets.dataset import Schema
+from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.learners.base import Classifier
+from insdif_cli.learners.registry import LEARNERS, learner_class
+from insdif_cli.model import migrations
+from insdif_cli.model.features.pipeline import STEPS, Features
+from insdif_cli.model.model import Model
+from insdif_cli.model.settings import MethodSettings, plain
+
+FORMAT, VERSION = "insdif-model", 4
+_IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
+Arrays = dict[str, Any]  # by owner and attribute, as in "learner.coef_"
+
+
+def check_savable(method: MethodSettings) -> None:
+    if ":" in method.use:
+        problem = f"{method.use} is not built in, so it cannot be saved as arrays"
+        raise InputError(f"{problem}, {_IN_PYTHON}")
+    if learner_class(method.use)._transductive:
+        raise InputError(
+            f"{method.use} is transductive: an example's scores depend on the test batch that it "
+            "is in, so there is no model to save. Use it in `insdif run`."
+        )
+    params = method.params | method.grid
+    if any(name.startswith("estimator") and value is not None for name, value in params.items()):
+        problem = f"With a base of your own, {method.use} cannot be saved as arrays"
+        raise InputError(f"{problem}, {_IN_PYTHON}")
+
+
+def save_model(model: Model, path: Path) -> None:
+    check_savable(method := model._method())
+    steps = {name: step for name in STEPS if (step := getattr(model.features_, name))}
+    settings = method.model_dump(include={"scale", "threshold", "tune"})
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": __version__,
+        **_described(model.learner_),
+        "settings": settings
+        | {"text_column": model.text_column, "random_state": model.random_state},
+        "best_params": model.best_params_,
+        "steps": list(steps),
+        "schema": model.schema_._asdict(),
+        "label_names": model.label_names,
+    }
+    arrays = _fitted_arrays("learner", model.learner_)
+    arrays |= {"model.thresholds": model.thresholds_, "model.training_keys": model.training_keys_}
+    for name, step in steps.items():
+        arrays |= {f"{name}.{field.name}": getattr(step, field.name) for field in fields(step)}
+    del arrays["categories.columns"]  # the schema has them
+    write_archive(path, plain(header), arrays)
+
+
+def load_model(path: Path) -> Model:
+    if not path.is_file():
+        raise InputError(f"There is no model file {path}.")
+    try:
+        header, arrays = read_archive(path)
+        if header["format"] != FORMAT:
+            raise DamagedError("it is another kind of archive")
+        if header["version"] not in range(1, VERSION + 1):
+            raise InputError(
+                f"{path} has format version {header['version']}, and this insdif reads up to "
+                f"version {VERSION}. It is from a newer release: upgrade insdif."
+            )
+        migrations.bring_up_to_date(header, arrays)
+        if unknown := [name for name in header["steps"] if name not in STEPS]:
+            raise InputError(
+                f"{path} has the step {unknown[0]!r}, of a newer release: upgrade insdif."
+            )
+        return _restore(header, arrays)
+    except InputError:
+        raise
+    except (InsdifError, DamagedError, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} is damaged, or is not an insdif model ({error}).") from error
+
+
+def _described(learner: Any) -> dict[str, Any]:
+    members = {key: _described(each) for key, each in getattr(learner, "members_", {}).items()}
+    name = next(name for name, known in LEARNERS.items() if known == type(learner).__name__)
+    params = learner.get_params(deep=False)
+    if isinstance(params.get("random_state"), np.random.RandomState):  # which fitting has used up
+        params["random_state"] = None
+    return {"learner": name, "params": params, "members": members}
+
+
+def _fitted_arrays(owner: str, learner: Any) -> Arrays:
+    arrays = {f"{owner}.{name}": value for name, value in vars(learner).items() if name[-1] == "_"}
+    for key, member in arrays.pop(f"{owner}.members_", {}).items():
+        arrays |= _fitted_arrays(f"{owner}-{key}", member)
+    return arrays
+
+
+def _owned_by(owner: str, arrays: Arrays) -> Arrays:
+    prefix = f"{owner}."
+    return {
+        key.removeprefix(prefix): each for key, each in arrays.items() if key.startswith(prefix)
+    }
+
+
+def _learner(owner: str, described: dict[str, Any], arrays: Arrays) -> Classifier:
+    learner = learner_class(described["learner"])(**described["params"])
+    if not isinstance(learner, Classifier):
+        raise DamagedError("its learner cannot be stored")
+    for name, value in _owned_by(owner, arrays).items():
+        if not re.fullmatch(r"[a-zA-Z]\w*_", name):
+            raise DamagedError(f"{name} is not a fitted attribute")
+        setattr(learner, name, value)
+    if members := described["members"].items():
+        learner.members_ = {key: _learner(f"{owner}-{key}", each, arrays) for key, each in members}
+    return learner
+
+
+def _restore(header: dict[str, Any], arrays: Arrays) -> Model:
+    schema = Schema(**header["schema"])
+    if schema.columns is not None:
+        columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)
+        schema = schema._replace(columns=tuple(columns))
+    arrays["categories.columns"] = schema.columns
+    steps = {name: STEPS[name](**_owned_by(name, arrays)) for name in header["steps"]}
+    learner = _learner("learner", header, arrays)
+    model = Model(learner, **header["settings"])
+    model.learner_ = learner
+    model.features_ = Features(**steps)
+    model.best_params_ = header["best_params"]
+    model.thresholds_ = arrays.get("model.thresholds")
+    model.training_keys_ = arrays.get("model.training_keys")
+    model.schema_ = schema
+    model.label_names_ = header["label_names"]
+    # One example shows whether the parts fit together.
+    example = Inputs(np.zeros((1, schema.width)), None, [""] if schema.text_column else None)
+    if np.shape(model._outputs(example)[0]) != (1, len(model.label_names)):  # type: ignore[arg-type]
+        raise DamagedError("its labels do not match its weights")
+    return model

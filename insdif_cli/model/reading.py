@@ -1,0 +1,77 @@
+"""Reading other rows for a fitted model: what to ask of a reader, and what to check after."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from insdif_cli.arrays import Bools
+from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.request import Request
+from insdif_cli.errors import InputError, counted, listing
+
+
+def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
+    """Ask for the model's columns and these labels. The training file's options are defaults."""
+    if given.text_column and not schema.text_column:
+        raise InputError("This model was trained on no text, so drop text_column.")
+    names = ["text_column"]
+    if not (given.label_count or given.label_names):
+        names += ["tags_column", "tags_separator"]
+    defaults = {name: getattr(schema, name) for name in names if getattr(given, name) is None}
+    return replace(
+        given,
+        **defaults,
+        defaults=tuple(defaults),
+        features=schema.columns,
+        n_features=schema.width,
+        usual_first_feature=schema.first_feature,
+        labels=tuple(labels),
+        asker="the model",
+    )
+
+
+def matched(data: Dataset, schema: Schema) -> Dataset:
+    """Check what cannot be matched by name, and note where features match by position."""
+    if schema.text_column and data.texts is None:
+        column = schema.text_column
+        raise InputError(f"{data.name} is no table with the model's text column, {column!r}.")
+    if data.texts is not None and not schema.text_column:
+        raise InputError(f"{data.name} holds texts, but this model was trained on none.")
+    if None not in (data.schema.columns, schema.columns):
+        return data
+    if data.schema.width != schema.width:
+        raise InputError(
+            f"{data.name} has {data.schema.width} features, but the model takes {schema.width}. "
+            "If some columns are labels or extras, give label_count or ignore_columns."
+        )
+    notes = ["features matched by position, for want of names"] if schema.width else []
+    return replace(data, notes=(*data.notes, *notes))
+
+
+def truth_for(label_names: list[str], data: Dataset) -> tuple[Bools, list[str]]:
+    """Return the data's labels in the model's order, and a warning about any that it lacks."""
+    theirs, warnings = data.label_names, []
+    are_numbered = (names == numbered("label", len(names)) for names in (label_names, theirs))
+    if len(label_names) == len(theirs) and any(are_numbered):
+        theirs = label_names
+    places = {name: at for at, name in enumerate(theirs)}
+    absent = [name for name in label_names if name not in places]
+    if absent and not data.schema.tags_column:
+        raise InputError(f"{data.name} lacks the model's labels {listing(absent)}.")
+    if unknown := sorted(places.keys() - set(label_names), key=places.__getitem__):
+        rows = data.labels[:, [places[name] for name in unknown]].any(axis=1).sum()
+        warnings.append(
+            f"{counted(rows, 'row')} with {counted(len(unknown), 'tag')} that the model does not "
+            f"know, and that no figure here counts: {listing(unknown)}."
+        )
+    padded = np.column_stack([data.labels, np.zeros(len(data.labels), bool)])
+    return padded[:, [places.get(name, -1) for name in label_names]], warnings
+
+
+def unseen_categories_note(counts: Counter[str]) -> str:
+    columns = listing(f"{name} ({count:,})" for name, count in counts.items() if name)
+    return (
+        f"{counted(counts[''], 'row')} with a category that the model has not seen, which counts "
+        f"as none of the known ones: {columns}."
+    )

@@ -1,0 +1,129 @@
+"""A method: a learner with its settings. Nothing here imports scikit-learn."""
+
+import inspect
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from insdif_cli.errors import InputError, suggest
+from insdif_cli.learners.registry import LEARNERS
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.decision import RULES
+
+Scale = Literal["none", "minmax", "standard", "l2"]
+Params = dict[str, Any]
+_MAX_COMBINATIONS = 10_000
+
+
+def as_list(value: Any) -> Any:
+    """From Python, a grid may be a tuple, a range or an array."""
+    is_listed = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value.tolist() if hasattr(value, "tolist") else value) if is_listed else value
+
+
+def _known_metric(name: str) -> str:
+    metric_named(name)
+    return name
+
+
+def _known_threshold(value: Any) -> Any:
+    is_number = type(value) is not bool and isinstance(value, int | float) and math.isfinite(value)
+    if not (is_number or (isinstance(value, str) and value in RULES)):
+        raise ValueError(f"must be a number or a rule, not {value!r}. {suggest(str(value), RULES)}")
+    return value
+
+
+MetricName = Annotated[str, AfterValidator(_known_metric)]
+Threshold = Annotated[Any, AfterValidator(_known_threshold)]
+_Values = Annotated[list[Any], Field(min_length=1), BeforeValidator(as_list)]
+Grid = Annotated[dict[str, _Values], Field(min_length=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class Tune(Section):
+    grid: Grid
+    metric: MetricName = "average_precision"
+    folds: int = Field(default=3, ge=2)
+
+
+class MethodSettings(BaseModel, frozen=True):
+    use: str  # a built-in learner's name, or `module:Class`
+    params: Params = {}
+    scale: Scale = "none"
+    one_vs_rest: bool = False
+    raw_text: bool | None = None
+    tune: Tune | None = None
+    threshold: Threshold | None = None
+    given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.use in LEARNERS
+
+    @property
+    def chooses_threshold(self) -> bool:
+        return isinstance(self.threshold, str)
+
+    @property
+    def tunes_its_sets(self) -> bool:
+        """Whether its threshold has a say in which parameters are chosen."""
+        by_sets = self.tune and not metric_named(self.tune.metric).needs_scores
+        return bool(by_sets) and self.threshold is not None
+
+    @property
+    def grid(self) -> dict[str, list[Any]]:
+        return self.tune.grid if self.tune else {}
+
+
+def learner_fields(learner: Any, params: Params) -> dict[str, Any]:
+    """Return `use`, `given` and `params` for a learner's name, its class or an estimator."""
+    if isinstance(learner, str):
+        return {"use": learner, "given": None, "params": params}
+    if not (callable(learner) or hasattr(learner, "fit")):
+        raise InputError(f"learner must be a name, a class or an estimator, not {learner!r}.")
+    kind = learner if hasattr(learner, "__qualname__") else type(learner)
+    name = kind.__module__.removeprefix("insdif_cli.learners.")
+    if LEARNERS.get(name) != kind.__name__:
+        return {"use": f"{kind.__module__}:{kind.__name__}", "given": learner, "params": params}
+    own = {} if learner is kind else learner.get_params(deep=False)
+    own = {key: value for key, value in own.items() if value is not None}
+    return {"use": name, "given": None, "params": own | params}
+
+
+def module_of(use: str) -> str:
+    """Return the module that `file.py:Class` or `package.module:Class` names."""
+    name = use.rpartition(":")[0]
+    if not name.endswith(".py"):
+        return name
+    # The prefix keeps a file called, say, random.py from hiding the real module.
+    stem = name.replace("\\", "/").rpartition("/")[2].removesuffix(".py")
+    return f"insdif_user_{stem.replace('.', '_')}"
+
+
+def is_nested(value: Any) -> bool:
+    """Whether a parameter's value stands for an estimator: {use: ..., params: ...}."""
+    return isinstance(value, dict) and "use" in value and value.keys() <= {"use", "params"}
+
+
+def combinations(grid: dict[str, list[Any]]) -> Iterator[Params]:
+    if math.prod(map(len, grid.values())) > _MAX_COMBINATIONS:
+        raise InputError(f"its grid has more than the limit of {_MAX_COMBINATIONS:,} settings.")
+    return (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+
+
+def plain(value: Any) -> Any:
+    """Return what JSON can hold of a value: a class's name, or an object's description."""
+    if inspect.isclass(value) or inspect.isfunction(value):
+        return f"{value.__module__}:{value.__name__}"
+    if isinstance(value, str | int | float | list | tuple | dict | None):
+        return json.loads(json.dumps(value, default=plain))
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return plain(type(value)) if type(value).__repr__ is object.__repr__ else repr(value)

@@ -1,0 +1,33 @@
+"""The choice among a grid's parameters, by inner folds of the training rows."""
+
+from collections.abc import Callable
+from functools import partial
+
+from insdif_cli.arrays import Outputs, Split
+from insdif_cli.datasets.dataset import Examples
+from insdif_cli.datasets.splits import Splitter
+from insdif_cli.errors import InputError
+from insdif_cli.learners._core.out_of_fold import on_each_fold
+from insdif_cli.metrics.definition import measure, metric_named
+from insdif_cli.model.settings import Params, Tune, combinations
+
+
+def best_params(
+    tune: Tune,
+    examples: Examples,
+    splitter: Splitter,
+    fit_and_apply: Callable[[Params, Split], Outputs],
+) -> Params:
+    """Return the first of the grid's combinations with the best mean over the folds."""
+    splits = splitter(examples)
+
+    def merit(params: Params) -> float:
+        total = 0.0
+        for rows, outputs in on_each_fold(partial(fit_and_apply, params), splits):
+            value = measure([tune.metric], examples.labels[rows], *outputs)[tune.metric]
+            if value is None:
+                raise InputError(f"An inner fold has no {tune.metric}. Tune with fewer folds.")
+            total += metric_named(tune.metric).sign * value
+        return total
+
+    return max(combinations(tune.grid), key=merit)
