@@ -1,15 +1,15 @@
-# As benchmark.yaml, with every learner's cut chosen for micro F1 on held-out training scores.
+# As benchmark.yaml, with each threshold chosen for micro F1 on out-of-fold training scores.
 like: benchmark
 metrics: [micro_f1]
 learners:
-  insdif: &cut {threshold: micro_f1}
-  mlknn: *cut
-  bsvm: *cut
-  ridge: *cut
-  br: *cut
-  cc: *cut
-  ecc: *cut
-  rakel: *cut
-  lift: *cut
-  forest: *cut
-  blend: *cut
+  insdif: &threshold {threshold: micro_f1}
+  mlknn: *threshold
+  bsvm: *threshold
+  ridge: *threshold
+  br: *threshold
+  cc: *threshold
+  ecc: *threshold
+  rakel: *threshold
+  lift: *threshold
+  forest: *threshold
+  blend: *threshold

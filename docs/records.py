@@ -1,4 +1,4 @@
-"""The figures of today's baselines and blend, cut from the records."""
+"""The figures of today's baselines and blend, drawn from the records."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -64,14 +64,14 @@ def _against_the_best_known() -> Iterator[Block]:
 
 
 def _bibtex_f1() -> Iterator[Block]:
-    cut, own = (
+    chosen, own = (
         insdif_cli.read_run(_RECORD / name).results.set_index(["dataset", "learner"]).micro_f1
         for name in ("benchmark-micro-f1", "benchmark")
     )
     place = "bibtex", "blend"
     yield Paragraph(
-        f"Its micro F1 on bibtex is {cut.sort_index()[place].item():.3f} with a threshold for it, "
-        f"and {own.sort_index()[place].item():.3f} with its own cut."
+        f"Its micro F1 on bibtex is {chosen.sort_index()[place].item():.3f} with a threshold "
+        f"for it, and {own.sort_index()[place].item():.3f} with its own threshold of 1/2."
     )
 
 

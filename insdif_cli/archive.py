@@ -33,7 +33,7 @@ def write_archive(path: Path, header: dict[str, Any], values: dict[str, Any]) ->
 
 
 def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The header and the arrays. Reading each to its end verifies its checksum."""
+    """Return the header and the arrays. Reading each to its end verifies its checksum."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > path.stat().st_size:

@@ -33,26 +33,15 @@ def dense(matrix: Any) -> NDArray[Any]:
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
 
 
-def as_csr(matrix: Matrix) -> sparse.csr_matrix:
-    """Several times quicker for a dense matrix than SciPy, which goes by way of coordinates."""
-    if sparse.issparse(matrix):
-        return sparse.csr_matrix(matrix)
-    (count, width), values = matrix.shape, matrix.ravel()
-    places = np.flatnonzero(values != 0)
-    ends = places.searchsorted(width * np.arange(count + 1))
-    columns = places - np.repeat(width * np.arange(count), np.diff(ends))
-    return sparse.csr_matrix((values[places], columns, ends), matrix.shape)
-
-
 def in_form_of(model: Matrix, matrix: Matrix) -> Matrix:
-    """`matrix` as dense or CSR, whichever `model` is."""
+    """Return `matrix` as dense or CSR, whichever `model` is."""
     if sparse.issparse(model) == sparse.issparse(matrix):
         return matrix
-    return as_csr(matrix) if sparse.issparse(model) else dense(matrix)
+    return sparse.csr_matrix(matrix) if sparse.issparse(model) else dense(matrix)
 
 
 def canonical_csr(matrix: Any) -> sparse.csr_matrix:
-    """A CSR copy with sorted indices and no stored zero."""
+    """Return a CSR copy with sorted indices and no stored zero."""
     result = sparse.csr_matrix(matrix, dtype=np.float64, copy=True)
     result.sum_duplicates()
     result.eliminate_zeros()
@@ -67,7 +56,7 @@ def check_structure(matrix: Any) -> None:
 
 
 def stored_values(matrix: Matrix) -> Floats:
-    """The values that a dense or sparse matrix holds, as a view."""
+    """Return the values that a dense or sparse matrix holds, as a view."""
     return matrix.data if sparse.issparse(matrix) else matrix
 
 
@@ -86,14 +75,16 @@ def as_labels(values: Any, name: str = "labels") -> Bools:
 
 
 def row_blocks(rows: int, width: int, cells: int = 1 << 20, least: int = 1) -> Iterator[slice]:
-    """Slices of at least `least` rows that hold about `cells` values each, to bound memory."""
+    """Yield slices of at least `least` rows and about `cells` values each, to bound memory."""
     step = max(least, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 def used_columns(matrix: sparse.csr_matrix) -> tuple[Indices, sparse.csr_matrix]:
-    """The columns that hold a value (at least one), and the matrix of those alone. The cost does
-    not depend on how many are empty."""
+    """Return the columns that hold a value (at least one), and the matrix of those alone.
+
+    The cost does not depend on how many are empty.
+    """
     used = np.unique(np.append(matrix.indices, 0) if not matrix.nnz else matrix.indices)
     parts = matrix.data, np.searchsorted(used, matrix.indices), matrix.indptr
     return used.astype(np.intp), sparse.csr_matrix(parts, (matrix.shape[0], len(used)))

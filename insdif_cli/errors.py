@@ -23,7 +23,7 @@ class InputError(InsdifError, ValueError):
 
 
 def suggest(name: str, valid: Iterable[str], most: int = 20) -> str:
-    """Sentences that give the valid name nearest to `name`, and the choices."""
+    """Return sentences that give the valid name nearest to `name`, and the choices."""
     from difflib import get_close_matches
 
     choices = {choice.lower(): choice for choice in valid}
@@ -41,7 +41,7 @@ def check_distinct(indices: list[int], noun: str) -> None:
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
-    """The first few items, separated by commas."""
+    """Return the first few items, separated by commas."""
     texts = [str(item) for item in items]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
@@ -57,10 +57,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def describe_exception(error: BaseException) -> str:
-    """A traceback through the user's code, or just the message of one of our own errors."""
+    """Return a traceback through the user's code, or just the message of one of our own errors."""
     import traceback
 
-    report, ours = traceback.TracebackException.from_exception(error), str(Path(__file__).parent)
+    report = traceback.TracebackException.from_exception(error)
+    ours = str(Path(__file__).parent)
     hidden = ours, "<frozen importlib", str(Path(traceback.__file__).with_name("importlib"))
     frames = [f for f in report.stack if not f.filename.startswith(hidden)]
     frames = [f for f in frames if ".insdif-partial" not in f.filename]  # stands in for a user's

@@ -23,18 +23,20 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def bundled(relative: str) -> Path:
-    """A path under configs/, data/ or results/reference/: in a wheel, or else in the checkout."""
+    """Return a path under configs/, data/ or results/reference/: in a wheel, or else in the
+    checkout.
+    """
     in_wheel = PACKAGE / "bundled"
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent) / relative
 
 
 def user_path(written: str | os.PathLike[str]) -> Path:
-    """With `~` expanded. `Path.expanduser` would raise for a name such as `~draft.csv`."""
+    """Expand `~`. `Path.expanduser` would raise for a name such as `~draft.csv`."""
     return Path(os.path.expanduser(written))  # noqa: PTH111
 
 
 def sha256_of(path: Path) -> str:
-    """Read once while the file stands unchanged. A clock may not show an edit of a fresh one."""
+    """Hash a file, once while it stands unchanged. A clock may not show an edit of a fresh one."""
     facts = path.stat()
     is_settled = time.time() - facts.st_ctime > 2
     stamp = facts.st_dev, facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
@@ -131,7 +133,7 @@ def _as_cell(cell: Any) -> Any:
 
 @any_strings()
 def as_csv(frame: Any, header: bool = True) -> str:
-    """A data frame at full precision, with no cell that a spreadsheet would run."""
+    """Return a data frame at full precision, with no cell that a spreadsheet would run."""
     texts = frame.select_dtypes(exclude=["number", "bool"]).astype(object)
     safe = texts.map(_as_cell)
     return frame.assign(**safe).to_csv(index=False, header=header, lineterminator="\n")

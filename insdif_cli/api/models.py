@@ -71,7 +71,8 @@ def train(
     from insdif_cli.model.file import check_savable
     from insdif_cli.model.model import Model
 
-    model, options = Model(learner, jobs=jobs), options | {"test_path": test_path}
+    model = Model(learner, jobs=jobs)
+    options = options | {"test_path": test_path}
     if config is not None:
         loaded = load_config(config)
         model = Model._of(training.method_named(loaded, learner), loaded.experiment.seed, jobs)
@@ -152,7 +153,9 @@ def predict(
         check_output(output, [model, *files_of(source, test_path)], predictions.WRITERS)
     if predictions.CHOSEN in keep:
         raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
-    fitted, unseen, said = load_model(model), Counter[str](), set[str]()
+    fitted = load_model(model)
+    unseen = Counter[str]()
+    said = set[str]()
     request = reading.request_for(fitted.schema_, request_of(**options), [])
     request = replace(request, kept=tuple(keep))
 

@@ -43,7 +43,7 @@ def compare(
         learners: show only these, in this order.
         digits: the decimals shown.
         published: YAML files of figures quoted from papers, to show as marked columns.
-        against: the reference learner; by default insdif, or else the first.
+        against: the reference method; by default insdif, or else the first.
         test: paired-t, corrected-t or wilcoxon. By default, the paired t-test within a data set and
             Wilcoxon's across data sets.
         alpha: the significance level.
@@ -51,7 +51,8 @@ def compare(
         check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
         export: a folder to write an experiments section to.
     """
-    testing, metrics = Testing(test, alpha, holm), listed(metrics)
+    testing = Testing(test, alpha, holm)
+    metrics = listed(metrics)
     for name in metrics:
         metric_named(name)
     if digits not in range(13):

@@ -65,7 +65,8 @@ def read_run(folder: AnyPath) -> Run:
     Args:
         folder: the run folder; or, if there is none of that name, a bundled record's name.
     """
-    path, record = user_path(folder), RECORD / Path(folder).name
+    path = user_path(folder)
+    record = RECORD / Path(folder).name
     is_name = str(folder) == record.name and record.is_dir() and not (path / MANIFEST).exists()
     return stored.read_run(record if is_name else path)
 

@@ -35,7 +35,7 @@ from insdif_cli.report import FORMATS
 @click.option("--digits", type=int, default=3, show_default=True, metavar="N", help="Decimals.")
 @click.option("--published", multiple=True, metavar="FILE", help="Add figures quoted from papers.")
 @click.option(
-    "--against", metavar="NAME", help="The reference learner.  [default: insdif, else the first]"
+    "--against", metavar="NAME", help="The reference method.  [default: insdif, else the first]"
 )
 @click.option(
     "--test",

@@ -6,7 +6,7 @@ from insdif_cli.commands.output import Status
 from insdif_cli.errors import counted
 
 
-@click.command(short_help="Delete stored trials that no column uses.")
+@click.command(short_help="Delete stored trials that no method uses.")
 @click.argument("folders", nargs=-1, required=True, type=Path, metavar="RUN...")
 @click.option("--dry-run", is_flag=True, help="Say what would go, but delete nothing.")
 def prune(folders: tuple[Path, ...], dry_run: bool) -> None:

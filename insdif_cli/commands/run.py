@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     "only",
     multiple=True,
     metavar="NAME",
-    help="Run only this learner; finished columns stay. Repeatable.",
+    help="Run only this method; finished ones stay. Repeatable.",
 )
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="In place of the config's seed."

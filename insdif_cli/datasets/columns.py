@@ -63,7 +63,8 @@ class Inputs:
     def _indicators(self, position: int, target: Column) -> Matrix:
         """Look each cell up in a matrix with a row for each category, and a last for none."""
         assert self.columns
-        categories, cells = self.columns[position].categories or (), self.column(position)
+        categories = self.columns[position].categories or ()
+        cells = self.column(position)
         places = {word: place for place, word in enumerate(target.categories or ())}
         lookup = sparse.lil_matrix((len(categories) + 1, len(places)))
         for code, word in enumerate(categories):

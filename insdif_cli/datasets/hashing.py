@@ -15,7 +15,7 @@ from insdif_cli.datasets.dataset import Dataset
 
 
 def content_hash(data: Dataset) -> str:
-    """Equal exactly when the features and labels are, row for row."""
+    """Return a hash that is equal exactly when the features and labels are, row for row."""
     positions, values = _nonzeros(data.features)
     digest = hashlib.sha256(repr((*data.features.shape, data.labels.shape[1])).encode())
     for part in (positions.astype("<i8"), values.astype("<f8"), np.packbits(data.labels)):
@@ -26,7 +26,7 @@ def content_hash(data: Dataset) -> str:
 
 
 def fingerprint(data: Dataset, n_train: int | None) -> str:
-    """Recognises a copy with its rows in another order or in single precision.
+    """Return a hash that recognises a copy with its rows in another order or in single precision.
 
     With `n_train`, the same rows must also be on the same side of the split.
     """
@@ -38,7 +38,7 @@ def fingerprint(data: Dataset, n_train: int | None) -> str:
 
 
 def example_keys(data: Dataset) -> NDArray[np.uint64]:
-    """Equal for examples with equal features and labels."""
+    """Return a key for each example, which is equal where the features and labels are."""
     return feature_keys(data.features, data.texts) * np.uint64(3) + _row_keys(data.labels)
 
 
@@ -53,7 +53,7 @@ def _text_keys(texts: Any) -> NDArray[np.uint64]:
 
 
 def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:
-    """Row-major positions and values, with a single kind of NaN."""
+    """Return row-major positions and values, with a single kind of NaN."""
     if sparse.issparse(matrix):
         rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
         positions, values = rows * matrix.shape[1] + matrix.indices, matrix.data

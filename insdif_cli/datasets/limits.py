@@ -23,6 +23,6 @@ def check_count(path: Path, count: int, limit: int, what: str) -> None:
 def check_compression_ratio(path: Path, packed: int, unpacked: int) -> None:
     if unpacked > max(ANY_RATIO_UP_TO, MAX_RATIO * packed):
         raise InputError(
-            f"{path} swells to over {MAX_RATIO} times its compressed size, which is the limit. "
+            f"{path} unpacks to over {MAX_RATIO} times its compressed size, which is the limit. "
             "If the file is sound, save it uncompressed or sparse."
         )

@@ -71,8 +71,8 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
     fetched = download.fetch(entry)
     ignored = [*(entry.options.ignore_columns or ()), *(options.ignore_columns or ())]
     paths = [path for path in fetched if path.suffix not in (".xml", ".txt")]
-    own: dict[str, Any] = vars(entry.options) | {"ignore_columns": ignored or None}
-    data = _read(paths, replace(options, **own, defaults=()))
+    catalog_options: dict[str, Any] = vars(entry.options) | {"ignore_columns": ignored or None}
+    data = _read(paths, replace(options, **catalog_options, defaults=()))
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].suffix == ".txt":  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}

@@ -51,12 +51,14 @@ def read_memory(name: str, source: Any, request: Request) -> Dataset:
     if is_flat and (request.text_column or any(isinstance(each, str) for each in source)):
         _check_texts(name, source)
         texts = np.array(list(map(as_text, source)), object)
-        values, schema = np.empty((len(texts), 0)), Schema(0, ())
+        values = np.empty((len(texts), 0))
+        schema = Schema(0, ())
         schema = schema._replace(text_column=request.text_column or TEXT_COLUMN)
     elif request.text_column:
         raise InputError(f"{name} must be a list of texts, or a frame with their column.")
     else:
-        values, texts = _matrix(name, source), None
+        values = _matrix(name, source)
+        texts = None
         schema = Schema(values.shape[1])
     if not values.shape[0]:
         raise InputError(f"{name} has no rows.")
@@ -94,10 +96,12 @@ def _matrix(name: str, source: Any) -> Any:
 def labels_in_memory(name: str, labels: Any) -> Dataset:
     """Return a data set with no features. `labels` is a 0/1 matrix, or holds each row's tags."""
     if _holds_tags(labels):
-        cells, schema = pd.Series(list(labels), dtype=object), Schema(0, tags_column=TAGS_COLUMN)
+        cells = pd.Series(list(labels), dtype=object)
+        schema = Schema(0, tags_column=TAGS_COLUMN)
         truth, names, _ = read_tags(TAGS_COLUMN, cells, None, _origin(name, len(cells)))
     else:
-        truth, schema = as_labels(labels, f"{name}: the labels").copy(), Schema(0)
+        truth = as_labels(labels, f"{name}: the labels").copy()
+        schema = Schema(0)
         has_names = isinstance(labels, pd.DataFrame)
         names = list(map(str, labels.columns)) if has_names else numbered("label", truth.shape[1])
     return Dataset(np.empty((len(truth), 0)), truth, names, schema, name=name)

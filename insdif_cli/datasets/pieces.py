@@ -18,7 +18,10 @@ PIECE_BYTES = 4 * limits.MIB
 
 
 def pieces_of(path: Path, encoding: str | None) -> Iterator[File]:
-    """Parquet, and uncompressed CSV with a header or JSON Lines, are cut. Others come whole."""
+    """Yield pieces of Parquet, and of uncompressed JSON Lines or CSV with a header.
+
+    Other files come whole.
+    """
     if not path.is_file() or path.stat().st_size < 2 * PIECE_BYTES:
         yield File(path, encoding)
         return
@@ -46,14 +49,14 @@ def _first_rows(sample: File) -> Sheet | None:
         content = content[: content.rfind(b"\n", 0, content.rindex(b'"')) + 1]
     try:
         sheet = Sheet(File(sample.path, sample.encoding, content))
-    except InputError:  # reading it whole will say why, if the fault is not the cut's
+    except InputError:  # reading it whole will say why, if the fault is not that it is truncated
         return None
     # A header that only its rows tell from data, or a single column, needs the whole file.
     return sheet if sheet.has_worded_header and sheet.separator != " " else None
 
 
 def _rows(stream: BinaryIO, separator: str) -> Iterator[bytes]:
-    """Each row's bytes, which may be several lines."""
+    """Yield each row's bytes, which may be several lines."""
     taken: list[bytes] = []
 
     def lines() -> Iterator[str]:
@@ -69,8 +72,10 @@ def _rows(stream: BinaryIO, separator: str) -> Iterator[bytes]:
 def _blocks(
     sample: File, stream: BinaryIO, rows: Iterator[bytes], header_lines: int
 ) -> Iterator[File]:
-    header, size = b"".join(islice(stream, header_lines)), sample.path.stat().st_size
-    block, skipped = bytearray(), 0
+    header = b"".join(islice(stream, header_lines))
+    size = sample.path.stat().st_size
+    block = bytearray()
+    skipped = 0
     with damage_reported(sample.path, "a table"):
         for row in rows:
             block += row

@@ -30,14 +30,16 @@ class File:
     gap = (0, 0)  # in a piece of a file: after which of its lines some are left out, and how many
 
     def __init__(self, path: Path, encoding: str | None = None, content: bytes = b"") -> None:
-        self.path, self.encoding, self.notes = path, encoding, list[str]()
+        self.path = path
+        self.encoding = encoding
+        self.notes = list[str]()
         if not path.is_file():
             problem = "is a folder" if path.is_dir() else "is not a plain file"
             raise InputError(f"{path} {problem if path.exists() else 'does not exist'}.")
         try:
             self.content = content or b"".join(self._chunks())
         except (OSError, EOFError, zlib.error) as error:
-            reason = getattr(error, "strerror", None) or f"it is cut or damaged ({error})"
+            reason = getattr(error, "strerror", None) or f"it is truncated or damaged ({error})"
             raise InputError(f"Cannot read {path}: {reason}.") from error
         if not self.content:
             raise InputError(f"{path} is empty.")
@@ -53,7 +55,7 @@ class File:
         try:
             text = content.decode(encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
-            problem = f"{self.path} is cut, or is not {encoding} text ({error})."
+            problem = f"{self.path} is truncated, or is not {encoding} text ({error})."
             raise InputError(f"{problem} Save it as UTF-8, or give its `encoding`.") from error
         if encoding == "Windows-1252" and not self.encoding:
             problem = f"{self.path.name} is not UTF-8, so it was read as {encoding}"
@@ -66,25 +68,22 @@ class File:
 
     def with_text(self, text: str, separator: str) -> "File":
         other = copy(self)
-        other.text, other.separator = _with_newlines(text), separator
+        other.text = _with_newlines(text)
+        other.separator = separator
         return other
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its number, from 1, and without its end."""
+        """Yield each line with its number, from 1, and without its end."""
         text, start, number = self.text, 0, 1
         while start < len(text):
             end = text.find("\n", start) % (len(text) + 1)
             if end - start > limits.MAX_LINE:
                 raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
-            yield self.in_whole(number), text[start:end]
+            yield number + self.gap[1] * (number > self.gap[0]), text[start:end]
             start, number = end + 1, number + 1
 
-    def in_whole(self, line: Any) -> Any:
-        """The number in the whole file of one of this piece's lines, or of an array of them."""
-        return line + self.gap[1] * (line > self.gap[0])
-
     def document(self) -> str:
-        """The text of a file that should be small."""
+        """Return the text of a file that should be small."""
         limits.check_count(self.path, len(self.content), limits.MAX_DOCUMENT, "bytes")
         return self.text
 
@@ -119,5 +118,5 @@ def damage_reported(path: Path, kind: str) -> Iterator[None]:
     except MemoryError as error:
         raise InputError(f"{path} would take more memory than there is ({error}).") from error
     except Exception as error:  # each library raises a dozen types for a damaged file
-        problem = f"{path} is cut, damaged, or not {kind}"
+        problem = f"{path} is truncated, damaged, or not {kind}"
         raise InputError(f"{problem} ({type(error).__name__}: {error}).") from error

@@ -22,12 +22,14 @@ def with_warnings(data: Dataset) -> Dataset:
 def _counters(data: Dataset) -> Iterator[str]:
     part = data.features[: data.n_train]  # a test file may count from the start again
     count = part.shape[0]
+    if count < _LEAST_COUNTED:
+        return
     if sparse.issparse(part):
         columns, filled = np.unique(part.indices, return_counts=True)
         columns = columns[filled >= count - 1]
     else:
         columns = np.flatnonzero(np.ptp(part, axis=0) == count - 1)
-    for at in columns if count >= _LEAST_COUNTED else ():
+    for at in columns:
         values = np.sort(dense(part[:, [at]]).ravel())
         if (np.diff(values) == 1).all() and not values[0] % 1:
             name = repr(data.feature_names[at]) if data.schema.columns else at + 1

@@ -58,8 +58,9 @@ class Plan:
         start_server()
         from insdif_cli.experiment.workers.scheduling import checked
 
-        own = [method for method in self.methods.values() if not method.is_imported]
-        findings, methods = checked(own, self.config.experiment.timeout), []
+        runnable = [method for method in self.methods.values() if not method.is_imported]
+        findings = checked(runnable, self.config.experiment.timeout)
+        methods = []
         for method in self.methods.values():
             if isinstance(found := findings.get(method.name, {}), Failure):
                 raise self._error_at(method, found)
@@ -94,8 +95,8 @@ class Plan:
     def splits(self) -> dict[str, list[Split]]:
         """The test rows are sorted, so that a split is the same however a file lists it."""
         return {
-            name: [split._replace(test=np.sort(split.test)) for split in own]
-            for name, own in self.listed_splits.items()
+            name: [split._replace(test=np.sort(split.test)) for split in listed]
+            for name, listed in self.listed_splits.items()
         }
 
     @cached_property
@@ -112,7 +113,7 @@ class Plan:
 
     @cached_property
     def description(self) -> tuple[Manifest, Splits]:
-        """The manifest, with every column of the config, and the splits."""
+        """The manifest, with every method of the config, and the splits."""
         with suppress(InputError):  # no earlier run, or one that cannot be reused
             earlier = read_run(self.folder)
             names = [method.name for method in earlier.manifest.learners]
@@ -125,7 +126,9 @@ class Plan:
             if entry.path in CATALOG:
                 fetch(CATALOG[entry.path])
         hashes = self._data_hashes()  # before reading: an edit meanwhile must not match
-        splits = {name: list(map(describe_split, own)) for name, own in self.splits.items()}
+        splits = {
+            name: list(map(describe_split, of_dataset)) for name, of_dataset in self.splits.items()
+        }
         own_versions = {"insdif": __version__, "python": platform.python_version()}
         manifest = Manifest(
             config=RecordedConfig(**self.config.resolved()),
@@ -154,7 +157,9 @@ class Plan:
         return keys
 
     def _imported(self, method: Method, data: DatasetRecord, split: int) -> list[object]:
-        """An imported column's files, with all that decides how their rows and columns match."""
+        """Return an imported method's files, with all that decides how their rows and columns
+        match.
+        """
         if not method.is_imported:
             return []
         files = imported.files_of(method, self.config, data.name, split)
@@ -177,8 +182,8 @@ class Plan:
         for index, entry in enumerate(self.config.experiment.datasets):
             if entry.path is None:
                 data = list(self.datasets.values())[index]
-                own = self.content_hashes[data.name], data.n_train, type(data.values).__name__
-                hashes.append(digest(*own, data.label_names, data.schema.columns))
+                contents = self.content_hashes[data.name], data.n_train, type(data.values).__name__
+                hashes.append(digest(*contents, data.label_names, data.schema.columns))
         return hashes
 
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:

@@ -45,7 +45,7 @@ class Conclusion(NamedTuple):
         return f"{len(self.failures)} of {total} trials failed. The rest are in {self.run.folder}."
 
     def errors(self) -> list[str]:
-        """A message for each learner and cause."""
+        """Return a message for each learner and cause."""
         alike: dict[tuple[str, str], list[str]] = {}
         for (dataset, split, learner), message in self.failures.items():
             alike.setdefault((learner, message), []).append(f"{dataset} fold {split}")
@@ -57,7 +57,8 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
 
     A trial that differs from a stored one only in its threshold is derived from it, and stored.
     """
-    store, rows = TrialStore(plan.folder), {}
+    store = TrialStore(plan.folder)
+    rows = {}
     by_fit = {fit: list(keys) for fit, keys in groupby(store.keys(), fit_of)}
     for place, key in plan.keys.items():
         method = plan.methods[place[2]]
@@ -79,7 +80,8 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
 
 def _drop_other_thresholds(plan: Plan) -> None:
     """A forced refit replaces the fit under every threshold, so that no old one comes back."""
-    store, wanted = TrialStore(plan.folder), set(plan.keys.values())
+    store = TrialStore(plan.folder)
+    wanted = set(plan.keys.values())
     refitted = {fit_of(key) for place, key in plan.keys.items() if place[2] in plan.selected}
     for key in set(store.keys()) - wanted:
         if fit_of(key) in refitted:
@@ -87,19 +89,21 @@ def _drop_other_thresholds(plan: Plan) -> None:
 
 
 def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, Outcome]]:
-    """Of the selected columns that were made elsewhere, where they are not stored yet."""
+    """Yield the selected imported methods' outcomes that are not stored yet."""
     seen: dict[tuple[str, Path], TrialId] = {}
     kinds = {data.name: data.evaluation.kind for data in plan.description[0].datasets}
     for place in plan.keys:
         (dataset, split, name), method = place, plan.methods[place[2]]
         files = imported.files_of(method, plan.config, dataset, split)
-        for path in files.values() if name in plan.selected else ():
+        if name not in plan.selected:
+            continue
+        for path in files.values():
             if seen.setdefault((name, path), place) != place:
                 problem = (
                     f"{path} would serve two splits. Put {{dataset}} and {{split}} in its name."
                 )
                 raise plan.config.document.error(("learners", method.entry), problem)
-        if files and name in plan.selected and place not in rows:
+        if files and place not in rows:
             listed = plan.listed_splits[dataset][split]
             is_drawn = kinds[dataset] in ("cross-validation", "holdout")
             yield place, imported.outcome_of(files, plan.datasets[dataset], split, listed, is_drawn)
@@ -109,14 +113,16 @@ def execute(plan: Plan, executor: "Executor", force: bool) -> Conclusion:
     _introduce(plan)
     with holding(plan.folder):
         check_is_ours(plan.folder, plan.description[0], force)
-        rows, failures = stored_rows(plan, force), {}
+        rows = stored_rows(plan, force)
+        failures = {}
         reused = set(rows)
         for place, outcome in imported_outcomes(plan, rows):  # first, as a wrong file stops the run
             _keep(plan, rows, [place], outcome)
         _warn_of_imported(plan, rows)
         if force:
             _drop_other_thresholds(plan)
-        manifest, splits = _columns_to_keep(plan, rows), plan.description[1]
+        manifest = _methods_to_keep(plan, rows)
+        splits = plan.description[1]
         _warn_of_replacing(plan, manifest)
         write_description(plan.folder, manifest, splits)
         missing = [place for place in manifest.places() if place not in rows]
@@ -163,7 +169,8 @@ def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
             f"{plan.folder / MANIFEST} is unreadable, and is rewritten. Its trials are kept."
         )
         return
-    seed, sets = earlier.config.seed, [(d.hash, d.evaluation) for d in manifest.datasets]
+    seed = earlier.config.seed
+    sets = [(d.hash, d.evaluation) for d in manifest.datasets]
     if seed != manifest.config.seed:
         what, back = f"for seed {seed}", f"the same command with --seed {seed}"
     elif any((data.hash, data.evaluation) not in sets for data in earlier.datasets):
@@ -176,8 +183,8 @@ def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
     )
 
 
-def _columns_to_keep(plan: Plan, rows: ResultRows) -> Manifest:
-    """The selected learners, and any other whose trials are all stored."""
+def _methods_to_keep(plan: Plan, rows: ResultRows) -> Manifest:
+    """Return the manifest with the selected methods, and any other whose trials are all stored."""
     manifest, _ = plan.description
     left_out = {place[2] for place in plan.keys if place not in rows} - set(plan.selected)
     if left_out and (plan.folder / MANIFEST).exists():
@@ -194,10 +201,11 @@ def _run_trials(
     executor: "Executor",
 ) -> dict[TrialId, str]:
     start_server()
-    by_key: dict[str, list[TrialId]] = {}  # equal columns share their trials
+    by_key: dict[str, list[TrialId]] = {}  # equal methods share their trials
     for place in places:
         by_key.setdefault(fit_of(plan.keys[place]), []).append(place)
-    saved, total = 0.0, len(manifest.places())
+    saved = 0.0
+    total = len(manifest.places())
     failures: dict[TrialId, str] = {}
     if reused := total - len(places):
         _log.info(f"Reusing {counted(reused, 'stored trial')}.")
@@ -205,7 +213,8 @@ def _run_trials(
     leaders = [
         max(same, key=lambda at: plan.methods[at[2]].chooses_threshold) for same in by_key.values()
     ]
-    work, done = largest_first(plan, leaders), reused
+    work = largest_first(plan, leaders)
+    done = reused
     report_progress(plan.config.name, done, total, f"{done}/{total} trials")
     with closing(executor(*work)) as finished:
         for job, outcome in finished:
@@ -232,19 +241,19 @@ def _keep(plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome)
 
 
 def largest_first(plan: Plan, places: list[TrialId]) -> tuple["list[Job]", dict[str, Examples]]:
-    """So that no core waits at the end for one long trial."""
+    """Order the jobs so that no core waits at the end for one long trial."""
     from insdif_cli.experiment.workers.scheduling import jobs_on
 
     manifest, jobs, examples = plan.description[0], [], {}
     for name, known_hash in ((data.name, data.hash) for data in manifest.datasets):
-        if own := [place for place in places if place[0] == name]:
+        if of_dataset := [place for place in places if place[0] == name]:
             data, splits = plan.datasets[name], plan.splits[name]
             if plan.content_hashes[name] != known_hash:
                 raise InsdifError(f"{name} changed as the run began. Run the command again.")
             examples[name] = data.examples
             trials = [
                 (fit_of(plan.keys[place]), plan.methods[place[2]], splits[place[1]])
-                for place in own
+                for place in of_dataset
             ]
             jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
     jobs.sort(key=lambda job: -job.effort)

@@ -15,8 +15,8 @@ from insdif_cli.files import as_csv, unescape_formula
 def as_text(splits: dict[str, list[Split]]) -> str:
     parts = (
         pd.DataFrame({"dataset": name, "split": number, "row": split.test})
-        for name, own in splits.items()
-        for number, split in enumerate(own)
+        for name, of_dataset in splits.items()
+        for number, split in enumerate(of_dataset)
     )
     return as_csv(pd.concat(parts, ignore_index=True))
 

@@ -22,8 +22,12 @@ def method_named(config: Config, name: str) -> Method:
 
 
 def reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The source and the options of the config's entry for it, or of its only entry. Flags win."""
-    entries, given = config.experiment.datasets, {k: v for k, v in flags.items() if v is not None}
+    """Return the source and the options of the config's entry for it, or of its only entry.
+
+    Flags win.
+    """
+    entries = config.experiment.datasets
+    given = {k: v for k, v in flags.items() if v is not None}
     is_named = isinstance(source, str | os.PathLike)
     for entry in (each for each in entries if is_named and each.path):
         path, test_path = locate(entry, config.folder)

@@ -3,7 +3,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
-from insdif_cli.learners._boosting.stumps import Cut, StumpSearch
+from insdif_cli.learners._boosting.stumps import BestSplit, StumpSearch
 from insdif_cli.learners._boosting.tails import Tails
 from insdif_cli.learners._boosting.weights import LEFT, RIGHT, Weights
 from insdif_cli.learners._core.memory import Size
@@ -23,7 +23,7 @@ class ADTBoostMH(Classifier):
 
     Args:
         rounds: boosting rounds, one rule each.
-        smoothing: calibrated; e = smoothing / examples.
+        smoothing: e = smoothing / examples; matched to the paper.
 
     Attributes:
         parents_: each rule's precondition, shape (rules,).
@@ -37,15 +37,16 @@ class ADTBoostMH(Classifier):
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search = StumpSearch(features, labels.shape[1], for_weak_rules=False)
-        weights, smoothing = Weights(labels), self.smoothing / len(labels)
+        weights = Weights(labels)
+        smoothing = self.smoothing / len(labels)
         preconditions = [search.everyone]
         votes = [weights.boost(search.everyone.sides, smoothing)[LEFT]]
         parents, tested, thresholds = [], [], []
         for _ in range(self.rounds):
-            parent, cut = _best_rule(search, preconditions, weights)
-            if cut is None:  # every feature is constant
+            parent, split = _best_rule(search, preconditions, weights)
+            if split is None:  # every feature is constant
                 break
-            feature, threshold, sides = search.split(preconditions[parent], cut)
+            feature, threshold, sides = search.apply(preconditions[parent], split)
             parents.append(parent)
             tested.append(feature)
             thresholds.append(threshold)
@@ -73,9 +74,9 @@ class ADTBoostMH(Classifier):
 
 def _best_rule(
     search: StumpSearch, preconditions: list[Tails], weights: Weights
-) -> tuple[int, Cut | None]:
+) -> tuple[int, BestSplit | None]:
     parent, best = 0, None
     for index, precondition in enumerate(preconditions):
-        if cut := search.best_cut(precondition, weights, to_beat=best.z if best else np.inf):
-            parent, best = index, cut
+        if split := search.best_split(precondition, weights, to_beat=best.z if best else np.inf):
+            parent, best = index, split
     return parent, best

@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from insdif_cli import metrics
-from insdif_cli.arrays import Bools, Floats, Matrix, as_csr, as_labels, canonical_csr, dense
+from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, canonical_csr, dense
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import Size
 from insdif_cli.learners._core.offsets import offsets_of
@@ -85,7 +85,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return self._fit(features, labels)
 
     def decision_function(self, X: Any) -> Floats:
-        """Scores, shape (examples, labels). A higher score means a likelier label.
+        """Return the scores, shape (examples, labels). A higher score means a likelier label.
 
         Args:
             X: features, shape (examples, features).
@@ -95,7 +95,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return self._scores(self._features(X, reset=False))[:, self.twins_]
 
     def score(self, X: Any, y: Any) -> float:
-        """Average precision, which is what `GridSearchCV` then maximises by default.
+        """Return the average precision, which is what `GridSearchCV` then maximises by default.
 
         Args:
             X: features, shape (examples, features).
@@ -121,7 +121,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _memory(self, size: Size) -> float:
-        """The bytes that a fit takes beyond a few copies of its data, if that may be much."""
+        """Return the bytes that a fit takes beyond a few copies of its data, if many."""
         return 0
 
     def _features(self, X: Any, reset: bool) -> Matrix:
@@ -149,7 +149,8 @@ class Classifier(Ranker):
     """A learner that also chooses a set of labels from its scores."""
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The chosen labels as 0/1 in the type that `fit` was given, shape (examples, labels).
+        """Return the chosen labels as 0/1 in the type that `fit` was given, shape (examples,
+        labels).
 
         Args:
             X: features, shape (examples, features).
@@ -171,7 +172,7 @@ class Probabilistic:
 
     @available_if(_has_probabilities)
     def predict_proba(self: Any, X: Any) -> Floats:
-        """The probability of each label, shape (examples, labels).
+        """Return the probability of each label, shape (examples, labels).
 
         As in scikit-learn, a single label gets two columns: off and on.
 
@@ -195,7 +196,7 @@ def with_constants_outside(scores: Floats, is_constant: Bools, is_on: Bools) -> 
 
 
 def scores_and_predictions(model: Ranker, features: Matrix) -> tuple[Floats, Bools | None]:
-    """Both outputs for the price of one."""
+    """Return both outputs, from one pass over the features."""
     scores = model.decision_function(features)
     return scores, model._label_sets(scores) if isinstance(model, Classifier) else None
 
@@ -205,10 +206,10 @@ def signed(labels: Bools) -> Floats:
 
 
 def choose_storage(features: Matrix, share: float = 0.25) -> Matrix:
-    """Dense or CSR by the share of non-zeros, so that the form of the input changes no digit."""
+    """Return dense or CSR by the share of non-zeros, so that the input's form changes no digit."""
     if sparse.issparse(features):
         features = canonical_csr(features)
     nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features != 0)
     if nonzeros >= share * features.shape[0] * features.shape[1]:
         return np.ascontiguousarray(dense(features))
-    return as_csr(features)
+    return sparse.csr_matrix(features)

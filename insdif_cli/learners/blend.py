@@ -53,7 +53,8 @@ class Blend(Probabilistic, Classifier):
     _form = staticmethod(choose_storage)
 
     def _fit(self, features: Matrix, labels: Bools) -> OofScores:
-        rng, self.is_thin_ = check_random_state(self.random_state), sparse.issparse(features)
+        rng = check_random_state(self.random_state)
+        self.is_thin_ = sparse.issparse(features)
         self._fit_view(features)
         self.members_ = self._members(features.shape, labels.shape[1], self.is_thin_)
         columns = []
@@ -175,7 +176,7 @@ def _fit_member(member: Any, inputs: Matrix, labels: Bools, rng: RandomState) ->
 
 
 def _least_squares_weights(columns: list[Any], truth: Any) -> Floats:
-    """Not negative. From the columns' products, so that they are never copied side by side."""
+    """Solve non-negative least squares from the columns' products, so that none is copied."""
     products = np.array(
         [[np.einsum("i,i", a, b, dtype=float) for b in (*columns, truth)] for a in columns]
     )

@@ -19,7 +19,7 @@ class BoosTexter(Classifier):
 
     Args:
         rounds: boosting rounds.
-        smoothing: calibrated; e = smoothing / (examples x labels).
+        smoothing: e = smoothing / (examples x labels); matched to the paper.
 
     Attributes:
         features_, thresholds_: each round's test `x[feature] > threshold`, shape (rounds,).
@@ -32,13 +32,14 @@ class BoosTexter(Classifier):
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search = StumpSearch(features, labels.shape[1], for_weak_rules=True)
-        weights, everyone = Weights(labels), search.everyone
+        weights = Weights(labels)
+        everyone = search.everyone
         rules = []
         for _ in range(self.rounds):
-            cut = search.best_cut(everyone, weights)
+            split = search.best_split(everyone, weights)
             # Where every feature is constant, a test that nobody passes still learns the prior.
             feature, threshold, sides = (
-                search.split(everyone, cut) if cut else (0, np.inf, everyone.sides)
+                search.apply(everyone, split) if split else (0, np.inf, everyone.sides)
             )
             rules.append((feature, threshold, weights.boost(sides, self.smoothing / labels.size)))
         self.features_, self.thresholds_, self.votes_ = map(np.array, zip(*rules, strict=True))

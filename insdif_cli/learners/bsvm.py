@@ -29,7 +29,7 @@ class BSVM(Classifier):
 
     Args:
         C: the penalty; by default 1 / (mean |x|)^2, as SVMlight.
-        top_label: calibrated; predict the top label where none is above 0.
+        top_label: predict the top label where none is above 0; matched to the paper.
         tol: the solver's tolerance.
 
     Attributes:
@@ -78,7 +78,7 @@ class BSVM(Classifier):
         self.intercept_ -= self.coef_ @ offsets
 
     def _on_gram(self, features: Matrix) -> Callable[[Bools], Hyperplane | None]:
-        """A solver that shares one Gram matrix among the labels."""
+        """Return a solver that shares one Gram matrix among the labels."""
         points = Points(features)
         # A power of two, which changes no digit, keeps the products within single precision.
         scale = 2.0 ** -np.frexp(points.squared_norms.max())[1]

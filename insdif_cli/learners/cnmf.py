@@ -34,7 +34,7 @@ class CNMF(Ranker):
 
     Args:
         C: the weight of the constraint H = B T'.
-        iterations: calibrated; multiplicative updates.
+        iterations: multiplicative updates; matched to the paper.
     """
 
     C: Positive = 100.0
@@ -49,13 +49,16 @@ class CNMF(Ranker):
     _form = staticmethod(partial(choose_storage, share=0.1))  # its products have few columns
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        self.directions_, self.labels_ = normalize(features), labels.astype(float)
+        self.directions_ = normalize(features)
+        self.labels_ = labels.astype(float)
         # The training rows of T never move, so their share of T'A is all that is kept of A.
-        training, counted = self.directions_, np.column_stack([labels, np.ones(len(labels))])
+        training = self.directions_
+        counted = np.column_stack([labels, np.ones(len(labels))])
         step = len(labels) if _no_negative(training) else 256
         blocks = (training[start : start + step] for start in range(0, len(labels), step))
         sums = np.vstack([_similarities(block, training) @ counted for block in blocks])
-        self.label_affinity_, similarity_sum = sums[:, :-1].T, sums[:, -1].sum()
+        self.label_affinity_ = sums[:, :-1].T
+        similarity_sum = sums[:, -1].sum()
 
         columns = Points(self.labels_.T)
         gaps = columns.squared_distances(columns)
@@ -68,8 +71,9 @@ class CNMF(Ranker):
         return T[len(self.labels_) :]
 
     def _factors(self, features: Matrix) -> Iterator[tuple[Floats, Floats]]:
-        """T and H at the start, and after each update."""
-        n_train, n_test = len(self.labels_), features.shape[0]
+        """Yield T and H at the start, and after each update."""
+        n_train = len(self.labels_)
+        n_test = features.shape[0]
         test = in_form_of(self.directions_, normalize(features))
         stack = sparse.vstack if sparse.issparse(test) else np.vstack
         A = _similarities(test, stack([self.directions_, test]))  # only its test rows
@@ -110,7 +114,7 @@ def _operator(matrix: Matrix) -> LinearOperator:
 
 
 def _similarities(directions: Matrix, others: Matrix) -> Floats | LinearOperator:
-    """Cosines with the negative ones set to 0, as something to multiply by."""
+    """Return the cosines, with the negative ones set to 0, as something to multiply by."""
     if _no_negative(directions) and _no_negative(others):
         # Nothing to clip, so the matrix can stay a product of two thin ones.
         return _operator(directions) @ _operator(others).T

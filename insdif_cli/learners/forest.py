@@ -13,7 +13,6 @@ from insdif_cli.arrays import (
     Floats,
     Indices,
     Matrix,
-    as_csr,
     dense,
     row_blocks,
     stored_values,
@@ -58,7 +57,8 @@ class Forest(Probabilistic, Classifier):
     _form = staticmethod(choose_storage)
 
     def _fit(self, features: Matrix, labels: Bools) -> OofScores:
-        count, rng = len(labels), check_random_state(self.random_state)
+        count = len(labels)
+        rng = check_random_state(self.random_state)
         what = f"{self.n_estimators:,} trees of {count:,} examples"
         require_memory(_BYTES * self.n_estimators * count, what, "Lower `n_estimators`.")
         self.columns_ = (
@@ -83,12 +83,13 @@ class Forest(Probabilistic, Classifier):
 
         self.roots_ = np.cumsum([0, *(len(tree[0]) for tree in trees)])[:-1]
         self.tested_, self.thresholds_, self.right_ = map(np.concatenate, zip(*trees, strict=True))
-        leaves, weights = self._leaves(features), np.transpose(draws)
+        leaves = self._leaves(features)
+        weights = np.transpose(draws)
         totals = np.bincount(leaves.ravel(), weights.ravel(), len(self.tested_))
         rows, tree = weights.nonzero()
-        own = leaves[rows, tree]
-        shares = weights[rows, tree] / totals[own]
-        self.leaf_rows_ = sparse.csr_matrix((shares, (own, rows)), (len(totals), count))
+        reached = leaves[rows, tree]
+        shares = weights[rows, tree] / totals[reached]
+        self.leaf_rows_ = sparse.csr_matrix((shares, (reached, rows)), (len(totals), count))
 
         def out_of_bag_scores() -> Floats:
             """An example that is in every bag gets the labels' frequencies."""
@@ -108,7 +109,10 @@ class Forest(Probabilistic, Classifier):
     def _tree(
         self, inputs: Matrix, weights: Indices, projection: Floats | None, seed: int
     ) -> tuple[Any, ...]:
-        """Each node's feature, threshold, and how far on its right child is. The left is next."""
+        """Return each node's feature, threshold, and how far on its right child is.
+
+        The left is next.
+        """
         targets = self.labels_ if projection is None else self.labels_ @ projection
         tree = DecisionTreeRegressor(
             max_features=float(self.max_features) if self.max_features else "sqrt",
@@ -137,8 +141,9 @@ class Forest(Probabilistic, Classifier):
         return inputs.astype(np.float32)
 
     def _leaves(self, features: Matrix) -> Indices:
-        """Examples x trees."""
-        inputs, nodes = self._inputs(features), (self.tested_, self.thresholds_, self.right_)
+        """Return the leaf that each example reaches in each tree, examples x trees."""
+        inputs = self._inputs(features)
+        nodes = (self.tested_, self.thresholds_, self.right_)
 
         def descend(rows: slice) -> Indices:
             return _descend(np.ascontiguousarray(dense(inputs[rows])), self.roots_, *nodes)
@@ -147,7 +152,7 @@ class Forest(Probabilistic, Classifier):
         return np.vstack(list(threads.mapped(descend, blocks)))
 
     def _mean_of(self, leaves: Indices, counts: Bools) -> Floats:
-        """Each example's mean label frequencies, over the trees that count for it."""
+        """Return each example's mean label frequencies, over the trees that count for it."""
 
         def of(rows: slice) -> Floats:
             sizes = counts[rows].sum(axis=1)
@@ -173,7 +178,8 @@ def _scales_of(features: Matrix) -> Floats:
 
     scikit-learn's trees never split between values that are under 1e-7 apart.
     """
-    nonzeros, width = as_csr(features), features.shape[1]
+    nonzeros = sparse.csr_matrix(features)
+    width = features.shape[1]
     sums = np.bincount(nonzeros.indices, np.frexp(nonzeros.data)[1], width)
     typical = sums // np.maximum(np.bincount(nonzeros.indices, minlength=width), 1)
     is_extreme = (typical < -12) | (typical > 64)

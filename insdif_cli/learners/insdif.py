@@ -30,8 +30,6 @@ from insdif_cli.learners._geometry.distances import (
 from insdif_cli.learners._geometry.medoids import k_medoids
 from insdif_cli.learners.base import Classifier, signed
 
-_MOST_KEPT = 1 << 22  # distances. More are computed again, a block at a time.
-
 
 @dataclass(eq=False, repr=False)
 class InsDif(Classifier):
@@ -72,23 +70,21 @@ class InsDif(Classifier):
 
         # 1. Find what each label's instances are measured from.
         if self.bags == "neighbours":
-            self.training_rows_, self.training_labels_ = points.rows, labels.copy()
+            self.training_rows_ = points.rows
+            self.training_labels_ = labels.copy()
         elif self.distance == "average":
             self.prototypes_ = label_prototypes(points, labels)
         # 2. Turn each example into a bag.
         bags = self._bags(points, training=True)
         # 3, 4. Cluster the bags, and take each group's medoid.
-        phi = np.empty((len(bags), count)) if len(bags) * count <= _MOST_KEPT else None
-        self.medoid_indices_ = k_medoids(bags, count, check_random_state(self.random_state), phi)
+        self.medoid_indices_ = k_medoids(bags, count, check_random_state(self.random_state))
         medoids = bags[self.medoid_indices_]
         if isinstance(medoids, ExplicitBags):
             self.medoid_instances_, self.medoid_present_ = medoids.instances, medoids.present
         else:
             self.medoid_rows_ = points.rows[self.medoid_indices_]
         # 5. Fit the weights from distances to labels by least squares.
-        self.weights_ = least_squares.distance_weights(
-            bags, self.medoid_indices_, signed(labels), phi
-        )
+        self.weights_ = least_squares.distance_weights(bags, self.medoid_indices_, signed(labels))
 
     def _scores(self, features: Matrix) -> Floats:
         # 6. Turn each test example into a bag.

@@ -54,19 +54,21 @@ class LIFT(Classifier):
         self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
         rng = check_random_state(self.random_state)
         for label in np.flatnonzero(counts):
-            own, is_on = slice(*self.starts_[label : label + 2]), labels[:, label]
+            span = slice(*self.starts_[label : label + 2])
+            is_on = labels[:, label]
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 parts = (_centres(features[side], counts[label], rng) for side in (is_on, ~is_on))
-                self.centres_[own] = np.vstack(list(parts))
-                distances = euclidean_distances(features, self.centres_[own])
+                self.centres_[span] = np.vstack(list(parts))
+                distances = euclidean_distances(features, self.centres_[span])
                 means = distances.mean(axis=0)  # liblinear penalises the bias, so it must be small
                 machine = LinearSVC(C=self.C, dual=False).fit(distances - means, is_on)
-            self.coef_[own] = machine.coef_[0]
+            self.coef_[span] = machine.coef_[0]
             self.intercept_[label] = machine.intercept_[0] - means @ machine.coef_[0]
 
     def _scores(self, features: Matrix) -> Floats:
         features = without_offsets(features, self.offsets_)
-        scores, fitted = np.tile(self.intercept_, (features.shape[0], 1)), np.diff(self.starts_) > 0
+        scores = np.tile(self.intercept_, (features.shape[0], 1))
+        fitted = np.diff(self.starts_) > 0
         for rows in row_blocks(len(scores) * fitted.any(), len(self.centres_), cells=1 << 23):
             terms = euclidean_distances(features[rows], self.centres_) * self.coef_
             scores[rows, fitted] += np.add.reduceat(terms, self.starts_[:-1][fitted], axis=1)

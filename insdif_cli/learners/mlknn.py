@@ -33,10 +33,12 @@ class MLkNN(Probabilistic, Classifier):
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.centre_ = centre_of(features)
         points = centred(features, self.centre_)
-        self.training_rows_, self.training_labels_ = points.rows, labels.copy()
-        votes = self._votes(points, own=np.arange(len(points)))
+        self.training_rows_ = points.rows
+        self.training_labels_ = labels.copy()
+        votes = self._votes(points, self_indices=np.arange(len(points)))
 
-        s, levels = self.smoothing, min(self.n_neighbors, len(labels)) + 1
+        s = self.smoothing
+        levels = min(self.n_neighbors, len(labels)) + 1
         shape = 2, levels, labels.shape[1]  # (negatives, positives) x votes x labels
         cells = np.ravel_multi_index((labels, votes, self.classes_), shape)
         counts = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
@@ -51,7 +53,7 @@ class MLkNN(Probabilistic, Classifier):
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5
 
-    def _votes(self, points: Points, own: Indices | None = None) -> Indices:
-        """How many of each point's neighbours have each label."""
-        chosen = neighbours(points, Points(self.training_rows_), self.n_neighbors, own)
+    def _votes(self, points: Points, self_indices: Indices | None = None) -> Indices:
+        """Count how many of each point's neighbours have each label."""
+        chosen = neighbours(points, Points(self.training_rows_), self.n_neighbors, self_indices)
         return (chosen @ self.training_labels_).astype(np.intp)

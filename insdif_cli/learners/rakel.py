@@ -42,14 +42,16 @@ class RAkEL(Reduction):
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.groups_ = self._groups(labels.shape[1])
-        found = [_label_sets_of(labels[:, group]) for group in self.groups_]
+        found = [np.unique(labels[:, group], axis=0, return_inverse=True) for group in self.groups_]
         self.sets_ = np.vstack([sets for sets, _ in found])
         self.first_sets_ = np.cumsum([0, *(len(sets) for sets, _ in found)])
         self._fit_problems([Problems(features, np.array([classes for _, classes in found]))])
 
     def _groups(self, n_labels: int) -> Indices:
-        rng, k = check_random_state(self.random_state), min(self.k, n_labels)
-        count, least = min(self.n_groups or 2 * n_labels, math.comb(n_labels, k)), -(-n_labels // k)
+        rng = check_random_state(self.random_state)
+        k = min(self.k, n_labels)
+        count = min(self.n_groups or 2 * n_labels, math.comb(n_labels, k))
+        least = -(-n_labels // k)
         if count < least:
             problem = f"n_groups must be at least {least} for groups of {k} to cover every label."
             raise InputError(problem, key="n_groups")
@@ -113,11 +115,3 @@ def _by_class(margins: Floats) -> Floats:
     """Give each class a column. Of two classes, a classifier has only the second one's margin."""
     margins = np.reshape(margins, (len(margins), -1))
     return margins if margins.shape[1] > 1 else np.hstack([np.zeros_like(margins), margins])
-
-
-def _label_sets_of(labels: Bools) -> tuple[Bools, Indices]:
-    """The distinct rows, and which of them each example has. Several times faster than `axis=0`."""
-    packed = np.ascontiguousarray(np.packbits(labels, axis=1))
-    keys = packed.view("u1" if packed.shape[1] == 1 else f"V{packed.shape[1]}").ravel()
-    _, first, classes = np.unique(keys, return_index=True, return_inverse=True)
-    return labels[first], classes

@@ -35,7 +35,7 @@ class RankSVM(Classifier):
         gamma: rbf is exp(-gamma |x - z|^2).
         coef0: the constant in poly.
         normalize: rescale the kernel so that K(x, x) = 1.
-        solver: coordinate converges; frank-wolfe (calibrated) stops early, as in 2007.
+        solver: coordinate converges; frank-wolfe stops early, as in 2007, to match the paper.
         tol: the relative duality gap that coordinate stops at.
         max_iter: the most epochs of coordinate.
         random_state: the seed; a run passes its own.
@@ -43,8 +43,8 @@ class RankSVM(Classifier):
     Attributes:
         dual_coef_: each training example's weight in each score, shape (examples, labels).
         intercept_: each label's bias, shape (labels,). Only with frank-wolfe.
-        threshold_coef_: the cut between labels as a linear function of the scores, the constant
-            last, shape (labels + 1,).
+        threshold_coef_: the threshold between labels as a linear function of the scores, with the
+            constant last, shape (labels + 1,).
         duality_gap_, n_iter_: the relative gap reached, and the epochs or rounds that it took.
     """
 
@@ -91,8 +91,9 @@ class RankSVM(Classifier):
         # The scores of an example sum to 0, so this system never has full rank. A raw kernel's
         # can be so large that the constant would pass for rounding beside them.
         scale = np.append(np.full(len(biases), max(1, np.abs(scores).max() / 1e3)), 1)
-        design, cuts = _with_constant(scores) / scale, best_cuts(scores, labels)
-        self.threshold_coef_ = np.linalg.lstsq(design, cuts, rcond=1e-9)[0] / scale
+        design = _with_constant(scores) / scale
+        thresholds = best_thresholds(scores, labels)
+        self.threshold_coef_ = np.linalg.lstsq(design, thresholds, rcond=1e-9)[0] / scale
 
     @property
     def _diagnostics(self) -> dict[str, float]:
@@ -130,7 +131,10 @@ class RankSVM(Classifier):
         return scores > (_with_constant(scores) @ self.threshold_coef_)[:, None]
 
     def _kernel(self, points: Points, others: Points) -> Floats:
-        """K where the biases are free. Otherwise K + 1, which folds them into the weights."""
+        """Return K where the biases are free.
+
+        Otherwise return K + 1, which folds them into the weights.
+        """
         folded = 0 if self._is_of_2007 else 1
         if self.kernel == "rbf":
             return np.exp(-self.gamma * points.squared_distances(others)) + folded
@@ -141,8 +145,8 @@ class RankSVM(Classifier):
         base += constant
         if self.normalize:  # before the power, which could overflow
             for lengths in (points.squared_norms[:, None], others.squared_norms):
-                own = gamma * lengths + constant
-                base *= 1 / np.sqrt(np.where(own > 0, own, 1))
+                self_products = gamma * lengths + constant
+                base *= 1 / np.sqrt(np.where(self_products > 0, self_products, 1))
         elif degree * np.log10(gamma * points.squared_norms.max() + constant + 1) > 250:
             raise InputError(f"Rank-SVM's kernel overflows. {_ADVICE}, or set `normalize`.")
         values = _power(base, degree)
@@ -153,16 +157,16 @@ class RankSVM(Classifier):
         return 8 * size.n_train**2
 
 
-def best_cuts(scores: Floats, labels: Bools) -> Floats:
-    """For each example, the lowest of the cuts between its scores that make the fewest errors."""
+def best_thresholds(scores: Floats, labels: Bools) -> Floats:
+    """Return, for each example, the lowest threshold between its scores with the fewest errors."""
     order = np.argsort(scores, axis=1)
     rising, truth = np.take_along_axis(scores, order, 1), np.take_along_axis(labels, order, 1)
     middles = (rising[:, :-1] + rising[:, 1:]) / 2
-    cuts = np.hstack([rising[:, :1] - 0.1, middles, rising[:, -1:] + 0.1])
-    # Raising the cut past a true label adds an error, and past a false one removes one.
+    thresholds = np.hstack([rising[:, :1] - 0.1, middles, rising[:, -1:] + 0.1])
+    # Raising the threshold past a true label adds an error, and past a false one removes one.
     errors = np.pad(np.where(truth, 1.0, -1.0).cumsum(axis=1), [(0, 0), (1, 0)])
     errors[:, 1:-1][rising[:, :-1] == rising[:, 1:]] = np.inf
-    return cuts[np.arange(len(cuts)), errors.argmin(axis=1)]
+    return thresholds[np.arange(len(thresholds)), errors.argmin(axis=1)]
 
 
 def _with_constant(scores: Floats) -> Floats:
@@ -170,7 +174,7 @@ def _with_constant(scores: Floats) -> Floats:
 
 
 def _power(base: Floats, degree: int) -> Floats:
-    """base ** degree by squaring, several times faster than `np.power`. Overwrites `base`."""
+    """Return base ** degree by squaring, which is faster than `np.power` and overwrites `base`."""
     if degree == 1:
         return base
     if degree % 2:

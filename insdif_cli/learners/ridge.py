@@ -83,7 +83,9 @@ class KernelRidge(Classifier):
             del leave_one_out  # which holds a factor of the kernel
             errors.append(np.square(residuals).mean())
             if errors[-1] < min(errors[:-1], default=np.inf):
-                self.alpha_, self.dual_coef_, best_residuals = float(alpha), weights, residuals
+                self.alpha_ = float(alpha)
+                self.dual_coef_ = weights
+                best_residuals = residuals
         self.loo_errors_ = np.array(errors)
         if not is_sampled:
             return lambda: signed(labels) - best_residuals
@@ -103,18 +105,20 @@ class KernelRidge(Classifier):
     def _on_centres(
         self, points: Points, centres: Points, with_ones: Floats, sample: Indices | None
     ) -> Solver:
-        """Nystroem's approximation: the least |K w - y|^2 + alpha w' K(centres, centres) w."""
+        """Use Nystroem's approximation: the least |K w - y|^2 + alpha w' K(centres, centres) w."""
         sums = map_distances(lambda _, distances: distances.sum(), points, centres)
         self.bandwidth_ = _mean_distance(sum(sums), len(points), len(centres))
-        own = np.zeros((len(centres), len(centres)), order="F")
-        fill_symmetric(own, centres, lambda a, b: self._to_kernel(a.distances(b)), mirror=False)
+        centres_kernel = np.zeros((len(centres), len(centres)), order="F")
+        fill_symmetric(
+            centres_kernel, centres, lambda a, b: self._to_kernel(a.distances(b)), mirror=False
+        )
         kernel = ((rows, self._to_kernel(block)) for rows, block in tall_blocks(points, centres))
         gram, moments = normal_equations(kernel, len(centres), with_ones)
         # Just above rounding, since equal centres make the system singular.
         gram[np.diag_indices(len(gram))] += 1e-15 * (len(gram) + 100) * gram.diagonal().max()
 
         def solver(alpha: float, on_sample: bool) -> Solution:
-            system = alpha * own
+            system = alpha * centres_kernel
             system += gram
             factor = _factor(system, alpha)
             weights = linear_algebra.solve(factor, moments)
@@ -156,7 +160,7 @@ class KernelRidge(Classifier):
         return self.solver in ("sampled", "cholesky") and n_train > _SAMPLE
 
     def _bytes_for(self, n_train: int) -> float:
-        """With room to spare for the blocks and the threads."""
+        """Return the memory needed, with room to spare for the blocks and the threads."""
         matrices = 4 if n_train > self.max_centres else 0.7 if self._is_sampled(n_train) else 3
         return 8 * matrices * min(n_train, self.max_centres) ** 2
 
@@ -192,7 +196,7 @@ def _factor(system: Floats, alpha: float) -> Floats:
 
 
 def _mean_distance(distance_sum: float, n_examples: int, n_centres: int) -> float:
-    """Between an example and a centre other than itself. 1 where all examples coincide."""
+    """Return the mean distance from an example to another centre, or 1 where all coincide."""
     return float(distance_sum / max(1, (n_examples - 1) * n_centres)) or 1.0
 
 

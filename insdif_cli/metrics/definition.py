@@ -75,7 +75,7 @@ def metric(
 
 
 def recorded() -> list[str]:
-    """The metrics that metrics.csv has."""
+    """Return the metrics that metrics.csv has."""
     sizes = {name: _RECORDED_K if name.endswith("_at") else () for name in (*DEFAULT, *METRICS)}
     return [each for name, ks in sizes.items() for each in [f"{name}_{k}" for k in ks] or [name]]
 
@@ -83,7 +83,8 @@ def recorded() -> list[str]:
 @cache
 def metric_named(name: str) -> Metric:
     if (with_k := re.fullmatch(r"(\w+_at)_([1-9]\d{0,8})", name)) and with_k[1] in METRICS:
-        known, k = METRICS[with_k[1]], int(with_k[2])
+        known = METRICS[with_k[1]]
+        k = int(with_k[2])
         return known._replace(title=f"{known.title}@{k}", compute=partial(known.compute, k=k))
     if name not in METRICS or name.endswith("_at"):
         raise InputError(f"unknown metric {name!r}. {suggest(name, recorded(), most=50)}")
@@ -95,8 +96,10 @@ def edge_columns(names: Iterable[str]) -> list[str]:
 
 
 def measure(names: Iterable[str], labels: Any, scores: Any, predictions: Any) -> dict[str, Any]:
-    """Each metric's value, and the count of each one's edge. A value is None where the output that
-    it needs is absent, or where it is undefined."""
+    """Return each metric's value, and the count of each one's edge.
+
+    A value is None where the output that it needs is absent, or where it is undefined.
+    """
     views = {
         True: None if scores is None else Scores(labels, scores),
         False: None if predictions is None else Sets(labels, predictions),

@@ -44,9 +44,11 @@ class LabelRanks:
     """
 
     def __init__(self, truth: Bools, values: Floats) -> None:
-        self.width, self.sizes = truth.shape[1], np.count_nonzero(truth, axis=1)
+        self.width = truth.shape[1]
+        self.sizes = np.count_nonzero(truth, axis=1)
         self.row = np.repeat(np.arange(len(truth)), self.sizes)
-        self._starts, self._sorted = self.sizes.cumsum() - self.sizes, np.sort(values, axis=1)
+        self._starts = self.sizes.cumsum() - self.sizes
+        self._sorted = np.sort(values, axis=1)
         # Within each row, the true scores in rising order.
         padded = np.full((len(truth), max(1, self.sizes.max())), np.inf)
         self.place = np.arange(len(self.row)) - self._starts[self.row]
@@ -77,18 +79,19 @@ class LabelRanks:
         return (self.sizes > 0) & (self.sizes < self.width)
 
     def sums(self, values: Any) -> Floats:
-        """For each row, over its true entries."""
+        """Sum the values of each row's true entries."""
         return np.bincount(self.row, values, len(self.sizes)).astype(float)
 
     def mean(self, values: Any, kept: Bools, divisor: Any, nothing: str) -> float:
-        """The mean over the `kept` rows of each one's sum of `values` over its `divisor`."""
+        """Return the mean over the `kept` rows of each one's sum of `values` over its `divisor`."""
         if not kept.any():
             raise UndefinedError(nothing)
         return float(np.mean(self.sums(values)[kept] / np.broadcast_to(divisor, len(kept))[kept]))
 
     def _count(self, rows: Floats, is_below: Any) -> Indices:
-        """A binary search for every true entry at once."""
-        width, flat = rows.shape[1], rows.ravel()
+        """Run a binary search for every true entry at once."""
+        width = rows.shape[1]
+        flat = rows.ravel()
         if len(rows) == 1:
             return np.searchsorted(flat, self._own, "left" if is_below is np.less else "right")
         start = self.row * width
@@ -101,7 +104,8 @@ class LabelRanks:
 
 class Scores:
     def __init__(self, labels: Any, scores: Any) -> None:
-        self.truth, self.values = as_labels(labels), dense(scores).astype(np.float64, copy=False)
+        self.truth = as_labels(labels)
+        self.values = dense(scores).astype(np.float64, copy=False)
         _check_shape(self.truth, self.values, "scores")
         if not np.isfinite(self.values).all():
             raise InputError("scores must be finite, but they hold NaN or infinity.")

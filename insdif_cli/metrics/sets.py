@@ -16,7 +16,7 @@ _ABSENT = Edge(
 )
 _UNPREDICTED = Edge(
     "n_unpredicted_labels",
-    f"labels that a learner never predicts {_AS_ZERO}; {_IN_MULAN}",
+    f"labels that a method never predicts {_AS_ZERO}; {_IN_MULAN}",
     lambda sets: np.count_nonzero(sets.by_label[2] == 0),
 )
 _UNUSED = Edge(

@@ -49,7 +49,9 @@ def _made(use: str, given: Any, seed: int, /, **params: Any) -> Any:
 
 
 def _resolved(seed: int, value: Any) -> Any:
-    """A parameter's own copy of its value, where a mapping with `use` has become an estimator."""
+    """Return a parameter's own copy of its value, where a mapping with `use` has become an
+    estimator.
+    """
     if is_nested(value):
         use, given = (value["use"], None) if isinstance(value["use"], str) else ("", value["use"])
         return _made(use, given, seed, **value.get("params") or {})
@@ -59,10 +61,13 @@ def _resolved(seed: int, value: Any) -> Any:
 
 
 def factory_of(use: str, given: Any) -> tuple[Callable[..., Any], dict[str, Any]]:
-    """What makes the estimator, and its parameters with their defaults. "**" stands for any."""
+    """Return what makes the estimator, and its parameters with their defaults.
+
+    "**" stands for any.
+    """
     if given is not None and not hasattr(given, "__qualname__"):
-        own = given.get_params() if hasattr(given, "get_params") else vars(given)
-        return partial(_copy_of, given), dict(own)
+        params = given.get_params() if hasattr(given, "get_params") else vars(given)
+        return partial(_copy_of, given), dict(params)
     factory = given if given is not None else (_imported(use) if ":" in use else learner_class(use))
     try:
         parameters = inspect.signature(factory).parameters.values()

@@ -29,9 +29,9 @@ def check(method: MethodSettings) -> dict[str, Any]:
             raise InputError(f"{method.use} learns from TF-IDF, so drop raw_text.")
         learner = learner_class(method.use)
         for setting in settings:
-            own = {k: v for k, v in (method.params | setting).items() if "__" not in k}
-            nested = {k: None for k, v in own.items() if is_nested(v)}
-            check_values(method.use, learner, own | nested)
+            outer = {k: v for k, v in (method.params | setting).items() if "__" not in k}
+            nested = {k: None for k, v in outer.items() if is_nested(v)}
+            check_values(method.use, learner, outer | nested)
             _check_nested(method.params | setting)
             estimator = build(method, 0, setting)
             check_values(method.use, learner, estimator.get_params(deep=False))

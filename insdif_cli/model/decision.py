@@ -25,9 +25,9 @@ def thresholds_by_rule(labels: Bools, scores: Floats) -> Floats:
         shared = by_cardinality
     by_label = np.full(labels.shape[1], shared)
     for label in np.flatnonzero(labels.sum(axis=0) >= _LEAST_POSITIVES):
-        truth, own = labels[:, label], scores[:, label]
-        threshold = _for_f1(np.sort(own), own[truth])
-        if truth.all() or _beats_chance(truth, own > threshold):
+        truth, label_scores = labels[:, label], scores[:, label]
+        threshold = _for_f1(np.sort(label_scores), label_scores[truth])
+        if truth.all() or _beats_chance(truth, label_scores > threshold):
             by_label[label] = threshold
     return np.array(np.broadcast_arrays(shared, by_label, by_cardinality))
 
@@ -54,7 +54,9 @@ def _beats_chance(truth: Bools, chosen: Bools) -> bool:
 
     On many rows a faint signal passes that test, so a rare label's frequency must also double.
     """
-    hits, n_true, n_chosen = (truth & chosen).sum(), truth.sum(), chosen.sum()
+    hits = (truth & chosen).sum()
+    n_true = truth.sum()
+    n_chosen = chosen.sum()
     is_doubled = hits / n_chosen >= 2 * n_true / truth.size
     p_value = scipy.stats.hypergeom.sf(hits - 1, truth.size, n_true, n_chosen)
     return bool(p_value < _SIGNIFICANCE and (is_doubled or _is_precise(truth, chosen)))

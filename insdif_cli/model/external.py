@@ -29,7 +29,8 @@ class External:
         self._model.fit(_input_for(self._model, features), labels.astype(int))
 
     def outputs(self, features: Matrix) -> Outputs:
-        model, shape = self._model, (features.shape[0], len(self._is_ever_on))
+        model = self._model
+        shape = (features.shape[0], len(self._is_ever_on))
         scores = predictions = None
         if name := score_method(model):
             raw = getattr(model, name)(_input_for(model, features))
@@ -73,7 +74,8 @@ class OneVsRest(External):
         self._reduction._fit(features, labels)  # past its checks, since the features may be texts
 
     def outputs(self, features: Matrix) -> Outputs:
-        example, reduction = self.make(), self._reduction
+        example = self.make()
+        reduction = self._reduction
         scores = reduction._scores(features) if score_method(example) else None
         if not hasattr(example, "predict"):
             return scores, None
@@ -116,7 +118,7 @@ def _predictions(model: Any, features: Matrix, shape: tuple[int, int]) -> Bools:
 
 
 def _input_for(model: Any, features: Matrix) -> Matrix:
-    """A copy, so that nothing the estimator does to it reaches anyone else."""
+    """Return a copy, so that nothing the estimator does to it reaches anyone else."""
     if not sparse.issparse(features) or _accepts_sparse(model):
         return features.copy()
     require_memory(

@@ -208,7 +208,8 @@ class Model(ClassifierMixin, BaseEstimator):
             return MethodSettings(**settings, **learner_fields(self.learner, self.params or {}))
         except ValidationError as error:
             first = error.errors()[0]
-            key, problem = ".".join(map(str, first["loc"])), first["msg"]
+            key = ".".join(map(str, first["loc"]))
+            problem = first["msg"]
             raise InputError(f"{key}: {problem.removeprefix('Value error, ')}", key=key) from None
 
     def _train(self, data: Dataset) -> Self:
@@ -225,11 +226,12 @@ class Model(ClassifierMixin, BaseEstimator):
 
         Spare thresholds are those of rules that were not asked for, where they come almost free.
         """
-        method, start = self._method(), clock()
+        method = self._method()
+        start = clock()
 
         def inner_outputs(params: Params, threshold: Any, split: Split) -> Outputs:
-            own = {"params": method.params | params, "threshold": threshold, "tune": None}
-            inner = self._of(method.model_copy(update=own), self.random_state)
+            changes = {"params": method.params | params, "threshold": threshold, "tune": None}
+            inner = self._of(method.model_copy(update=changes), self.random_state)
             inner._fit(examples[split.train])
             return decide(inner._outputs(examples.inputs[split.test]), inner.thresholds_)
 
@@ -243,7 +245,8 @@ class Model(ClassifierMixin, BaseEstimator):
                 lambda params, split: inner_outputs(params, rule, split),
             )
         shortcut = self._fit_learner(method, examples)
-        self.fit_seconds_, start = clock() - start, clock()
+        self.fit_seconds_ = clock() - start
+        start = clock()
 
         by_rule = None
         is_spare = with_spare_thresholds and examples.labels.size <= _MOST_SPARE_SCORES
@@ -255,7 +258,8 @@ class Model(ClassifierMixin, BaseEstimator):
                 self._splitter(_THRESHOLD_FOLDS)(examples),
             )
             by_rule = thresholds_by_rule(examples.labels[rows], oof_scores)
-        self.thresholds_by_rule_, self.threshold_seconds_ = by_rule, clock() - start
+        self.thresholds_by_rule_ = by_rule
+        self.threshold_seconds_ = clock() - start
         threshold = threshold_for(method.threshold, by_rule)
         n_labels = examples.labels.shape[1]
         self.thresholds_ = None if threshold is None else np.full(n_labels, threshold, float)
@@ -297,7 +301,8 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def _in_blocks(self, inputs: Inputs) -> Iterator[tuple[slice, Any, Any]]:
         """Yield rows with their scores and their chosen labels, to bound memory."""
-        count, width = inputs.values.shape[0], max(len(self.label_names), 64)
+        count = inputs.values.shape[0]
+        width = max(len(self.label_names), 64)
         is_transductive = getattr(self.learner_, "_transductive", False)
         for rows in [slice(0, count)] if is_transductive else row_blocks(count, width):
             yield rows, *decide(self._outputs(inputs[rows]), self.thresholds_)
@@ -316,7 +321,8 @@ def clock() -> float:
 
 @contextmanager
 def _random_state_restored() -> Iterator[None]:
-    pythons, numpys = random.getstate(), np.random.get_state()
+    pythons = random.getstate()
+    numpys = np.random.get_state()
     try:
         yield
     finally:

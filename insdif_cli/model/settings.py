@@ -92,9 +92,9 @@ def learner_fields(learner: Any, params: Params) -> dict[str, Any]:
     name = kind.__module__.removeprefix("insdif_cli.learners.")
     if LEARNERS.get(name) != kind.__name__:
         return {"use": f"{kind.__module__}:{kind.__name__}", "given": learner, "params": params}
-    own = {} if learner is kind else learner.get_params(deep=False)
-    own = {key: value for key, value in own.items() if value is not None}
-    return {"use": name, "given": None, "params": own | params}
+    set_on_it = {} if learner is kind else learner.get_params(deep=False)
+    set_on_it = {key: value for key, value in set_on_it.items() if value is not None}
+    return {"use": name, "given": None, "params": set_on_it | params}
 
 
 def module_of(use: str) -> str:

@@ -1,4 +1,4 @@
-"""The numbers that every table and chart is cut from: samples, cells and ranks."""
+"""The numbers that every table and chart is drawn from: samples, cells and ranks."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -110,18 +110,20 @@ class Analysis:
         }
 
     def values(self, dataset: str, metric: str) -> pd.DataFrame:
-        """Splits x learners, for the learners that have this cell."""
-        own = self.samples[(self.samples.dataset == dataset) & (self.samples.metric == metric)]
-        return own.pivot(index="split", columns="learner", values="value").rename(columns=str)
+        """Return a frame of splits x methods, for the methods that have this cell."""
+        rows = self.samples[(self.samples.dataset == dataset) & (self.samples.metric == metric)]
+        return rows.pivot(index="split", columns="learner", values="value").rename(columns=str)
 
     def test_of(self, dataset: str) -> str:
         return self.testing.across if dataset == ALL else self.testing.within
 
     def _tests(self) -> list[tuple[Any, ...]]:
         sizes = self.comparison.results.groupby("dataset")[["n_test", "n_train"]].mean()
-        test_to_train, found = (sizes.n_test / sizes.n_train).to_dict(), []
+        test_to_train = (sizes.n_test / sizes.n_train).to_dict()
+        found = []
         wide = self.samples.pivot(index=[*_CELL[:2], "split"], columns="learner", values="value")
-        learners, array = list(wide.columns), wide.to_numpy()
+        learners = list(wide.columns)
+        array = wide.to_numpy()
         if self.reference not in learners:
             return []
         for (dataset, metric), rows in wide.groupby(_CELL[:2], observed=True).indices.items():
@@ -129,9 +131,13 @@ class Analysis:
                 array[rows].T - array[rows, learners.index(self.reference)]
             )
             tests = {
-                learner: paired_test(self.test_of(dataset), own, test_to_train.get(dataset, 0))
-                for learner, own in zip(learners, gains, strict=True)
-                if learner != self.reference and len(own) > 1 and not np.isnan(own).any()
+                learner: paired_test(
+                    self.test_of(dataset), differences, test_to_train.get(dataset, 0)
+                )
+                for learner, differences in zip(learners, gains, strict=True)
+                if learner != self.reference
+                and len(differences) > 1
+                and not np.isnan(differences).any()
             }
             p_values = [test.p_value for test in tests.values()]
             adjusted = holm(p_values) if self.testing.holm else p_values

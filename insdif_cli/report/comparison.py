@@ -43,7 +43,7 @@ class Comparison:
         return {name: count for name, count in counts.items() if count < len(self.datasets)}
 
     def only(self, datasets: list[str], learners: list[str]) -> "Comparison":
-        """These data sets and learners, in this order, as far as it has results for them."""
+        """Keep these data sets and methods, in this order, as far as it has results for them."""
         rows = self.results[
             self.results.dataset.isin(datasets) & self.results.learner.isin(learners)
         ]
@@ -56,7 +56,7 @@ class UnfinishedError(InputError):
     def __init__(self, run: Run) -> None:
         missing = pd.DataFrame(missing_from(run), columns=["dataset", "split", "learner"])
         places = (missing.dataset + " fold " + missing.split.astype(str)).groupby(missing.learner)
-        lines = "".join(f"\n  {learner}: {listing(own, 4)}" for learner, own in places)
+        lines = "".join(f"\n  {learner}: {listing(folds, 4)}" for learner, folds in places)
         self.summary = f"{run.folder} is unfinished, so it is not averaged. Run its config again."
         super().__init__(f"{self.summary} Missing {counted(len(missing), 'trial')}:{lines}")
 
@@ -67,8 +67,12 @@ def is_recorded(run: Run) -> bool:
 
 
 def identities(run: Run) -> dict[str, Identity]:
-    """What makes each data set the same in another run. A second copy in one run stays apart."""
-    found, seen = {}, Counter[Identity]()
+    """Return what makes each data set the same in another run.
+
+    A second copy in one run stays apart.
+    """
+    found = {}
+    seen = Counter[Identity]()
     for data in run.manifest.datasets:
         seen[key := (data.hash, *run.splits[data.name])] += 1
         found[data.name] = (*key, seen[key])
@@ -76,14 +80,18 @@ def identities(run: Run) -> dict[str, Identity]:
 
 
 def join(runs: list[Run], metrics: Sequence[str] = ()) -> list[Comparison]:
-    """One comparison for each group of runs that share a data set, directly or through others.
+    """Return a comparison for each group of runs that share a data set, directly or through others.
 
     By default it has the metrics that its runs' configs ask for.
     """
-    own = [set(identities(run).values()) for run in runs]
+    datasets_of = [set(identities(run).values()) for run in runs]
     groups: list[list[int]] = []
     for at in range(len(runs)):
-        linked = [group for group in groups if any(own[at] & own[other] for other in group)]
+        linked = [
+            group
+            for group in groups
+            if any(datasets_of[at] & datasets_of[other] for other in group)
+        ]
         merged = sorted([at, *(other for group in linked for other in group)])
         groups = sorted([merged, *(group for group in groups if group not in linked)])
     comparisons = [_joined([runs[at] for at in group], metrics) for group in groups]
@@ -95,7 +103,7 @@ def join(runs: list[Run], metrics: Sequence[str] = ()) -> list[Comparison]:
 def selected(
     comparisons: list[Comparison], datasets: Sequence[str], learners: Sequence[str]
 ) -> list[Comparison]:
-    """Only these, in this order. A sweep's key stands for all its columns."""
+    """Keep only these, in this order. A sweep's key stands for all its methods."""
     known_sets = dict.fromkeys(name for each in comparisons for name in each.datasets)
     known = {k: 0 for each in comparisons for n, m in each.methods.items() for k in (n, m.entry)}
     for kind, names, valid in (("data set", datasets, known_sets), ("learner", learners, known)):
@@ -115,13 +123,13 @@ def selected(
 
 def own_part(comparison: Comparison, keep_datasets: bool, keep_metrics: bool) -> Comparison:
     """Beside a bundled record, narrow it to the data sets and the metrics of the user's runs."""
-    own = [run for run in comparison.runs if not is_recorded(run)]
-    if len(own) in (0, len(comparison.runs)):
+    users_runs = [run for run in comparison.runs if not is_recorded(run)]
+    if len(users_runs) in (0, len(comparison.runs)):
         return comparison
-    names = {comparison.names[each] for run in own for each in identities(run).values()}
+    names = {comparison.names[each] for run in users_runs for each in identities(run).values()}
     datasets = [name for name in comparison.datasets if keep_datasets or name in names]
     narrowed = comparison.only(datasets, list(comparison.methods))
-    return narrowed if keep_metrics else replace(narrowed, metrics=_metrics_of(own))
+    return narrowed if keep_metrics else replace(narrowed, metrics=_metrics_of(users_runs))
 
 
 def _metrics_of(runs: list[Run]) -> list[str]:
@@ -129,10 +137,11 @@ def _metrics_of(runs: list[Run]) -> list[str]:
 
 
 def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
-    """Unfinished columns are left out."""
+    """Unfinished methods are left out."""
     metrics = list(dict.fromkeys(asked)) or _metrics_of(runs)
     needed = list(dict.fromkeys([*metrics, *DEFAULT]))
-    joined, columns = Comparison(runs, metrics), dict[str, pd.DataFrame]()
+    joined = Comparison(runs, metrics)
+    columns = dict[str, pd.DataFrame]()
     for run in runs:
         if is_recorded(run) and not joined.is_recorded:
             names = listing((method.name for method in run.manifest.learners), 30)
@@ -140,21 +149,21 @@ def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
                 f"Recorded in {run.folder.name}, not run here: {names}. Their times are from "
                 "another machine, and do not compare with yours."
             )
-        own = identities(run)
+        identity_of = identities(run)
         for data in run.manifest.datasets:
-            if own[data.name] not in joined.names:
+            if identity_of[data.name] not in joined.names:
                 name = next(n for n in _names(data.name, run.folder) if n not in joined.datasets)
-                joined.names[own[data.name]], joined.datasets[name] = name, data
+                joined.names[identity_of[data.name]], joined.datasets[name] = name, data
         results = with_metrics(run, metrics)
         results = results.assign(
-            dataset=[joined.names[own[name]] for name in results.dataset],
+            dataset=[joined.names[identity_of[name]] for name in results.dataset],
             cpu=results.cpu.replace("", run.manifest.cpu),
             is_recorded=is_recorded(run),
         )
         unfinished = {learner for *_, learner in missing_from(run)}
         for method in (each for each in run.manifest.learners if each.name not in unfinished):
             rows = results[results.learner == method.name].set_index(["dataset", "split"])
-            # Two columns of one name both stay, unless they are the same method.
+            # Two methods of one name both stay, unless they are the same.
             for name in _names(method.name, run.folder):
                 if name not in columns:
                     joined.methods[name], columns[name] = method, rows
@@ -166,7 +175,7 @@ def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
     if not columns:
         return joined
     joined.results = pd.concat(r.assign(learner=n) for n, r in columns.items()).reset_index()
-    return joined.only([*joined.datasets], [*joined.methods])  # a set may have no finished column
+    return joined.only([*joined.datasets], [*joined.methods])  # a set may have no finished method
 
 
 def _names(name: str, folder: Path) -> list[str]:
@@ -185,15 +194,17 @@ def _is_same(first: Method, values: pd.DataFrame, second: Method, others: pd.Dat
 
 
 def _why_apart(earlier: list[Run], comparison: Comparison) -> str:
-    own = comparison.runs[0].manifest
+    manifest = comparison.runs[0].manifest
     for run in earlier:
         for theirs in run.manifest.datasets:
-            if ours := next((data for data in own.datasets if data.hash == theirs.hash), None):
-                here = f"{ours.evaluation}, seed {own.config.seed}"
+            if ours := next((data for data in manifest.datasets if data.hash == theirs.hash), None):
+                here = f"{ours.evaluation}, seed {manifest.config.seed}"
                 there = f"{theirs.evaluation}, seed {run.manifest.config.seed}"
                 return (
                     f"Not paired with {run.folder}: the splits differ ({here} here; {there} there)."
                 )
-    here, there = (listing((d.name for d in m.datasets), 3) for m in (own, earlier[0].manifest))
+    here, there = (
+        listing((d.name for d in m.datasets), 3) for m in (manifest, earlier[0].manifest)
+    )
     how = f"{here} has other contents" if here == there else f"{here} here, {there} there"
     return f"Not paired with {earlier[0].folder}: the data differ ({how})."

@@ -34,7 +34,8 @@ def describe_catalog() -> Iterator[Block]:
 
 
 def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Block]:
-    (n_examples, width), values = data.features.shape, stored_values(data.features)
+    (n_examples, width) = data.features.shape
+    values = stored_values(data.features)
     per_example, counts = data.labels.sum(axis=1), data.labels.sum(axis=0)
     n_columns = len(data.schema.columns) if data.schema.columns else width
     split = f" ({data.n_train:,} train, {n_examples - data.n_train:,} test)" if data.n_train else ""

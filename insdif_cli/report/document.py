@@ -38,8 +38,9 @@ class Table:
         return cls(header, [list(map(Cell, row)) for row in rows], can_wrap)
 
     def wrapped(self, fits: Callable[["Table"], bool]) -> list["Table"]:
-        """As few even parts as fit, each repeating the first column."""
-        count, parts = len(self.header) - 1, [self]
+        """Return as few even parts as fit, each repeating the first column."""
+        count = len(self.header) - 1
+        parts = [self]
         for number in range(1, count + 1 if self.can_wrap else 0):
             edges = [1 + -(-count * part // number) for part in range(number + 1)]
             parts = [self._columns(*pair) for pair in pairwise(edges)]
@@ -85,7 +86,7 @@ Block = Heading | Paragraph | Table | Legend | Points | Picture | Folded
 
 
 def unfolded(blocks: Iterable[Block]) -> Iterator[Heading | Paragraph | Table | Legend | Points]:
-    """For the formats that are text alone."""
+    """Yield the blocks that a format of text alone can show."""
     for block in blocks:
         if isinstance(block, Folded):
             yield from unfolded(block.blocks)

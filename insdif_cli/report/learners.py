@@ -16,7 +16,8 @@ def describe_learners() -> Iterator[str]:
         learner = learner_class(name)
         summary = (inspect.getdoc(learner) or "").partition("\n")[0]
         yield textwrap.fill(f"{name}: {summary}", 78, subsequent_indent="  ")
-        defaults, meanings = learner().get_params(), _meanings(learner)
+        defaults = learner().get_params()
+        meanings = _meanings(learner)
         for key, values in parameters_of(learner).items():
             default = json.dumps(defaults[key]).strip('"')
             line = f"{f'{key} = {default}':<24} {meanings[key].rstrip('.')} ({values})"

@@ -21,7 +21,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def frame_of(
     kept: pd.DataFrame | None, label_names: list[str], scores: Floats, chosen: Bools
 ) -> pd.DataFrame:
-    """The kept columns, the names of the chosen labels, and then every score."""
+    """Return the kept columns, the names of the chosen labels, and then every score."""
     lists = pd.Series([list(compress(label_names, row)) for row in chosen.tolist()], name=CHOSEN)
     frame = pd.concat(
         [
@@ -111,7 +111,8 @@ def _write_excel(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    book, count = Workbook(write_only=True), 1
+    book = Workbook(write_only=True)
+    count = 1
     sheet = book.create_sheet("predictions")
 
     def cell(value: Any) -> Any:

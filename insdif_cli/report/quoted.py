@@ -29,7 +29,7 @@ class _Paper(Section):
 
 
 def read_quoted(sources: list[str | os.PathLike[str]]) -> pd.DataFrame:
-    """A row per figure. Each paper gets a number, which marks its columns."""
+    """Return a row per figure. Each paper gets a number, which marks its columns."""
     rows: list[tuple[Any, ...]] = []
     papers = (pair for source in sources for pair in _papers(find_bundled(source, "published")))
     for number, (path, paper) in enumerate(papers, 1):

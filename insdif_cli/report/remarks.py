@@ -18,13 +18,17 @@ from insdif_cli.report.significance import TOO_FEW
 def summary(analysis: Analysis) -> Iterator[str]:
     comparison, cells = analysis.comparison, analysis.cells
     yield (
-        f"{counted(len(comparison.methods), 'learner')} on {'up to ' if comparison.partial else ''}"
+        f"{counted(len(comparison.methods), 'method')} on {'up to ' if comparison.partial else ''}"
         f"{counted(len(comparison.datasets), 'data set')}, in "
         f"{counted(len(comparison.results), 'trial')}."
     )
     if analysis.whole == ALL:
         ranks = {metric: pd.Series(each.ranks) for metric, each in analysis.rankings.items()}
-        best = [(name, m) for m, own in ranks.items() for name in own.index[own == own.min()]]
+        best = [
+            (name, m)
+            for m, column in ranks.items()
+            for name in column.index[column == column.min()]
+        ]
     else:
         best = list(zip(cells[cells.best].learner, cells[cells.best].metric, strict=True))
     leaders = Counter(name for name, _ in best).most_common()
@@ -33,16 +37,17 @@ def summary(analysis: Analysis) -> Iterator[str]:
     ]
     if leads:
         yield f"Best {'average rank' if analysis.whole == ALL else 'mean'}: {'; '.join(leads)}."
-    own = cells[cells.dataset != ALL].outcome
-    if tested := own.isin(["better", "level", "worse"]).sum():
+    outcomes = cells[cells.dataset != ALL].outcome
+    wins, losses = ((outcomes == each).sum() for each in ("worse", "better"))
+    if tested := outcomes.isin(["better", "level", "worse"]).sum():
         yield (
             f"In {counted(tested, 'paired test')}, {analysis.reference} is significantly better "
-            f"than its rival in {(own == 'worse').sum()} and worse in {(own == 'better').sum()}."
+            f"than its rival in {wins} and worse in {losses}."
         )
 
 
 def warnings(comparison: Comparison) -> list[str]:
-    """What may make the whole comparison mislead."""
+    """Return what may make the whole comparison mislead."""
     return [f"Warning: {text}" for text in warnings_about(comparison.datasets)]
 
 
@@ -84,7 +89,8 @@ def _of_figures_not_shown(analysis: Analysis) -> Iterator[str]:
 def _of_tests(analysis: Analysis) -> Iterator[str]:
     cells, testing = analysis.cells, analysis.testing
     splits = analysis.comparison.results.drop_duplicates(["dataset", "split"])
-    tested, sets = splits.groupby("dataset").n_test.sum(), analysis.comparison.datasets.items()
+    tested = splits.groupby("dataset").n_test.sum()
+    sets = analysis.comparison.datasets.items()
     repeated = [n for n, data in sets if data.evaluation.repeats > 1 or tested[n] > data.examples]
     if testing.test != "corrected-t" and cells[cells.dataset.isin(repeated)].p_value.count():
         yield (
@@ -102,13 +108,14 @@ def _of_tests(analysis: Analysis) -> Iterator[str]:
 
 def _of_metrics(analysis: Analysis) -> Iterator[str]:
     comparison = analysis.comparison
-    results, by_edge = comparison.results, dict[Edge, list[str]]()
+    results = comparison.results
+    by_edge = dict[Edge, list[str]]()
     for name in comparison.metrics:
         if edge := metric_named(name).edge:
             by_edge.setdefault(edge, []).append(name)
     for edge, names in by_edge.items():
         titles = listing(metric_named(name).title for name in names)
-        # A learner's own predictions may add to the count, so take the most.
+        # A method's own predictions may add to the count, so take the most.
         touched = results.groupby(["dataset", "split"])[edge.column].max().dropna()
         if touched.any():
             where = listing(touched[touched > 0].index.unique("dataset"), 4)
@@ -130,7 +137,7 @@ def _of_metrics(analysis: Analysis) -> Iterator[str]:
     if partial := [f"{name} ({count})" for name, count in comparison.partial.items()]:
         yield (
             f"Not run on all {len(comparison.datasets)} data sets: {listing(partial)}. Ranks and "
-            "tests across data sets use those that every learner ran on."
+            "tests across data sets use those that every method ran on."
         )
 
 

@@ -52,10 +52,8 @@ class Report:
             path: the file.
             format: text, markdown, latex, csv, json or html. By default, by the file's extension.
         """
-        path, runs = (
-            user_path(path),
-            (run for each, _ in self._parts for run in each.comparison.runs),
-        )
+        path = user_path(path)
+        runs = (run for each, _ in self._parts for run in each.comparison.runs)
         check_output(
             path, (r.folder / n for r in runs for n in (MANIFEST, SPLITS, METRICS_FILE)), FORMATS
         )
@@ -117,14 +115,20 @@ def blocks_of(report: Report, with_pictures: bool = False) -> Iterator[Block]:
     is_on_the_paper = _is_on_the_paper(report)
     if is_on_the_paper:
         recorded = [
-            v.table.number for a, own in report._parts for v in own if a.comparison.is_recorded
+            v.table.number
+            for a, judged in report._parts
+            for v in judged
+            if a.comparison.is_recorded
         ]
-        yield from opening.opening([each for _, own in report._parts for each in own], recorded)
+        yield from opening.opening(
+            [each for _, judged in report._parts for each in judged], recorded
+        )
     for analysis, verdicts in report._parts:
         is_pooled = _is_pooled(analysis, verdicts, report._by)
         yield from _main_tables(analysis, verdicts, report._by, with_summary=not is_on_the_paper)
         for each in verdicts:
-            yield from paper.pictures(each) if with_pictures else ()
+            if with_pictures:
+                yield from paper.pictures(each)
             yield from paper.numbers_section(each)
             yield from paper.claims_section(each)
         if is_pooled:
@@ -153,7 +157,9 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
 
 def check(report: Report) -> list[str]:
     """Raise if a cell is worse than the paper's. Otherwise say what was checked."""
-    judged = [(analysis.comparison, each) for analysis, own in report._parts for each in own]
+    judged = [
+        (analysis.comparison, each) for analysis, verdicts in report._parts for each in verdicts
+    ]
     if not judged:
         raise InputError("--check has nothing to check: no run here has a `paper_table`.")
     passed = []
@@ -199,8 +205,9 @@ def _main_tables(
         yield from tables.record_table(analysis)
         if by == "dataset":
             yield from tables.dataset_tables(analysis)
-        for metric in comparison.metrics if by == "metric" else ():
-            yield from tables.metric_table(analysis, metric)
+        else:
+            for metric in comparison.metrics:
+                yield from tables.metric_table(analysis, metric)
     notes = [*remarks.caveats(analysis), *([opening.solver_line()] if verdicts else [])]
     if (
         notes

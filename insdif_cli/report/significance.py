@@ -75,7 +75,7 @@ class Friedman(NamedTuple):
 
 
 def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Difference:
-    """Two-sided, on two or more paired differences."""
+    """Run a two-sided test on two or more paired differences."""
     gains = gains.round(_DECIMALS)
     if not gains.any():
         return Difference(1.0, 0.0)

@@ -30,7 +30,7 @@ def title_of(comparison: Comparison) -> str:
 
 
 def dataset_table(analysis: Analysis, dataset: str, with_legend: bool = True) -> Iterator[Block]:
-    """Metrics down and learners across."""
+    """Yield a table with the metrics down and the methods across."""
     cells = analysis.shown[analysis.shown.dataset == dataset]
     labels = {name: metric_named(name).label for name in analysis.comparison.metrics}
     yield _grid(analysis, cells, "Metric", "metric", labels)
@@ -52,7 +52,7 @@ def dataset_tables(analysis: Analysis) -> Iterator[Block]:
 
 
 def metric_table(analysis: Analysis, metric: str) -> Iterator[Block]:
-    """Data sets down and learners across, with their average ranks last."""
+    """Yield a table with the data sets down, the methods across, and their average ranks last."""
     cells = analysis.shown[(analysis.shown.metric == metric) & (analysis.shown.dataset != ALL)]
     table = _grid(
         analysis, cells, "Data set", "dataset", {n: n for n in analysis.comparison.datasets}
@@ -72,7 +72,8 @@ def metric_table(analysis: Analysis, metric: str) -> Iterator[Block]:
 def rank_table(analysis: Analysis) -> Iterator[Block]:
     if not analysis.rankings:
         return
-    learners, rows = list(analysis.comparison.methods), []
+    learners = list(analysis.comparison.methods)
+    rows = []
     for metric, result in analysis.rankings.items():
         tests = f"{result.p_value:.2g}", f"{analysis.critical_difference(metric):.2f}"
         title = metric_named(metric).title
@@ -94,11 +95,11 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
 
 
 def record_table(analysis: Analysis) -> Iterator[Block]:
-    """The reference's wins, ties and losses over the data sets."""
+    """Yield the reference's wins, ties and losses over the data sets."""
     cells, reference = analysis.cells, analysis.reference
-    own = cells[cells.learner == reference].set_index(["dataset", "metric"]).merit
+    merits = cells[cells.learner == reference].set_index(["dataset", "metric"]).merit
     rivals = cells[cells.learner != reference].join(
-        own.rename("bar"), ["dataset", "metric"], "inner"
+        merits.rename("bar"), ["dataset", "metric"], "inner"
     )
     if analysis.whole != ALL or rivals.empty:
         return
@@ -208,7 +209,8 @@ def _test(analysis: Analysis, dataset: str) -> str:
 
 
 def _legend(analysis: Analysis, cells: pd.DataFrame, more: str = "") -> Block:
-    dataset, counts = next(iter(cells.dataset), ALL), sorted({int(n) for n in cells.n.dropna()})
+    dataset = next(iter(cells.dataset), ALL)
+    counts = sorted({int(n) for n in cells.n.dropna()})
     known = analysis.comparison.datasets.get(dataset)
     unit = (
         "data set"
@@ -222,7 +224,7 @@ def _legend(analysis: Analysis, cells: pd.DataFrame, more: str = "") -> Block:
     elif counts == [1]:
         text = "One split, so there is no deviation and no test."
     else:
-        text = f"Mean±std over {counted(counts[0], unit)}." if counts else "No learner has a value."
+        text = f"Mean±std over {counted(counts[0], unit)}." if counts else "No method has a value."
     if (cells.outcome.notna() & (cells.outcome != TOO_FEW)).any():
         test = _test(analysis, dataset)
         text += f" +/- significantly better/worse than {analysis.reference} ({test})."

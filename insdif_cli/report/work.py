@@ -18,10 +18,8 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
     sources = [str(entry.path) for entry in experiment.datasets]
     absent = [name for name in sources if name in CATALOG and not is_at_hand(CATALOG[name])]
     evaluations = list(map(experiment.evaluation_of, experiment.datasets))
-    stored, sizes = (
-        Counter[str](),
-        dict(zip(sources, (e.n_splits for e in evaluations), strict=True)),
-    )
+    stored = Counter[str]()
+    sizes = dict(zip(sources, (e.n_splits for e in evaluations), strict=True))
     if not absent:
         check_is_ours(plan.folder, plan.description[0], force)
         done = stored_rows(plan, force, dry_run=True)

@@ -50,7 +50,7 @@ def test_a_sparse_row_omits_the_first_declared_value():
         ("a.arff", HEADER + "1,1e999\n", "line 5, column 'x'.*infinite"),
         ("a.arff", HEADER + "1,2\n{1 -inf}\n", "line 6, column 'x'.*infinite"),
         ("a.arff", HEADER + "1,two\n", "line 5.*'x' must be a number"),
-        ("a.arff", HEADER + "{0 1,1 2", "line 5.*may be cut"),
+        ("a.arff", HEADER + "{0 1,1 2", "line 5.*may be truncated"),
         ("a.arff", HEADER + "{1 1,1 2}", "line 5: index 1 is repeated"),
         ("a.arff", HEADER + "{1000000000000 1}", "line 5.*past the 2 attributes"),
         ("a.arff", HEADER + "1,2,{0.5}", "line 5.*weight"),

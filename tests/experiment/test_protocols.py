@@ -140,7 +140,7 @@ def test_a_changed_file_is_read_again(insdif):
     [
         (lambda path: np.save(path, np.load(path).T), "is 4 x 20, but split 1 of data has 20 test"),
         (lambda path: np.save(path, np.load(path) * np.nan), "has a NaN"),
-        (lambda path: np.save(path, np.array([{}])), "is cut, damaged, or not a matrix"),
+        (lambda path: np.save(path, np.array([{}])), "is truncated, damaged, or not a matrix"),
         (Path.unlink, "is missing"),
     ],
 )

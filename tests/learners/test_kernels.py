@@ -11,8 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from insdif_cli import InputError, learners
-from insdif_cli.arrays import as_csr
-from insdif_cli.learners import blend, insdif, ridge
+from insdif_cli.learners import blend, ridge
 from insdif_cli.learners._boosting import stumps
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.sparse_product import times_each
@@ -49,11 +48,7 @@ def test_products_that_skip_zeros_equal_the_plain_one(seed, size, width, density
     rng = np.random.default_rng(seed)
     full = rng.normal(size=(size, size))
     thin = rng.normal(size=(width, size)) * (rng.random((width, size)) < density)
-    np.testing.assert_allclose(times_each(as_csr(thin), full), full @ thin.T, atol=1e-11)
-    for matrix in (thin, thin.T):
-        assert as_csr(matrix).has_canonical_format
-        assert as_csr(matrix).nnz == np.count_nonzero(matrix)
-        np.testing.assert_array_equal(as_csr(matrix).toarray(), matrix)
+    np.testing.assert_allclose(times_each(sparse.csr_matrix(thin), full), full @ thin.T, atol=1e-11)
 
 
 @given(seeds, st.sampled_from([np.asarray, sparse.csr_matrix]))
@@ -113,17 +108,6 @@ def test_long_runs_of_thresholds_hide_no_better_stump(count):
     np.testing.assert_allclose(
         scores, literal.boostexter_by_cumulative_sums(X, Y, X, 40), atol=1e-8
     )
-
-
-@pytest.mark.parametrize("decimals", [0, 6])
-def test_insdif_is_the_same_without_its_table_of_distances(decimals, monkeypatch):
-    X, Y = problem(400, d=3)
-    X = X.round(decimals)
-    kept = learners.InsDif(random_state=0).fit(X, Y)
-    monkeypatch.setattr(insdif, "_MOST_KEPT", 0)
-    anew = learners.InsDif(random_state=0).fit(X, Y)
-    assert (kept.medoid_indices_ == anew.medoid_indices_).all()
-    np.testing.assert_allclose(kept.weights_, anew.weights_, atol=1e-7)
 
 
 def test_ridge_takes_equal_centres_and_samples_on_them(monkeypatch):

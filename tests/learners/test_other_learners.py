@@ -62,7 +62,7 @@ def test_cnmfs_gap_on_scene_comes_from_the_similarity(catalog_data):
 @given(st.integers(0, 10**6), st.integers(1, 150), st.integers(1, 12), st.sampled_from([2, 1000]))
 def test_neighbours_equal_a_sort_even_with_ties(seed, n, k, levels):
     X = np.random.default_rng(seed).integers(0, levels, (n, 4)) / 7
-    chosen = neighbours(Points(X), Points(X), k, own=np.arange(n))
+    chosen = neighbours(Points(X), Points(X), k, self_indices=np.arange(n))
     for i in range(min(n, 10)):
         expected = literal.nearest_rows(X[i], X, [j for j in range(n) if j != i], k)
         assert sorted(chosen[i].indices) == sorted(expected)

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from insdif_cli import InputError
 from insdif_cli.learners import BSVM, RankSVM, bsvm
 from insdif_cli.learners._svm.circulation import Circulation
-from insdif_cli.learners.ranksvm import best_cuts
+from insdif_cli.learners.ranksvm import best_thresholds
 from tests import literal
 from tests.helpers import problem
 from tests.literal import dual_problem
@@ -73,18 +73,20 @@ def test_ranksvm_reaches_the_optimum_of_a_general_solver(params):
     assert -1e-9 <= (primal + optimum.fun) / primal <= rough.duality_gap_ + 1e-9 <= 0.01
 
 
-def test_ranksvm_predicts_above_a_threshold_fitted_to_the_best_cuts():
+def test_ranksvm_predicts_above_a_threshold_fitted_to_the_best_thresholds():
     X, Y = problem(80)
     model = RankSVM(kernel="linear", random_state=0).fit(X, Y)
     f = model.decision_function(X)
-    cuts = []
+    thresholds = []
     for scores, truth in zip(f, Y, strict=True):
         rising = np.sort(scores)
         options = [rising[0] - 0.1, *(rising[1:] + rising[:-1]) / 2, rising[-1] + 0.1]
-        cuts.append(min(options, key=lambda cut: ((scores > cut) != truth).sum()))
-    np.testing.assert_allclose(best_cuts(f, Y), cuts)
+        thresholds.append(min(options, key=lambda threshold: ((scores > threshold) != truth).sum()))
+    np.testing.assert_allclose(best_thresholds(f, Y), thresholds)
     design = np.c_[f, np.ones(80)]
-    assert (model.predict(X) == (f > (design @ np.linalg.pinv(design, 1e-9) @ cuts)[:, None])).all()
+    assert (
+        model.predict(X) == (f > (design @ np.linalg.pinv(design, 1e-9) @ thresholds)[:, None])
+    ).all()
 
 
 def test_ranksvm_says_when_it_cannot_finish():

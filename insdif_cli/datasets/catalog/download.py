@@ -46,7 +46,7 @@ def is_at_hand(entry: CatalogEntry) -> bool:
 
 
 def fetch(entry: CatalogEntry) -> list[Path]:
-    """The paths of an entry's files, each checked against its SHA-256."""
+    """Return the paths of an entry's files, each checked against its SHA-256."""
     paths = paths_of(entry)
     if entry.is_bundled:
         return paths
@@ -65,7 +65,7 @@ def _cache_folder() -> Path:
 
 
 def _folder_for(entry: CatalogEntry) -> Path:
-    """The data folder; or the cache, if that folder lacks the files and cannot take them."""
+    """Return the data folder; or the cache, if that folder lacks the files and cannot take them."""
     if entry.is_bundled:
         return bundled("data")
     folder = data_folder()
@@ -81,7 +81,7 @@ def _verify(path: Path) -> None:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if digest not in [source.sha256 for source in sources()[path.name]]:
         raise InputError(
-            f"{path} is cut, or is not the catalog's file: its SHA-256 differs. Remove it to "
+            f"{path} is truncated, or is not the catalog's file: its SHA-256 differs. Remove it to "
             "download it again, or name it as a `path` to use it as it is."
         )
 
@@ -95,7 +95,8 @@ def _download(path: Path) -> None:
     import requests
 
     pooch.get_logger().setLevel(logging.WARNING)
-    failures, transfer = [], partial(_transfer, path.name)
+    failures = []
+    transfer = partial(_transfer, path.name)
     for url, sha256 in sources()[path.name]:
         # pooch retries a broken transfer, and moves the file into place once its hash is right.
         copy = pooch.Pooch(path.parent, "", {path.name: sha256}, {path.name: url}, _RETRIES)
@@ -105,7 +106,7 @@ def _download(path: Path) -> None:
         except _FinalError as error:
             reason = str(error)
         except requests.RequestException:
-            reason = "the transfer stalled or was cut"
+            reason = "the transfer stalled or was truncated"
         except ValueError:
             reason = "what arrived has the wrong SHA-256"
         except OSError as error:
@@ -147,6 +148,7 @@ def _transfer(name: str, url: str, target: str, _: object) -> None:
                 file.write(chunk)
                 if file.tell() > limits.MAX_DOWNLOAD:
                     raise _FinalError("far larger than the file should be")
-                done, total = file.tell(), int(response.headers.get("Content-Length", 0))
+                done = file.tell()
+                total = int(response.headers.get("Content-Length", 0))
                 amount = f"{done / 1e6:.1f} MB"
                 report_progress(f"Downloading {name}", min(done, total), total, amount)

@@ -48,8 +48,9 @@ def by_suffix(path: Path) -> Format | None:
 
 
 def detect(file: File) -> Format:
-    """By a signature in the content, else by the extension, else by the look of the first rows."""
-    head, named = file.content[:128], by_suffix(file.path)
+    """Tell the format by its signature, else by the extension, else by the first rows."""
+    head = file.content[:128]
+    named = by_suffix(file.path)
     if head.startswith(b"PAR1") and b"\0" in head:
         return FORMATS["parquet"]
     if head.startswith(_ZIP) and b".npy" in head:

@@ -29,7 +29,8 @@ def read_batches(path: Path, batch_bytes: int) -> Iterator[pd.DataFrame]:
     from pyarrow import parquet
 
     with damage_reported(path, _KIND):
-        source, skipped = parquet.ParquetFile(path, pre_buffer=False), 0
+        source = parquet.ParquetFile(path, pre_buffer=False)
+        skipped = 0
         batch_rows = max(1, batch_bytes // (64 * len(source.schema)))
         _check_size(path, path, batch_rows)
         for batch in source.iter_batches(batch_rows):
@@ -57,12 +58,14 @@ def _check_size(path: Path, source: Any, rows_at_once: int) -> None:
     """Refuse the file if that many of its rows would unpack to more than the limit."""
     from pyarrow import parquet
 
-    metadata, packed = parquet.read_metadata(source), path.stat().st_size
+    metadata = parquet.read_metadata(source)
+    packed = path.stat().st_size
     share = min(1, rows_at_once / max(1, metadata.num_rows))
     columns = {metadata.schema.column(at).path: at for at in range(metadata.num_columns)}
     unpacked, strings = 0, {}
     for name, at in columns.items():
-        column, chunks = metadata.schema.column(at), _chunks(metadata, at)
+        column = metadata.schema.column(at)
+        chunks = _chunks(metadata, at)
         for chunk in chunks:  # a run of one value packs into next to nothing
             unpacked += max(chunk.total_uncompressed_size, chunk.num_values * max(1, column.length))
         if column.physical_type == "BYTE_ARRAY":

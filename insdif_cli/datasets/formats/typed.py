@@ -51,7 +51,8 @@ def checked_archive(file: File) -> zipfile.ZipFile:
 
 
 def _json_lines(file: File) -> pd.DataFrame:
-    rows, keys = {}, set[str]()
+    rows = {}
+    keys = set[str]()
     for number, line in file.lines():
         try:
             row = json.loads(line) if line.strip() else None
@@ -92,7 +93,8 @@ def _as_csv(file: File, name: str | None) -> File:
             )
             raise InputError(f"{file.path} {has}.")
         rows = list(rows_of(name or filled[0]))
-    text, width = io.StringIO(), max(map(len, rows), default=0)
+    text = io.StringIO()
+    width = max(map(len, rows), default=0)
     # A workbook stores a string once, however many cells show it.
     characters = sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
     limits.check_compression_ratio(

@@ -13,7 +13,7 @@ def is_sparse(data: Dataset) -> bool:
 
 
 def rows_of(data: Dataset) -> Iterator[tuple[Sequence[int], list[float], Bools]]:
-    """Each example's stored positions, their values, and its labels."""
+    """Yield each example's stored positions, their values, and its labels."""
     features = data.features
     for row, labels in enumerate(data.labels):
         if is_sparse(data):
@@ -24,5 +24,5 @@ def rows_of(data: Dataset) -> Iterator[tuple[Sequence[int], list[float], Bools]]
 
 
 def number(value: float, missing: str) -> str:
-    """The shortest text that reads back as the same float."""
+    """Return the shortest text that reads back as the same float."""
     return repr(value).removesuffix(".0") if value == value else missing

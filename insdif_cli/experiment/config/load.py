@@ -49,7 +49,7 @@ class Config:
         return _path(self.folder, written)
 
     def resolved(self) -> dict[str, Any]:
-        """The config with its defaults filled in, as plain data."""
+        """Return the config with its defaults filled in, as plain data."""
         values = plain(self.experiment.model_dump(exclude_none=True))
         return {"name": self.name} | values | {"paper_table": self.experiment.paper_table}
 
@@ -57,7 +57,8 @@ class Config:
 def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Config:
     """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys."""
     if isinstance(source, Mapping):
-        path, document = Path("experiment"), Document("config", dict(source))
+        path = Path("experiment")
+        document = Document("config", dict(source))
     else:
         path = find_bundled(source, "configs")
         document = read_yaml(path)
@@ -76,15 +77,15 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
                 problem = f"unknown data set {written!r}. {suggest(written, CATALOG)}"
             raise document.error(("datasets", index), problem)
     splits = sum(experiment.evaluation_of(entry).n_splits for entry in experiment.datasets)
-    columns = (math.prod(map(len, (e.sweep or {}).values())) for e in experiment.learners.values())
-    if (count := splits * sum(columns)) > _MAX_TRIALS:
+    methods = (math.prod(map(len, (e.sweep or {}).values())) for e in experiment.learners.values())
+    if (count := splits * sum(methods)) > _MAX_TRIALS:
         problem = f"that is {count:,} trials, above the limit of {_MAX_TRIALS:,} for one run."
-        raise document.error(("evaluation",), f"{problem} Use fewer folds, repeats or columns.")
+        raise document.error(("evaluation",), f"{problem} Use fewer folds, repeats or methods.")
     return config
 
 
 def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
-    """An entry's catalog name or file, and its test file."""
+    """Return an entry's catalog name or file, and its test file."""
     assert entry.path
     source = entry.path if entry.path in CATALOG else _path(folder, entry.path)
     return source, _path(folder, entry.test_path) if entry.test_path else None
@@ -103,7 +104,7 @@ def _path(folder: Path, written: str) -> Path:
 
 
 def find_bundled(source: PathOrName, folder: str) -> Path:
-    """A file, or else the YAML file of that name in a folder that ships with insdif."""
+    """Return a file, or else the YAML file of that name in a folder that ships with insdif."""
     path = user_path(source)
     if path.is_file() or str(source) != path.stem:
         return path
@@ -117,14 +118,15 @@ def find_bundled(source: PathOrName, folder: str) -> Path:
 
 def _with_inherited(document: Document) -> dict[str, Any]:
     """`like` takes a bundled config's data and protocol, so that the two runs join."""
-    own, known = document.value, {each.stem: each for each in bundled("configs").glob("*.yaml")}
-    if not isinstance(name := own.get("like"), str):
-        return own
+    written = document.value
+    known = {each.stem: each for each in bundled("configs").glob("*.yaml")}
+    if not isinstance(name := written.get("like"), str):
+        return written
     if name not in known:
         raise document.error(("like",), f"{name!r} is not a bundled config. {suggest(name, known)}")
     base = read_yaml(known[name]).value
     entries = {each["name"]: each for each in base["datasets"] if isinstance(each, dict)}
-    values = {key: base[key] for key in _INHERITED if key in base} | own
+    values = {key: base[key] for key in _INHERITED if key in base} | written
     if isinstance(sets := values["datasets"], list):
         values["datasets"] = [entries.get(e, e) if isinstance(e, str) else e for e in sets]
     return values

@@ -102,10 +102,8 @@ class DatasetEntry(_Options):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        given, in_memory = (
-            {k for k, v in self if v is not None} - {"evaluation"},
-            {"name", "features", "labels"},
-        )
+        given = {k for k, v in self if v is not None} - {"evaluation"}
+        in_memory = {"name", "features", "labels"}
         if given != in_memory and (not self.path or given & {"features", "labels"}):
             raise ValueError(
                 "give a `path`, with options such as label_count; or, in Python, only `name`, "
@@ -147,7 +145,7 @@ class LearnerEntry(Section):
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
             if self.threshold is not None and (isinstance(self.threshold, str) or not self.scores):
                 raise ValueError(
-                    "an imported column's threshold must be a number, and needs `scores`: a rule "
+                    "an imported method's threshold must be a number, and needs `scores`: a rule "
                     "chooses on out-of-fold training scores, which the files do not hold."
                 )
         names = [*self.params, *(self.sweep or ()), *(self.tune.grid if self.tune else ())]

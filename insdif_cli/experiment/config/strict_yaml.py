@@ -50,7 +50,7 @@ class Document:
     _count: int = 0
 
     def error(self, location: Location, problem: str) -> InputError:
-        """An error at the line of `location`, or of the nearest key above it."""
+        """Return an error at the line of `location`, or of the nearest key above it."""
         known = (location[:end] for end in range(len(location), 0, -1))
         line = next((f", line {self.lines[key]}" for key in known if key in self.lines), "")
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in location)
@@ -75,7 +75,7 @@ class Document:
             raise self.error(location, f"cannot read this as a YAML {tag}.") from None
 
     def _mapping(self, node: yaml.MappingNode, location: Location) -> dict[Any, Any]:
-        own: dict[Any, Any] = {}
+        written: dict[Any, Any] = {}
         merged: dict[Any, Any] = {}
         for key_node, value_node in node.value:
             if not isinstance(key_node, yaml.ScalarNode):
@@ -84,17 +84,17 @@ class Document:
             self.lines[*location, key] = key_node.start_mark.line + 1
             if key_node.tag == _TAG + "int" and len(location) > 2:  # such as a class weight's
                 key = self._build(key_node, location)
-            if key in own:
+            if key in written:
                 raise self.error((*location, key_node.value), "this key is repeated.")
             value = self._build(value_node, (*location, key_node.value))
             if key_node.tag != _TAG + "merge":
-                own[key] = value
+                written[key] = value
                 continue
             for mapping in value if isinstance(value, list) else [value]:
                 if not isinstance(mapping, dict):
                     raise self.error((*location, key), "only mappings can be merged.")
                 merged = mapping | merged
-        return merged | own
+        return merged | written
 
 
 def read_yaml(path: Path) -> Document:

@@ -1,1 +1,1 @@
-"""A column of the table: what it runs, and how its code is known."""
+"""A method in an experiment: what it runs, and how its code is known."""

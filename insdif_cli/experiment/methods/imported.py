@@ -23,7 +23,7 @@ _UNTIED = (
 
 
 def files_of(method: Method, config: Config, dataset: str, split: int) -> dict[str, Path]:
-    """By the kind of output that each holds."""
+    """Return the method's files for one split, by the kind of output that each holds."""
     patterns = {"scores": method.scores, "predictions": method.predictions}
     return {
         kind: config.path(pattern.replace("{split}", str(split)).replace("{dataset}", dataset))
@@ -71,7 +71,8 @@ class _OutputFile:
 
     def values(self) -> Floats:
         """Return the matrix, with the test rows in rising order and the labels in theirs."""
-        frame, wanted = self._frame, (len(self._rows), len(self._labels))
+        frame = self._frame
+        wanted = (len(self._rows), len(self._labels))
         for name, cells in frame.items():
             if not is_numeric_dtype(cells):
                 raise InputError(f"{self._path}: column {name!r} holds text, not numbers.")

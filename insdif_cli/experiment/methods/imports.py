@@ -13,9 +13,10 @@ Sources = dict[str, tuple[str, str]]  # each module's path and text
 
 
 def follow(modules: Files, locate: Callable[[str], Files]) -> tuple[Sources, set[str]]:
-    """These modules, with all that they import and `locate` finds; and the other packages."""
+    """Return these modules with all that they import and `locate` finds, and the other packages."""
     sources: Sources = {}
-    outside, waiting = set(), list(modules)
+    outside = set()
+    waiting = list(modules)
     while waiting:
         name, file = waiting.pop()
         if name in sources:
@@ -41,8 +42,9 @@ def _source_of(file: Path) -> str:
 
 
 def modules_under(root: Path, name: str) -> Files:
-    """The files under `root` that importing `name` runs."""
-    parts, found = name.split("."), []
+    """Return the files under `root` that importing `name` runs."""
+    parts = name.split(".")
+    found = []
     for end in range(1, len(parts) + 1):
         base = root.joinpath(*parts[:end])
         module, package = base.parent / f"{base.name}.py", base / "__init__.py"

@@ -67,8 +67,8 @@ def methods_of(config: Config) -> dict[str, Method]:
                 name = f"{key}({values})" if swept else key
                 if name in methods:
                     raise InputError(f"the method {name} would appear twice.")
-                own = {"name": name, "params": whole.params | swept, "swept": swept}
-                methods[name] = whole.model_copy(update=own)
+                changes = {"name": name, "params": whole.params | swept, "swept": swept}
+                methods[name] = whole.model_copy(update=changes)
         except InputError as error:
             raise config.document.error(("learners", key), str(error)) from error
     return methods
@@ -96,7 +96,7 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
 
 
 def _inner_code(value: Any) -> Iterator[Any]:
-    """Each `use` among these parameters, and each estimator or function given in Python."""
+    """Yield each `use` among these parameters, and each estimator or function given in Python."""
     if is_nested(value):
         yield value["use"]
         yield from _inner_code(value.get("params"))
@@ -108,7 +108,7 @@ def _inner_code(value: Any) -> Iterator[Any]:
 
 
 def _code(use: str, config: Config) -> tuple[UserCode | None, str]:
-    """The file that `use` names, if any, and the version of the code behind it."""
+    """Return the file that `use` names, if any, and the version of the code behind it."""
     module, _, class_name = use.rpartition(":")
     if not module or not class_name.isidentifier():
         raise InputError(

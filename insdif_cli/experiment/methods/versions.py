@@ -71,7 +71,7 @@ def of_libraries() -> dict[str, str]:
 
 @cache
 def of_own_code(*modules: str) -> str:
-    """Of these modules of insdif, and of whatever they import from it."""
+    """Hash these modules of insdif, and whatever they import from it."""
     starts = [modules_under(PACKAGE.parent, name)[-1] for name in modules]
     skipped = tuple(name for name in _BYSTANDERS if not any(m.startswith(name) for m in modules))
 
@@ -96,7 +96,10 @@ def of_user_code(code: UserCode) -> str:
 
 
 def of_module(module: str) -> str | None:
-    """An installed package's version, or else a hash of its source. None if it is not found."""
+    """Return an installed package's version, or else a hash of its source.
+
+    None if it is not found.
+    """
     top = module.partition(".")[0]
     if top in sys.stdlib_module_names or top in ("__main__", "cloudpickle"):
         return ""

@@ -16,11 +16,12 @@ from insdif_cli.metrics.definition import edge_columns
 
 
 def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
-    """The run's results, with a column for each of these. The folder is not changed."""
+    """Return the run's results, with a column for each of these. The folder is not changed."""
     lacking = [name for name in metrics if name not in run.results]
     if not lacking:
         return run.results
-    store, rows = TrialStore(run.folder), []
+    store = TrialStore(run.folder)
+    rows = []
     methods = {method.name: method for method in run.manifest.learners}
     labels_of = cache(lambda name: _labels(run, name))
     for trial in run.results.itertuples():
@@ -37,7 +38,10 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
 
 
 def _labels(run: Run, name: str) -> Bools:
-    """For trials of version 1. Its manifest has paths, but not the folder that they start from."""
+    """Load the labels for trials of version 1.
+
+    Its manifest has paths, but not the folder that they start from.
+    """
     from insdif_cli.datasets.hashing import content_hash
 
     place = [data.name for data in run.manifest.datasets].index(name)

@@ -21,13 +21,14 @@ from insdif_cli.experiment.storage.trials import TrialStore
 from insdif_cli.files import bundled
 from insdif_cli.partial_files import PARTIAL_SUFFIX, remove_abandoned
 
-RESULTS, RECORD = Path("results"), bundled("results/reference")
+RESULTS = Path("results")
+RECORD = bundled("results/reference")
 _LOCK = ".insdif.lock"
 _WAY_OUT = "Choose another folder with --out, or pass --force to write there."
 
 
 def default_folder(name: str) -> Path:
-    """results/<name>, with whatever a path would interpret replaced."""
+    """Return results/<name>, with whatever a path would interpret replaced."""
     safe = re.sub(r'[/\\:*?"<>|]|^[.\s]|[.\s]$', "_", name)
     safe = safe.encode()[:200].decode(errors="ignore")
     if safe.lower() == "reference":
@@ -64,7 +65,8 @@ def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
     """Lock the folder. The system frees the lock however this process ends."""
-    lock, trials = FileLock(folder / _LOCK), TrialStore(folder).folder
+    lock = FileLock(folder / _LOCK)
+    trials = TrialStore(folder).folder
     try:
         trials.mkdir(parents=True, exist_ok=True)
         try:
@@ -87,6 +89,6 @@ def holding(folder: Path) -> Iterator[None]:
 
 
 def _is_scaffolding(path: Path) -> bool:
-    """What a run that was killed before its manifest leaves, or a file browser does."""
+    """Whether it was left by a run that was killed before its manifest, or by a file browser."""
     is_empty_store = path.name == "trials" and path.is_dir() and not any(path.iterdir())
     return is_empty_store or path.name in (_LOCK, ".DS_Store") or path.suffix == PARTIAL_SUFFIX

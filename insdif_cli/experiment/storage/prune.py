@@ -10,7 +10,7 @@ from insdif_cli.experiment.storage.trials import TrialStore
 
 
 def prune(folder: Path, dry_run: bool) -> list[int]:
-    """The size in bytes of each trial that is dropped, or would be."""
+    """Delete the unused trials, and return the size of each in bytes."""
     read_manifest(folder)  # so that nothing is made in a folder that is not a run's
     store = TrialStore(folder)
     if not store.folder.is_dir():
@@ -21,7 +21,7 @@ def prune(folder: Path, dry_run: bool) -> list[int]:
         if missing := missing_from(run):
             raise InputError(
                 f"{folder} lacks {counted(len(missing), 'trial')}, so it is not clear which are "
-                "unused. Finish the run first, or take the failing column out of its config."
+                "unused. Finish the run first, or take the failing method out of its config."
             )
         unused = [store.path(key) for key in set(store.keys()) - set(run.results.trial)]
         sizes = [path.stat().st_size for path in unused]

@@ -25,10 +25,8 @@ from insdif_cli.metrics.definition import DEFAULT, edge_columns, recorded
 from insdif_cli.model.settings import plain
 
 SPLITS, METRICS_FILE = "splits.json", "metrics.csv"
-PLACE, _TEXTS = (
-    ["dataset", "split", "learner"],
-    ["tuned", "warnings", "trial", "diagnostics", "cpu"],
-)
+PLACE = ["dataset", "split", "learner"]
+_TEXTS = ["tuned", "warnings", "trial", "diagnostics", "cpu"]
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
 _ALWAYS = [*PLACE, *DEFAULT, *_FACTS, *_TEXTS[:3]]  # the columns of every version, in their order
 
@@ -58,7 +56,8 @@ def missing_from(run: Run) -> list[TrialId]:
 def as_ranges(rows: Indices) -> str:
     """[0, 1, 2, 7] becomes "0-2,7"."""
     breaks = np.flatnonzero(np.diff(rows) != 1)
-    starts, ends = rows[np.r_[0, breaks + 1]].tolist(), rows[np.r_[breaks, -1]].tolist()
+    starts = rows[np.r_[0, breaks + 1]].tolist()
+    ends = rows[np.r_[breaks, -1]].tolist()
     return ",".join(f"{a}-{b}" if b > a else str(a) for a, b in zip(starts, ends, strict=True))
 
 
@@ -71,11 +70,17 @@ def describe_split(split: Split) -> str:
 def write_description(folder: Path, manifest: Manifest, splits: Splits) -> None:
     """Old metrics go first, so that a kill never leaves them under a new manifest."""
     (folder / METRICS_FILE).unlink(missing_ok=True)
-    parts = {name: [each.partition(";") for each in own] for name, own in splits.items()}
-    test_rows = {name: [test for test, _, _ in own] for name, own in parts.items()}
-    train_rows = {name: [train or None for _, _, train in own] for name, own in parts.items()}
+    parts = {
+        name: [each.partition(";") for each in of_dataset] for name, of_dataset in splits.items()
+    }
+    test_rows = {name: [test for test, _, _ in of_dataset] for name, of_dataset in parts.items()}
+    train_rows = {
+        name: [train or None for _, _, train in of_dataset] for name, of_dataset in parts.items()
+    }
     described = {"version": VERSION, "test_rows": test_rows}
-    described["train_rows"] = {name: own for name, own in train_rows.items() if any(own)}
+    described["train_rows"] = {
+        name: of_dataset for name, of_dataset in train_rows.items() if any(of_dataset)
+    }
     files = {MANIFEST: manifest.model_dump(), SPLITS: described}
     for name, values in files.items():
         write_text(folder / name, json.dumps(values, indent=1, default=plain) + "\n")
@@ -105,7 +110,8 @@ def read_run(folder: Path) -> Run:
 
 
 def _read_splits(path: Path, manifest: Manifest) -> Splits:
-    stored, splits = read_json(path), {}
+    stored = read_json(path)
+    splits = {}
     for data in manifest.datasets:
         try:
             tests = stored["test_rows"][data.name]

@@ -50,7 +50,7 @@ class TrialStore:
         write_archive(self.path(key), header, arrays)
 
     def load(self, key: str) -> Outcome | None:
-        """None if the trial is absent, or is damaged; then it is also added to `damaged`."""
+        """Return None if the trial is absent or damaged. A damaged one is added to `damaged`."""
         if not self.path(key).exists():
             return None
         try:

@@ -99,7 +99,7 @@ def _submit(
 
 
 def _wait(client: Any, completed: Any) -> None:
-    """Until a result is ready, or the cluster has had no worker for too long."""
+    """Wait until a result is ready, or the cluster has had no worker for too long."""
     checked = staffed = time.monotonic()
     has_said = False
     while not completed.has_ready():

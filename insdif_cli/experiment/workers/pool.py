@@ -45,10 +45,13 @@ Executor = Callable[[list[Job], dict[str, Examples]], Finished]
 def run_locally(
     jobs: list[Job], examples: dict[str, Examples], limit: int | None, folder: Path | None = None
 ) -> Finished:
-    """Each job's result or `Failure`, as it ends. Scratch files go in `folder`."""
-    waiting, has_died, idle = list(jobs), set[str](), list[Worker]()
+    """Yield each job's result or `Failure`, as it ends. Scratch files go in `folder`."""
+    waiting = list(jobs)
+    has_died = set[str]()
+    idle = list[Worker]()
     busy: dict[Worker, Job] = {}
-    limit, memory = limit or joblib.cpu_count(), _MEMORY_SHARE * shared_memory()
+    limit = limit or joblib.cpu_count()
+    memory = _MEMORY_SHARE * shared_memory()
     scratch = tempfile.TemporaryDirectory(PARTIAL_SUFFIX, ".", folder and folder.absolute(), True)
     files = {name: Path(scratch.name, str(number)) for number, name in enumerate(examples)}
 
@@ -106,7 +109,9 @@ def _call(call: bytes, cores: int, *arguments: Any) -> Any:
 
 
 def _first_ready(workers: list[Worker]) -> tuple[Worker, bool]:
-    """A worker that has replied or died, or else one whose time is up; and which of the two."""
+    """Return a worker that has replied or died, or else one whose time is up, and whether it is
+    late.
+    """
     # A child of a dead worker may keep its pipe open, so wait on the process too.
     ends = {end: worker for worker in workers for end in (worker.pipe, worker.process.sentinel)}
     soonest = min(workers, key=lambda worker: worker.deadline)

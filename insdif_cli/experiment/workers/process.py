@@ -34,7 +34,7 @@ STARTED = True
 
 
 def start_server() -> None:
-    """Returns at once, so that the server loads its libraries while the caller works on."""
+    """Return at once, so that the server loads its libraries while the caller works on."""
     if _START_METHOD == "forkserver":
         from multiprocessing import forkserver, resource_tracker
 
@@ -87,13 +87,16 @@ class Worker:
 
     def send(self, call: bytes, warm_up: bytes | None, timeout: float | None) -> None:
         """Both are pickled functions of no arguments. The clock starts after the `warm_up`."""
-        self._ticket, self._timeout, self.deadline = uuid.uuid4(), timeout or math.inf, math.inf
+        self._ticket = uuid.uuid4()
+        self._timeout = timeout or math.inf
+        self.deadline = math.inf
         with suppress(OSError):  # it has died, which `receive` reports
             self.pipe.send((self._ticket, call, warm_up))
 
     def receive(self) -> Any:
-        """The result, or STARTED. None if the process died, or if what came is not its answer to
-        the last call."""
+        """Return the result, or STARTED. None if the process died, or if what came is not its
+        answer to the last call.
+        """
         with suppress(EOFError, OSError, ValueError, TypeError, pickle.UnpicklingError):
             ticket, pid, result = self.pipe.recv() if self.pipe.poll() else (None, None, None)
             if (ticket, pid) == (self._ticket, self.process.pid):
@@ -122,12 +125,15 @@ class Worker:
 @contextmanager
 def _as_parent() -> Iterator[None]:
     """A child would run the caller's script again, and a Dask worker may have no child at all."""
-    own, main = multiprocessing.current_process(), sys.modules["__main__"]
-    was_daemon, own.daemon, sys.modules["__main__"] = own.daemon, False, ModuleType("__main__")
+    process = multiprocessing.current_process()
+    main = sys.modules["__main__"]
+    was_daemon = process.daemon
+    process.daemon = False
+    sys.modules["__main__"] = ModuleType("__main__")
     try:
         yield
     finally:
-        own.daemon, sys.modules["__main__"] = was_daemon, main
+        process.daemon, sys.modules["__main__"] = was_daemon, main
 
 
 def _serve(pipe: Connection, environment: dict[str, str]) -> None:

@@ -26,7 +26,10 @@ _WORKER_BYTES = 150 << 20
 
 
 def checked(methods: list[Method], timeout: float | None) -> dict[str, dict[str, object] | Failure]:
-    """What `check` finds of each method. A user's code never runs in the caller's process."""
+    """Return what `check` finds of each method.
+
+    A user's code never runs in the caller's process.
+    """
     found: dict[str, dict[str, object] | Failure] = {}
     jobs = []
     for method in methods:
@@ -49,11 +52,13 @@ def jobs_on(
     # A text has a word and a pair for about every six characters, and few of them recur.
     n_terms = 0 if inputs.texts is None else sum(map(len, inputs.texts)) // 3
     features = inputs.one_hot()
-    values, width = stored_values(features), features.shape[1] + n_terms // 10
+    values = stored_values(features)
+    width = features.shape[1] + n_terms // 10
     data_bytes = values.nbytes * (1.5 if sparse.issparse(features) else 1) + 12 * n_terms
     per_row = (np.count_nonzero(values) + n_terms) / len(examples)
     for key, method, split in trials:
-        n_train, n_labels = len(split.train), examples.labels.shape[1]
+        n_train = len(split.train)
+        n_labels = examples.labels.shape[1]
         size = Size(n_train, len(split.test), width, n_labels, int(per_row * n_train))
         task = tasks.do_external_trial if method.is_external else tasks.do_trial
         warm_up = partial(tasks.warm_up, "prior")

@@ -40,7 +40,7 @@ _TIE = 1e-12  # values this close are equal, and the earliest test wins
 def least_z(
     members: Rows,
     offsets: Rows,
-    cuts: Bools,
+    can_split: Bools,
     starts: Indices,
     weights: Floats,
     coarse: Coarse,
@@ -51,8 +51,9 @@ def least_z(
     sums: Coarse,
     bounds: Floats,
 ) -> tuple[float, int, int]:
-    """The least z(left) + z(right) + weight(outside) below `to_beat`, with its tail and entry. The
-    tail is -1 if there is none.
+    """Return the least z(left) + z(right) + weight(outside) below `to_beat`.
+
+    Its tail and its entry come with it. The tail is -1 if there is none.
 
     `sums` and `bounds` are work space, for each chunk of labels and each run: (p, m) before the
     run, and its bound over that chunk and the later ones.
@@ -76,8 +77,10 @@ def least_z(
                 break
             last += 1
         for chunk in range(chunks - 1, -1, -1):
-            own = starts[first : last + 1]
-            _bound_runs(offsets, own, doublings, coarse, coarse_totals, units, chunk, sums, bounds)
+            chunk_starts = starts[first : last + 1]
+            _bound_runs(
+                offsets, chunk_starts, doublings, coarse, coarse_totals, units, chunk, sums, bounds
+            )
 
         runs = 0
         for tail in range(first, last):
@@ -94,7 +97,7 @@ def least_z(
                 if not _rough_z(*scanned, sums, bounds, run, ceiling, rough):
                     continue
                 for entry in range(begin, stop):
-                    if total(load(rough, entry - begin)) > ceiling or not cuts[entry]:
+                    if total(load(rough, entry - begin)) > ceiling or not can_split[entry]:
                         continue
                     is_first = reached == start
                     z = _exact_z(offsets, reached, entry + 1, weights, totals, passed, is_first)
@@ -147,7 +150,7 @@ def _bound_runs(
 ) -> None:
     """With p = P sin(a)^2 and m = M sin(b)^2, a label's term is sqrt(P M) cos(a - b). So over a run
     it is least where one of them has had all its rise, and the other none."""
-    zero, unit, own = broadcast(np.int32(0)), load(units, chunk), coarse[chunk]
+    zero, unit, rounded = broadcast(np.int32(0)), load(units, chunk), coarse[chunk]
     all_p, all_m = load(totals, chunk), load(totals, len(coarse) + chunk)
     root_p, root_m, run, room = _root(all_p), _root(all_m), 0, bounds.shape[1]
     for tail in range(len(starts) - 1):
@@ -162,11 +165,11 @@ def _bound_runs(
             while True:
                 if entry + RUN > end:
                     while entry < end:
-                        weight = load_at(own, offsets[np.uintp(entry)])
+                        weight = load_at(rounded, offsets[np.uintp(entry)])
                         p, net, entry = p + maximum(weight, zero), net + weight, entry + 1
                     break
                 for step in range(RUN):  # a fixed length, which the compiler unrolls
-                    weight = load_at(own, offsets[np.uintp(entry + step)])
+                    weight = load_at(rounded, offsets[np.uintp(entry + step)])
                     p, net = p + maximum(weight, zero), net + weight
                 entry += RUN
                 if not (entry - start) & within_run:
@@ -197,10 +200,10 @@ def _rough_z(
     chunks, zero, room = len(coarse), broadcast(np.int32(0)), bounds.shape[1]
     for chunk in range(chunks):
         all_p, all_m, unit = load(totals, chunk), load(totals, chunks + chunk), load(units, chunk)
-        place, own, lowest = chunk * room + run, coarse[chunk], broadcast(np.float32(np.inf))
+        place, rounded, lowest = chunk * room + run, coarse[chunk], broadcast(np.float32(np.inf))
         p, m = load(sums, 2 * place), load(sums, 2 * place + 1)
         for step, offset in enumerate(offsets):
-            weight = load_at(own, offset)
+            weight = load_at(rounded, offset)
             p, m = p + maximum(weight, zero), m - minimum(weight, zero)
             rest = as_single(all_p - p) * as_single(all_m - m)
             term = unit * (sqrt(as_single(p) * as_single(m)) + sqrt(rest))

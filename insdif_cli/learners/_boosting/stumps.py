@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, Indices, Matrix, as_csr, used_columns
+from insdif_cli.arrays import Floats, Indices, Matrix, used_columns
 from insdif_cli.learners._boosting.stump_scan import RUN, least_z
 from insdif_cli.learners._boosting.tails import Tails
 from insdif_cli.learners._boosting.weights import LEFT, OUTSIDE, RIGHT, Sides, Weights
@@ -15,7 +15,7 @@ from insdif_cli.learners._core.lanes import LANES, aligned_zeros
 _RUNS = 251  # bounded at a time. A power of two would put every chunk in one cache set.
 
 
-class Cut(NamedTuple):
+class BestSplit(NamedTuple):
     """The best test in some `Tails`, after entry `entry` of tail `tail`."""
 
     z: float
@@ -30,23 +30,27 @@ class StumpSearch:
         self._features = np.arange(0 if sparse.issparse(features) else features.shape[1])
         if sparse.issparse(features):
             self._features, features = used_columns(features)
-        self._columns = as_csr(features.T).T
+        self._columns = sparse.csr_matrix(features.T).T
         self.everyone = Tails.of(self._columns)
         runs, chunks = max(features.shape[0] // RUN + 1, _RUNS), -(-n_labels // LANES)
         sums = aligned_zeros(chunks, runs, 2, dtype=np.int32)
         self._work_space = sums, aligned_zeros(chunks + 1, runs, dtype=np.float32)
 
-    def best_cut(self, tails: Tails, weights: Weights, to_beat: float = np.inf) -> Cut | None:
-        """The least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
-        examples = tails.members, tails.offsets, tails.cuts, tails.starts
+    def best_split(
+        self, tails: Tails, weights: Weights, to_beat: float = np.inf
+    ) -> BestSplit | None:
+        """Return the least z(left) + z(right) + weight(outside), if it is below `to_beat`."""
+        examples = tails.members, tails.offsets, tails.can_split, tails.starts
         weighed = weights.rounded, weights.coarse, weights.units, weights.totals
-        cut = Cut(*least_z(*examples, *weighed, to_beat, self._doublings, *self._work_space))
-        return cut if cut.tail >= 0 else None
+        split = BestSplit(
+            *least_z(*examples, *weighed, to_beat, self._doublings, *self._work_space)
+        )
+        return split if split.tail >= 0 else None
 
-    def split(self, tails: Tails, cut: Cut) -> tuple[int, float, Sides]:
-        """A cut's feature, its threshold, and the side that each example falls on."""
-        feature, is_positive_tail = divmod(cut.tail, 2)
-        columns, edge_row = self._columns, tails.offsets[cut.entry] // LANES
+    def apply(self, tails: Tails, split: BestSplit) -> tuple[int, float, Sides]:
+        """Return a split's feature, its threshold, and the side that each example falls on."""
+        feature, is_positive_tail = divmod(split.tail, 2)
+        columns, edge_row = self._columns, tails.offsets[split.entry] // LANES
         stored = slice(columns.indptr[feature], columns.indptr[feature + 1])
         column = columns.indices[stored], columns.data[stored]
         low, high, sides = _divide(*column, edge_row, bool(is_positive_tail), tails.sides)
@@ -59,7 +63,7 @@ class StumpSearch:
 def _divide(
     rows: Indices, stored: Floats, edge_row: int, edge_is_right: bool, before: Sides
 ) -> tuple[float, float, Sides]:
-    """The highest value on the left, the lowest on the right, and each example's side."""
+    """Return the highest value on the left, the lowest on the right, and each example's side."""
     values = np.zeros(len(before))
     for at, row in enumerate(rows):
         values[row] = stored[at]

@@ -1,7 +1,7 @@
 """Each feature's examples in sorted order, without its zeros.
 
 A feature's non-zero values form two *tails*: its negatives in rising order and its positives in
-falling order. Every threshold test cuts the start of one tail from everything else.
+falling order. Every threshold test separates the start of one tail from everything else.
 """
 
 from dataclasses import dataclass
@@ -23,26 +23,26 @@ class Tails:
 
     sides: Sides  # per training example: LEFT if it is in the set, else OUTSIDE
     offsets: Rows  # the tails, end to end. Each entry is LANES x its row, where its weights begin.
-    cuts: Bools  # whether a threshold fits after this entry
+    can_split: Bools  # whether a threshold fits after this entry
     starts: Indices
 
     @classmethod
     def of(cls, columns: sparse.csc_matrix) -> "Tails":
         n_examples, order, starts = columns.shape[0], np.empty(columns.nnz, np.intp), [0]
         for start, stop in pairwise(columns.indptr.tolist()):
-            own = columns.data[start:stop]
-            rising, middle = start + own.argsort(), start + np.count_nonzero(own < 0)
+            column = columns.data[start:stop]
+            rising, middle = start + column.argsort(), start + np.count_nonzero(column < 0)
             order[start:middle] = rising[: middle - start]
             order[middle:stop] = rising[middle - start :][::-1]
             starts += middle, stop
         values, edges = columns.data[order], np.array(starts, np.intp)
         lengths = np.diff(edges)
-        cuts = np.ones(len(values), bool)
-        cuts[:-1] = values[:-1] != values[1:]
+        can_split = np.ones(len(values), bool)
+        can_split[:-1] = values[:-1] != values[1:]
         # Nothing lies beyond a tail that holds every example.
-        cuts[edges[1:][lengths > 0] - 1] = lengths[lengths > 0] < n_examples
+        can_split[edges[1:][lengths > 0] - 1] = lengths[lengths > 0] < n_examples
         sides = np.full(n_examples, LEFT, np.uint8)
-        return cls(sides, LANES * columns.indices[order].astype(np.uint32), cuts, edges)
+        return cls(sides, LANES * columns.indices[order].astype(np.uint32), can_split, edges)
 
     @cached_property
     def members(self) -> Rows:
@@ -50,34 +50,34 @@ class Tails:
 
     def restricted_to(self, members: Bools) -> "Tails":
         sides = np.where(members, LEFT, OUTSIDE).astype(np.uint8)
-        offsets, cuts, starts = _restrict(
-            self.offsets, self.cuts, self.starts, members, members.sum()
+        offsets, can_split, starts = _restrict(
+            self.offsets, self.can_split, self.starts, members, members.sum()
         )
-        return Tails(sides, offsets.copy(), cuts.copy(), starts)
+        return Tails(sides, offsets.copy(), can_split.copy(), starts)
 
 
 @compiled
 def _restrict(
-    offsets: Rows, cuts: Bools, starts: Indices, members: Bools, size: int
+    offsets: Rows, can_split: Bools, starts: Indices, members: Bools, size: int
 ) -> tuple[Rows, Bools, Indices]:
     # Entry 0 is a spare, so that the loop needs no branch.
-    new_offsets, new_cuts = (
+    new_offsets, new_can_split = (
         np.empty(len(offsets) + 2, np.uint32),
         np.zeros(len(offsets) + 2, np.bool_),
     )
     new_starts, count = np.zeros_like(starts), 0
     for tail in range(len(starts) - 1):
-        cut = new_cuts[count]
+        split = new_can_split[count]
         for entry in range(np.uintp(starts[tail]), np.uintp(starts[tail + 1])):
             is_member = members[offsets[entry] // np.uint32(LANES)]
             new_offsets[np.uintp(count + 1)] = offsets[entry]
             count += is_member
-            # A cut after an entry that is dropped falls after the last one kept.
-            cut = (cut & ~is_member) | cuts[entry]
-            new_cuts[np.uintp(count)] = cut
+            # A split after an entry that is dropped falls after the last one kept.
+            split = (split & ~is_member) | can_split[entry]
+            new_can_split[np.uintp(count)] = split
         new_starts[tail + 1] = count
     for tail in range(len(starts) - 1):
         length = new_starts[tail + 1] - new_starts[tail]
         if length:
-            new_cuts[new_starts[tail + 1]] = length < size
-    return new_offsets[1 : count + 1], new_cuts[1 : count + 1], new_starts
+            new_can_split[new_starts[tail + 1]] = length < size
+    return new_offsets[1 : count + 1], new_can_split[1 : count + 1], new_starts

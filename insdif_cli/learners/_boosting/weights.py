@@ -57,7 +57,7 @@ class Weights:
 
 @compiled
 def sums_over(weights: NDArray, rows: Rows) -> NDArray:
-    """The weight of these examples, (positives, negatives) x padded labels."""
+    """Return the weight of these examples, (positives, negatives) x padded labels."""
     chunks = len(weights)
     sums = np.zeros((2, chunks * LANES), weights.dtype)
     for chunk in range(chunks):
@@ -74,7 +74,7 @@ def sums_over(weights: NDArray, rows: Rows) -> NDArray:
 def _factors(
     weights: Floats, sides: Sides, totals: Floats, smoothing: float
 ) -> tuple[Floats, Floats]:
-    """For `_multiply`; and the square roots of the odds, (left, right) x labels."""
+    """Return the factors for `_multiply`, and the odds' square roots, (left, right) x labels."""
     rows, counts = np.empty((3, len(sides)), np.uint32), np.zeros(3, np.intp)
     for row, side in enumerate(sides):
         rows[side, counts[side]] = row
@@ -108,7 +108,7 @@ def _factors(
 
 @compiled
 def _multiply(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -> Floats:
-    """By the factors, sides x (positives, negatives) x labels. Returns the new totals."""
+    """Multiply by the factors, sides x (positives, negatives) x labels. Return the new totals."""
     chunks, zero, three = len(weights), broadcast(0.0), broadcast(3.0)
     totals = np.empty((2, chunks * LANES))
     for chunk in range(chunks):

@@ -19,6 +19,9 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For one that only compiled code calls, and that makes no array. With no entry from Python it
-    compiles sooner, and with no counting of references a call costs nothing."""
+    """Compile a function that only compiled code calls, and that makes no array.
+
+    With no entry from Python it compiles sooner, and with no counting of references a call costs
+    nothing.
+    """
     return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))

@@ -36,7 +36,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> Any:
-    """Zeros of shape (*shape, LANES), with no vector across two cache lines."""
+    """Return zeros of shape (*shape, LANES), with no vector across two cache lines."""
     size = int(np.prod(shape)) * LANES
     buffer = np.zeros(size + _CACHE_LINE, dtype)
     start = -buffer.ctypes.data % _CACHE_LINE // buffer.itemsize
@@ -50,7 +50,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: An
 
 
 def _loader(step: int) -> Any:
-    """For a C-contiguous array. Nothing checks the bounds."""
+    """Make a loader for a C-contiguous array. Nothing checks the bounds."""
 
     def typed(_: Any, array: Any, index: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

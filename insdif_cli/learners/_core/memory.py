@@ -32,29 +32,33 @@ class NotEnoughMemoryError(InsdifError, MemoryError):
 
 
 def available_memory() -> int:
-    """Bytes that this process may still take, under `ulimit -v` too."""
-    room, process = [shared_memory()], psutil.Process()
+    """Return the bytes that this process may still take, under `ulimit -v` too."""
+    room = [shared_memory()]
+    process = psutil.Process()
     if hasattr(psutil, "RLIMIT_AS") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         room.append(limit - process.memory_info().vms)
     return max(0, min(room))
 
 
 def shared_memory() -> int:
-    """Bytes free for this process and its children: on the machine, and in each cgroup above it."""
+    """Return the bytes free for this process and its children, within every cgroup above it."""
     return max(0, min([psutil.virtual_memory().available, *_room_in_cgroups()]))
 
 
 def _room_in_cgroups() -> Iterator[int]:
-    for line in _PROC.read_text().splitlines() if _PROC.exists() else ():
-        _, controller, own = line.split(":", 2)
+    if not _PROC.exists():
+        return
+    for line in _PROC.read_text().splitlines():
+        _, controller, cgroup = line.split(":", 2)
         if controller not in _VERSIONS:
             continue
         root, limit_file, counted = _VERSIONS[controller]
-        innermost = Path(own.lstrip("/"))
+        innermost = Path(cgroup.lstrip("/"))
         for group in (innermost, *innermost.parents):  # Slurm sets its limit on a parent
             with suppress(OSError, ValueError):  # hidden from here, or "max"
                 folder = _CGROUPS / root / group
-                limit, stats = int((folder / limit_file).read_text()), folder / "memory.stat"
+                limit = int((folder / limit_file).read_text())
+                stats = folder / "memory.stat"
                 used = (
                     re.findall(rf"^{counted} (\d+)", stats.read_text(), re.M)
                     if stats.exists()

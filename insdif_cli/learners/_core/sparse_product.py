@@ -11,13 +11,14 @@ _ABREAST = 2 * LANES  # sums that stay in registers
 
 
 def times_each(matrix: sparse.csr_matrix, vectors: Floats) -> Floats:
-    """The matrix times each row of `vectors`, as rows."""
+    """Return the matrix times each row of `vectors`, as rows."""
     result = np.empty((len(vectors), matrix.shape[0]))
     for start in range(0, len(vectors), _ABREAST):
-        own, packed = vectors[start : start + _ABREAST], aligned_zeros(matrix.shape[1], 2)
-        packed.reshape(-1, _ABREAST)[:, : len(own)] = own.T
+        batch = vectors[start : start + _ABREAST]
+        packed = aligned_zeros(matrix.shape[1], 2)
+        packed.reshape(-1, _ABREAST)[:, : len(batch)] = batch.T
         sums = _times_packed(matrix.data, matrix.indices, matrix.indptr, packed)
-        result[start : start + _ABREAST] = sums[:, : len(own)].T
+        result[start : start + _ABREAST] = sums[:, : len(batch)].T
     return result
 
 
@@ -27,7 +28,8 @@ def _times_packed(data: Floats, indices: Indices, ends: Indices, packed: Floats)
     for row in range(len(ends) - 1):
         first = second = broadcast(0.0)
         for entry in range(np.uintp(ends[row]), np.uintp(ends[row + 1])):
-            value, at = broadcast(data[entry]), 2 * np.intp(indices[entry])
+            value = broadcast(data[entry])
+            at = 2 * np.intp(indices[entry])
             first, second = first + value * load(packed, at), second + value * load(packed, at + 1)
         store(result, 2 * row, first)
         store(result, 2 * row + 1, second)

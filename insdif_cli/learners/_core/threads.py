@@ -36,11 +36,12 @@ def in_blas() -> AbstractContextManager[object]:
 
 
 def mapped(function: Callable[[Any], Result], pieces: Iterable[Any]) -> Iterator[Result]:
-    """As `map`. Only a few pieces are under way at once, which bounds memory."""
+    """Do as `map` does. Only a few pieces are under way at once, which bounds memory."""
     if count() == 1:
         yield from map(function, pieces)
         return
-    pool, pending = ThreadPoolExecutor(count()), deque[Future[Result]]()
+    pool = ThreadPoolExecutor(count())
+    pending = deque[Future[Result]]()
     try:
         for piece in pieces:
             pending.append(pool.submit(function, piece))

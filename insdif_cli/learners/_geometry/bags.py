@@ -13,7 +13,7 @@ from insdif_cli.learners._geometry.neighbours import neighbours
 
 
 def label_prototypes(points: Points, labels: Bools) -> Floats:
-    """The mean example of each label that has any, labels x features."""
+    """Return the mean example of each label that has any, labels x features."""
     members = _with_examples(labels)
     return dense(sparse.csr_matrix(members.T / members.sum(axis=0)[:, None]) @ points.rows)
 
@@ -76,7 +76,8 @@ class ExplicitBags:
 def neighbour_bags(
     points: Points, training: Points, labels: Bools, count: int, average: bool
 ) -> ExplicitBags:
-    """For each label, x minus the mean of x's `count` nearest training examples with that label.
+    """Make bags with, for each label, x minus the mean of its nearest training examples with that
+    label.
 
     Where `points` is `training`, an example is not its own neighbour.
     """
@@ -90,11 +91,14 @@ def neighbour_bags(
     instances, present = np.empty(shape), np.empty(shape[:2], bool)
     for place, has_label in enumerate(members.T):
         pool = training[np.flatnonzero(has_label)]
-        own = np.where(has_label, has_label.cumsum() - 1, -1) if points is training else None
-        chosen = neighbours(points, pool, count, own)
+        self_indices = (
+            np.where(has_label, has_label.cumsum() - 1, -1) if points is training else None
+        )
+        chosen = neighbours(points, pool, count, self_indices)
         found = np.diff(chosen.indptr)
         means = dense(chosen @ pool.rows) / np.maximum(found, 1)[:, None]
-        instances[:, place], present[:, place] = dense(points.rows) - means, found > 0
+        instances[:, place] = dense(points.rows) - means
+        present[:, place] = found > 0
     # The only example with any label has no neighbour at all. Its bag is the origin.
     alone = ~present.any(axis=1)
     instances[alone], present[alone] = 0, True
@@ -102,7 +106,7 @@ def neighbour_bags(
 
 
 def _with_examples(labels: Bools) -> Bools:
-    """The labels that have an example. If none has, one label that every example has."""
+    """Return the labels that have an example. If none has, one label that every example has."""
     return labels[:, labels.any(axis=0)] if labels.any() else np.ones((len(labels), 1), bool)
 
 
@@ -130,27 +134,15 @@ def _average_of_shifted(squared: Floats, mine: Floats, theirs: Floats, gaps: Flo
     return result
 
 
-@compiled
 def _bag_distances(squared: Floats, mine: Bools, theirs: Bools, average: bool) -> Floats:
     """Reduce the squared distances between all instances to distances between their bags."""
-    size = mine.shape[1]
-    result, backward = np.empty((len(mine), len(theirs))), np.empty(size)
-    for i in range(len(mine)):
-        for j in range(len(theirs)):
-            backward[:] = np.inf
-            largest, there, back, my_count, their_count = 0.0, 0.0, 0.0, 0, 0
-            for a in range(size):
-                if mine[i, a]:
-                    forward = np.inf
-                    for b in range(size):
-                        value = squared[i * size + a, j * size + b] if theirs[j, b] else np.inf
-                        forward, backward[b] = min(forward, value), min(backward[b], value)
-                    largest, there = max(largest, forward), there + np.sqrt(forward)
-                    my_count += 1
-            for b in range(size):
-                if theirs[j, b]:
-                    largest, back = max(largest, backward[b]), back + np.sqrt(backward[b])
-                    their_count += 1
-            mean = (there / my_count + back / their_count) / 2
-            result[i, j] = mean if average else np.sqrt(largest)
-    return result
+    pairs = squared.reshape(*mine.shape, *theirs.shape)
+    pairs[~mine] = np.inf
+    pairs[:, :, ~theirs] = np.inf
+    # Each instance's distance to the nearest in the other bag, and 0 where there is no instance.
+    forward = np.sqrt(np.where(mine[:, :, None], pairs.min(axis=3), 0))
+    backward = np.sqrt(np.where(theirs, pairs.min(axis=1), 0))
+    if not average:
+        return np.maximum(forward.max(axis=1), backward.max(axis=2))
+    there = forward.sum(axis=1) / mine.sum(axis=1, keepdims=True)
+    return (there + backward.sum(axis=2) / theirs.sum(axis=1)) / 2

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from insdif_cli.arrays import Floats, Indices, Matrix, as_csr, dense, in_form_of, row_blocks
+from insdif_cli.arrays import Floats, Indices, Matrix, dense, in_form_of, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 
@@ -51,43 +51,48 @@ class Points:
         return self.rows.T.tocsr() if sparse.issparse(self.rows) else self.rows.T
 
     def products(self, other: "Points") -> Floats:
-        """The dot products, len(self) x len(other)."""
+        """Return the dot products, len(self) x len(other)."""
         rows = in_form_of(other.rows, self.rows)
         return safe_sparse_dot(rows, other._columns, dense_output=True)
 
-    def squared_distances(self, other: "Points") -> Floats:
-        return self._gaps(other, squared=True)
-
     def distances(self, other: "Points") -> Floats:
-        return self._gaps(other, squared=False)
+        squared = self.squared_distances(other)
+        return np.sqrt(squared, out=squared)
 
-    def _gaps(self, other: "Points", squared: bool) -> Floats:
-        result = np.ascontiguousarray(self.products(other))
-        result *= -2
-        result += other.squared_norms
-        result += self.squared_norms[:, None]
+    @cached_property
+    def _columns_and_norms(self) -> Floats:
+        return np.column_stack([self.rows, self.squared_norms, np.ones(len(self))]).T
+
+    def squared_distances(self, other: "Points") -> Floats:
+        """Return |x|^2 + |z|^2 - 2 x.z, or the sum of squares where that would lose its digits."""
+        if sparse.issparse(other.rows):
+            result = -2 * self.products(other) + other.squared_norms
+            result += self.squared_norms[:, None]
+        else:  # with two more columns, one product gives all three terms
+            mine = np.column_stack([-2 * dense(self.rows), np.ones(len(self)), self.squared_norms])
+            result = mine @ other._columns_and_norms
         close = np.flatnonzero(result < _CANCELLED * self.squared_norms[:, None])
         for block in row_blocks(len(close), _row_length(other.rows)):
             mine, theirs = np.divmod(close[block], len(other))
             gaps = in_form_of(other.rows, self.rows[mine]) - other.rows[theirs]
             result[mine, theirs] = row_norms(gaps, squared=True)
-        return result if squared else np.sqrt(result, out=result)
+        return result
 
 
 def centre_of(features: Matrix) -> Floats:
-    """The mean of dense features; nothing for sparse ones, which a shift would fill in."""
+    """Return the mean of dense features; nothing for sparse ones, which a shift would fill in."""
     return np.empty(0) if sparse.issparse(features) else features.mean(axis=0)
 
 
 def centred(features: Matrix, centre: Floats) -> Points:
-    """Points around a centre from `centre_of`, so that a large offset costs no digits."""
-    return Points(dense(features) - centre if centre.size else as_csr(features))
+    """Return the points around a centre from `centre_of`, so that an offset costs no digits."""
+    return Points(dense(features) - centre if centre.size else sparse.csr_matrix(features))
 
 
 def map_distances(
     function: Callable[[slice, Floats], Any], examples: Space, targets: Space, cells: int = 1 << 20
 ) -> Iterator[Any]:
-    """`function` of each block of examples and its distances to the targets."""
+    """Yield `function` of each block of examples and its distances to the targets."""
     blocks = row_blocks(len(examples), len(targets), cells, least=128)
     return threads.mapped(lambda rows: function(rows, examples[rows].distances(targets)), blocks)
 
@@ -102,35 +107,25 @@ def fill_distances(table: Floats, examples: Space, targets: Space) -> None:
 def fill_symmetric(
     matrix: Floats, points: Points, function: Callable[[Points, Points], Floats], mirror: bool
 ) -> None:
-    """With `function` of each pair of points: the lower triangle, or with `mirror` both."""
+    """Fill the lower triangle with `function` of each pair of points, and with `mirror` both."""
 
-    def fill(own: slice) -> None:
-        later = slice(own.start, len(points))
-        matrix[later, own] = block = function(points[later], points[own])
+    def fill(panel: slice) -> None:
+        later = slice(panel.start, len(points))
+        matrix[later, panel] = block = function(points[later], points[panel])
         if mirror:
-            matrix[own, later] = block.T
+            matrix[panel, later] = block.T
 
     threads.for_each(fill, row_blocks(len(points), 1, 256))
 
 
-def first_least(values: Floats) -> tuple[Indices, Floats]:
-    """Return each row's first column that ties with its least value, and that value."""
-    least = values.min(axis=1)
-    return np.argmax(values <= least[:, None] * (1 + TIE), axis=1), least
-
-
-def nearest(
-    examples: Space, targets: Space, keep: Callable[[slice, Floats], None] | None = None
-) -> tuple[Indices, Floats]:
-    """For each example, the nearest target (the first on a tie) and how far it is. `keep` is given
-    each block of distances."""
+def nearest(examples: Space, targets: Space) -> tuple[Indices, Floats]:
+    """Return each example's nearest target, the first on a tie, and how far it is."""
     choices, reach = np.empty(len(examples), np.intp), np.empty(len(examples))
 
     def search(rows: slice) -> None:
         distances = examples[rows].distances(targets)
-        choices[rows], reach[rows] = first_least(distances)
-        if keep:
-            keep(rows, distances)
+        reach[rows] = distances.min(axis=1)
+        choices[rows] = np.argmax(distances <= reach[rows, None] * (1 + TIE), axis=1)
 
     blocks = row_blocks(len(examples), max(len(targets), 64), _CACHE_CELLS, least=128)
     threads.for_each(search, blocks)

@@ -11,7 +11,7 @@ from insdif_cli.arrays import Floats, Indices, row_blocks
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners._geometry import linear_algebra
-from insdif_cli.learners._geometry.distances import Space, fill_distances, first_least, nearest
+from insdif_cli.learners._geometry.distances import Space, fill_distances, nearest
 
 Blocks = Iterable[tuple[slice, Floats]]
 
@@ -25,20 +25,15 @@ def check_memory(count: int, matrices: int = 1) -> None:
     require_memory(8 * matrices * count**2, f"Least squares on {count:,} medoids", _WAY_OUT)
 
 
-def distance_weights(
-    examples: Space, medoids: Indices, targets: Floats, table: Floats | None
-) -> Floats:
-    """The minimum-norm W, medoids x labels, that minimises |Phi W - targets|. `table` is Phi, if
-    that is at hand."""
+def distance_weights(examples: Space, medoids: Indices, targets: Floats) -> Floats:
+    """Return the minimum-norm W, medoids x labels, that minimises |Phi W - targets|."""
     # Equal medoids give equal columns. The minimum norm shares one weight evenly among them.
-    own = examples[medoids]
-    first_equal, _ = nearest(own, own) if table is None else first_least(table[medoids])
+    centres = examples[medoids]
+    first_equal, _ = nearest(centres, centres)
     distinct, copy_of, copies = np.unique(first_equal, return_inverse=True, return_counts=True)
-    if table is not None and len(distinct) < len(medoids):
-        table = table.take(distinct, axis=1)
 
     def blocks() -> Blocks:
-        return tall_blocks(examples, own[distinct]) if table is None else [(slice(None), table)]
+        return tall_blocks(examples, centres[distinct])
 
     weights = _by_cholesky(blocks, len(distinct), targets)
     if weights is None:
@@ -47,7 +42,7 @@ def distance_weights(
 
 
 def tall_blocks(examples: Space, centres: Space) -> Blocks:
-    """Of the distances, with enough rows for efficient products."""
+    """Yield blocks of the distances, with enough rows for efficient products."""
     for rows in row_blocks(len(examples), len(centres), cells=1 << 21, least=1024):
         block = np.empty((rows.stop - rows.start, len(centres)))
         fill_distances(block, examples[rows], centres)
@@ -55,7 +50,7 @@ def tall_blocks(examples: Space, centres: Space) -> Blocks:
 
 
 def normal_equations(blocks: Blocks, count: int, targets: Floats) -> tuple[Floats, Floats]:
-    """Phi'Phi as a lower triangle, and Phi' targets."""
+    """Return Phi'Phi as a lower triangle, and Phi' targets."""
     gram, moments = np.zeros((count, count), order="F"), np.zeros((count, targets.shape[1]))
     for rows, phi in blocks:
         linear_algebra.add_gram(gram, phi)
@@ -83,7 +78,7 @@ def _by_cholesky(blocks: Callable[[], Blocks], count: int, targets: Floats) -> F
 
 
 def _by_svd(blocks: Callable[[], Blocks], column_scale: Floats, targets: Floats) -> Floats:
-    """The paper's SVD, taken of the triangle that QR leaves of [Phi, targets]."""
+    """Solve by the paper's SVD, taken of the triangle that QR leaves of [Phi, targets]."""
     count = len(column_scale)
     check_memory(count, matrices=5)
     triangle = np.empty((0, count + targets.shape[1]))

@@ -4,19 +4,14 @@ import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Indices, row_blocks
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._geometry.distances import TIE, Space, first_least, nearest
+from insdif_cli.learners._geometry.distances import TIE, Space, nearest
 
 _MAX_ITERATIONS = 100
 _BATCH = 96  # rows. Small groups share one table of distances.
 
 
-def k_medoids(
-    examples: Space, count: int, rng: np.random.RandomState, table: Floats | None = None
-) -> Indices:
-    """The indices of `count` medoids. An iteration recomputes only what the last one changed.
-
-    A `table`, examples x medoids, spares more of that, and is left with their distances.
-    """
+def k_medoids(examples: Space, count: int, rng: np.random.RandomState) -> Indices:
+    """Return the medoids' indices. An iteration recomputes only what the last one changed."""
     groups = random_partition(len(examples), count, rng)
     medoids = np.full(count, -1)
     reach = np.empty(len(examples))  # each example's distance to its medoid
@@ -28,8 +23,9 @@ def k_medoids(
             break
         medoids[changed] = central
         before = groups.copy()
-        _reassign(examples, medoids, moved, groups, reach, table)
-        groups[medoids], reach[medoids] = np.arange(count), 0
+        _reassign(examples, medoids, moved, groups, reach)
+        groups[medoids] = np.arange(count)
+        reach[medoids] = 0
         switched = before != groups
         changed = np.flatnonzero(_marks(count, before[switched], groups[switched]))
         if not changed.size:
@@ -45,7 +41,7 @@ def random_partition(size: int, count: int, rng: np.random.RandomState) -> Indic
 
 
 def _most_central(examples: Space, groups: Indices, which: Indices, count: int) -> Indices:
-    """In each group of `which`, the first member with the least sum of distances to the rest."""
+    """Return, for each group of `which`, the first member with the least sum of distances."""
     members = np.flatnonzero(_marks(count, which)[groups])
     # NumPy sorts small integers by radix.
     members = members[groups[members].astype(np.min_scalar_type(count)).argsort(stable=True)]
@@ -65,10 +61,12 @@ def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Fl
     groups = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(members)))
 
     def of_batch(batch: Indices) -> Floats:
-        own, owners, sums = examples[members[batch]], groups[batch], np.zeros(len(batch))
+        points = examples[members[batch]]
+        owners = groups[batch]
+        sums = np.zeros(len(batch))
         # Distances are symmetric, so a block meets only itself and the later members.
         for block in row_blocks(len(batch), len(batch), cells=min(256 * len(batch), 1 << 22)):
-            distances = own[block].distances(own[block.start :])
+            distances = points[block].distances(points[block.start :])
             distances *= owners[block, None] == owners[block.start :]
             sums[block] += distances.sum(axis=1)
             sums[block.stop :] += distances[:, block.stop - block.start :].sum(axis=0)
@@ -80,32 +78,19 @@ def sums_within_groups(examples: Space, members: Indices, starts: Indices) -> Fl
 
 
 def _reassign(
-    examples: Space,
-    medoids: Indices,
-    moved: Indices,
-    groups: Indices,
-    reach: Floats,
-    table: Floats | None,
+    examples: Space, medoids: Indices, moved: Indices, groups: Indices, reach: Floats
 ) -> None:
-    """Move each example to its nearest medoid, updating the last three in place."""
-
-    def keep(rows: slice, distances: Floats) -> None:
-        assert table is not None
-        table[rows, moved] = distances
-
-    choice, distance = nearest(examples, examples[medoids[moved]], None if table is None else keep)
+    """Move each example to its nearest medoid, updating the last two in place."""
+    choice, distance = nearest(examples, examples[medoids[moved]])
     if len(moved) == len(medoids):
         groups[:], reach[:] = choice, distance
         return
     # Unless an example's own medoid moved, only one that did can be nearer.
-    orphans, rival = np.flatnonzero(_marks(len(medoids), moved)[groups]), moved[choice]
+    orphans = np.flatnonzero(_marks(len(medoids), moved)[groups])
+    rival = moved[choice]
     wins = np.where(rival < groups, distance <= reach * (1 + TIE), distance * (1 + TIE) < reach)
     groups[wins], reach[wins] = rival[wins], distance[wins]
-    groups[orphans], reach[orphans] = (
-        nearest(examples[orphans], examples[medoids])
-        if table is None
-        else first_least(table[orphans])
-    )
+    groups[orphans], reach[orphans] = nearest(examples[orphans], examples[medoids])
 
 
 def _marks(count: int, *chosen: Indices) -> Bools:

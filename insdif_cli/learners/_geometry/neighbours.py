@@ -3,31 +3,44 @@
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, Indices
-from insdif_cli.learners._geometry.distances import TIE, Points, map_distances
+from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.learners._core import threads
+from insdif_cli.learners._geometry.distances import TIE, Points
+
+_MOST_SKIPPED = 8
 
 
 def neighbours(
-    points: Points, targets: Points, count: int, own: Indices | None = None
+    points: Points, targets: Points, count: int, self_indices: Indices | None = None
 ) -> sparse.csr_matrix:
-    """A 0/1 matrix, points x targets, of each point's `count` nearest. The first wins a tie.
+    """Return a 0/1 matrix, points x targets, of each point's `count` nearest. The first wins a tie.
 
-    `own[i]` is the target that is point i itself, or -1. It is never chosen. A row has fewer than
-    `count` where there are too few targets.
+    `self_indices[i]` is the target that is point i itself, or -1. It is never chosen.
+    A row has fewer than `count` where there are too few targets.
     """
     count = min(count, len(targets))
+    step = max(1, min(_MOST_SKIPPED, len(targets) // (16 * count)))
 
-    def search(block: slice, distances: Floats) -> sparse.csr_matrix:
-        if own is not None:
-            rows = np.flatnonzero(own[block] >= 0)
-            distances[rows, own[block][rows]] = np.inf
-        edge = np.partition(distances, count - 1, axis=1)[:, count - 1]
-        ceiling = np.minimum(edge * (1 + TIE), np.finfo(float).max)
-        rows, columns = np.divmod(np.flatnonzero(distances <= ceiling[:, None]), len(targets))
-        # Those that tie with the edge come last, and each row then keeps its first `count`.
-        is_tied = distances[rows, columns] >= edge[rows] * (1 - TIE)
-        order = np.lexsort((is_tied, rows))
-        kept = order[np.arange(len(rows)) - rows.searchsorted(rows) < count]
-        return sparse.csr_matrix((np.ones(len(kept)), (rows[kept], columns[kept])), distances.shape)
+    def search(block: slice) -> sparse.csr_matrix:
+        squared = points[block].squared_distances(targets)
+        if self_indices is not None:
+            rows = np.flatnonzero(self_indices[block] >= 0)
+            squared[rows, self_indices[block][rows]] = np.inf
+        # The nearest among a share of the targets give a ceiling that few others lie under.
+        ceiling = np.partition(squared[:, ::step], count - 1, axis=1)[:, count - 1]
+        ceiling = np.minimum(ceiling * (1 + 2 * TIE), np.finfo(float).max)
+        rows, columns = np.divmod(np.flatnonzero(squared <= ceiling[:, None]), len(targets))
+        kept = _least_of_each_row(rows, squared[rows, columns], count)
+        return sparse.csr_matrix((np.ones(len(kept)), (rows[kept], columns[kept])), squared.shape)
 
-    return sparse.vstack(list(map_distances(search, points, targets)), "csr")
+    blocks = row_blocks(len(points), len(targets), least=128)
+    return sparse.vstack(list(threads.mapped(search, blocks)), "csr")
+
+
+def _least_of_each_row(rows: Indices, values: Floats, count: int) -> Indices:
+    """Return the places of each row's `count` least values. `rows` is sorted."""
+    starts, ends = rows.searchsorted(rows), rows.searchsorted(rows, "right")
+    edges = values[np.lexsort((values, rows))][np.minimum(starts + count, ends) - 1]
+    # Values that tie with the last one that fits stay in the targets' order.
+    sides = (values >= edges * (1 - 2 * TIE)).astype(int) + (values > edges * (1 + 2 * TIE))
+    return np.lexsort((sides, rows))[np.arange(len(rows)) - starts < count]

@@ -53,29 +53,34 @@ class Reduction(Classifier):
         )
 
     def _fit_problems(self, groups: Iterable[Problems]) -> None:
-        rng, constants, models = check_random_state(self.random_state), [], list[Any]()
+        rng = check_random_state(self.random_state)
+        constants = []
+        models = list[Any]()
         for features, classes, widths, repeats in groups:
             count, width = features.shape[0], features.shape[-1]
-            own = np.where((classes == classes[:, :1]).all(axis=1), classes[:, 0], -1)
+            only_classes = np.where((classes == classes[:, :1]).all(axis=1), classes[:, 0], -1)
             widths = np.full(len(classes), width) if widths is None else widths
-            constants.append(own)
+            constants.append(only_classes)
             if self.estimator is None:
                 rows = int(classes.max(axis=1).sum())
                 require_memory(
                     32 * rows * width, f"{rows:,} x {width:,} weights", "Use fewer labels."
                 )
                 weights = np.ones(count) if repeats is None else repeats.astype(float)
-                models += fit_logistic(features, classes * (own < 0)[:, None], widths, weights)
+                models += fit_logistic(
+                    features, classes * (only_classes < 0)[:, None], widths, weights
+                )
                 continue
             if repeats is not None:
                 rows_drawn = np.repeat(np.arange(count), repeats)
                 features, classes = features[rows_drawn], classes[:, rows_drawn]
-            for target, used, constant in zip(classes, widths, own, strict=True):
+            for target, used, constant in zip(classes, widths, only_classes, strict=True):
                 inputs = features if used == width else features[:, :used]
                 models.append(self._base(rng).fit(inputs, target) if constant < 0 else None)
         self.constants_ = np.concatenate(constants)
         if self.estimator is None:
-            self.starts_, self.coef_ = np.cumsum([0, *map(len, models)]), np.vstack(models)
+            self.starts_ = np.cumsum([0, *map(len, models)])
+            self.coef_ = np.vstack(models)
         else:
             self.estimators_ = models
 
@@ -91,7 +96,7 @@ class Reduction(Classifier):
 
     @property
     def _has_margins(self) -> bool:
-        """Whether the base's scores are cut at 0, and not at 1/2."""
+        """Whether the base's threshold is 0, and not 1/2."""
         base = self.estimator
         return hasattr(base, "decision_function") and not hasattr(base, "predict_proba")
 
@@ -126,11 +131,11 @@ class Reduction(Classifier):
         return scores > (0 if self._has_margins else 0.5)
 
     def _memory(self, size: Size) -> float:
-        """Of one problem for each label."""
+        """Return the bytes for one problem for each label."""
         return 16 * size.n_labels * size.n_features
 
     def _chain_scores(self, first: int, order: Indices, features: Matrix) -> Floats:
-        """Of the chain whose problems start at `first`."""
+        """Return the scores of the chain whose problems start at `first`."""
         scores = np.empty((features.shape[0], len(order)))
         known = np.empty(scores.shape, bool, order="F")
         for place, label in enumerate(order):
@@ -140,7 +145,7 @@ class Reduction(Classifier):
 
 
 def chain_problems(features: Matrix, labels: Bools, order: Indices) -> Problems:
-    """Each label in turn, with the true labels before it as further features."""
+    """Pose each label in turn, with the true labels before it as further features."""
     widths = features.shape[1] + np.arange(len(order))
     return Problems(
         beside(features, labels[:, order[:-1]]), labels.T[order].astype(np.intp), widths

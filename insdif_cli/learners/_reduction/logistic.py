@@ -2,7 +2,7 @@
 
 Each is scikit-learn's `LogisticRegression(C=1)`: the summed log loss plus |w|^2 / 2, with a free
 intercept, and softmax for more than two classes. Solving them in step turns matrix-vector products
-into matrix products. Centring and a diagonal preconditioner cut the iterations.
+into matrix products. Centring and a diagonal preconditioner reduce the iterations.
 """
 
 import warnings
@@ -26,10 +26,14 @@ _CELLS = 1 << 18  # of a batch's margins, so that they stay in cache
 def fit_logistic(
     features: Matrix, classes: Indices, widths: Indices, weights: Floats
 ) -> list[Floats]:
-    """For each row of `classes` (problems x examples, numbered from 0 without gaps), the weights
-    with the intercept last: one row for two classes, else a row per class, and none for one class.
-    A problem uses only its first `widths` features."""
-    design, counts = _Design(features, weights), classes.max(axis=1) + 1
+    """Return the weights, with the intercept last, for each row of `classes`.
+
+    That is problems x examples, numbered from 0 without gaps. Two classes get one row of weights,
+    more get a row for each class, and one class gets none. A problem uses only its first `widths`
+    features.
+    """
+    design = _Design(features, weights)
+    counts = classes.max(axis=1) + 1
     found = [np.empty((0, features.shape[1] + 1))] * len(classes)
 
     def solve(batch: Indices) -> None:
@@ -41,9 +45,12 @@ def fit_logistic(
 
     batches: list[Indices] = []
     for count in np.unique(counts[counts > 1]):
-        own, n_rows = np.flatnonzero(counts == count), count if count > 2 else 1
-        blocks = row_blocks(len(own), n_rows * max(features.shape), _CELLS, max(1, 32 // n_rows))
-        batches += (own[block] for block in blocks)
+        problems = np.flatnonzero(counts == count)
+        n_rows = count if count > 2 else 1
+        blocks = row_blocks(
+            len(problems), n_rows * max(features.shape), _CELLS, max(1, 32 // n_rows)
+        )
+        batches += (problems[block] for block in blocks)
     threads.for_each(solve, batches)
     return found
 
@@ -57,20 +64,22 @@ class _Design:
     def __init__(self, features: Matrix, weights: Floats) -> None:
         if abs(features).max() > 1e18:
             raise InputError("The features are too large to square. Scale them first.")
-        self.weights, total = weights, weights.sum()
+        self.weights = weights
+        total = weights.sum()
         self.origin = weights @ features / total
         if sparse.issparse(features):
             rows, self._shift = features, self.origin
             variances = np.maximum(weights @ rows.power(2) / total - self.origin**2, 0)
         else:
-            rows, self._shift = features - self.origin, np.zeros_like(self.origin)
+            rows = features - self.origin
+            self._shift = np.zeros_like(self.origin)
             variances = np.einsum("i,ij,ij->j", weights, rows, rows) / total
         self._rows = rows if sparse.issparse(rows) else rows.astype(np.float32)
         self._columns = self._rows.T.tocsr() if sparse.issparse(rows) else self._rows.T
         self.spread = total * np.append(variances, 1)
 
     def times(self, w: Floats) -> Floats:
-        """From problems x classes x columns to problems x classes x examples."""
+        """Map problems x classes x columns to problems x classes x examples."""
         flat = w.reshape(-1, w.shape[2])
         margins = _product(self._rows, flat[:, :-1])
         margins += (flat[:, -1] - flat[:, :-1] @ self._shift)[:, None]
@@ -84,14 +93,17 @@ class _Design:
 
 
 def _product(matrix: Matrix, vectors: Floats) -> Floats:
-    """The matrix times each row of `vectors`."""
+    """Return the matrix times each row of `vectors`."""
     if sparse.issparse(matrix):
         return times_each(matrix, vectors)
     return (vectors.astype(np.float32) @ matrix.T).astype(np.float64)
 
 
 def _loss(margins: Floats, truth: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Each problem's log loss, and its derivative by the margins. `truth` holds the weights."""
+    """Return each problem's log loss, and its derivative by the margins.
+
+    `truth` holds the weights.
+    """
     if margins.shape[1] == 1:
         top = np.maximum(margins, 0)
         powers = np.exp(margins - top)
@@ -111,8 +123,10 @@ def _dot(a: Floats, b: Floats) -> Floats:
 
 
 def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
-    weights, columns = design.weights, np.arange(len(design.spread))
-    truth, penalised = is_class * weights, (columns < columns[-1]).astype(float)
+    weights = design.weights
+    columns = np.arange(len(design.spread))
+    truth = is_class * weights
+    penalised = (columns < columns[-1]).astype(float)
     shares = truth.sum(axis=2, keepdims=True) / weights.sum()
     is_used = (columns < widths[:, None, None]) | (columns == columns[-1])
     # The curvature at the start. It falls as a fit sharpens, hence the divisor.
@@ -120,9 +134,12 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
 
     w = np.zeros(scaling.shape)
     w[:, :, -1:] = np.log(shares / (1 - shares) if truth.shape[1] == 1 else shares)
-    solved, left, margins = w.copy(), np.arange(len(w)), design.times(w)
+    solved = w.copy()
+    left = np.arange(len(w))
+    margins = design.times(w)
     loss, residuals = _loss(margins, truth, weights)
-    gradient, history = design.transposed_times(residuals), list[list[Floats]]()
+    gradient = design.transposed_times(residuals)
+    history = list[list[Floats]]()
     for _ in range(_MOST_ITERATIONS):
         direction = _direction(gradient, scaling, history)
         slope = _dot(gradient, direction).ravel()
@@ -137,8 +154,12 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
             history = [[part[goes_on] for part in entry] for entry in history]
 
         # Halve each step until it gains enough. That needs no further product with the features.
-        change, size, trying = design.times(direction), np.ones((len(w), 1, 1)), slice(None)
-        bar, loss, residuals = loss, loss.copy(), np.empty(margins.shape)
+        change = design.times(direction)
+        size = np.ones((len(w), 1, 1))
+        trying = slice(None)
+        bar = loss
+        loss = loss.copy()
+        residuals = np.empty(margins.shape)
         for _ in range(40):
             moved = (w[trying] + size[trying] * direction[trying])[:, :, :-1]
             trial = margins[trying] + size[trying] * change[trying]
@@ -160,7 +181,7 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
 
 
 def _direction(gradient: Floats, scaling: Floats, history: list[list[Floats]]) -> Floats:
-    """L-BFGS's two loops, for every problem."""
+    """Run the two-loop recursion of L-BFGS, for every problem."""
     direction, sizes = -gradient, []
     for step, change, curvature in reversed(history):
         sizes.append(_dot(step, direction) / curvature)
@@ -175,7 +196,7 @@ def _direction(gradient: Floats, scaling: Floats, history: list[list[Floats]]) -
 
 
 def _scaled(vector: Floats, scaling: Floats) -> Floats:
-    """The preconditioner. Softmax weights sum to 0 over the classes, and it must keep them so."""
+    """Apply the preconditioner. Softmax weights sum to 0 over the classes, and must stay so."""
     scaled = scaling * vector
     if vector.shape[1] > 1:
         totals = np.maximum(scaling.sum(axis=1, keepdims=True), 1e-300)

@@ -28,7 +28,7 @@ class Circulation:
         self._tiny = 1e-13 * self._limits[self._free].sum()
 
     def greatest(self) -> Floats:
-        """The most flow in all. That has many optima, and this is their analytic centre."""
+        """Return the most flow in all. That has many optima, and this is their analytic centre."""
         # Variables with one arc and one limit are equal all along the central path.
         levels, level = np.unique(self._limits[self._free], return_inverse=True)
         kinds, kind, counts = np.unique(
@@ -42,7 +42,7 @@ class Circulation:
         return flows
 
     def cheapest(self, costs: Floats) -> Floats:
-        """An exact optimum, starting from the prices that the last one left."""
+        """Return an exact optimum, starting from the prices that the last one left."""
         self._prices -= self._prices.mean()
         dearest = max(costs.max(initial=0), -costs.min(initial=0))
         if np.abs(self._prices).max() > len(self._prices) * dearest:
@@ -66,12 +66,15 @@ def outflow(tails: Indices, heads: Indices, flows: Floats, n_nodes: int) -> Floa
 def _central_path(
     tails: Indices, heads: Indices, limits: Floats, counts: Indices, prices: Floats
 ) -> Floats:
-    """An interior-point method for costs of -1. At any prices the barrier's best flows have a
-    closed form, so each step is a Newton step on the prices alone. Updates `prices`."""
+    """Run an interior-point method for costs of -1, and update `prices`.
+
+    At any prices the barrier's best flows have a closed form, so each step is a Newton step on the
+    prices alone.
+    """
     n_nodes = len(prices)
 
     def at(prices: Floats, barrier: float) -> tuple[Floats, Floats, Floats]:
-        """The flows, how fast they fall as their cost rises, and each node's imbalance."""
+        """Return the flows, how fast they fall as their cost rises, and each node's imbalance."""
         pull = (prices[tails] - prices[heads] - 1) * limits / (2 * barrier)
         nearer = limits / (1 + np.abs(pull) + np.sqrt(1 + pull**2))  # the distance to a bound
         flows = np.where(pull > 0, nearer, limits - nearer)

@@ -45,20 +45,26 @@ def _sweep(
     scores: Floats,
 ) -> None:
     n_labels, n_examples = scores.shape
-    own, change = np.empty(n_labels), np.empty(n_labels)
+    example_scores, change = np.empty(n_labels), np.empty(n_labels)
     for i in order:
         diagonal, limit, pair = kernel[i, i], limits[i], starts[i]
         rate = 0.5 / diagonal
         for label in range(n_labels):
-            own[label], change[label] = scores[true_first[i, label], i], 0.0
+            example_scores[label], change[label] = scores[true_first[i, label], i], 0.0
         for p in range(n_true[i]):
             for q in range(n_true[i], n_labels):
-                updated = min(max(alpha[pair] + (1 - own[p] + own[q]) * rate, 0.0), limit)
+                updated = min(
+                    max(alpha[pair] + (1 - example_scores[p] + example_scores[q]) * rate, 0.0),
+                    limit,
+                )
                 step = updated - alpha[pair]
                 if step != 0:
                     alpha[pair] = updated
                     change[p], change[q] = change[p] + step, change[q] - step
-                    own[p], own[q] = own[p] + step * diagonal, own[q] - step * diagonal
+                    example_scores[p], example_scores[q] = (
+                        example_scores[p] + step * diagonal,
+                        example_scores[q] - step * diagonal,
+                    )
                 pair += 1
         for place in range(n_labels):
             label, step = true_first[i, place], change[place]

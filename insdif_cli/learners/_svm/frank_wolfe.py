@@ -1,9 +1,10 @@
 """Rank-SVM's dual as the MATLAB program of 2007 solves it, which stops far from the optimum."""
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import fminbound
 
-from insdif_cli.arrays import Bools, Floats, Indices, as_csr
+from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners._svm.circulation import Circulation, laplacian, outflow
 from insdif_cli.learners._svm.solution import Solution
@@ -31,14 +32,14 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     beta, scores = np.zeros(labels.size), np.zeros(labels.size)  # labels x examples, flat
     for rounds in range(1, _ROUNDS + 1):
         vertex = program.greatest() if rounds == 1 else program.cheapest(gradient)
-        own_beta = _net(vertex, gains, losses, labels.size)
+        vertex_beta = _net(vertex, gains, losses, labels.size)
         move = np.subtract(vertex, alpha, out=vertex)
         slope = gradient @ move
         if rounds == _ROUNDS:
             break
-        # A vertex's beta is nearly all zeros, so most of the kernel is never read.
-        own_scores = (as_csr(own_beta.reshape(n_labels, -1)) @ kernel).ravel()
-        beta_move, score_move = own_beta - beta, own_scores - scores
+        # A vertex's beta is nearly all zeros, so most of the kernel is never read, and none twice.
+        vertex_scores = (sparse.csc_matrix(vertex_beta.reshape(n_labels, -1)) @ kernel).ravel()
+        beta_move, score_move = vertex_beta - beta, vertex_scores - scores
         # Not the exact step, which is often far below this search's tolerance.
         step = fminbound(_change, 0, 1, (slope, beta_move @ score_move), xtol=_STEP_TOLERANCE)
         if step <= _LEAST_STEP or step * np.linalg.norm(move) <= _LEAST_MOVE:

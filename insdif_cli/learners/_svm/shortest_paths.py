@@ -81,7 +81,7 @@ def cheapest_flows(
 
 @inlined
 def _next_cost(queues: _Queues, arc: int) -> float:
-    """Of the arc's cheapest variable that is not full, which is brought to its place if need be."""
+    """Return the cost of the arc's cheapest variable that is not full, and put it in place."""
     variables, costs, starts, filling, unsorted = queues
     at, stop = filling[arc], starts[arc + 1]
     if at == stop:
@@ -99,7 +99,7 @@ def _next_cost(queues: _Queues, arc: int) -> float:
 
 @inlined
 def _offer(queues: _Queues, flows: Floats, along: int, against: int) -> tuple[float, int]:
-    """A price and a place, which is given as ~place for a move back against a variable."""
+    """Return a price and a place, which is given as ~place for a move back against a variable."""
     price, last = _next_cost(queues, along), queues.filling[against]
     if last == queues.starts[against + 1] or flows[queues.variables[last]] <= 0:
         last -= 1

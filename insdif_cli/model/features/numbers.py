@@ -22,7 +22,9 @@ class Numbers:
     @classmethod
     def fit(cls, features: Matrix, scale: str) -> Self:
         scale = scale if features.shape[1] else "none"
-        fill, shift, divisor = _means(features), np.empty(0), np.empty(0)
+        fill = _means(features)
+        shift = np.empty(0)
+        divisor = np.empty(0)
         # Sparse data is never shifted, which would fill it in.
         is_sparse = sparse.issparse(features)
         if scale == "standard":
@@ -48,14 +50,15 @@ class Numbers:
 
 
 def _means(features: Matrix) -> Floats:
-    """Each column's mean over its known values; 0 where it has none."""
+    """Return each column's mean over its known values; 0 where it has none."""
     n_examples, width = features.shape
     missing = np.isnan(stored_values(features))
     if sparse.issparse(features):
         sums = np.bincount(features.indices, np.where(missing, 0, features.data), width)
         counts = n_examples - np.bincount(features.indices[missing], minlength=width)
     elif missing.any():
-        sums, counts = np.nansum(features, axis=0), n_examples - missing.sum(axis=0)
+        sums = np.nansum(features, axis=0)
+        counts = n_examples - missing.sum(axis=0)
     else:
         return features.mean(axis=0)
     return sums / np.maximum(counts, 1)

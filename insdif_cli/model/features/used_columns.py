@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Indices, Matrix, as_csr, used_columns
+from insdif_cli.arrays import Indices, Matrix, used_columns
 
 _WIDE = 100_000  # features
 
@@ -27,7 +27,7 @@ class UsedColumns:
         """SciPy's own indexing would take memory for every column."""
         if self.columns is None:
             return features
-        entries = as_csr(features).tocoo()
+        entries = sparse.csr_matrix(features).tocoo()
         is_kept = np.isin(entries.col, self.columns, kind="sort")
         places = entries.row[is_kept], np.searchsorted(self.columns, entries.col[is_kept])
         shape = features.shape[0], len(self.columns)

@@ -87,7 +87,8 @@ def _read_record(folder: Path) -> dict[str, str]:
         return {}
     try:
         record = json.loads(path.read_bytes())
-        version, hashes = record["version"], dict(record["files"])
+        version = record["version"]
+        hashes = dict(record["files"])
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path} is damaged ({error}). Remove it, and export again.") from error
     if version != VERSION:

@@ -81,7 +81,7 @@ def paragraphs(analysis: Analysis) -> str:
 
 
 def bibliography(text: str) -> str:
-    """The entries that `text` cites."""
+    """Return the entries that `text` cites."""
     cited = set(re.findall(r"\\cite\{(\w+)\}", text))
     return "\n".join(dict.fromkeys(entry for key, entry in _entries().values() if key in cited))
 
@@ -100,7 +100,7 @@ def _described(name: str, method: Method, is_scale_stated: bool) -> str:
             f"{grid} tuned for {metric_named(tune.metric).title} by {tune.folds} inner folds"
         )
     if method.threshold is not None:
-        how = f"chosen for {method.threshold} on held-out training scores"
+        how = f"chosen for {method.threshold} on out-of-fold training scores"
         details.append(f"threshold {how if method.chooses_threshold else method.threshold}")
     inside = f" ({prose(', '.join(details))})" if details else ""
     return prose(name) + _cite(f"learner:{method.use}") + inside
@@ -118,7 +118,10 @@ def _cite(subject: str) -> str:
 
 @cache
 def _entries() -> dict[str, tuple[str, str]]:
-    """The key and the text of each subject's entry. A comment above an entry lists its subjects."""
+    """Return the key and the text of each subject's entry.
+
+    A comment above an entry lists its subjects.
+    """
     text = Path(__file__).with_name("references.bib").read_text(encoding="utf-8")
     found = re.findall(r"^% for (.*)\n(@\w+\{(\w+),(?s:.*?)\}\}\n)", text, re.MULTILINE)
     return {each: (key, entry) for subjects, entry, key in found for each in subjects.split()}

@@ -25,7 +25,7 @@ _BAR: dict[str, Any] = {
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
     for metric in analysis.rankings:
-        caption = "Average ranks. A bar joins learners that Nemenyi's test cannot tell apart."
+        caption = "Average ranks. A bar joins methods that Nemenyi's test cannot tell apart."
         if analysis.has_control(metric):
             caption = (
                 "Average ranks. A bar covers those that the Bonferroni-Dunn test cannot tell "
@@ -36,10 +36,12 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
 
 
 def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
-    result, reach = analysis.rankings[metric], analysis.critical_difference(metric)
+    result = analysis.rankings[metric]
+    reach = analysis.critical_difference(metric)
     labels = style.labels_of(analysis.comparison.methods, round(5 * width))
     names = sorted(result.ranks, key=result.ranks.__getitem__)
-    ranks, count = np.sort(list(result.ranks.values())), len(names)
+    ranks = np.sort(list(result.ranks.values()))
+    count = len(names)
     # A bar ends at the ranks that it covers, so that it cannot seem to reach the next one.
     if analysis.has_control(metric):
         near = ranks[np.abs(ranks - result.ranks[analysis.reference]) <= reach]

@@ -12,7 +12,8 @@ _MOST = 60
 def draw(labels: pd.DataFrame, width: float) -> Figure:
     shown = labels[:_MOST]
     figure = Figure((width, 0.8 + 0.22 * len(shown)), layout="constrained")
-    axes, rows = figure.subplots(), range(len(shown))
+    axes = figure.subplots()
+    rows = range(len(shown))
     axes.barh(rows, shown.f1, 0.7, color=style.GREY)
     axes.plot(shown.precision, rows, "o", color=style.BLUE, markersize=4, clip_on=False)
     axes.plot(shown.recall, rows, "x", color=style.INK, markersize=5, clip_on=False)

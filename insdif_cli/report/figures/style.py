@@ -31,8 +31,9 @@ _NO_METADATA = {"svg": ("Date", "Creator", "Format", "Type"), "pdf": ("CreationD
 
 
 def saved(picture: Picture, width: float, format_: str) -> bytes:
-    """As svg, for a page, or as pdf, for print. The same results give the same bytes."""
-    stream, metadata = io.BytesIO(), dict.fromkeys(_NO_METADATA[format_])
+    """Draw it as svg, for a page, or as pdf, for print. The same results give the same bytes."""
+    stream = io.BytesIO()
+    metadata = dict.fromkeys(_NO_METADATA[format_])
     with (
         matplotlib.rc_context(_STYLE | (_PRINT if format_ == "pdf" else {})),
         warnings.catch_warnings(),
@@ -50,7 +51,7 @@ def labels_of(methods: dict[str, Method], wrap_at: int = 60) -> dict[str, str]:
 
 
 def subjects(analysis: Analysis) -> list[tuple[str, str, str]]:
-    """Each `dataset` to draw, what its samples are, and the end of its title."""
+    """Return each `dataset` to draw, what its samples are, and the end of its title."""
     datasets = analysis.comparison.datasets
     if analysis.whole == ALL and all(data.n_splits == 1 for data in datasets.values()):
         return [(ALL, "data set", "")]
@@ -61,7 +62,7 @@ def subjects(analysis: Analysis) -> list[tuple[str, str, str]]:
 def panels(
     metrics: list[str], width: float, height: float, rows: list[str] | None = None
 ) -> tuple[Figure, dict[str, Axes]]:
-    """A panel per metric, as many abreast as fit. With `rows`, each has a row per label."""
+    """Return a panel per metric, as many abreast as fit. With `rows`, each has a row per label."""
     abreast = max(1, min(len(metrics), max(2, int(width / 2.1))))
     lines = -(-len(metrics) // abreast)
     figure = Figure((width, lines * height), layout="constrained")

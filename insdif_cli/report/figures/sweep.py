@@ -47,8 +47,10 @@ def _draw(
             axes.set(xticks=[], yticks=[])
             continue
         for label, places in lines.items():
-            own, x = values[sorted(places, key=places.__getitem__)], sorted(places.values())
-            means, spread = own.mean().to_numpy(), own.std().fillna(0).to_numpy()
+            line = values[sorted(places, key=places.__getitem__)]
+            x = sorted(places.values())
+            means = line.mean().to_numpy()
+            spread = line.std().fillna(0).to_numpy()
             (marks[label],) = axes.plot(x, means, "o-", markersize=4)
             colour = marks[label].get_color()
             axes.fill_between(x, means - spread, means + spread, color=colour, alpha=0.12, lw=0)

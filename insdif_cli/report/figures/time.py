@@ -25,17 +25,18 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
     trials = trials[trials.learner.isin(values.columns)]
     if analysis.whole == ALL:  # the data sets that all of them ran on
         trials = trials[trials.dataset.isin(values.index)]
-    counts, machines = trials.learner.value_counts(), trials.groupby(["is_recorded", "cpu"])
-    for (_, cpu), own in machines:
+    counts = trials.learner.value_counts()
+    machines = trials.groupby(["is_recorded", "cpu"])
+    for (_, cpu), timed in machines:
         whole = [
-            name for name, count in own.learner.value_counts().items() if count == counts[name]
+            name for name, count in timed.learner.value_counts().items() if count == counts[name]
         ]
         if len(whole) < min(2, len(machines)):
             continue
         caption = f"Mean seconds to fit and predict a split, on one core ({cpu})."
         if others := [name for name in values if name in counts and name not in whole]:
             caption += f" Left out, since they were timed on another machine: {listing(others)}."
-        seconds = (own.fit_seconds + own.predict_seconds).groupby(own.learner).mean()
+        seconds = (timed.fit_seconds + timed.predict_seconds).groupby(timed.learner).mean()
         draw = partial(_draw, analysis, metric, values[whole].mean(), seconds)
         yield Picture("Time against accuracy", caption, draw)
 

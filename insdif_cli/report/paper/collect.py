@@ -12,7 +12,8 @@ from insdif_cli.report.paper.verdicts import obstacle_to
 
 
 def own_or_recorded(table: PaperTable, strict: bool) -> tuple[Run, list[str]]:
-    """The table's run under results/, or else the committed record; and notes on those passed over.
+    """Return the table's run under results/, or else the committed record; and notes on those
+    passed over.
 
     A run that cannot be read is an error if `strict`.
     """

@@ -9,7 +9,8 @@ _MARKS = {"reproduced": (style.BLUE, "o"), "better": ("#00875a", "^"), "worse": 
 
 
 def draw(verdicts: Verdicts, width: float) -> Figure:
-    learners, labels = list(verdicts.table.settings), style.labels_of(verdicts.methods)
+    learners = list(verdicts.table.settings)
+    labels = style.labels_of(verdicts.methods)
     rows = [labels.get(name, name) for name in learners]
     figure, panels = style.panels(verdicts.table.metrics, width, 0.9 + 0.32 * len(rows), rows)
     cells = {(cell.learner, cell.metric): cell for cell in verdicts.cells.itertuples()}

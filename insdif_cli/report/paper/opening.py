@@ -42,7 +42,7 @@ def opening(verdicts: list[Verdicts], recorded: list[int]) -> Iterator[Block]:
 
 
 def solver_line() -> str:
-    """To stand under each of the paper's tables."""
+    """Return the sentence that stands under each of the paper's tables."""
     yeast = _solvers().cells
     wins = ((yeast.learner == "converged") & (yeast.outcome == "better")).sum()
     return (
@@ -54,9 +54,9 @@ def solver_line() -> str:
 def _verdict(judged: list[Verdicts]) -> Iterator[str]:
     cells = pd.concat(v.cells.assign(table=v.table.name.capitalize()) for v in judged)
     claims = pd.concat(v.claims.assign(table=v.table.name.capitalize()) for v in judged)
-    own = cells[(cells.learner == "insdif") & cells.verdict.notna()].verdict
-    of_insdif = f" INSDIF reproduces in {(own == 'reproduced').sum()} of its {len(own)}."
-    yield sections.tally_of_cells(cells) + (of_insdif if len(own) else "")
+    insdifs = cells[(cells.learner == "insdif") & cells.verdict.notna()].verdict
+    of_insdif = f" INSDIF reproduces in {(insdifs == 'reproduced').sum()} of its {len(insdifs)}."
+    yield sections.tally_of_cells(cells) + (of_insdif if len(insdifs) else "")
     tally = sections.tally_of_claims(claims, sum(len(v.table.claims) for v in judged))
     weak = claims[claims.verdict == "not significant"]
     which = (
@@ -74,9 +74,9 @@ def _verdict(judged: list[Verdicts]) -> Iterator[str]:
             why = f"it does not have the paper's settings ({first.departures})."
         count = counted(len(group), "cell")
         yield f"{learner} is {verdict} than published in {count} on {table}: {why}"
-    if calibrated := list(cells[cells.calibrated.notna() & cells.verdict.notna()].learner.unique()):
+    if matched := list(cells[cells.calibrated.notna() & cells.verdict.notna()].learner.unique()):
         yield (
-            f"Agreement is weaker evidence for {listing(calibrated)}: each rests on a setting that "
+            f"Agreement is weaker evidence for {listing(matched)}: each rests on a setting that "
             "the paper omits, which we chose by its fit to these tables."
         )
 

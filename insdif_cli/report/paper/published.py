@@ -46,7 +46,7 @@ def _table(name: str, paper: dict[str, Any]) -> PaperTable:
             "published_mean": cell[0],
             "published_std": cell[1],
             "tolerance": cell[1] if table["tolerance"] == "std" else table["tolerance"][place],
-            "calibrated": paper["calibrated"].get(learner),
+            "calibrated": paper["matched_to_the_paper"].get(learner),
             "known_gap": gaps.get((learner, metric)),
         }
         for learner, row in table["rows"].items()

@@ -69,7 +69,7 @@ settings:
   bsvm: {C: null, top_label: true, tol: 0.001}
 
 # Left out of the paper, and chosen by their fit to its tables.
-calibrated:
+matched_to_the_paper:
   boostexter: smoothing
   adtboost: smoothing
   ranksvm: solver

@@ -22,7 +22,8 @@ def numbers_section(verdicts: Verdicts) -> Iterator[Block]:
     if verdicts.cells.empty:
         return
     texts = dict.fromkeys(("verdict", "calibrated", "departures", "known_gap"), "")
-    cells, rows = verdicts.cells.astype(dict.fromkeys(texts, object)).fillna(texts), []
+    cells = verdicts.cells.astype(dict.fromkeys(texts, object)).fillna(texts)
+    rows = []
     for cell, is_repeat in zip(cells.itertuples(), cells.learner.duplicated(), strict=True):
         flags = ("†" if cell.calibrated else "") + ("!" if cell.departures else "")
         figures = [
@@ -38,10 +39,10 @@ def numbers_section(verdicts: Verdicts) -> Iterator[Block]:
     if not verdicts.obstacle:
         yield Paragraph(f"{tally_of_cells(cells)} Reproduced is within the tolerance (Tol).")
     learners = list(cells.drop_duplicates("learner").itertuples())
-    calibrated = ", ".join(f"{c.learner}'s {c.calibrated}" for c in learners if c.calibrated)
+    matched = ", ".join(f"{c.learner}'s {c.calibrated}" for c in learners if c.calibrated)
     yield Paragraph(
-        f"† Rests on a calibrated setting, which the paper omits and we chose by its fit to these "
-        f"tables ({calibrated}). Agreement there is weaker evidence."
+        f"† Rests on a setting that the paper omits, and that we matched to these tables "
+        f"({matched}). Agreement there is weaker evidence."
     )
     for cell in (each for each in learners if each.departures):
         name = verdicts.columns[cell.learner]

@@ -32,16 +32,16 @@ class Verdicts(NamedTuple):
 
 
 def verdicts_of(comparison: Comparison, testing: Testing) -> list[Verdicts]:
-    """For each table that one of its runs names, on that run's data sets."""
+    """Judge each table that one of the runs names, on that run's data sets."""
     found = {}
     for run in comparison.runs:
         if (table := paper_tables().get(run.manifest.config.paper_table or "")) is not None:
             names = (comparison.names[each] for each in identities(run).values())
-            own = comparison.only(
+            narrowed = comparison.only(
                 [n for n in names if n in comparison.datasets], [*comparison.methods]
             )
-            if own.datasets and table.name not in found:
-                found[table.name] = _judge(replace(own, metrics=table.metrics), table, testing)
+            if narrowed.datasets and table.name not in found:
+                found[table.name] = _judge(replace(narrowed, metrics=table.metrics), table, testing)
     return list(found.values())
 
 
@@ -53,7 +53,7 @@ def testing_for(comparison: Comparison, testing: Testing) -> Testing:
 
 
 def obstacle_to(datasets: list[DatasetRecord], table: PaperTable) -> str | None:
-    """How the data or the protocol differs from the paper's, if it does."""
+    """Say how the data or the protocol differs from the paper's, if it does."""
     ours = {data.fingerprint: data.name for data in datasets}
     for data in datasets:
         if data.evaluation.resolved() != table.evaluation.resolved():
@@ -66,12 +66,13 @@ def obstacle_to(datasets: list[DatasetRecord], table: PaperTable) -> str | None:
 
 
 def regressions(verdicts: Verdicts) -> Iterator[str]:
-    """The cells that fail `--check`. A known gap is held to the committed record instead."""
+    """Yield the cells that fail `--check`. A known gap is held to the committed record instead."""
     for cell in verdicts.cells[verdicts.cells.verdict == "worse"].itertuples():
         bar, source = cell.published_mean, "published"
         if pd.notna(cell.known_gap):
             record = read_run(RECORD / verdicts.table.name).results
-            bar, source = record[record.learner == cell.learner][cell.metric].mean(), "recorded"
+            bar = record[record.learner == cell.learner][cell.metric].mean()
+            source = "recorded"
         if _verdict(cell.metric, cell.mean, bar, cell.tolerance) == "worse":
             yield (
                 f"Table {verdicts.table.number}, {cell.learner}, {cell.metric}: {cell.mean:.3f} "
@@ -86,12 +87,13 @@ def _judge(comparison: Comparison, table: PaperTable, testing: Testing) -> Verdi
     if not columns:
         obstacle = obstacle or "it has none of the paper's learners"
         return Verdicts(table, obstacle, "", {}, {}, pd.DataFrame(), pd.DataFrame())
-    own = comparison.only(list(comparison.datasets), list(columns.values()))
-    learner_of, tested = {name: learner for learner, name in columns.items()}, []
+    narrowed = comparison.only(list(comparison.datasets), list(columns.values()))
+    learner_of = {name: learner for learner, name in columns.items()}
+    tested = []
     for learner in [name for name in table.claims.learner.unique() if name in columns] or [
         *columns
     ][:1]:
-        analysis = Analysis(own, columns[learner], testing_for(own, testing))
+        analysis = Analysis(narrowed, columns[learner], testing_for(narrowed, testing))
         ours = analysis.cells[analysis.cells.dataset == analysis.whole]
         ours = ours.assign(learner=ours.learner.map(learner_of))
         tested.append(
@@ -123,7 +125,7 @@ def _claim_verdict(relation: str, found: str) -> str:
 
 
 def _stand_ins(comparison: Comparison, table: PaperTable) -> tuple[dict[str, str], dict[str, str]]:
-    """For each of the paper's learners, the column nearest to it, and how that one departs."""
+    """Return, for each of the paper's learners, the nearest method and how it departs."""
     columns, departures = {}, {}
     for learner, settings in table.settings.items():
         methods = comparison.methods.items()

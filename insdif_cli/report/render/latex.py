@@ -66,7 +66,7 @@ def escape(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """Escaped, and with places to break a name that is too long for a line."""
+    """Escape the text, and add places to break a name that is too long for a line."""
     pieces = re.split(r"(\S{20,})", text)
     pieces[1::2] = (
         r"\allowbreak{}".join(map(escape, re.findall(".{1,6}", w))) for w in pieces[1::2]

@@ -25,7 +25,8 @@ from insdif_cli.errors import InputError
 
 
 def read(files: list[File], options: Request) -> Dataset:
-    path, paths = files[0].path, [file.path for file in files]
+    path = files[0].path
+    paths = [file.path for file in files]
     streams = [file.lines() for file in files]
     header, *others = map(read_header, files, streams)
     for other in others:
@@ -43,9 +44,11 @@ def read(files: list[File], options: Request) -> Dataset:
                 "Leave it out with ignore_columns."
             )
 
-    rows, lines, sizes = ArffRows(header.columns, used), array("q"), []
-    for file, stream, own in zip(files, streams, (header, *others), strict=True):
-        rows.follow(own.columns)
+    rows = ArffRows(header.columns, used)
+    lines = array("q")
+    sizes = []
+    for file, stream, its_header in zip(files, streams, (header, *others), strict=True):
+        rows.follow(its_header.columns)
         before = len(lines)
         for line_number, line in stream:
             try:
@@ -95,7 +98,8 @@ def _identifies(table: ParsedTable, position: int) -> bool:
 
 
 def _declared_labels(file: File, header: ArffHeader) -> DeclaredLabels:
-    path, names = file.path, [column.name for column in header.columns]
+    path = file.path
+    names = [column.name for column in header.columns]
     count, mover = relation.label_count(header.relation)
     places = list(range(len(names)))
     if label_file := mulan.find_label_file(path):

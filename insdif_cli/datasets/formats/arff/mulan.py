@@ -34,7 +34,9 @@ def read_label_names(path: Path, encoding: str | None = None) -> list[str]:
         file.encoding = encoding  # that of the file beside it
     text = file.document()
     if "<!ENTITY" in text:
-        raise InputError(f"{path} defines XML entities. They can swell without limit: remove them.")
+        raise InputError(
+            f"{path} defines XML entities. They can expand without limit: remove them."
+        )
     try:
         root = ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:

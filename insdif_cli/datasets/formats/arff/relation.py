@@ -13,19 +13,19 @@ _HARMLESS = re.compile(
 
 
 def label_count(relation: str) -> tuple[int, str | None]:
-    """The last -C, or 0; and any filter since then that may have moved the attributes."""
+    """Return the last -C, or 0; and any filter since then that may have moved the attributes."""
     # A filter's own options have no space before them, and the -C of one is not MEKA's.
     found = list(re.finditer(r"(?:^|[\s:])-[Cc]\s+([-+]?\d{1,18})\b", relation))
-    own = [
+    counts = [
         m
         for m in found
         if m[0][0] == ":" or not _FILTER.search(relation[: m.start()].rpartition(":")[2])
     ]
-    if not own:
+    if not counts:
         return 0, None
-    later = _FILTER.findall(relation[own[-1].end() :])
+    later = _FILTER.findall(relation[counts[-1].end() :])
     moving = (name.rpartition(".")[2] for name in later if not _HARMLESS.fullmatch(name))
-    return int(own[-1][1]), next(moving, None)
+    return int(counts[-1][1]), next(moving, None)
 
 
 def training_rows(relation: str, n_rows: int) -> int | None:

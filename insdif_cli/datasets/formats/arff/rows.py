@@ -21,7 +21,8 @@ class ArffRows:
 
     def __init__(self, columns: list[Column], used: Collection[int]) -> None:
         self.is_sparse = False
-        self._columns, self._omitted = columns, dict[int, float]()
+        self._columns = columns
+        self._omitted = dict[int, float]()
         self._converters = [
             _converter(column) if position in used else _unused
             for position, column in enumerate(columns)
@@ -40,7 +41,8 @@ class ArffRows:
 
     def add(self, line: str) -> bool:
         """Add the line's row, if it has one. A ValueError says what is wrong with it."""
-        positions, values = None, self._plain_values(line)
+        positions = None
+        values = self._plain_values(line)
         if values is None:
             tokens = _without_weight(tokens_of(line))
             if not tokens:
@@ -53,9 +55,10 @@ class ArffRows:
             values = list(map(self._value, positions or range(len(cells)), cells))
         if positions is not None:
             self.is_sparse = True
-            for position in self._omitted.keys() - positions if self._omitted else ():
-                positions.append(position)
-                values.append(self._omitted[position])
+            if self._omitted:
+                for position in self._omitted.keys() - positions:
+                    positions.append(position)
+                    values.append(self._omitted[position])
             self._positions.extend(positions)
         self._is_dense.append(positions is None)
         self._values.extend(values)
@@ -63,8 +66,9 @@ class ArffRows:
         return True
 
     def matrix(self) -> Matrix:
-        """An array, or a CSC matrix if any row was sparse. Written zeros stay stored."""
-        values, width = np.frombuffer(self._values), len(self._columns)
+        """Return an array, or a CSC matrix if any row was sparse. Written zeros stay stored."""
+        values = np.frombuffer(self._values)
+        width = len(self._columns)
         if not self.is_sparse:
             return values.reshape(-1, width)
         is_dense = np.array(self._is_dense, bool)
@@ -75,7 +79,7 @@ class ArffRows:
         return sparse.csr_matrix((values, positions, self._ends), (len(is_dense), width)).tocsc()
 
     def _plain_values(self, line: str) -> list[float] | None:
-        """The quick way for the usual row: bare values between commas."""
+        """Read the usual row, of bare values between commas, the quick way."""
         cells = line.strip().split(",")
         if len(cells) == len(self._columns) and not any(mark in line for mark in "%{'\"_?"):
             with suppress(ValueError, KeyError):  # the slow way finds out what it was
@@ -92,7 +96,7 @@ class ArffRows:
 
     def _sparse_cells(self, tokens: list[str]) -> tuple[list[int], list[str]]:
         if tokens[-1] != "}":
-            raise ValueError("the sparse row has no closing brace. The file may be cut.")
+            raise ValueError("the sparse row has no closing brace. The file may be truncated.")
         words = [token for token in tokens[1:-1] if token != ","]
         if len(words) % 2 or not all(map(str.isdecimal, words[::2])):
             raise ValueError("a sparse row is {index value, index value, ...}.")

@@ -49,7 +49,7 @@ def unquote(token: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    """As Java's tokenizer has it: a backslash before a sign that needs none is dropped."""
+    """Drop a backslash before a sign that needs none, as Java's tokenizer does."""
     if (text := escape[1])[0] in "01234567":
         return chr(int(text, 8))
     return chr(int(text[1:], 16)) if len(text) == 5 else _CONTROLS.get(text, text)
@@ -92,7 +92,7 @@ def read_header(file: File, lines: Iterator[tuple[int, str]]) -> ArffHeader:
                     )
         except ValueError as error:
             raise file.error(number, str(error)) from error
-    raise InputError(f"{file.path} ends before its @data line. It may be cut.")
+    raise InputError(f"{file.path} ends before its @data line. It may be truncated.")
 
 
 def _attribute(tokens: list[str]) -> tuple[Column, str]:

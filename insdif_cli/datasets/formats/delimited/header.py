@@ -12,7 +12,7 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": 
 
 
 def likely_separator(lines: list[str]) -> str:
-    """The separator that the most lines have. Spaces count only where most have no other."""
+    """Return the separator that the most lines have. Spaces count only where most have no other."""
     bare = [re.sub(r'"[^"]*"', "x", line).strip(" \n") for line in lines]
     counts = {separator: sum(separator in line for line in bare) for separator in SEPARATORS}
     counts[" "] //= 2

@@ -3,15 +3,12 @@
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import row_blocks
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import numbered
 from insdif_cli.datasets.formats.delimited.header import (
@@ -46,7 +43,8 @@ class Sheet:
         head = list(islice((item for item in file.lines() if item[1].strip()), _SAMPLE))
         if not head:
             raise InputError(f"{file.path} is empty.")
-        self.file, self.notes = file, list(file.notes)
+        self.file = file
+        self.notes = list(file.notes)
         declared = re.fullmatch(r'"?sep=(.)"?\W*', head[0][1], re.IGNORECASE)
         self.separator = file.separator or (
             declared[1] if declared else likely_separator([line for _, line in head])
@@ -67,33 +65,10 @@ class Sheet:
         first_line = top.line + has_header
         self.header_lines = top.line + top.text.count("\n")
         self.has_worded_header = has_header and not any(map(is_value, filter(None, self.names)))
-        self._body, self.lines = self._plain_rows(first_line) or self._checked_rows(
-            [row for row in every_row if row.line >= first_line], keeps_empty
-        )
-        self._start = self._body.tell()
+        below = [row for row in every_row if row.line >= first_line]
+        self._body, self.lines = self._checked_rows(below, keeps_empty)
 
-    def _plain_rows(self, first_line: int) -> tuple[io.BytesIO, list[int]] | None:
-        """Where each line is a full row with no quote, none needs a look of its own."""
-        if self.separator == " " or not self.separator.isascii():
-            return None
-        content, mark = self.file.text.encode(), ord(self.separator)
-        codes = np.frombuffer(content, np.uint8)
-        edges = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)[first_line - 1 :]
-        if not len(edges) or content.find(b'"', edges[0]) >= 0:
-            return None
-        counts, ends = np.empty(len(edges), np.intp), np.append(edges, len(codes))
-        for rows in row_blocks(len(edges), len(codes) // len(edges), cells=1 << 18):  # in cache
-            own = ends[rows.start : rows.stop + 1]
-            marks = np.flatnonzero(codes[own[0] : own[-1]] == mark)
-            counts[rows] = np.diff(marks.searchsorted(own - own[0]))
-        may_be_empty = np.isin(codes[edges], [mark, *b" \t\n"]).any()
-        is_long = np.diff(ends).max() > limits.MAX_LINE
-        if may_be_empty or is_long or (counts != len(self.names) - 1).any():
-            return None
-        (body := io.BytesIO(content)).seek(edges[0])
-        return body, self.file.in_whole(first_line + np.arange(len(edges))).tolist()
-
-    def _checked_rows(self, below: list[Row], keeps_empty: bool) -> tuple[io.BytesIO, list[int]]:
+    def _checked_rows(self, below: list[Row], keeps_empty: bool) -> tuple[bytes, list[int]]:
         width = len(self.names)
         # In a table of one column, an empty line is all that an empty row leaves.
         empty = [row for row in below if not row.filled and row.width >= width]
@@ -111,7 +86,7 @@ class Sheet:
                 problem = f"{count} values, but the table has {width} columns."
                 raise self.file.error(row.line, problem)
         text = "\n".join([*(row.text for row in rows), ""])
-        return io.BytesIO(text.encode()), [row.line for row in rows]
+        return text.encode(), [row.line for row in rows]
 
     def _name_columns(self, top: Row, first: list[str], *below: list[str]) -> bool:
         """Sets `names` and `is_named`, and returns whether the first row is a header."""
@@ -122,7 +97,8 @@ class Sheet:
         elif is_numbering(names, below):
             if len(set(names)) < len(names):  # of several frames, joined
                 made_up = iter(numbered("column", len(names)))
-                self.names, self.is_named = [name and next(made_up) for name in names], False
+                self.names = [name and next(made_up) for name in names]
+                self.is_named = False
             self.notes.append(f"line {top.line} only numbers the columns, so it is a header")
         elif not is_header(first, below):
             self.names = numbered("column", max(map(filled_width, (first, *below))))
@@ -137,7 +113,7 @@ class Sheet:
         cells = self._cells([row.text])
         values = [at for at, cell in enumerate(cells) if cell.strip() and is_value(cell)]
         are_rows = (
-            len(own) == len(cells) and all(is_value(own[at]) for at in values) for own in lines
+            len(each) == len(cells) and all(is_value(each[at]) for at in values) for each in lines
         )
         if values and all(are_rows):
             problem = f"a quote opens here and would merge {len(lines)} rows into one."
@@ -157,37 +133,28 @@ class Sheet:
         return ",." if self.separator == ";" else ","
 
     def frame(self, as_text: bool, text_columns: Iterable[int] = ()) -> pd.DataFrame:
-        """The cells, in columns numbered from 0. Only an empty one is missing."""
-        has_spaces = self._body.getvalue().find(b" ", self._start) >= 0
-
-        def parsed(in_chunks: bool) -> pd.DataFrame:
-            self._body.seek(self._start)
-            return pd.read_csv(
-                self._body,
-                sep=self.separator,
-                names=range(len(self.names)),
-                usecols=range(len(self.names)),
-                index_col=False,
-                dtype=object if as_text else dict.fromkeys(text_columns, object),
-                keep_default_na=False,
-                na_values=[""],
-                skipinitialspace=has_spaces,
-                skip_blank_lines=False,
-                low_memory=in_chunks,
-            )
-
-        with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
-            try:
-                return parsed(in_chunks=True)  # a quarter faster
-            except pd.errors.DtypeWarning:  # the chunks took a column for different types
-                return parsed(in_chunks=False)
+        """Return the cells, in columns numbered from 0. Only an empty one is missing."""
+        return pd.read_csv(
+            io.BytesIO(self._body),
+            sep=self.separator,
+            names=range(len(self.names)),
+            usecols=range(len(self.names)),
+            index_col=False,
+            dtype=object if as_text else dict.fromkeys(text_columns, object),
+            keep_default_na=False,
+            na_values=[""],
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,  # or its chunks might take a column for different types
+        )
 
     def _cells(self, lines: Iterable[str], strict: bool = False) -> list[str]:
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
         return next(reader, [])
 
     def _rows(self, skipped: int) -> Iterator[Row]:
-        mark, lines = self.separator, islice(self.file.lines(), skipped, None)
+        mark = self.separator
+        lines = islice(self.file.lines(), skipped, None)
 
         def continued(taken: list[str]) -> Iterator[str]:
             yield taken[0].strip() if mark == " " else taken[0]

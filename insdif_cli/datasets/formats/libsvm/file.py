@@ -18,9 +18,12 @@ from insdif_cli.errors import InputError, excerpt
 
 
 def read(files: list[File], options: Request) -> Dataset:
-    rows, paths = LibsvmRows(), [file.path for file in files]
+    rows = LibsvmRows()
+    paths = [file.path for file in files]
     sizes = list(map(rows.read, files))
-    features, labels, header = rows.features, rows.labels, _agreed(paths, rows.headers)
+    features = rows.features
+    labels = rows.labels
+    header = _agreed(paths, rows.headers)
 
     first_feature = _given(options.first_feature, header, "first_feature")
     width = header.features if header else options.n_features

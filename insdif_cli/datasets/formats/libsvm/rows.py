@@ -49,7 +49,8 @@ class _Entries:
     def add(self, indices: list[int], where: str) -> None:
         check_distinct(indices, self.noun)
         if max(indices, default=-1) > self.highest:
-            self.highest, self.highest_at = max(indices), where
+            self.highest = max(indices)
+            self.highest_at = where
             if self.highest > self.limit:
                 raise ValueError(f"{self.noun} {self.highest} is above the limit, {self.limit:,}.")
         if not self.zero_at and 0 in indices:
@@ -58,7 +59,7 @@ class _Entries:
         self.ends.append(len(self.indices))
 
     def settle(self, first: int | None, count: int | None, has_header: bool) -> tuple[int, int]:
-        """The first index and the count, from what was given and else from the indices."""
+        """Return the first index and the count, from what was given and else from the indices."""
         if first is None:
             # A header's files count from 0 by convention, unless an index then falls outside.
             first = 0 if self.zero_at or (has_header and self.highest != count) else 1
@@ -97,7 +98,8 @@ class LibsvmRows:
 
     def read(self, file: File) -> int:
         """Add a file's examples and return how many it has."""
-        header, start = None, len(self)
+        header = None
+        start = len(self)
         blanks: list[tuple[int, bool]] = []  # the row that follows, and whether it is one space
         for number, line in file.lines():
             text, comment, _ = line.partition("#")
@@ -129,14 +131,14 @@ class LibsvmRows:
     def _empty_examples(
         self, file: File, header: LibsvmHeader | None, blanks: list[tuple[int, bool]], filled: int
     ) -> list[int]:
-        """The blank lines that are examples with no label and no feature."""
+        """Return the blank lines that are examples with no label and no feature."""
         if header:
             wanted = header.examples - filled
             between_rows = sum(row < len(self) for row, _ in blanks)
             if wanted and not between_rows <= wanted <= len(blanks):
                 raise InputError(
                     f"{file.path}: the header promises {header.examples} examples, but there are "
-                    f"{filled}, and {counted(len(blanks), 'blank line')}. The file may be cut."
+                    f"{filled}, and {counted(len(blanks), 'blank line')}. It may be truncated."
                 )
             return [row for row, _ in blanks[:wanted]]
         # scikit-learn writes an empty example as a single space.

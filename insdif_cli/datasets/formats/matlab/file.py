@@ -76,7 +76,7 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
 
 
 def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Variable]:
-    """The one variable of this role, or the training one and the test one."""
+    """Return the one variable of this role, or the training one and the test one."""
     stems = [given] if given else _USUAL_NAMES[role]
 
     def matching(file: Archive, *patterns: str) -> list[_Variable]:

@@ -46,7 +46,7 @@ class MatFile:
             return np.bytes_(matlab_class).decode() in _NUMERIC_CLASSES
 
     def matrix(self, name: str) -> Matrix:
-        """A variable as floats, dense or CSR."""
+        """Return a variable as floats, dense or CSR."""
         with self._damage_reported():
             value = self._from_hdf5(name) if self._is_hdf5 else self._from_element(name)
             if value is None or value.ndim != 2 or value.dtype.kind not in "biuf":
@@ -66,8 +66,10 @@ class MatFile:
             yield
 
     def _split_elements(self) -> dict[str, tuple[io.BytesIO, str]]:
-        """Each variable as an uncompressed file of its own, with its class."""
-        content, position, elements = memoryview(self._content), _HEADER_SIZE, {}
+        """Return each variable as an uncompressed file of its own, with its class."""
+        content = memoryview(self._content)
+        position = _HEADER_SIZE
+        elements = {}
         self._order = {b"IM": "<", b"MI": ">"}[self._content[_HEADER_SIZE - 2 : _HEADER_SIZE]]
         while position < len(content):
             kind, size = struct.unpack_from(self._order + "II", content, position)
@@ -87,15 +89,16 @@ class MatFile:
         return elements
 
     def _inflate(self, packed: memoryview) -> Iterator[bytes]:
-        """In small pieces, so that swelling is caught early and nothing large is copied."""
-        inflater, packed_size = zlib.decompressobj(), self.path.stat().st_size
+        """Unpack in small pieces, so that the limit applies early and nothing large is copied."""
+        inflater = zlib.decompressobj()
+        packed_size = self.path.stat().st_size
         for start in range(0, len(packed), _PIECE):
             piece = inflater.decompress(packed[start : start + _PIECE])
             self._unpacked += len(piece)
             limits.check_compression_ratio(self.path, packed_size, self._unpacked)
             yield piece
         if not inflater.eof:
-            raise EOFError("a compressed variable is cut")
+            raise EOFError("a compressed variable is truncated")
 
     def _from_element(self, name: str) -> Any:
         file, matlab_class = self._elements[name]

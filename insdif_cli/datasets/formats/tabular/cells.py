@@ -105,10 +105,11 @@ class CellReader:
         known = [text for text in dict.fromkeys(texts) if text.lower() not in MISSING]
         if requested:
             known += {*texts} & {*(requested.categories or ())} - {*known}
-        for word in sorted({*texts} - {*known}) if not (requested or is_label) else ():
-            if word and (is_category or _is_a_code_here(word, known)):
-                known.append(word)
-                self.notes.append(f"{word!r} in {name!r} is a category, not a missing value")
+        elif not is_label:
+            for word in sorted({*texts} - {*known}):
+                if word and (is_category or _is_a_code_here(word, known)):
+                    known.append(word)
+                    self.notes.append(f"{word!r} in {name!r} is a category, not a missing value")
         is_nominal = is_nominal or (not (requested or is_label) and _are_bands(known))
         numbers = {} if is_nominal else {text: self._number(text, where) for text in known}
         words = [text for text in known if numbers.get(text) is None]
@@ -153,7 +154,7 @@ class CellReader:
 
 
 def _are_bands(texts: list[str]) -> bool:
-    """Such as 0, 1, 2 and 3+: a few whole numbers, with ranges beside them."""
+    """Whether these are a few whole numbers with ranges beside them, such as 0, 1, 2 and 3+."""
     bands = [text for text in texts if not text.isdecimal()] if len(texts) <= 12 else []
     return 0 < len(bands) < len(texts) and all(map(_BAND.fullmatch, bands))
 

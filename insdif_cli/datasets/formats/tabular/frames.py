@@ -35,7 +35,7 @@ def read_frames(
     options: Request,
     is_named: bool = True,
 ) -> Dataset:
-    """A frame for each file, whose index is each row's number there."""
+    """Read a frame for each file. Its index is each row's number in that file."""
     for file, frame in zip(files, frames, strict=True):
         if frame.empty:
             raise InputError(f"{file.path} has no rows.")
@@ -65,7 +65,8 @@ def read_frame(
 ) -> Dataset:
     """Without `is_named`, the column names are made up, and requested ones match by position."""
     names = list(map(str, frame))
-    taken, found = list[int](), dict[str, Any]()
+    taken = list[int]()
+    found = dict[str, Any]()
 
     def place_of(name: str, asker: str) -> int:
         (at,) = positions_of(origin.paths[0], names, [name], asker)
@@ -101,9 +102,9 @@ def read_frame(
         raise InputError(
             f"{origin.at(len(frame) - 1)} is a row of totals, not an example. Remove it."
         )
-    own = {key: getattr(options, key) for key in _IN_SCHEMA}
+    remembered = {key: getattr(options, key) for key in _IN_SCHEMA}
     return replace(
-        data, schema=data.schema._replace(**own), notes=(*data.notes, *tag_notes), **found
+        data, schema=data.schema._replace(**remembered), notes=(*data.notes, *tag_notes), **found
     )
 
 
@@ -155,7 +156,9 @@ def _read_values(
     if options.features and not is_named and len(layout.features) == len(options.features):
         layout = layout._replace(requested=list(options.features))
 
-    cells, used, n_features = CellReader(origin, doubted_marks), [], len(layout.features)
+    cells = CellReader(origin, doubted_marks)
+    used = []
+    n_features = len(layout.features)
     values = np.empty((len(frame), n_features + len(layout.labels)), order="F")
     for place, at in enumerate(layout.features + layout.labels):
         wanted = layout.requested[place] if layout.requested and place < n_features else None
@@ -174,7 +177,8 @@ def _read_values(
 
 
 def _identifies(name: str, cells: pd.Series, origin: Origin) -> bool:
-    is_numeric, is_named = pd.api.types.is_numeric_dtype(cells), identifiers.is_named_like_one(name)
+    is_numeric = pd.api.types.is_numeric_dtype(cells)
+    is_named = identifiers.is_named_like_one(name)
     if not is_named and (is_numeric or not all(map(is_code, cells[:20].astype(str).fillna("")))):
         return False
     if cells.isna().any():

@@ -39,15 +39,17 @@ def lay_out(
     kept = [position for position in range(len(names)) if position not in ignored]
     notes: list[str]
     if options.tags_column:
-        labels, notes = list[int](), []
+        labels = list[int]()
+        notes = []
     elif options.label_names:
-        labels, notes = positions_of(path, names, options.label_names, "label_names"), []
+        labels = positions_of(path, names, options.label_names, "label_names")
+        notes = []
     elif options.label_count and options.label_location:
         at_start = options.label_location == "start"
-        labels, notes = (
-            outer_positions(path, kept, options.label_count, at_start, bool(options.text_column)),
-            [],
+        labels = outer_positions(
+            path, kept, options.label_count, at_start, bool(options.text_column)
         )
+        notes = []
     else:
         labels, notes = _as_declared(path, kept, options, declared(), with_labels)
     is_label = set(labels) - ignored
@@ -92,7 +94,8 @@ def outer_positions(
 
 
 def positions_of(path: Path, names: list[str], wanted: Iterable[str], asker: str) -> list[int]:
-    index, positions = _index(names), []
+    index = _index(names)
+    positions = []
     for name in wanted:
         position = _find(index, name)
         if position is None:
@@ -128,7 +131,7 @@ def loose(name: str) -> str:
 
 
 def _index(names: list[str]) -> dict[str, int | None]:
-    """Positions by exact name, and by name regardless of case and spacing where that is unique."""
+    """Index positions by exact name, and regardless of case and spacing where that is unique."""
     index: dict[str, int | None] = {}
     for position, name in enumerate(names):
         index[loose(name)] = None if loose(name) in index else position

@@ -71,17 +71,17 @@ def to_dataset(
 
 def _features(table: ParsedTable, layout: Layout, asker: str) -> tuple[Matrix, list[Column]]:
     """Return the feature columns. One of words for true and false becomes one of numbers."""
-    values, columns, truths = _finite(table, layout.features), [], {}
+    values = _finite(table, layout.features)
+    columns = []
+    truths = {}
     for place, position in enumerate(layout.features):
         name, categories = table.columns[position]
         is_nominal = bool(categories) and not {word.lower() for word in categories or ()} <= {
             *TRUTH
         }
         if layout.requested:
-            name, is_nominal = (
-                layout.requested[place].name,
-                bool(layout.requested[place].categories),
-            )
+            name = layout.requested[place].name
+            is_nominal = bool(layout.requested[place].categories)
         if is_nominal and not categories:
             _refuse_any(
                 table, position, ~np.isnan(table.column(position)), f"{asker} expects words"
@@ -109,7 +109,8 @@ def _finite(table: ParsedTable, positions: list[int]) -> Matrix:
 
 
 def _as_numbers(table: ParsedTable, position: int, asker: str) -> Floats:
-    categories, cells = table.columns[position].categories or (), table.column(position)
+    categories = table.columns[position].categories or ()
+    cells = table.column(position)
     meanings = np.array([*(TRUTH.get(word.lower(), np.nan) for word in categories), np.nan])
     numbers = meanings[np.nan_to_num(cells, nan=-1).astype(np.intp)]
     _refuse_any(table, position, np.isnan(numbers) & ~np.isnan(cells), f"{asker} expects a number")
@@ -118,7 +119,8 @@ def _as_numbers(table: ParsedTable, position: int, asker: str) -> Floats:
 
 def _refuse_any(table: ParsedTable, position: int, is_wrong: Bools, problem: str) -> None:
     if is_wrong.any():
-        row, categories = int(is_wrong.argmax()), table.columns[position].categories
+        row = int(is_wrong.argmax())
+        categories = table.columns[position].categories
         cell = table.column(position)[row]
         found = repr(categories[int(cell)]) if categories else f"{cell:g}"
         raise table.error(row, position, f"{problem}, not {found}.")
@@ -140,7 +142,8 @@ def _labels(table: ParsedTable, positions: list[int]) -> Bools:
 
 
 def _label_values(table: ParsedTable, position: int) -> Floats:
-    (name, categories), cells = table.columns[position], table.column(position)
+    (name, categories) = table.columns[position]
+    cells = table.column(position)
     if np.isnan(cells).any():
         problem = "the label is missing. An unknown label cannot be counted as off."
         raise table.error(int(np.isnan(cells).argmax()), position, problem)

@@ -25,7 +25,7 @@ _LIKELY_NAME = re.compile(r"tag|label|categor|topic|genre|class|keyword", re.IGN
 def read_tags(
     name: str, cells: pd.Series, separator: str | None, origin: Origin
 ) -> tuple[Bools, list[str], list[str]]:
-    """The labels, their names in sorted order, and notes."""
+    """Return the labels, their names in sorted order, and notes."""
     plain = cells[cells.map(_is_plain)].astype(str)
     used = [mark for mark in _SEPARATORS if plain.str.contains(mark, regex=False).any()]
     if len(used) > 1 and not separator:
@@ -42,14 +42,13 @@ def read_tags(
     counts = Counter(chain.from_iterable(rows))
     names = sorted(counts)
     limits.check_count(origin.paths[0], len(rows) * len(names), limits.MAX_CELLS, "label values")
-    labels, places = (
-        np.zeros((len(rows), len(names)), bool),
-        {tag: at for at, tag in enumerate(names)},
-    )
-    for own, tags in zip(labels, rows, strict=True):
-        own[[places[tag] for tag in tags]] = True
+    labels = np.zeros((len(rows), len(names)), bool)
+    places = {tag: at for at, tag in enumerate(names)}
+    for label_row, tags in zip(labels, rows, strict=True):
+        label_row[[places[tag] for tag in tags]] = True
 
-    notes, spellings = [], Counter(tag.casefold() for tag in names)
+    notes = []
+    spellings = Counter(tag.casefold() for tag in names)
     if alike := sorted((tag for tag in names if spellings[tag.casefold()] > 1), key=str.casefold):
         notes.append(f"tags that differ only in case were kept apart: {listing(alike)}")
     if once := [tag for tag in names if counts[tag] == 1]:
@@ -60,7 +59,7 @@ def read_tags(
 
 
 def likely_column(columns: list[tuple[str, pd.Series]]) -> str | None:
-    """The one that looks most like tags: short pieces that recur, or a telling name."""
+    """Return the one that looks most like tags: short pieces that recur, or a telling name."""
     merits = {}
     for name, cells in columns:
         sample = [] if pd.api.types.is_numeric_dtype(cells) else cells[:200].dropna().tolist()
