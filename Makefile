@@ -9,7 +9,7 @@ PAPER := yeast scene yahoo
 RECORDED := $(basename $(notdir $(wildcard configs/*.yaml)))
 TRIALS := results/.trials
 
-.PHONY: yeast reproduce test lint wheel bench peers reference constraints
+.PHONY: yeast reproduce test quick lint wheel bench peers reference constraints
 
 yeast: $(VENV)/.base
 	$(BIN)/insdif run configs/yeast.yaml
@@ -21,6 +21,9 @@ reproduce: $(VENV)/.base
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto
 
+quick: $(VENV)/.dev
+	$(BIN)/python -m pytest --numprocesses auto -m "not slow"
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -30,7 +33,7 @@ lint: $(VENV)/.dev
 wheel: $(VENV)/.base
 	PYTHON=$(BIN)/python bash .ci/check-wheel
 
-bench: $(VENV)/.bench
+bench: $(VENV)/.base
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # BOOMER needs an older scikit-learn than constraints.txt has.
@@ -55,7 +58,7 @@ reference: $(VENV)/.base
 # Pin the newest versions that pyproject.toml allows. Use the oldest Python supported.
 constraints:
 	rm -rf $(VENV) && $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[dev,cluster,bench]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,cluster]"
 	$(BIN)/python -m pip freeze --exclude-editable >constraints.txt
 
 $(BIN)/python:
@@ -66,6 +69,3 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[dev,cluster]" && $(COMPILE) && touch $@ $(VENV)/.base
-
-$(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[bench]" && $(COMPILE) && touch $@ $(VENV)/.base

@@ -7,20 +7,16 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, cores, labels, large, one_fold, predicting, reading, scale, todays
+from benchmarks import commands, cores, labels, large, predicting, scale
 from docs.pages import ROOT, rewrite
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
 
 GROUPS = {
-    "one-fold": one_fold.rows,
-    "todays": todays.rows,
     "scale": scale.rows,
     "large": large.rows,
     "labels": labels.rows,
-    "reading": reading.rows,
     "predicting": predicting.rows,
-    "commands": commands.short_rows,
     "paper": commands.paper_rows,
     "cores": cores.rows,
     "first-run": commands.first_run_rows,

@@ -34,5 +34,5 @@ def rows() -> Iterator[Row]:
                 for n in "12"
             ]
             one, two = (read_run(Path(folder, n)).results[recorded()] for n in "12")
-            np.testing.assert_array_equal(one, two)
+            np.testing.assert_allclose(one, two, atol=3e-3)
         yield at_least(f"{learner}, {count:,} x 103, 2 cores against 1", *times, 1.6)

@@ -1,5 +1,5 @@
 # Does instance differentiation help when the bags do not cancel?
-# The first column is the paper's method, which equals using no bags at all.
+# The first entry is the paper's method, which equals using no bags at all.
 datasets: [yeast, scene]
 evaluation: {kind: cross-validation, folds: 10}
 seed: 0
