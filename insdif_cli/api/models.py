@@ -28,6 +28,7 @@ from insdif_cli.experiment.config.load import load_config
 from insdif_cli.files import atomic_writer, check_output, user_path
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model import reading
+from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.progress import report_progress
 from insdif_cli.report import evaluation, predictions
 from insdif_cli.report.evaluation import Evaluation
@@ -175,7 +176,7 @@ def predict(
     else:
         predictions.writer_for(".csv")(frames(), output)
     if unseen:
-        log.warning(reading.unseen_categories_note(unseen))
+        log.warning(unseen_note(unseen))
 
 
 def load_model(path: AnyPath) -> "Model":
@@ -229,4 +230,4 @@ def _about_the_rows(model: "Model", data: Dataset) -> Iterator[str]:
             "are better than they would be on new ones."
         )
     if unseen := categories.count_unseen(data.inputs):
-        yield reading.unseen_categories_note(unseen)
+        yield unseen_note(unseen)

@@ -36,6 +36,7 @@ from insdif_cli.model.build import build
 from insdif_cli.model.check import check
 from insdif_cli.model.decision import decide, threshold_for, thresholds_by_rule
 from insdif_cli.model.external import External, score_method
+from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.settings import MethodSettings, Params, learner_fields
 from insdif_cli.model.tuning import best_params
@@ -286,7 +287,7 @@ class Model(ClassifierMixin, BaseEstimator):
         request = reading.request_for(self.schema_, Request(), [])
         inputs = reading.matched(read_memory("X", X, request), self.schema_).inputs
         if unseen := self.features_.categories.count_unseen(inputs):
-            warnings.warn(reading.unseen_categories_note(unseen), stacklevel=3)
+            warnings.warn(unseen_note(unseen), stacklevel=3)
         return inputs
 
     def _outputs(self, inputs: Inputs) -> Outputs:

@@ -1,6 +1,5 @@
 """Reading other rows for a fitted model: what to ask of a reader, and what to check after."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -67,11 +66,3 @@ def truth_for(label_names: list[str], data: Dataset) -> tuple[Bools, list[str]]:
         )
     padded = np.column_stack([data.labels, np.zeros(len(data.labels), bool)])
     return padded[:, [places.get(name, -1) for name in label_names]], warnings
-
-
-def unseen_categories_note(counts: Counter[str]) -> str:
-    columns = listing(f"{name} ({count:,})" for name, count in counts.items() if name)
-    return (
-        f"{counted(counts[''], 'row')} with a category that the model has not seen, which counts "
-        f"as none of the known ones: {columns}."
-    )

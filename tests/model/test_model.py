@@ -163,7 +163,9 @@ def test_an_unseen_category_is_none_of_the_known_ones(insdif):
     frame = pd.DataFrame({"x": X[:, 0], "sky": ["grey", "clear"] * 30})
     (model := Model("ridge").fit(frame, Y)).save("m")
     new = pd.DataFrame({"x": [1.0, 2, 3, 4], "sky": ["fog", "grey", "hail", None]})
-    with pytest.warns(UserWarning, match=r"2 rows with a category .* not seen.*sky \(2\)"):
+    with pytest.warns(
+        UserWarning, match=r"2 rows with a category .* not seen.*sky=fog \(1\), sky=hail"
+    ):
         scores = model.decision_function(new)
     encoded = [[1, 0, 0], [2, 0, 1], [3, 0, 0], [4, np.nan, np.nan]]
     np.testing.assert_array_equal(scores, model.decision_function(encoded))

@@ -38,7 +38,7 @@ def read_matrix(path: Path) -> pd.DataFrame:
 
 def _from_csv(file: File) -> pd.DataFrame:
     """A column of text, such as the rows' names, stays text."""
-    sheet = Sheet(file, keeps_empty=True)
+    sheet = Sheet(file)
     frame = sheet.frame(sheet.may_have_decimal_commas)
     origin = Origin([file.path], sheet.lines, len(frame))
     cells = CellReader(origin, sheet.doubted_marks)

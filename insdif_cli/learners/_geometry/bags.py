@@ -61,16 +61,15 @@ class ExplicitBags:
 
     def distances(self, other: "ExplicitBags") -> Floats:
         result = np.empty((len(self), len(other)))
-        theirs = other._points()
+        width = self.instances.shape[2]
+        # Place by place, so that the minima below run over whole rows.
+        theirs = Points(other.instances.swapaxes(0, 1).reshape(-1, width))
         for block in row_blocks(len(self), len(theirs) * self.present.shape[1], cells=1 << 21):
-            squared = self[block]._points().squared_distances(theirs)
+            squared = Points(self.instances[block].reshape(-1, width)).squared_distances(theirs)
             result[block] = _bag_distances(
-                squared, self.present[block], other.present, self.average
+                squared, self.present[block], other.present.T, self.average
             )
         return result
-
-    def _points(self) -> Points:
-        return Points(self.instances.reshape(-1, self.instances.shape[2]))
 
 
 def neighbour_bags(
@@ -135,14 +134,17 @@ def _average_of_shifted(squared: Floats, mine: Floats, theirs: Floats, gaps: Flo
 
 
 def _bag_distances(squared: Floats, mine: Bools, theirs: Bools, average: bool) -> Floats:
-    """Reduce the squared distances between all instances to distances between their bags."""
+    """Reduce the squared distances between all instances to distances between their bags.
+
+    `mine` is bags x places, and `theirs` is places x bags.
+    """
     pairs = squared.reshape(*mine.shape, *theirs.shape)
     pairs[~mine] = np.inf
     pairs[:, :, ~theirs] = np.inf
     # Each instance's distance to the nearest in the other bag, and 0 where there is no instance.
-    forward = np.sqrt(np.where(mine[:, :, None], pairs.min(axis=3), 0))
+    forward = np.sqrt(np.where(mine[:, :, None], pairs.min(axis=2), 0))
     backward = np.sqrt(np.where(theirs, pairs.min(axis=1), 0))
     if not average:
-        return np.maximum(forward.max(axis=1), backward.max(axis=2))
+        return np.maximum(forward.max(axis=1), backward.max(axis=1))
     there = forward.sum(axis=1) / mine.sum(axis=1, keepdims=True)
-    return (there + backward.sum(axis=2) / theirs.sum(axis=1)) / 2
+    return (there + backward.sum(axis=1) / theirs.sum(axis=0)) / 2

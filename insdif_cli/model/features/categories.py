@@ -10,7 +10,9 @@ import numpy as np
 from insdif_cli.arrays import Bools, Matrix
 from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.formats.tabular.layout import match_by_name
-from insdif_cli.errors import InputError
+from insdif_cli.errors import InputError, counted, listing
+
+ANY = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +44,25 @@ class Categories:
         return inputs.encoded_as(self._targets(inputs))
 
     def count_unseen(self, inputs: Inputs) -> Counter[str]:
-        """Count the rows with a category that is none of the known ones: by column, and as ""."""
-        if None in (inputs.columns, self.columns) or not any(
-            c.categories for c in self.columns or ()
-        ):
+        """Count the rows of each unknown category, as `column=category`, and of any as ANY."""
+        if inputs.columns is None or not any(each.categories for each in self.columns or ()):
             return Counter()
         names = [name for column in self.columns or () for name in column.encoded_names]
         known = set(names if self.is_seen is None else compress(names, self.is_seen))
-        rows = {}
+        counts = Counter[str]()
+        has_unseen = np.zeros(inputs.values.shape[0], bool)
         for position, target in self._targets(inputs):
-            found = Column(target.name, (inputs.columns or ())[position].categories)
-            if found.categories:
-                codes = [at for at, name in enumerate(found.encoded_names) if name not in known]
-                rows[target.name] = np.isin(inputs.column(position), codes)
-        rows[""] = np.any(list(rows.values()), axis=0)
-        return +Counter({name: int(np.sum(is_unseen)) for name, is_unseen in rows.items()})
+            if categories := inputs.columns[position].categories:
+                found, cells = (
+                    Column(target.name, categories).encoded_names,
+                    inputs.column(position),
+                )
+                is_unseen = np.isin(
+                    cells, [at for at, name in enumerate(found) if name not in known]
+                )
+                counts.update(found[int(code)] for code in cells[is_unseen])
+                has_unseen |= is_unseen
+        return counts + Counter({ANY: int(has_unseen.sum())})
 
     def _targets(self, inputs: Inputs) -> list[tuple[int, Column]]:
         assert inputs.columns is not None and self.columns is not None
@@ -69,3 +75,11 @@ class Categories:
                 kind = "numbers" if categories is None else "categories"
                 raise InputError(f"The model expects {kind} in the column {name!r}.")
         return targets
+
+
+def unseen_note(counts: Counter[str]) -> str:
+    which = listing(f"{name} ({count:,})" for name, count in counts.most_common() if name != ANY)
+    return (
+        f"{counted(counts[ANY], 'row')} with a category that the model has not seen, which counts "
+        f"as none of the known ones: {which}."
+    )

@@ -71,30 +71,25 @@ def to_dataset(
 
 def _features(table: ParsedTable, layout: Layout, asker: str) -> tuple[Matrix, list[Column]]:
     """Return the feature columns. One of words for true and false becomes one of numbers."""
-    values = _finite(table, layout.features)
-    columns = []
-    truths = {}
+    columns, recoded = [], {}
     for place, position in enumerate(layout.features):
-        name, categories = table.columns[position]
-        is_nominal = bool(categories) and not {word.lower() for word in categories or ()} <= {
-            *TRUTH
-        }
+        found = table.columns[position]
+        truths = [TRUTH.get(word.lower()) for word in found.categories or ()]
+        target = found if None in truths else Column(found.name)
         if layout.requested:
-            name = layout.requested[place].name
-            is_nominal = bool(layout.requested[place].categories)
-        if is_nominal and not categories:
-            _refuse_any(
-                table, position, ~np.isnan(table.column(position)), f"{asker} expects words"
-            )
-        elif categories and not is_nominal and [TRUTH.get(w.lower()) for w in categories] != [0, 1]:
-            truths[place] = _as_numbers(table, position, asker)
-        columns.append(Column(name, (categories or ()) if is_nominal else None))
-    if truths:
-        values = values.tolil() if sparse.issparse(values) else values.copy()
-        values[:, list(truths)] = np.column_stack(list(truths.values()))
-    return canonical_csr(values) if sparse.issparse(values) else np.ascontiguousarray(
-        values
-    ), columns
+            target = layout.requested[place]
+        if target.categories and not found.categories:
+            is_filled = ~np.isnan(table.column(position))
+            _refuse_any(table, position, is_filled, f"{asker} expects a category")
+        elif found.categories and not target.categories and truths != [0, 1]:
+            recoded[place] = _as_numbers(table, position, asker)
+        columns.append(Column(target.name, target.categories and (found.categories or ())))
+    values = _finite(table, layout.features)
+    is_sparse = sparse.issparse(values)
+    if recoded:
+        values = values.tolil() if is_sparse else values.copy()
+        values[:, list(recoded)] = np.column_stack(list(recoded.values()))
+    return canonical_csr(values) if is_sparse else np.ascontiguousarray(values), columns
 
 
 def _finite(table: ParsedTable, positions: list[int]) -> Matrix:
