@@ -61,7 +61,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         self._fit_for_oof_scores(X, y)
         return self
 
-    def _fit_for_oof_scores(self, X: Any, y: Any) -> OofScores | None:
+    def _fit_for_oof_scores(self, X: Any, y: Any, **fit_params: Any) -> OofScores | None:
         """Fit, and return any way to the training rows' out-of-fold scores that needs no refit."""
         given = {field.name: getattr(self, field.name) for field in fields(self)}
         check_values(type(self).__name__, self, given)
@@ -82,7 +82,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)
         first: dict[bytes, int] = {}
         self.twins_ = np.array([first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)])
-        return self._fit(features, labels)
+        return self._fit(features, labels, **fit_params)
 
     def decision_function(self, X: Any) -> Floats:
         """Return the scores, shape (examples, labels). A higher score means a likelier label.
@@ -160,6 +160,22 @@ class Classifier(Ranker):
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0
+
+
+class Iterative:
+    """For a learner whose fit records its objective after each iteration."""
+
+    objective_curve_: Floats
+
+    @property
+    def n_iter_(self) -> int:
+        """The number of iterations that the fit took."""
+        return len(self.objective_curve_)
+
+    @property
+    def history_(self) -> dict[str, list[float]]:
+        """The curves that a trial stores, and that a report draws."""
+        return {"objective": self.objective_curve_.tolist()}
 
 
 def _has_probabilities(model: Any) -> bool:

@@ -3,7 +3,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix
-from insdif_cli.learners._core.validation import Base, Seed
+from insdif_cli.learners._core.validation import Base, Positive, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
 from insdif_cli.learners.base import Probabilistic
 
@@ -16,11 +16,13 @@ class BinaryRelevance(Probabilistic, Reduction):
 
     Args:
         estimator: any scikit-learn classifier; by default L2 logistic regression.
+        C: the default base's inverse penalty; by default 1.
         random_state: the seed; a run passes its own.
     """
 
     estimator: Base = None
     _: KW_ONLY
+    C: Positive | None = None
     random_state: Seed = None
 
     def _fit(self, features: Matrix, labels: Bools) -> None:

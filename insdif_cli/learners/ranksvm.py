@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix, row_blocks
 from insdif_cli.errors import InputError
+from insdif_cli.learners._core.example_thresholds import best_thresholds, with_constant
 from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.validation import (
     Count,
@@ -91,7 +92,7 @@ class RankSVM(Classifier):
         # The scores of an example sum to 0, so this system never has full rank. A raw kernel's
         # can be so large that the constant would pass for rounding beside them.
         scale = np.append(np.full(len(biases), max(1, np.abs(scores).max() / 1e3)), 1)
-        design = _with_constant(scores) / scale
+        design = with_constant(scores) / scale
         thresholds = best_thresholds(scores, labels)
         self.threshold_coef_ = np.linalg.lstsq(design, thresholds, rcond=1e-9)[0] / scale
 
@@ -128,7 +129,7 @@ class RankSVM(Classifier):
         return scores + self.intercept_ if self._is_of_2007 else scores
 
     def _label_sets(self, scores: Floats) -> Bools:
-        return scores > (_with_constant(scores) @ self.threshold_coef_)[:, None]
+        return scores > (with_constant(scores) @ self.threshold_coef_)[:, None]
 
     def _kernel(self, points: Points, others: Points) -> Floats:
         """Return K where the biases are free.
@@ -155,22 +156,6 @@ class RankSVM(Classifier):
 
     def _memory(self, size: Size) -> float:
         return 8 * size.n_train**2
-
-
-def best_thresholds(scores: Floats, labels: Bools) -> Floats:
-    """Return, for each example, the lowest threshold between its scores with the fewest errors."""
-    order = np.argsort(scores, axis=1)
-    rising, truth = np.take_along_axis(scores, order, 1), np.take_along_axis(labels, order, 1)
-    middles = (rising[:, :-1] + rising[:, 1:]) / 2
-    thresholds = np.hstack([rising[:, :1] - 0.1, middles, rising[:, -1:] + 0.1])
-    # Raising the threshold past a true label adds an error, and past a false one removes one.
-    errors = np.pad(np.where(truth, 1.0, -1.0).cumsum(axis=1), [(0, 0), (1, 0)])
-    errors[:, 1:-1][rising[:, :-1] == rising[:, 1:]] = np.inf
-    return thresholds[np.arange(len(thresholds)), errors.argmin(axis=1)]
-
-
-def _with_constant(scores: Floats) -> Floats:
-    return np.column_stack([scores, np.ones(len(scores))])
 
 
 def _power(base: Floats, degree: int) -> Floats:

@@ -30,6 +30,7 @@ VARIANTS = {name: (name, {}) for name in LEARNERS} | {
     "forest": ("forest", {"n_estimators": 10, "n_components": 3}),
     "ecc": ("ecc", {"n_chains": 3}),
     "cc-svm": ("cc", {"estimator": LinearSVC(), "order": "random"}),
+    "glocal": ("glocal", {"max_steps": 2}),  # longer descents magnify rounding
     "ridge-medoids": ("ridge", {"max_centres": 20}),
 }
 
@@ -175,8 +176,8 @@ def test_scikit_learns_checks(name):
     model = learner_class(name)(**VARIANTS[name][1])
     results = check_estimator(model, on_fail=None, on_skip=None)
     failed = {each["check_name"] for each in results if each["status"] == "failed"}
-    if name == "ranksvm" or hasattr(model, "predict_proba") or name in ("ecc", "rakel"):
-        # by definition they cut their scores elsewhere than at 0
+    if hasattr(model, "predict_proba") or name in ("ranksvm", "ecc", "rakel", "llsf", "pml_ni"):
+        # By definition their thresholds are elsewhere than at 0.
         failed.discard("check_classifier_multioutput")
     assert failed <= SINGLE_LABEL_CHECKS | (TRANSDUCTIVE_CHECKS if name == "cnmf" else set())
     assert sum(each["status"] == "passed" for each in results) >= 38

@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 
 from insdif_cli import InputError
 from insdif_cli.learners import BSVM, RankSVM, bsvm
+from insdif_cli.learners._core.example_thresholds import best_thresholds
 from insdif_cli.learners._svm.circulation import Circulation
-from insdif_cli.learners.ranksvm import best_thresholds
 from tests import literal
 from tests.helpers import problem
 from tests.literal import dual_problem

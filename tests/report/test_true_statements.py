@@ -91,7 +91,7 @@ def test_a_quoted_figure_never_vanishes_without_a_note():
     figures = "yeast: &a {x: {coverage: 6}}, yeats: *a, scene: *a"
     text = flat(str(insdif_cli.compare("yeast", published=write("q.yaml", QUOTED % figures))))
     assert "The quoted figures for yeats, scene are not shown" in text
-    assert "What they call scene is mulan-scene here" in text
+    assert "they call scene, which is mulan-scene" in text
 
 
 def test_mulans_rule_is_stated_as_it_is():

@@ -54,8 +54,8 @@ CATALOG = {
         keeps_split=False,  # the files' split is not the paper's
         label_names=("desert", "mountains", "sea", "sunset", "trees"),
         caveat=(
-            "scene is the set of 2,000 images that other papers call Image. What they call scene "
-            "is mulan-scene here."
+            "scene is the set of 2,000 images that other papers call Image. It is not the set that "
+            "they call scene, which is mulan-scene."
         ),
     ),
     **{

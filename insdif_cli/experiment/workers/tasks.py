@@ -1,6 +1,5 @@
 """What a worker process is asked to do."""
 
-import importlib
 import pickle
 from functools import cache
 from pathlib import Path
@@ -17,8 +16,8 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.trial import run_trial
 from insdif_cli.learners._core import threads
+from insdif_cli.model.build import factory_of
 from insdif_cli.model.check import check
-from insdif_cli.model.settings import module_of
 
 
 def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
@@ -32,7 +31,7 @@ def do_trial(pickled: bytes, split: Split, seed: int, scratch: Path, data: Path)
     _install(method, scratch)
     for use in method.versions:
         if ":" in use:  # now, so that no fit's time includes an import
-            importlib.import_module(module_of(use))
+            factory_of(use, None)
     with threads.using(threads.count()):  # again, since those may have loaded more libraries
         return run_trial(method, examples, split, seed)
 

@@ -24,6 +24,7 @@ Count = Annotated[int, Field(description="a whole number from 1", ge=1)]
 Positive = Annotated[float, _number("a number above 0", gt=0)]
 NotNegative = Annotated[float, _number("a number from 0", ge=0)]
 Share = Annotated[float, _number("a number above 0, at most 1", gt=0, le=1)]
+Proportion = Annotated[float, _number("a number from 0 to 1", ge=0, le=1)]
 Positives = Annotated[
     Sequence[Positive], Field(description="a list of numbers above 0", min_length=1)
 ]

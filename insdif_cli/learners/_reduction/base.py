@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state, get_tags
 
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix, canonical_csr, dense
+from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._reduction.logistic import fit_logistic
 from insdif_cli.learners.base import Classifier, choose_storage, with_constants_outside
@@ -35,6 +36,7 @@ class Reduction(Classifier):
     """
 
     estimator: Any
+    C: float | None
     random_state: Any
 
     _depends_on_scale = True
@@ -53,6 +55,8 @@ class Reduction(Classifier):
         )
 
     def _fit_problems(self, groups: Iterable[Problems]) -> None:
+        if self.C is not None and self.estimator is not None:
+            raise InputError("C is the default base's. For another, set estimator__C.", key="C")
         rng = check_random_state(self.random_state)
         constants = []
         models = list[Any]()
@@ -67,6 +71,7 @@ class Reduction(Classifier):
                     32 * rows * width, f"{rows:,} x {width:,} weights", "Use fewer labels."
                 )
                 weights = np.ones(count) if repeats is None else repeats.astype(float)
+                weights *= self.C or 1  # a loss that is C times as large is a penalty of 1 / C
                 models += fit_logistic(
                     features, classes * (only_classes < 0)[:, None], widths, weights
                 )

@@ -1,0 +1,1 @@
+"""GLOCAL's objective, and the descent that its authors run on it."""
