@@ -1,7 +1,6 @@
 """Reports on finished runs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.api.runs import read_run
@@ -10,10 +9,10 @@ from insdif_cli.experiment.storage.run import Run, missing_from
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import report as reports
 from insdif_cli.report.analysis import analyse
-from insdif_cli.report.comparison import Comparison, UnfinishedError, join, own_part, selected
-from insdif_cli.report.paper.collect import own_or_recorded
-from insdif_cli.report.paper.published import paper_tables
-from insdif_cli.report.quoted import read_quoted
+from insdif_cli.report.comparison import Comparison, UnfinishedError, join, selected
+from insdif_cli.report.export.request import ExportRequest
+from insdif_cli.report.paper.insdif2007 import own_or_recorded, paper_tables
+from insdif_cli.report.published import quoted_rows, read_papers, tables_of
 from insdif_cli.report.report import Report
 from insdif_cli.report.significance import Testing
 
@@ -42,7 +41,8 @@ def compare(
         datasets: show only these, in this order.
         learners: show only these, in this order.
         digits: the decimals shown.
-        published: YAML files of figures quoted from papers, to show as marked columns.
+        published: YAML files of figures from papers, to show as marked columns. Those with a
+            `tolerance` also get verdicts.
         against: the reference method; by default insdif, or else the first.
         test: paired-t, corrected-t or wilcoxon. By default, the paired t-test within a data set and
             Wilcoxon's across data sets.
@@ -57,15 +57,27 @@ def compare(
         metric_named(name)
     if digits not in range(13):
         raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}.")
-    comparisons = _joined(runs, metrics) if runs else _of_the_paper(metrics, strict=check)
+    papers = read_papers(listed(published))
+    tables = tables_of(papers)
+    judged = [metric for table in tables for metric in table.metrics]
+    if runs:
+        comparisons = _joined(runs, metrics, judged)
+    else:
+        comparisons = _of_the_paper(metrics, judged, strict=check)
     comparisons = selected(comparisons, listed(datasets), listed(learners))
-    quoted = read_quoted(listed(published))
-    analyses = analyse(comparisons, testing, against, digits=digits, published=quoted)
-    exported = [
-        replace(each, comparison=own_part(each.comparison, bool(listed(datasets)), bool(metrics)))
-        for each in analyses
-    ]
-    report = Report(analyses, by, exported)
+    analyses = analyse(comparisons, testing, against, digits=digits, published=quoted_rows(papers))
+    flags = {
+        "metric": metrics,
+        "dataset": listed(datasets),
+        "learner": listed(learners),
+        "published": listed(published),
+        "against": listed(against or ()),
+        "test": listed(test or ()),
+        "digits": [] if digits == 3 else [digits],
+        "alpha": [] if alpha == Testing.alpha else [alpha],
+    }
+    folders = [each.folder if isinstance(each, Run) else each for each in runs]
+    report = Report(analyses, by, tables, ExportRequest(folders, flags, holm))
     if export:
         report.export(export)
     if check:
@@ -73,18 +85,20 @@ def compare(
     return report
 
 
-def _joined(runs: Sequence[Run | AnyPath], metrics: list[str]) -> list[Comparison]:
+def _joined(
+    runs: Sequence[Run | AnyPath], metrics: list[str], judged: list[str]
+) -> list[Comparison]:
     given = [each if isinstance(each, Run) else read_run(each) for each in runs]
     for each in filter(missing_from, given):
         raise UnfinishedError(each)
-    return join(given, metrics)
+    return join(given, metrics, judged)
 
 
-def _of_the_paper(metrics: list[str], strict: bool) -> list[Comparison]:
+def _of_the_paper(metrics: list[str], judged: list[str], strict: bool) -> list[Comparison]:
     """With `strict`, a run that cannot be read is an error, and not passed over."""
     comparisons = []
     for table in paper_tables().values():
         run, notes = own_or_recorded(table, strict)
-        comparisons += join([run], metrics)
+        comparisons += join([run], metrics, judged)
         comparisons[-1].notes += notes
     return comparisons

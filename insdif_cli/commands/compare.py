@@ -33,7 +33,12 @@ from insdif_cli.report import FORMATS
     "--learner", "learners", multiple=True, metavar="NAME", help="Only these, in this order."
 )
 @click.option("--digits", type=int, default=3, show_default=True, metavar="N", help="Decimals.")
-@click.option("--published", multiple=True, metavar="FILE", help="Add figures quoted from papers.")
+@click.option(
+    "--published",
+    multiple=True,
+    metavar="FILE",
+    help="Quote a paper's figures, and judge them if it gives a tolerance.",
+)
 @click.option(
     "--against", metavar="NAME", help="The reference method.  [default: insdif, else the first]"
 )

@@ -27,12 +27,14 @@ class Examples:
 
     inputs: Inputs
     labels: Bools
+    observed: Bools | None = None  # which labels are known, where a study has hidden some
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: Any) -> "Examples":
-        return Examples(self.inputs[rows], self.labels[rows])
+        observed = None if self.observed is None else self.observed[rows]
+        return Examples(self.inputs[rows], self.labels[rows], observed)
 
 
 @dataclass(frozen=True, eq=False)

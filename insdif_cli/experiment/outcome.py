@@ -12,6 +12,7 @@ class Outcome(NamedTuple):
     scores: Floats | None = None
     predictions: Bools | None = None  # the learner's own, before any threshold
     thresholds_by_rule: Floats | None = None
+    history: dict[str, Floats] | None = None  # the method's curves, such as its objective
 
 
 class Failure(NamedTuple):

@@ -18,7 +18,7 @@ from insdif_cli.datasets.hashing import content_hash, fingerprint
 from insdif_cli.datasets.load import files_of
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config, load_entry, locate
-from insdif_cli.experiment.config.schema import DatasetEntry
+from insdif_cli.experiment.config.schema import MAX_SEED, DatasetEntry
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods import imported, versions
 from insdif_cli.experiment.methods.method import Method, methods_of
@@ -34,6 +34,7 @@ from insdif_cli.experiment.storage.manifest import (
 )
 from insdif_cli.experiment.storage.run import Splits, describe_split, read_run
 from insdif_cli.experiment.storage.trials import trial_key
+from insdif_cli.experiment.studies.change import STUDIES, Change
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.files import sha256_of
 from insdif_cli.metrics.definition import metric_named
@@ -126,15 +127,15 @@ class Plan:
             if entry.path in CATALOG:
                 fetch(CATALOG[entry.path])
         hashes = self._data_hashes()  # before reading: an edit meanwhile must not match
-        splits = {
-            name: list(map(describe_split, of_dataset)) for name, of_dataset in self.splits.items()
-        }
+        experiment = self.config.experiment
+        records = list(map(self._described, experiment.datasets, self.datasets.values()))
+        if experiment.study:
+            records = [data.at_level(*level) for data in records for level in experiment.levels]
+        splits = {d.name: list(map(describe_split, self.splits[d.plain_name])) for d in records}
         own_versions = {"insdif": __version__, "python": platform.python_version()}
         manifest = Manifest(
             config=RecordedConfig(**self.config.resolved()),
-            datasets=list(
-                map(self._described, self.config.experiment.datasets, self.datasets.values())
-            ),
+            datasets=records,
             learners=methods,
             versions=own_versions | versions.of_libraries(),
             cpu=cpu_name(),
@@ -148,13 +149,23 @@ class Plan:
         (manifest, splits), keys = self.description, {}
         for data in manifest.datasets:
             for split, rows in enumerate(splits[data.name]):
-                inputs = digest(
-                    data.hash, data.sparse, data.categories_hash, rows, manifest.config.seed
-                )
-                for method in (m for m in manifest.learners if data.name not in (m.skip or ())):
-                    fit = digest(inputs, method.hash, self._imported(method, data, split))
-                    keys[data.name, split, method.name] = trial_key(fit, method.threshold)
+                seed, change = self.draws_for(data, split)
+                inputs = digest(data.hash, data.sparse, data.categories_hash, rows, seed, change)
+                for method in manifest.learners:
+                    if data.plain_name not in (method.skip or ()):
+                        fit = digest(inputs, method.hash, self._imported(method, data, split))
+                        keys[data.name, split, method.name] = trial_key(fit, method.threshold)
         return keys
+
+    def draws_for(self, data: DatasetRecord, split: int) -> tuple[int, Change | None]:
+        """Return the methods' seed on a split, and what a study changes there."""
+        manifest, splits = self.description
+        repeat = split if data.evaluation.repeats_seeds else 0
+        seed = (manifest.config.seed + repeat) % (MAX_SEED + 1)
+        if not data.study or data.level is None or data.level == STUDIES[data.study].NEUTRAL:
+            return seed, None
+        entropy = int(digest(seed, data.hash, splits[data.name][split]), 16)
+        return seed, Change(data.study, data.level, entropy)
 
     def _imported(self, method: Method, data: DatasetRecord, split: int) -> list[object]:
         """Return an imported method's files, with all that decides how their rows and columns
@@ -162,10 +173,10 @@ class Plan:
         """
         if not method.is_imported:
             return []
-        files = imported.files_of(method, self.config, data.name, split)
+        files = imported.files_of(method, self.config, data, split).paths
         given = data.evaluation.path and _file_hash(self.config.path(data.evaluation.path))
         hashes = [(kind, _file_hash(path)) for kind, path in files.items()]
-        return [hashes, data.label_names_hash, data.evaluation.kind, given]
+        return [hashes, data.label_names_hash, data.evaluation.kind, given, method.examples_in]
 
     @property
     def input_files(self) -> list[Path]:

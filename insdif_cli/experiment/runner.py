@@ -8,7 +8,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError, InsdifError, counted, listing
 from insdif_cli.experiment.methods import imported, loaded_files
@@ -91,22 +90,22 @@ def _drop_other_thresholds(plan: Plan) -> None:
 def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, Outcome]]:
     """Yield the selected imported methods' outcomes that are not stored yet."""
     seen: dict[tuple[str, Path], TrialId] = {}
-    kinds = {data.name: data.evaluation.kind for data in plan.description[0].datasets}
+    records = {data.name: data for data in plan.description[0].datasets}
     for place in plan.keys:
         (dataset, split, name), method = place, plan.methods[place[2]]
-        files = imported.files_of(method, plan.config, dataset, split)
-        if name not in plan.selected:
+        if name not in plan.selected or not method.is_imported:
             continue
-        for path in files.values():
+        files = imported.files_of(method, plan.config, records[dataset], split)
+        for path in files.paths.values():
             if seen.setdefault((name, path), place) != place:
                 problem = (
                     f"{path} would serve two splits. Put {{dataset}} and {{split}} in its name."
                 )
                 raise plan.config.document.error(("learners", method.entry), problem)
-        if files and place not in rows:
+        if place not in rows:
             listed = plan.listed_splits[dataset][split]
-            is_drawn = kinds[dataset] in ("cross-validation", "holdout")
-            yield place, imported.outcome_of(files, plan.datasets[dataset], split, listed, is_drawn)
+            is_drawn = records[dataset].evaluation.kind in ("cross-validation", "holdout")
+            yield place, imported.outcome_of(files, plan.datasets[dataset], listed, is_drawn)
 
 
 def execute(plan: Plan, executor: "Executor", force: bool) -> Conclusion:
@@ -136,19 +135,18 @@ def execute(plan: Plan, executor: "Executor", force: bool) -> Conclusion:
 
 
 def _introduce(plan: Plan) -> None:
-    for data, entry in zip(
-        plan.description[0].datasets, plan.config.experiment.datasets, strict=True
-    ):
+    records = {data.plain_name: data for data in plan.description[0].datasets}
+    for name, data in records.items():
         features = counted(data.features, "feature") if data.features else "text"
         _log.info(
-            f"{data.name}: {counted(data.examples, 'example')}, "
+            f"{name}: {counted(data.examples, 'example')}, "
             f"{features}, {counted(data.labels, 'label')} "
             f"({data.cardinality:.2f} an example)"
         )
         notes = [note for note in data.notes if note not in data.warnings]
-        if notes and entry.path not in CATALOG:
+        if notes and not data.source:
             _log.info(f"  {'; '.join(notes)}")
-    for text in warnings_about({data.name: data for data in plan.description[0].datasets}):
+    for text in warnings_about(records):
         _log.warning(f"Warning: {text}")
 
 
@@ -244,18 +242,18 @@ def largest_first(plan: Plan, places: list[TrialId]) -> tuple["list[Job]", dict[
     """Order the jobs so that no core waits at the end for one long trial."""
     from insdif_cli.experiment.workers.scheduling import jobs_on
 
-    manifest, jobs, examples = plan.description[0], [], {}
-    for name, known_hash in ((data.name, data.hash) for data in manifest.datasets):
-        if of_dataset := [place for place in places if place[0] == name]:
-            data, splits = plan.datasets[name], plan.splits[name]
-            if plan.content_hashes[name] != known_hash:
-                raise InsdifError(f"{name} changed as the run began. Run the command again.")
-            examples[name] = data.examples
-            trials = [
-                (fit_of(plan.keys[place]), plan.methods[place[2]], splits[place[1]])
-                for place in of_dataset
-            ]
-            jobs += jobs_on(name, examples[name], trials, plan.config.experiment)
+    records = {data.name: data for data in plan.description[0].datasets}
+    trials: dict[str, list[Any]] = {}
+    for place in places:
+        data, split, method = records[place[0]], place[1], plan.methods[place[2]]
+        name = data.plain_name
+        if plan.content_hashes[name] != data.hash:
+            raise InsdifError(f"{name} changed as the run began. Run the command again.")
+        setup = plan.splits[name][split], *plan.draws_for(data, split)
+        trials.setdefault(name, []).append((fit_of(plan.keys[place]), method, setup))
+    examples = {name: plan.datasets[name].examples for name in trials}
+    timeout = plan.config.experiment.timeout
+    jobs = [job for name in trials for job in jobs_on(name, examples[name], trials[name], timeout)]
     jobs.sort(key=lambda job: -job.effort)
     # But first one trial of each learner, so that on a first run no two workers compile the same.
     firsts = {job.warm_up: job.key for job in reversed(jobs)}

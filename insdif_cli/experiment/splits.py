@@ -30,4 +30,4 @@ def make_splits(data: Dataset, how: Resampling, seed: int, given: Path | None) -
         return k_folds(how.folds, seed, how.repeats, how.stratified)(data.examples)
     if data.n_train is None:
         raise InputError("it has no train/test split. Give test_path, or use cross-validation.")
-    return [Split(np.arange(data.n_train, count), count)]
+    return [Split(np.arange(data.n_train, count), count)] * how.repeats

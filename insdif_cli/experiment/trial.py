@@ -2,33 +2,61 @@
 
 import json
 import warnings
+from typing import Any
 
-from insdif_cli.arrays import Split
+import numpy as np
+
+from insdif_cli.arrays import Floats, Split
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.outcome import Outcome
+from insdif_cli.experiment.studies.change import Change
 from insdif_cli.model.model import Model, clock
 from insdif_cli.model.settings import MethodSettings
 
 
-def run_trial(method: MethodSettings, examples: Examples, split: Split, seed: int) -> Outcome:
+def run_trial(
+    method: MethodSettings,
+    examples: Examples,
+    split: Split,
+    seed: int,
+    change: Change | None = None,
+) -> Outcome:
     """This is for a worker process, since it reseeds the global generators."""
     train, test = examples[split.train], examples[split.test]
+    if change:
+        train = change.applied_to(train)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         model = Model._of(method, seed)._fit(train, with_spare_thresholds=True)
         start = clock()
         outputs = model._outputs(test.inputs)
+        predict_seconds = clock() - start
+        history = _history_of(model.learner_)
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
     diagnostics = getattr(model.learner_, "_diagnostics", None)
     facts = {
         "fit_seconds": model.fit_seconds_,
         "cut_seconds": model.threshold_seconds_,
-        "predict_seconds": clock() - start,
+        "predict_seconds": predict_seconds,
         "cpu": cpu_name(),
         "n_train": len(train),
         "tuned": json.dumps(model.best_params_, default=str) if model.best_params_ else "",
         "warnings": " | ".join(list(messages)[:5]),
         "diagnostics": json.dumps(diagnostics) if diagnostics else "",
     }
-    return Outcome(facts, split.test, test.labels, *outputs, model.thresholds_by_rule_)
+    return Outcome(facts, split.test, test.labels, *outputs, model.thresholds_by_rule_, history)
+
+
+def _history_of(learner: Any) -> dict[str, Floats] | None:
+    """Some libraries use the name for another thing, so that is no reason to fail a trial."""
+    if (history := getattr(learner, "history_", None)) is None:
+        return None
+    try:
+        return {str(name): np.array([float(v) for v in curve]) for name, curve in history.items()}
+    except (AttributeError, TypeError, ValueError):
+        shape = 'such as {"objective": [9.1, 4.2]}'
+        warnings.warn(
+            f"history_ is not stored: it must be lists of numbers by name, {shape}.", stacklevel=1
+        )
+        return None

@@ -1,5 +1,6 @@
 import math
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -141,7 +142,7 @@ def label_correlations(truth: Floats) -> Floats:
         if is_done.all():
             break
         if is_done.any():
-            state = left, products, penalties, pivots, rebuilt, multipliers
+            state: tuple[Any, ...] = left, products, penalties, pivots, rebuilt, multipliers
             left, products, penalties, pivots, rebuilt, multipliers = (a[~is_done] for a in state)
     return solved.T
 

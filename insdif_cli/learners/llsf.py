@@ -96,7 +96,7 @@ def _unit_rows(matrix: Matrix) -> Matrix:
 def _ridge_and_gram_norm(rows: Matrix, targets: Floats, penalty: float) -> tuple[Floats, float]:
     """Return (X'X + penalty I)^-1 X'Y and the spectral norm of X'X, by the smaller Gram matrix."""
     require_memory(
-        _bytes_for(*rows.shape, targets.shape[1]),
+        _bytes_for(rows.shape[0], rows.shape[1], targets.shape[1]),
         f"LLSF on {rows.shape[0]:,} examples of {rows.shape[1]:,} features",
         "Use fewer features, or br.",
     )

@@ -6,7 +6,7 @@ from scipy import linalg
 from insdif_cli.arrays import Bools, Floats, Matrix, dense, row_blocks
 from insdif_cli.learners._core.example_thresholds import best_thresholds, with_constant
 from insdif_cli.learners._core.memory import Size, require_memory
-from insdif_cli.learners._core.validation import Count, NotNegative, Positive
+from insdif_cli.learners._core.validation import Count, Flag, NotNegative, Positive
 from insdif_cli.learners._geometry.shrinkage import soft_threshold, threshold_singular_values
 from insdif_cli.learners.base import Classifier, Iterative
 
@@ -27,6 +27,8 @@ class PMLNI(Iterative, Classifier):
         beta: the penalty on the classifier's nuclear norm.
         gamma: the L1 penalty on the model of false labels.
         max_iter: the most rounds of the augmented Lagrangian method.
+        threshold_bias: give the threshold function the scores with their bias, on which it was
+            fitted. The authors' program leaves the bias out, and may then predict every label.
 
     Attributes:
         coef_: the classifier's weights on the mapped features, shape (features, labels).
@@ -41,6 +43,7 @@ class PMLNI(Iterative, Classifier):
     beta: NotNegative = 0.5
     gamma: NotNegative = 0.5
     max_iter: Count = 500
+    threshold_bias: Flag = False
 
     _most_labels = 5000
 
@@ -102,8 +105,8 @@ class PMLNI(Iterative, Classifier):
         return np.vstack(scores) + self.intercept_
 
     def _label_sets(self, scores: Floats) -> Bools:
-        # The authors' program leaves the bias out here, though it fitted the threshold with it.
-        thresholds = with_constant(scores - self.intercept_) @ self.threshold_coef_
+        inputs = scores if self.threshold_bias else scores - self.intercept_
+        thresholds = with_constant(inputs) @ self.threshold_coef_
         return scores >= thresholds[:, None]
 
     def _memory(self, size: Size) -> float:

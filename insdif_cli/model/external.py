@@ -1,5 +1,6 @@
 """Running a user's estimator: its own copy of the data in, checked matrices out."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -22,11 +23,16 @@ class External:
     def __init__(self, make: Callable[[], Any]) -> None:
         self.make = make
 
-    def fit(self, features: Matrix, labels: Bools) -> None:
+    def fit(self, features: Matrix, labels: Bools, observed: Bools | None) -> None:
         self._is_ever_on = labels.sum(axis=0) > 0
         self._n_classes = len(np.unique(labels))
         self._model = self.make()
-        self._model.fit(_input_for(self._model, features), labels.astype(int))
+        mask = mask_for(self._model, labels, observed)
+        self._model.fit(_input_for(self._model, features), labels.astype(int), **mask)
+
+    @property
+    def history_(self) -> Any:
+        return getattr(getattr(self, "_model", None), "history_", None)
 
     def outputs(self, features: Matrix) -> Outputs:
         model = self._model
@@ -69,7 +75,7 @@ class OneVsRest(External):
     margin. Here such a label ranks last.
     """
 
-    def fit(self, features: Matrix, labels: Bools) -> None:
+    def fit(self, features: Matrix, labels: Bools, observed: Bools | None) -> None:
         self._reduction = BinaryRelevance(_Base(self.make))
         self._reduction._fit(features, labels)  # past its checks, since the features may be texts
 
@@ -106,6 +112,17 @@ class _Base:
 
     def predict(self, features: Matrix) -> Bools:
         return _predictions(self._model, features, (features.shape[0], 1))[:, 0]
+
+
+def mask_for(model: Any, labels: Bools, observed: Bools | None) -> dict[str, Bools]:
+    """Return the argument `observed`, for an estimator whose `fit` takes it."""
+    try:
+        parameter = inspect.signature(model.fit).parameters.get("observed")
+    except ValueError:  # a compiled method may not say
+        return {}
+    if parameter is None or (observed is None and parameter.default is not parameter.empty):
+        return {}
+    return {"observed": np.ones_like(labels) if observed is None else observed.copy()}
 
 
 def score_method(model: Any) -> str | None:

@@ -35,7 +35,7 @@ from insdif_cli.model import reading
 from insdif_cli.model.build import build
 from insdif_cli.model.check import check
 from insdif_cli.model.decision import decide, threshold_for, thresholds_by_rule
-from insdif_cli.model.external import External, score_method
+from insdif_cli.model.external import External, mask_for, score_method
 from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.settings import MethodSettings, Params, learner_fields
@@ -275,8 +275,9 @@ class Model(ClassifierMixin, BaseEstimator):
         features = self.features_.transform(examples.inputs)
         if isinstance(self.learner_, External):
             with threads.in_blas():
-                return self.learner_.fit(features, examples.labels)
-        return self.learner_._fit_for_oof_scores(features, examples.labels)
+                return self.learner_.fit(features, examples.labels, examples.observed)
+        mask = mask_for(self.learner_, examples.labels, examples.observed)
+        return self.learner_._fit_for_oof_scores(features, examples.labels, **mask)
 
     def _splitter(self, count: int) -> Splitter:
         """Return the splitter of every inner loop."""

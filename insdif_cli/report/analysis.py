@@ -1,6 +1,6 @@
 """The numbers that every table and chart is drawn from: samples, cells and ranks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from insdif_cli.errors import InputError, suggest
-from insdif_cli.metrics.definition import metric_named
+from insdif_cli.metrics.definition import DEFAULT, metric_named
 from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.quoted import COLUMNS
+from insdif_cli.report.published import COLUMNS
 from insdif_cli.report.significance import Friedman, Testing, friedman, holm, paired_test
 
 ALL = ""  # stands for a data set in the rows that are over several
@@ -24,12 +24,26 @@ class Analysis:
     testing: Testing
     is_control: bool = False  # whether the user chose the reference
     digits: int = 3
+    is_for_print: bool = False  # whether its tables have a journal's marks
     published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
 
     @property
     def whole(self) -> str:
         """The `dataset` of the cells that are over the whole comparison."""
         return ALL if len(self.comparison.datasets) > 1 else next(iter(self.comparison.datasets))
+
+    @property
+    def is_across_datasets(self) -> bool:
+        """A study's levels are not independent data sets, so they are never pooled."""
+        return self.whole == ALL and not self.comparison.study
+
+    @cached_property
+    def lead_metric(self) -> str | None:
+        """The one that a chart shows if it has room for one: the first that the user named."""
+        metrics = self.comparison.metrics
+        if metrics == list(DEFAULT):
+            metrics = metrics[::-1]  # average precision is the paper's last
+        return next((name for name in metrics if (self.samples.metric == name).any()), None)
 
     @cached_property
     def samples(self) -> pd.DataFrame:
@@ -43,7 +57,7 @@ class Analysis:
             ["dataset", "split", "learner"], comparison.metrics, "metric"
         )
         long = long[~long.value.isna().groupby([long[key] for key in _CELL]).transform("any")]
-        if self.whole == ALL:
+        if self.is_across_datasets:
             means = long.groupby(_CELL, as_index=False).value.mean()
             present = means.groupby(["dataset", "metric"]).learner.transform("size")
             means = means[present == means.groupby("metric").learner.transform("nunique")]
@@ -83,7 +97,9 @@ class Analysis:
     def quotable(self) -> dict[str, str]:
         """The data set that each name in a published file stands for."""
         sets = self.comparison.datasets
-        by_source = {data.source: name for name, data in sets.items() if data.source}
+        by_source = {
+            data.source: name for name, data in sets.items() if data.source and not data.study
+        }
         return by_source | {name: name for name in sets}
 
     @cached_property
@@ -105,9 +121,13 @@ class Analysis:
         """By metric, where it has several learners and data sets."""
         return {
             metric: friedman(metric_named(metric).sign * values, self.testing.alpha)
-            for metric in (self.comparison.metrics if self.whole == ALL else ())
+            for metric in (self.comparison.metrics if self.is_across_datasets else ())
             if min((values := self.values(ALL, metric)).shape) > 1
         }
+
+    def only(self, methods: list[str], datasets: list[str] | None = None) -> "Analysis":
+        comparison = self.comparison.only(datasets or list(self.comparison.datasets), methods)
+        return replace(self, comparison=comparison)
 
     def values(self, dataset: str, metric: str) -> pd.DataFrame:
         """Return a frame of splits x methods, for the methods that have this cell."""
@@ -126,7 +146,12 @@ class Analysis:
         array = wide.to_numpy()
         if self.reference not in learners:
             return []
+        # Seeds on one split say nothing of other data: two deterministic methods always differ.
+        sets = self.comparison.datasets
+        untested = {name for name, data in sets.items() if data.evaluation.repeats_seeds}
         for (dataset, metric), rows in wide.groupby(_CELL[:2], observed=True).indices.items():
+            if dataset in untested:
+                continue
             gains = metric_named(metric).sign * (
                 array[rows].T - array[rows, learners.index(self.reference)]
             )

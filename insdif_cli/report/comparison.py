@@ -37,6 +37,20 @@ class Comparison:
         return all(map(is_recorded, self.runs))
 
     @property
+    def study(self) -> str | None:
+        """Data sets under a study join only others under it, so a comparison has at most one."""
+        return next((data.study for data in self.datasets.values()), None)
+
+    @property
+    def levels(self) -> list[float]:
+        return sorted({data.level for data in self.datasets.values() if data.level is not None})
+
+    @property
+    def plain_datasets(self) -> dict[str, DatasetRecord]:
+        """Each data set once, whatever the levels of a study."""
+        return {data.plain_name if data.study else n: data for n, data in self.datasets.items()}
+
+    @property
     def partial(self) -> dict[str, int]:
         """The methods that did not run on every data set, with the number that each ran on."""
         counts = self.results.groupby("learner", sort=False).dataset.nunique()
@@ -50,6 +64,12 @@ class Comparison:
         sets = {name: self.datasets[name] for name in datasets if name in {*rows.dataset}}
         methods = {name: self.methods[name] for name in learners if name in {*rows.learner}}
         return replace(self, datasets=sets, methods=methods, results=rows)
+
+    def renamed(self, titles: dict[str, str]) -> "Comparison":
+        """`titles` has a distinct name for each method."""
+        methods = {titles[name]: method for name, method in self.methods.items()}
+        results = self.results.assign(learner=self.results.learner.map(titles))
+        return replace(self, methods=methods, results=results)
 
 
 class UnfinishedError(InputError):
@@ -71,18 +91,21 @@ def identities(run: Run) -> dict[str, Identity]:
 
     A second copy in one run stays apart.
     """
-    found = {}
+    found: dict[str, Identity] = {}
     seen = Counter[Identity]()
     for data in run.manifest.datasets:
-        seen[key := (data.hash, *run.splits[data.name])] += 1
+        draw = (data.study, data.level, run.manifest.config.seed) if data.study else None
+        seen[key := (data.hash, draw, *run.splits[data.name])] += 1
         found[data.name] = (*key, seen[key])
     return found
 
 
-def join(runs: list[Run], metrics: Sequence[str] = ()) -> list[Comparison]:
+def join(
+    runs: list[Run], metrics: Sequence[str] = (), judged: Sequence[str] = ()
+) -> list[Comparison]:
     """Return a comparison for each group of runs that share a data set, directly or through others.
 
-    By default it has the metrics that its runs' configs ask for.
+    By default it has the metrics that its runs' configs ask for, and those that are `judged`.
     """
     datasets_of = [set(identities(run).values()) for run in runs]
     groups: list[list[int]] = []
@@ -94,17 +117,19 @@ def join(runs: list[Run], metrics: Sequence[str] = ()) -> list[Comparison]:
         ]
         merged = sorted([at, *(other for group in linked for other in group)])
         groups = sorted([merged, *(group for group in groups if group not in linked)])
-    comparisons = [_joined([runs[at] for at in group], metrics) for group in groups]
-    for index, comparison in enumerate(comparisons[1:], 1):
-        comparison.notes.append(_why_apart([c.runs[0] for c in comparisons[:index]], comparison))
+    comparisons = [_joined([runs[at] for at in group], metrics, judged) for group in groups]
+    for index, comparison in enumerate(comparisons):
+        if earlier := [c.runs[0] for c in comparisons[:index] if c.study == comparison.study]:
+            comparison.notes.append(_why_apart(earlier, comparison))
     return comparisons
 
 
 def selected(
     comparisons: list[Comparison], datasets: Sequence[str], learners: Sequence[str]
 ) -> list[Comparison]:
-    """Keep only these, in this order. A sweep's key stands for all its methods."""
-    known_sets = dict.fromkeys(name for each in comparisons for name in each.datasets)
+    """Keep only these, in this order. A sweep's key stands for all its methods, and a data set's
+    name for all its levels."""
+    known_sets = {n: 0 for each in comparisons for n in (*each.plain_datasets, *each.datasets)}
     known = {k: 0 for each in comparisons for n, m in each.methods.items() for k in (n, m.entry)}
     for kind, names, valid in (("data set", datasets, known_sets), ("learner", learners, known)):
         for name in (each for each in names if each not in valid):
@@ -113,35 +138,31 @@ def selected(
     for each in comparisons:
         sweeps = [(n, m.entry if m.swept else n) for n, m in each.methods.items()]
         columns = [name for wanted in learners for name, entry in sweeps if wanted in (name, entry)]
+        levels = [(n, data.plain_name if data.study else n) for n, data in each.datasets.items()]
+        rows = [name for wanted in datasets for name, plain in levels if wanted in (name, plain)]
         kept.append(
-            each.only(list(datasets or each.datasets), columns if learners else [*each.methods])
+            each.only(
+                rows if datasets else [*each.datasets], columns if learners else [*each.methods]
+            )
         )
     if not any(each.methods for each in kept):
         raise InputError("None of those learners ran on those data sets.")
     return [each for each in kept if each.methods]
 
 
-def own_part(comparison: Comparison, keep_datasets: bool, keep_metrics: bool) -> Comparison:
-    """Beside a bundled record, narrow it to the data sets and the metrics of the user's runs."""
-    users_runs = [run for run in comparison.runs if not is_recorded(run)]
-    if len(users_runs) in (0, len(comparison.runs)):
-        return comparison
-    names = {comparison.names[each] for run in users_runs for each in identities(run).values()}
-    datasets = [name for name in comparison.datasets if keep_datasets or name in names]
-    narrowed = comparison.only(datasets, list(comparison.methods))
-    return narrowed if keep_metrics else replace(narrowed, metrics=_metrics_of(users_runs))
-
-
-def _metrics_of(runs: list[Run]) -> list[str]:
+def metrics_of(runs: list[Run]) -> list[str]:
     return list({name: 0 for run in runs for name in run.manifest.config.metrics or DEFAULT})
 
 
-def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
+def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Comparison:
     """Unfinished methods are left out."""
-    metrics = list(dict.fromkeys(asked)) or _metrics_of(runs)
+    metrics = list(dict.fromkeys(asked or [*metrics_of(runs), *judged]))
     needed = list(dict.fromkeys([*metrics, *DEFAULT]))
     joined = Comparison(runs, metrics)
     columns = dict[str, pd.DataFrame]()
+    likes = {run.manifest.config.like for run in runs}
+    records = (run for run in runs if is_recorded(run) and run.folder.name in likes)
+    inherited = {method.name for run in records for method in run.manifest.learners}
     for run in runs:
         if is_recorded(run) and not joined.is_recorded:
             names = listing((method.name for method in run.manifest.learners), 30)
@@ -154,11 +175,12 @@ def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
             if identity_of[data.name] not in joined.names:
                 name = next(n for n in _names(data.name, run.folder) if n not in joined.datasets)
                 joined.names[identity_of[data.name]], joined.datasets[name] = name, data
-        results = with_metrics(run, metrics)
+        results = with_metrics(run, list(dict.fromkeys([*metrics, *judged])))
         results = results.assign(
             dataset=[joined.names[identity_of[name]] for name in results.dataset],
             cpu=results.cpu.replace("", run.manifest.cpu),
             is_recorded=is_recorded(run),
+            folder=str(run.folder),
         )
         unfinished = {learner for *_, learner in missing_from(run)}
         for method in (each for each in run.manifest.learners if each.name not in unfinished):
@@ -168,7 +190,8 @@ def _joined(runs: list[Run], asked: Sequence[str]) -> Comparison:
                 if name not in columns:
                     joined.methods[name], columns[name] = method, rows
                     break
-                if _is_same(joined.methods[name], columns[name][needed], method, rows[needed]):
+                pair = (joined.methods[name], columns[name][needed]), (method, rows[needed])
+                if _is_same(*pair, is_inherited=name in inherited):
                     new = rows[~rows.index.isin(columns[name].index)]
                     columns[name] = pd.concat([columns[name], new])
                     break
@@ -183,11 +206,16 @@ def _names(name: str, folder: Path) -> list[str]:
     return [name, f"{name} ({place})", *(f"{name} ({place} {copy})" for copy in range(2, 1000))]
 
 
-def _is_same(first: Method, values: pd.DataFrame, second: Method, others: pd.DataFrame) -> bool:
+def _is_same(
+    one: tuple[Method, pd.DataFrame], other: tuple[Method, pd.DataFrame], is_inherited: bool
+) -> bool:
+    """A record is what today's code gives, so `like` may carry its methods on to new sets."""
+    (first, values), (second, others) = one, other
     shared = values.index.intersection(others.index)
     if first.use != second.use or not values.loc[shared].equals(others.loc[shared]):
         return False
-    has_same_code = first.hash == second.hash or (first.is_built_in and not shared.empty)
+    is_proven = first.is_built_in and not shared.empty
+    has_same_code = first.hash == second.hash or is_proven or is_inherited
     return len(shared) == len(others) or (
         (first.settings, first.threshold) == (second.settings, second.threshold) and has_same_code
     )
@@ -204,7 +232,8 @@ def _why_apart(earlier: list[Run], comparison: Comparison) -> str:
                     f"Not paired with {run.folder}: the splits differ ({here} here; {there} there)."
                 )
     here, there = (
-        listing((d.name for d in m.datasets), 3) for m in (manifest, earlier[0].manifest)
+        listing(dict.fromkeys(d.plain_name for d in m.datasets), 3)
+        for m in (manifest, earlier[0].manifest)
     )
     how = f"{here} has other contents" if here == there else f"{here} here, {there} there"
     return f"Not paired with {earlier[0].folder}: the data differ ({how})."

@@ -22,7 +22,7 @@ class Paragraph:
 class Cell:
     text: str
     is_best: bool = False
-    mark: str = ""  # "+" or "-": significantly better or worse than the reference
+    mark: str = ""  # that it is significantly better or worse than the reference
     tone: str | None = None  # good, weak or bad, where a format has colour
 
 
@@ -32,25 +32,30 @@ class Table:
     rows: list[list[Cell]]
     can_wrap: bool = True  # whether its columns may be dealt into several tables
     has_total: bool = False  # whether its last row sums up the others
+    n_names: int = 1  # the leading columns, which say what a row is
 
     @classmethod
-    def of_text(cls, header: list[str], rows: list[list[str]], can_wrap: bool = True) -> "Table":
-        return cls(header, [list(map(Cell, row)) for row in rows], can_wrap)
+    def of_text(
+        cls, header: list[str], rows: list[list[str]], can_wrap: bool = True, n_names: int = 1
+    ) -> "Table":
+        return cls(header, [list(map(Cell, row)) for row in rows], can_wrap, n_names=n_names)
 
     def wrapped(self, fits: Callable[["Table"], bool]) -> list["Table"]:
-        """Return as few even parts as fit, each repeating the first column."""
-        count = len(self.header) - 1
+        """Return as few even parts as fit, each repeating the rows' names."""
+        count = len(self.header) - self.n_names
         parts = [self]
         for number in range(1, count + 1 if self.can_wrap else 0):
-            edges = [1 + -(-count * part // number) for part in range(number + 1)]
+            edges = [self.n_names + -(-count * part // number) for part in range(number + 1)]
             parts = [self._columns(*pair) for pair in pairwise(edges)]
             if all(map(fits, parts)):
                 break
         return parts
 
     def _columns(self, start: int, stop: int) -> "Table":
-        rows = [row[:1] + row[start:stop] for row in self.rows]
-        return replace(self, header=self.header[:1] + self.header[start:stop], rows=rows)
+        rows = [row[: self.n_names] + row[start:stop] for row in self.rows]
+        return replace(
+            self, header=self.header[: self.n_names] + self.header[start:stop], rows=rows
+        )
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,9 @@ class Picture:
     title: str
     caption: str
     draw: Callable[[float], Any]  # from a width in inches to a matplotlib figure
-    is_narrow: bool = False
-    is_for_print: bool = True  # whether it can be read at a column's width
+    is_narrow: bool = False  # on a web page
+    is_for_print: bool = True
+    needs_two_columns: bool = False  # in print
 
 
 @dataclass(frozen=True)

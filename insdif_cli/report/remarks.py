@@ -9,6 +9,7 @@ import pandas as pd
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.storage.manifest import warnings_about
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import Edge, metric_named
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.comparison import Comparison
@@ -17,9 +18,10 @@ from insdif_cli.report.significance import TOO_FEW
 
 def summary(analysis: Analysis) -> Iterator[str]:
     comparison, cells = analysis.comparison, analysis.cells
+    levels = f" at {counted(len(comparison.levels), 'level')}" if comparison.study else ""
     yield (
         f"{counted(len(comparison.methods), 'method')} on {'up to ' if comparison.partial else ''}"
-        f"{counted(len(comparison.datasets), 'data set')}, in "
+        f"{counted(len(comparison.plain_datasets), 'data set')}{levels}, in "
         f"{counted(len(comparison.results), 'trial')}."
     )
     if analysis.whole == ALL:
@@ -53,17 +55,26 @@ def warnings(comparison: Comparison) -> list[str]:
 
 def caveats(analysis: Analysis) -> Iterator[str]:
     comparison = analysis.comparison
-    for caveat in dict.fromkeys(each.caveat for each in comparison.methods.values() if each.caveat):
-        names = (name for name, method in comparison.methods.items() if method.caveat == caveat)
-        yield f"{listing(names)}: {caveat}."
+    yield from of_methods(comparison)
+    if study := STUDIES.get(comparison.study or ""):
+        yield f"{comparison.study}: {study.DESCRIPTION} Test examples are not changed."
     yield from _of_tests(analysis)
     yield from _of_metrics(analysis)
     for name, trials in comparison.results.groupby("learner", sort=False):
-        yield from _of_trials(name, trials)
+        if len(comparison.datasets) == 1:  # several have a table of their tuned values
+            yield from _of_tuning(name, trials)
+        yield from _of_diagnostics(name, trials)
+        yield from of_warnings(name, trials)
     yield from analysis.quoted.note.unique()
     yield from _of_figures_not_shown(analysis)
     yield from other_names(analysis)
     yield from comparison.notes
+
+
+def of_methods(comparison: Comparison) -> Iterator[str]:
+    for caveat in dict.fromkeys(each.caveat for each in comparison.methods.values() if each.caveat):
+        names = (name for name, method in comparison.methods.items() if method.caveat == caveat)
+        yield f"{listing(names)}: {caveat}."
 
 
 def other_names(analysis: Analysis) -> list[str]:
@@ -108,7 +119,11 @@ def _of_tests(analysis: Analysis) -> Iterator[str]:
 
 def _of_metrics(analysis: Analysis) -> Iterator[str]:
     comparison = analysis.comparison
+    # A study's levels share their test examples, so each data set counts once.
+    plain = {data.name: name for name, data in comparison.plain_datasets.items() if data.study}
     results = comparison.results
+    if plain:
+        results = results.assign(dataset=results.dataset.map(plain)).dropna(subset="dataset")
     by_edge = dict[Edge, list[str]]()
     for name in comparison.metrics:
         if edge := metric_named(name).edge:
@@ -135,16 +150,20 @@ def _of_metrics(analysis: Analysis) -> Iterator[str]:
                 "that metric's ranks."
             )
     if partial := [f"{name} ({count})" for name, count in comparison.partial.items()]:
+        ranks = " Ranks and tests across data sets use those that every method ran on."
         yield (
-            f"Not run on all {len(comparison.datasets)} data sets: {listing(partial)}. Ranks and "
-            "tests across data sets use those that every method ran on."
+            f"Not run on all {len(comparison.datasets)} data sets: {listing(partial)}."
+            f"{'' if comparison.study else ranks}"
         )
 
 
-def _of_trials(name: str, trials: pd.DataFrame) -> Iterator[str]:
+def _of_tuning(name: str, trials: pd.DataFrame) -> Iterator[str]:
     if choices := Counter(filter(None, trials.tuned)):
         chosen = (f"{_setting(text)} in {count}" for text, count in choices.most_common())
         yield f"{name} chose {listing(chosen, 5)} of {counted(len(trials), 'trial')}."
+
+
+def _of_diagnostics(name: str, trials: pd.DataFrame) -> Iterator[str]:
     found = pd.DataFrame(map(json.loads, filter(None, trials.diagnostics)))
     means = []
     for what, values in found.select_dtypes("number").items():
@@ -157,6 +176,9 @@ def _of_trials(name: str, trials: pd.DataFrame) -> Iterator[str]:
     if means:
         opening = " ended at a mean" if len(means) == 1 else ", on average, had a"
         yield f"{name}{opening} {', '.join(means)}."
+
+
+def of_warnings(name: str, trials: pd.DataFrame) -> Iterator[str]:
     if caught := list(filter(None, trials.warnings)):
         yield f"{name} warned in {len(caught)} of {len(trials)} trials: {caught[0][:300]}"
 

@@ -72,6 +72,8 @@ class Friedman(NamedTuple):
     critical_difference: float  # Nemenyi's, between any two
     control_difference: float  # Bonferroni and Dunn's, from one chosen beforehand
     n_datasets: int
+    f_statistic: float | None  # Iman and Davenport's. None, for infinite, if all rankings agree.
+    f_critical: float
 
 
 def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Difference:
@@ -108,6 +110,8 @@ def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
     spread = np.square(deviations).sum()
     statistic = (count - 1) * np.square(deviations.sum(axis=0)).sum() / spread if spread else 0.0
     error = math.sqrt(count * (count + 1) / (6 * n_sets))
+    slack = n_sets * (count - 1) - statistic
+    degrees = count - 1, (count - 1) * (n_sets - 1)
     return Friedman(
         dict(zip(merits.columns, ranks.mean(axis=0).tolist(), strict=True)),
         float(statistic),
@@ -115,6 +119,8 @@ def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
         _nemenyi(alpha, count) * error,
         float(-scipy.special.ndtri(alpha / (2 * (count - 1)))) * error,
         n_sets,
+        float((n_sets - 1) * statistic / slack) if round(slack, 9) > 0 else None,
+        float(scipy.special.fdtri(*degrees, 1 - alpha)),
     )
 
 

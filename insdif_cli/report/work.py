@@ -20,20 +20,25 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
     evaluations = list(map(experiment.evaluation_of, experiment.datasets))
     stored = Counter[str]()
     sizes = dict(zip(sources, (e.n_splits for e in evaluations), strict=True))
+    n_levels = max(1, len(experiment.levels))
     if not absent:
         check_is_ours(plan.folder, plan.description[0], force)
         done = stored_rows(plan, force, dry_run=True)
         stored.update(learner for *_, learner in done)
         deque(imported_outcomes(plan, done), maxlen=0)
-        sizes = {data.name: data.n_splits for data in plan.description[0].datasets}
+        sizes = {data.plain_name: data.n_splits for data in plan.description[0].datasets}
     rows = []
     for method in (each for each in learners if each.name in plan.selected):
-        total = sum(count for name, count in sizes.items() if name not in (method.skip or ()))
+        total = n_levels * sum(
+            count for name, count in sizes.items() if name not in (method.skip or ())
+        )
         counts = stored[method.name], total - stored[method.name]
         rows.append([method.name, method.use, method.scale, *map(str, counts)])
     protocols = " or ".join(dict.fromkeys(map(str, evaluations)))
     yield Heading(f"{plan.config.name}: {protocols}, seed {experiment.seed}")
     yield Paragraph(f"Data: {listing(sources, 20)}.")
+    for study, levels in (experiment.study or {}).items():
+        yield Paragraph(f"Each is run with {study} at {listing(f'{each:g}' for each in levels)}.")
     yield Table.of_text(["Learner", "Uses", "Scale", "Stored", "To run"], rows)
     if absent:
         yield Paragraph(f"To download first: {listing(absent, 20)}.")

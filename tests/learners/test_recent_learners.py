@@ -200,3 +200,11 @@ def test_the_default_base_takes_scikit_learns_C(C):
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=2e-3)
     with pytest.raises(InputError, match="estimator__C"):
         theirs.set_params(C=C).fit(X, Y)
+
+
+def test_pml_nis_threshold_fits_its_training_rows_only_with_the_bias():
+    X, Y = problem(120, q=60)
+    Y &= np.random.default_rng(0).random(Y.shape) < np.linspace(0.1, 1, 60)
+    authors, mended = (learners.PMLNI(threshold_bias=each).fit(X, Y) for each in (False, True))
+    np.testing.assert_array_equal(authors.decision_function(X), mended.decision_function(X))
+    assert (mended.predict(X) != Y).mean() < min(Y.mean(), (authors.predict(X) != Y).mean())

@@ -1,5 +1,7 @@
 """Each chart's data and labels, against the folds themselves."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,11 +52,11 @@ def test_published_against_reproduced():
 
 
 def test_critical_differences():
-    figure, trials = chart(RECORD / "yahoo", "Critical differences: Coverage")
-    (axes,) = figure.axes
+    figure, trials = chart(RECORD / "yahoo", "Critical differences")
+    axes = figure.axes[2]
     ranks = trials.pivot(index="dataset", columns="learner", values="coverage").rank(axis=1).mean()
     ranks = ranks.sort_values()
-    assert [text.split()[0] for text in texts(axes.texts)] == list(ranks.index)
+    assert [re.search("[a-z]+", text)[0] for text in texts(axes.texts)] == list(ranks.index)
     stems = [line.get_xdata()[0] for line in axes.lines if len(line.get_xdata()) == 3]
     assert stems == pytest.approx(list(ranks)) and axes.get_title() == "Coverage (CD 2.27)"
     bars = [line.get_xdata() for line in axes.lines if len(line.get_xdata()) == 2]
@@ -65,21 +67,21 @@ def test_critical_differences():
 
 
 def test_a_sweep():
-    figure, trials = chart(RECORD / "medoid-ratio", "Sweep of insdif: scene")
-    (line,) = figure.axes[4].lines
+    figure, trials = chart(RECORD / "medoid-ratio", "Sweep of insdif")
+    (line,) = figure.axes[1].lines
     means = trials[trials.dataset == "scene"].groupby("learner").average_precision.mean()
     assert list(line.get_xdata()) == [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
     assert list(line.get_ydata()) == pytest.approx(list(means))
-    assert figure.axes[4].get_xlabel() == "ratio"
+    assert figure.axes[1].get_xlabel() == "ratio"
 
 
-def test_a_sweep_over_two_parameters_has_a_line_for_each_value_of_one():
-    config = write_config("{mlknn: {sweep: {smoothing: [1, 2], n_neighbors: [9, 2, 5]}}}")
-    figure, trials = chart(insdif_cli.run(config).folder, "Sweep of mlknn")
-    assert texts(figure.legends[0].texts) == ["smoothing=1", "smoothing=2"]
+def test_a_sweep_over_three_parameters_has_a_line_for_each_setting_of_two():
+    config = write_config("{llsf: {sweep: {alpha: [1, 2], beta: [9, 2, 5], gamma: [1, 2]}}}")
+    figure, trials = chart(insdif_cli.run(config).folder, "Sweep of llsf")
+    assert texts(figure.legends[0].texts)[:2] == ["alpha=1, gamma=1", "alpha=1, gamma=2"]
     means = trials.groupby("learner").coverage.mean()
-    for smoothing, line in enumerate(figure.axes[2].lines, 1):
-        expected = [means[f"mlknn(smoothing={smoothing},n_neighbors={k})"] for k in (2, 5, 9)]
+    for gamma, line in enumerate(figure.axes[2].lines[:2], 1):
+        expected = [means[f"llsf(alpha=1,beta={beta},gamma={gamma})"] for beta in (2, 5, 9)]
         assert list(line.get_xdata()) == [2, 5, 9]
         assert list(line.get_ydata()) == pytest.approx(expected)
 

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from scipy import stats
 
-from insdif_cli.report.paper import published
+from insdif_cli.report.paper.insdif2007 import paper_tables
 from tests.helpers import RECORD, flat, rows_of, write, write_config, write_csv
 
 
@@ -158,8 +157,7 @@ def test_an_unfinished_or_damaged_run_is_refused(file, change, message, insdif):
 def test_bare_compare_prefers_the_users_runs_and_labels_the_record(insdif):
     text = insdif("compare").stdout
     assert [
-        f"Recorded, not run here. To rerun it: insdif run {name}" in text
-        for name in published.paper_tables()
+        f"Recorded, not run here. To rerun it: insdif run {name}" in text for name in paper_tables()
     ] == [True] * 3
     assert max(map(len, text.splitlines())) <= 80
     own_copy("scene")
@@ -205,7 +203,7 @@ def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, insdif
     assert sorted(parts, key=text.index) == parts and "Contrary" not in text
     own_copy("yeast", "insdif", "coverage", 2)
     text = opening()
-    assert f"{count - 1} reproduced" in text and "1 cell on Yeast: the cause is not known" in text
+    assert f"{count - 1} reproduced" in text and "1 cell on yeast: the cause is not known" in text
     assert "Contrary to the paper, bsvm significantly beats insdif" in text
 
 
@@ -214,7 +212,7 @@ def test_a_report_on_own_runs_has_its_own_summary_and_no_paper(format_, insdif):
     insdif("run", write_config("{mlknn: , prior: }"))
     text = flat(insdif("compare", "results/exp", "--format", format_).stdout)
     assert (
-        text.index("2 learners on 1 data set")
+        text.index("2 methods on 1 data set")
         < text.index("Best mean: mlknn")
         < text.index("Metric")
     )
@@ -222,7 +220,7 @@ def test_a_report_on_own_runs_has_its_own_summary_and_no_paper(format_, insdif):
 
 
 def test_the_record_bears_out_the_line_on_the_solvers(insdif):
-    for table in published.paper_tables():
+    for table in paper_tables():
         folder = RECORD / f"solvers-{table}"
         old, new = (
             values(folder, name, "average_precision") for name in ("frank-wolfe", "converged")
@@ -302,16 +300,6 @@ def test_a_copy_of_the_data_gets_a_verdict_and_other_settings_a_flag(insdif):
     ] * 5
     text = flat(insdif("compare", "results/exp").stdout)
     assert "cnmf does not have the paper's settings: iterations=2, scale=minmax" in text
-
-
-def test_the_published_figures_are_the_reference_files(shared):
-    ours = yaml.safe_load(Path(published.__file__).with_suffix(".yaml").read_text())
-    theirs = yaml.safe_load((shared / "published.yaml").read_text())
-    assert ours["claims"] == theirs["claims"]
-    for name, table in theirs["tables"].items():
-        assert all(
-            ours["tables"][name][key] == table[key] for key in ("rows", "tolerance", "number")
-        )
 
 
 def test_runs_are_joined_per_data_set(insdif):

@@ -63,7 +63,7 @@ def test_the_page_is_self_contained_and_names_stay_text(awkward):
     )
     images = re.findall(r'src="data:image/svg\+xml;base64,([^"]*)" alt="([^"]*)"', page)
     assert [unescape(title) for _, title in images] == [
-        *(f"Critical differences: {METRICS[name].title}" for name in DEFAULT),
+        "Critical differences",
         "Time against accuracy",
         f"Each fold: {NAMES[0]}",
         f"Each fold: {NAMES[1]}",

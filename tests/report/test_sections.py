@@ -187,6 +187,8 @@ def test_an_export_replaces_only_an_export(three, insdif):
     assert re.findall(r"@\w+\{(\w+)", Path("out/references.bib").read_text()) == [
         "zhang2007mlknn",
         "demsar2006",
+        "iman1980",
+        "saunders1998",
     ]
 
 
@@ -211,7 +213,7 @@ def test_the_export_compiles_in_one_column_and_two():
             assert done.returncode == 0, done.stdout.decode(errors="replace")
         log = Path("out/main.log").read_text(errors="replace")
         assert not re.findall(r"Overfull|Float too large|undefined|multiply", log)
-    figure = Path("out/figures/critical-differences-coverage.pdf").read_bytes()
+    figure = Path("out/figures/sweep-of-k.pdf").read_bytes()
     assert b"/MediaBox [ 0 0 237.6 " in figure and b"/Image" not in figure.replace(
         b"/ImageB /ImageC /ImageI", b""
     )

@@ -53,13 +53,11 @@ def test_beside_a_record_an_export_has_the_sets_and_metrics_of_the_users_run(min
     insdif_cli.compare("benchmark", mine, export="own")
     cells = pd.read_csv("own/cells.csv")
     assert set(cells.dataset) == {"yeast"} and set(cells.metric) == {"jaccard"}
-    assert "14 methods on 1 data set, with the same splits for every method." in flat(
-        Path("own/protocol.tex").read_text()
-    )
+    assert "We use 1 data set: yeast" in Path("own/protocol.tex").read_text()
     chosen = {"datasets": ["yeast", "scene"], "metrics": "coverage", "learners": ["mine", "br"]}
     insdif_cli.compare("benchmark", mine, **chosen).export("chosen")
     protocol = Path("chosen/protocol.tex").read_text()
-    assert "on 2 data sets" in protocol and "except that mine ran on only 1" in protocol
+    assert "use 2 data sets" in protocol and "mine ran on only 1" in protocol
     for name in ("protocol", "tables/coverage", "tables/datasets"):
         assert "other papers call Image" in Path(f"chosen/{name}.tex").read_text()
 

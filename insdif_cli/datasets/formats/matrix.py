@@ -1,7 +1,8 @@
-"""A bare matrix of numbers, in a CSV, .npy or .mat file."""
+"""Another program's outputs: bare matrices of numbers, in a CSV, .npy or .mat file."""
 
 import io
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,24 +17,49 @@ from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing
 
+# As the field's MATLAB programs name them.
+_KINDS = {"outputs": "scores", "pre_labels": "predictions"}
 
-def read_matrix(path: Path) -> pd.DataFrame:
-    """Return the values. The columns are named by text only if the file has a header."""
+
+class OutputMatrix(NamedTuple):
+    frame: pd.DataFrame  # its columns are named by text only if the file has a header
+    variable: str | None = None  # in a .mat file
+
+    @property
+    def is_conventional(self) -> bool:
+        return (self.variable or "").lower() in _KINDS
+
+
+def read_outputs(path: Path, kind: str) -> dict[str, OutputMatrix]:
+    """Return the file's "scores" or "predictions". A .mat file may hold the other kind too."""
     file = File(path)
     if file.content.startswith(b"\x93NUMPY"):
         with damage_reported(path, "a matrix of numbers"):
             values = np.load(io.BytesIO(file.content), allow_pickle=False)
             values = values.astype(np.float64, casting="same_kind")
-            return pd.DataFrame(values.reshape(len(values), -1))
+            return {kind: OutputMatrix(pd.DataFrame(values.reshape(len(values), -1)))}
     if detect(file) is FORMATS["matlab"]:
-        variables = MatFile(file)
-        matrices = {n: variables.matrix(n) for n in variables.names if variables.is_numeric(n)}
+        return _from_matlab(file, kind)
+    return {kind: OutputMatrix(_from_csv(file))}
+
+
+def _from_matlab(file: File, kind: str) -> dict[str, OutputMatrix]:
+    variables = MatFile(file)
+    numeric = [name for name in variables.names if variables.is_numeric(name)]
+    names = {_KINDS[name.lower()]: name for name in numeric if name.lower() in _KINDS}
+    if kind not in names:
         # A number saved beside it, such as a time, cannot be the one meant.
-        names = [name for name, each in matrices.items() if each.shape != (1, 1)] or [*matrices]
-        if len(names) != 1:
-            raise InputError(f"{path} must hold one matrix, not {listing(names) or 'none'}.")
-        return pd.DataFrame(dense(matrices[names[0]]))
-    return _from_csv(file)
+        found = [name for name in numeric if variables.matrix(name).shape != (1, 1)] or numeric
+        if len(found) != 1:
+            raise InputError(
+                f"{file.path} must hold one matrix, or Outputs and Pre_Labels, not "
+                f"{listing(found) or 'none'}."
+            )
+        names = {kind: found[0]}
+    return {
+        each: OutputMatrix(pd.DataFrame(dense(variables.matrix(name))), name)
+        for each, name in names.items()
+    }
 
 
 def _from_csv(file: File) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from insdif_cli.datasets.load import PathOrName, load
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, excerpt, suggest
+from insdif_cli.experiment.config.like import with_inherited
 from insdif_cli.experiment.config.schema import (
     DatasetEntry,
     Experiment,
@@ -26,7 +27,6 @@ from insdif_cli.files import bundled, user_path
 from insdif_cli.model.settings import Section, Tune, plain
 
 _MAX_TRIALS = 100_000
-_INHERITED = ("datasets", "evaluation", "seed", "scale", "metrics")
 _EXPECTED = {
     "dict_type": "a mapping, such as {key: value}",
     "model_type": "a mapping, such as {key: value}",
@@ -66,7 +66,7 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
         raise document.error((), "a config is a mapping with at least `datasets` and `learners`.")
     try:
         given = {key: value for key, value in overrides.items() if value is not None}
-        experiment = Experiment.model_validate(_with_inherited(document) | given)
+        experiment = Experiment.model_validate(with_inherited(document, given))
     except ValidationError as error:
         raise explain(document, error, _section) from None
     config = Config(experiment.name or path.stem, experiment, path.parent, document)
@@ -78,10 +78,21 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
             raise document.error(("datasets", index), problem)
     splits = sum(experiment.evaluation_of(entry).n_splits for entry in experiment.datasets)
     methods = (math.prod(map(len, (e.sweep or {}).values())) for e in experiment.learners.values())
-    if (count := splits * sum(methods)) > _MAX_TRIALS:
+    if (count := splits * sum(methods) * max(1, len(experiment.levels))) > _MAX_TRIALS:
         problem = f"that is {count:,} trials, above the limit of {_MAX_TRIALS:,} for one run."
         raise document.error(("evaluation",), f"{problem} Use fewer folds, repeats or methods.")
+    _check_study(config)
     return config
+
+
+def _check_study(config: Config) -> None:
+    experiment = config.experiment
+    if experiment.study and experiment.paper_table:
+        raise config.document.error(("study",), "the paper has no study, so drop `paper_table`.")
+    for name, entry in experiment.learners.items():
+        if experiment.study and (entry.scores or entry.predictions):
+            problem = "outputs that were made elsewhere cannot follow a study's changes."
+            raise config.document.error(("learners", name), problem)
 
 
 def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
@@ -116,22 +127,6 @@ def find_bundled(source: PathOrName, folder: str) -> Path:
     return bundled(folder) / f"{source}.yaml"
 
 
-def _with_inherited(document: Document) -> dict[str, Any]:
-    """`like` takes a bundled config's data and protocol, so that the two runs join."""
-    written = document.value
-    known = {each.stem: each for each in bundled("configs").glob("*.yaml")}
-    if not isinstance(name := written.get("like"), str):
-        return written
-    if name not in known:
-        raise document.error(("like",), f"{name!r} is not a bundled config. {suggest(name, known)}")
-    base = read_yaml(known[name]).value
-    entries = {each["name"]: each for each in base["datasets"] if isinstance(each, dict)}
-    values = {key: base[key] for key in _INHERITED if key in base} | written
-    if isinstance(sets := values["datasets"], list):
-        values["datasets"] = [entries.get(e, e) if isinstance(e, str) else e for e in sets]
-    return values
-
-
 def explain(
     document: Document, error: ValidationError, section_at: Callable[[Location], type[Section]]
 ) -> InputError:
@@ -148,7 +143,8 @@ def _problem(error: Any, section: type[Section]) -> str:
         shown = "empty"
     if kind == "extra_forbidden":
         hint = " A parameter goes under `params`." if section is LearnerEntry else ""
-        keys = (key for key, field in section.model_fields.items() if not field.exclude)
+        fields = section.model_fields.items()
+        keys = (field.alias or key for key, field in fields if not field.exclude)
         return f"unknown key. {suggest(str(error['loc'][-1]), keys)}{hint}"
     if kind == "literal_error":
         choices = re.findall(r"'([^']+)'", error["ctx"]["expected"])

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS, ReadOptions
+from insdif_cli.errors import suggest
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.model.settings import Grid, MetricName, Scale, Section, Threshold, Tune, as_list
 
 MAX_SEED = 2**32 - 1
@@ -33,7 +35,7 @@ Name = Annotated[Text, AfterValidator(_printable)]
 
 _KEYS_OF_KIND = {
     "cross-validation": ("folds", "repeats", "stratified"),
-    "train-test": (),
+    "train-test": ("repeats",),
     "holdout": ("test_share", "repeats", "stratified"),
     "given": ("path",),
 }
@@ -63,14 +65,22 @@ class Resampling(Section):
 
     @pydantic.model_serializer
     def resolved(self) -> dict[str, Any]:
+        if self.kind == "train-test" and not self.repeats_seeds:
+            return {"kind": self.kind}
         return {key: getattr(self, key) for key in ("kind", *_KEYS_OF_KIND[self.kind])}
+
+    @property
+    def repeats_seeds(self) -> bool:
+        """Whether its splits are one and the same, fitted with successive seeds."""
+        return self.kind == "train-test" and self.repeats > 1
 
     def __str__(self) -> str:
         repeats = f"{self.repeats} x " if self.repeats > 1 else ""
         stratified = "stratified " if self.stratified else ""
+        seeds = f" with {self.repeats} seeds" if self.repeats > 1 else ""
         return {
             "cross-validation": f"{repeats}{self.folds}-fold {stratified}cross-validation",
-            "train-test": "fixed train/test split",
+            "train-test": f"fixed train/test split{seeds}",
             "holdout": f"{repeats}{stratified}holdout of {100 * self.test_share:.4g}%",
             "given": "given splits",
         }[self.kind]
@@ -116,6 +126,17 @@ class DatasetEntry(_Options):
         return ReadOptions(**{name: getattr(self, name) for name in _OPTION_KEYS})
 
 
+_KEYS_OF_IMPORTED = {
+    "scores",
+    "predictions",
+    "examples_in",
+    "threshold",
+    "skip",
+    "title",
+    "latex_title",
+}
+
+
 class LearnerEntry(Section):
     use: Any = None  # a name; or, in Python, a class or an estimator
     params: Annotated[dict[str, Any], BeforeValidator(_or_empty)] = {}
@@ -128,6 +149,9 @@ class LearnerEntry(Section):
     skip: list[Name] | None = None
     scores: Name | None = None
     predictions: Name | None = None
+    examples_in: Literal["rows", "columns"] | None = None
+    title: Name | None = None
+    latex_title: Name | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -139,20 +163,37 @@ class LearnerEntry(Section):
         if not (isinstance(self.use, str | None) or callable(self.use) or hasattr(self.use, "fit")):
             raise ValueError(f"use must be a name, a class or an estimator, not {self.use!r}.")
         if self.scores or self.predictions:
-            for key in sorted(
-                self.model_fields_set - {"scores", "predictions", "threshold", "skip"}
-            ):
+            for key in sorted(self.model_fields_set - _KEYS_OF_IMPORTED):
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
             if self.threshold is not None and (isinstance(self.threshold, str) or not self.scores):
                 raise ValueError(
                     "an imported method's threshold must be a number, and needs `scores`: a rule "
                     "chooses on out-of-fold training scores, which the files do not hold."
                 )
+        elif self.examples_in:
+            raise ValueError("examples_in is for the files that `scores` or `predictions` name.")
         names = [*self.params, *(self.sweep or ()), *(self.tune.grid if self.tune else ())]
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"{name} is in more than one of params, sweep and tune.")
         return self
+
+
+def _one_study(levels: dict[str, list[float]]) -> dict[str, list[float]]:
+    if len(levels) != 1:
+        raise ValueError("give one study, such as {missing_labels: [0, 0.3, 0.6]}.")
+    ((name, values),) = levels.items()
+    if name not in STUDIES:
+        raise ValueError(f"there is no study {name!r}. {suggest(name, STUDIES)}")
+    for level in values:
+        STUDIES[name].check(level)
+    if len({f"{level:g}" for level in values}) < len(values):
+        raise ValueError("a level is given twice.")
+    return levels
+
+
+_Level = Annotated[float, Field(allow_inf_nan=False)]
+_Levels = Annotated[list[_Level], Field(min_length=1), BeforeValidator(as_list)]
 
 
 class Experiment(Section):
@@ -167,7 +208,13 @@ class Experiment(Section):
     timeout: float | None = Field(default=None, gt=0, le=1e6)
     like: Name | None = None
     paper_table: Literal["yahoo", "scene", "yeast"] | None = None
+    study: Annotated[dict[str, _Levels], AfterValidator(_one_study)] | None = None
     learners: dict[Name, LearnerEntry] = Field(min_length=1)
+
+    @property
+    def levels(self) -> list[tuple[str, float]]:
+        """The study's name with each of its levels."""
+        return [(name, level) for name, each in (self.study or {}).items() for level in each]
 
     def evaluation_of(self, entry: DatasetEntry) -> Resampling:
         return entry.evaluation or self.evaluation

@@ -2,19 +2,22 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from insdif_cli.arrays import Floats, Indices, Split, as_labels
 from insdif_cli.datasets.dataset import Dataset, numbered
-from insdif_cli.datasets.formats.matrix import read_matrix
+from insdif_cli.datasets.formats.matrix import OutputMatrix, read_outputs
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.errors import InputError, listing
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Outcome
+from insdif_cli.experiment.storage.manifest import DatasetRecord
 
 _UNTIED = (
     "Nothing ties its files to these splits, and files for another seed would give wrong figures. "
@@ -22,32 +25,63 @@ _UNTIED = (
 )
 
 
-def files_of(method: Method, config: Config, dataset: str, split: int) -> dict[str, Path]:
-    """Return the method's files for one split, by the kind of output that each holds."""
+class Files(NamedTuple):
+    """A method's files for one split."""
+
+    paths: dict[str, Path]  # by the kind of output that each holds
+    number: int  # of the split, as their names count
+    examples_in: str | None
+    warning: str = ""
+
+
+def files_of(method: Method, config: Config, data: DatasetRecord, split: int) -> Files:
+    """The names count from 1, as MATLAB does, if there is no file 0 but one past the last."""
     patterns = {"scores": method.scores, "predictions": method.predictions}
-    return {
-        kind: config.path(pattern.replace("{split}", str(split)).replace("{dataset}", dataset))
-        for kind, pattern in patterns.items()
-        if pattern
-    }
+
+    def numbered_as(number: int) -> dict[str, Path]:
+        return {
+            kind: config.path(
+                pattern.replace("{split}", str(number)).replace("{dataset}", data.name)
+            )
+            for kind, pattern in patterns.items()
+            if pattern
+        }
+
+    first, beyond = (next(iter(numbered_as(each).values())) for each in (0, data.n_splits))
+    number = split + (beyond.exists() and not first.exists())
+    warning = ""
+    if first != beyond and first.exists() and beyond.exists():
+        warning = f"There are both {first.name} and {beyond.name}, so splits were counted from 0."
+    return Files(numbered_as(number), number, method.examples_in, warning)
 
 
-def outcome_of(
-    files: dict[str, Path], data: Dataset, number: int, split: Split, is_drawn: bool
-) -> Outcome:
+def outcome_of(files: Files, data: Dataset, split: Split, is_drawn: bool) -> Outcome:
     """The split has its test rows as they were listed. `is_drawn` says that a seed chose them."""
-    found, warnings = {}, []
-    for kind, path in files.items():
+    found = {}
+    warnings = [files.warning] if files.warning else []
+    matrices: dict[str, tuple[Path, OutputMatrix]] = {}
+    for kind, path in files.paths.items():
         if not path.is_file():
-            raise InputError(f"{path} is missing: it should hold split {number} of {data.name}.")
-        table = _OutputFile(path, data, number, split.test)
+            problem = f"it should hold split {files.number} of {data.name}"
+            raise InputError(f"{path} is missing: {problem}.")
+        held = read_outputs(path, kind)
+        matrices |= {
+            each: (path, held[each]) for each in held if each == kind or each not in files.paths
+        }
+    for kind, (path, matrix) in matrices.items():
+        shape = len(split.test), len(data.label_names)
+        frame, doubt = _with_examples_in_rows(path, matrix, shape, files.examples_in)
+        warnings += [doubt] if doubt else []
+        table = _OutputFile(path, frame, data, files.number, split.test)
         found[kind] = table.values()
         if is_drawn and table.listed_rows is None:
             warnings.append(_UNTIED)
         if table.has_unmatched_names:
             warnings.append(f"{data.name}'s labels have no names, so columns match by position.")
     sets = found.get("predictions")
-    predictions = None if sets is None else as_labels(sets, f"{files['predictions']}: predictions")
+    predictions = (
+        None if sets is None else as_labels(sets, f"{matrices['predictions'][0]}: predictions")
+    )
     facts = {
         "n_train": len(split.train),
         "tuned": "",
@@ -58,13 +92,33 @@ def outcome_of(
     return Outcome(facts, rows, data.labels[rows], found.get("scores"), predictions)
 
 
+def _with_examples_in_rows(
+    path: Path, matrix: OutputMatrix, shape: tuple[int, int], examples_in: str | None
+) -> tuple[pd.DataFrame, str]:
+    """Return the matrix, and any doubt. MATLAB programs usually save labels by examples."""
+    frame = matrix.frame
+    if examples_in:
+        return frame.T.reset_index(drop=True) if examples_in == "columns" else frame, ""
+    if matrix.variable is None or frame.shape != shape[::-1]:
+        return frame, ""
+    if shape[0] != shape[1]:
+        return frame.T, ""
+    doubt = f"{matrix.variable} is square, so its shape does not show where the examples are"
+    way_out = "Give the method `examples_in: columns` or `examples_in: rows`."
+    if matrix.is_conventional:
+        raise InputError(f"{path}: {doubt}. {way_out}")
+    return frame, f"{doubt}, and they were taken to be its rows. {way_out}"
+
+
 class _OutputFile:
     """One file's matrix, matched to a split's rows and to the data set's labels."""
 
-    def __init__(self, path: Path, data: Dataset, split: int, rows: Indices) -> None:
+    def __init__(
+        self, path: Path, frame: pd.DataFrame, data: Dataset, split: int, rows: Indices
+    ) -> None:
         self._path, self._labels, self._rows = path, data.label_names, rows
         self._where = f"split {split} of {data.name}"
-        self._frame = read_matrix(path)
+        self._frame = frame
         self.has_unmatched_names = False
         self.listed_rows: Indices | None = None
         self._take_other_columns(split)
@@ -77,7 +131,7 @@ class _OutputFile:
             if not is_numeric_dtype(cells):
                 raise InputError(f"{self._path}: column {name!r} holds text, not numbers.")
         if frame.shape != wanted:
-            turned = " Transpose it." if frame.shape[::-1] == wanted else ""
+            turned = " Transpose it, or give `examples_in`." if frame.shape[::-1] == wanted else ""
             raise InputError(
                 f"{self._path} is {frame.shape[0]} x {frame.shape[1]}, but {self._where} has "
                 f"{wanted[0]} test examples x {wanted[1]} labels.{turned}"

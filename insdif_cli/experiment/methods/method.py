@@ -21,6 +21,9 @@ class Method(MethodSettings, frozen=True):
     skip: list[str] | None = None  # the data sets that it does not run on
     scores: str | None = None  # these two: where outputs that were made elsewhere lie
     predictions: str | None = None
+    examples_in: str | None = None  # of those files
+    title: str | None = None
+    latex_title: str | None = None
     # Known once it has been checked:
     caveat: str = ""
     tag: str = ""

@@ -54,7 +54,7 @@ def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
         if has_trials and isinstance(error, DamagedManifestError):
             return  # each trial proves for itself what it is of
         raise InputError(f"{error} {_WAY_OUT}") from error
-    names, own_names = ({each.name for each in m.datasets} for m in (there, manifest))
+    names, own_names = ({each.plain_name for each in m.datasets} for m in (there, manifest))
     if there.config.name != manifest.config.name or not names & own_names:
         raise InputError(
             f"{folder} holds another experiment, {there.config.name!r} on "

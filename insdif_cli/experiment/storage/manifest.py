@@ -33,8 +33,19 @@ class DatasetRecord(BaseModel):
     source: str | None = None  # its name in the catalog
     warnings: list[str] = []
     label_sets: int | None = None  # version 1 did not count them
-    label_names_hash: str | None = None  # these two from version 3
+    label_names_hash: str | None = None  # the rest from version 3
     categories_hash: str | None = None
+    study: str | None = None  # a study gives each data set a record for each level
+    level: float | None = None
+
+    @property
+    def plain_name(self) -> str:
+        """Its name in the config, without a study's level."""
+        return self.name.rpartition("(")[0] if self.study else self.name
+
+    def at_level(self, study: str, level: float) -> "DatasetRecord":
+        name = f"{self.name}({study}={level:g})"
+        return self.model_copy(update={"name": name, "study": study, "level": level})
 
 
 class RecordedConfig(BaseModel, extra="allow"):
@@ -43,6 +54,7 @@ class RecordedConfig(BaseModel, extra="allow"):
     name: str
     seed: int
     datasets: list[dict[str, Any]]
+    like: str | None = None
     paper_table: str | None = None
     metrics: list[str] | None = None
 
@@ -58,9 +70,12 @@ class Manifest(BaseModel):
     inputs: str  # a hash of the config, the data files and all code
 
     def places(self) -> list[TrialId]:
-        splits = ((data.name, split) for data in self.datasets for split in range(data.n_splits))
         return [
-            (*at, m.name) for at in splits for m in self.learners if at[0] not in (m.skip or ())
+            (data.name, split, method.name)
+            for data in self.datasets
+            for split in range(data.n_splits)
+            for method in self.learners
+            if data.plain_name not in (method.skip or ())
         ]
 
 
@@ -69,6 +84,7 @@ class DamagedManifestError(InputError):
 
 
 def warnings_about(datasets: dict[str, DatasetRecord]) -> Iterator[str]:
+    datasets = {data.plain_name if data.study else name: data for name, data in datasets.items()}
     for name, data in datasets.items():
         yield from (f"{name}: {text}." for text in data.warnings)
     for (first, one), (second, other) in combinations(datasets.items(), 2):

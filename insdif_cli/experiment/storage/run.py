@@ -92,6 +92,9 @@ def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) ->
     counts = [name for name in edge_columns(recorded()) if name not in _ALWAYS]
     columns = dict.fromkeys([*_ALWAYS, *recorded(), *counts, *_TEXTS])
     results = pd.DataFrame(records, columns=list(columns))
+    if levels := {data.name: data.level for data in manifest.datasets if data.study}:
+        results.insert(1, "study", manifest.datasets[0].study)
+        results.insert(2, "level", results.dataset.map(levels).astype(float))
     if records:
         write_text(folder / METRICS_FILE, as_csv(results.astype(dict.fromkeys(counts, "Int64"))))
     results["cpu"] = results.cpu.astype(object).fillna("")
@@ -137,7 +140,8 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
         if is_wrong.any():
             raise file.error(sheet.lines[int(np.argmax(is_wrong))], problem)
 
-    for name, cells in results.drop(columns=["dataset", "learner", *_TEXTS]).items():
+    numbers = results.drop(columns=["dataset", "study", "learner", *_TEXTS], errors="ignore")
+    for name, cells in numbers.items():
         is_wrong = ~np.isfinite(pd.to_numeric(cells, errors="coerce").astype(float))
         is_count = name in ("split", *_FACTS[2:])
         refuse(is_wrong & (cells.notna() | is_count), f"{name} is not a number.")

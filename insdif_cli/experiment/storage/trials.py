@@ -43,6 +43,9 @@ class TrialStore:
         arrays = outcome._asdict()
         header = {"version": VERSION, "key": key, "facts": arrays.pop("facts")}
         arrays["cuts"] = arrays.pop("thresholds_by_rule")
+        if history := arrays.pop("history"):
+            header["history"] = list(history)
+            arrays |= {f"history_{at}": curve for at, curve in enumerate(history.values())}
         if threshold is not None:
             header["threshold"] = threshold
             arrays["own_predictions"] = outcome.predictions
@@ -63,7 +66,9 @@ class TrialStore:
         if "threshold" in header:
             arrays["predictions"] = arrays.pop("own_predictions", None)
         arrays["thresholds_by_rule"] = arrays.pop("cuts", None)
-        return Outcome(header["facts"], **arrays)
+        curves = enumerate(header.get("history", ()))
+        history = {name: arrays.pop(f"history_{at}") for at, name in curves}
+        return Outcome(header["facts"], history=history or None, **arrays)
 
 
 def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -> dict[str, Any]:

@@ -8,10 +8,9 @@ import cloudpickle
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Split, stored_values
+from insdif_cli.arrays import stored_values
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError
-from insdif_cli.experiment.config.schema import Experiment
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.workers import tasks
@@ -45,9 +44,12 @@ def checked(methods: list[Method], timeout: float | None) -> dict[str, dict[str,
 
 
 def jobs_on(
-    name: str, examples: Examples, trials: list[tuple[str, Method, Split]], experiment: Experiment
+    name: str,
+    examples: Examples,
+    trials: list[tuple[str, Method, tasks.Setup]],
+    timeout: float | None,
 ) -> list[Job]:
-    """`trials` holds the key, the method and the split of each."""
+    """`trials` holds the key, the method and the setup of each."""
     inputs, jobs = examples.inputs, []
     # A text has a word and a pair for about every six characters, and few of them recur.
     n_terms = 0 if inputs.texts is None else sum(map(len, inputs.texts)) // 3
@@ -56,7 +58,8 @@ def jobs_on(
     width = features.shape[1] + n_terms // 10
     data_bytes = values.nbytes * (1.5 if sparse.issparse(features) else 1) + 12 * n_terms
     per_row = (np.count_nonzero(values) + n_terms) / len(examples)
-    for key, method, split in trials:
+    for key, method, setup in trials:
+        split = setup[0]
         n_train = len(split.train)
         n_labels = examples.labels.shape[1]
         size = Size(n_train, len(split.test), width, n_labels, int(per_row * n_train))
@@ -67,13 +70,13 @@ def jobs_on(
             warm_up = partial(tasks.warm_up, method.use, **variant)
         job = Job(
             key,
-            pickle.dumps(partial(task, cloudpickle.dumps(method), split, experiment.seed)),
+            pickle.dumps(partial(task, cloudpickle.dumps(method), setup)),
             dataset=name,
             is_external=method.is_external,
             effort=_effort(method, size),
             memory=_memory(method, size) + _WORKING_COPIES * data_bytes + _WORKER_BYTES,
             modules=method.modules,
-            timeout=experiment.timeout,
+            timeout=timeout,
             warm_up=pickle.dumps(warm_up),
         )
         jobs.append(job)

@@ -14,10 +14,13 @@ from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.methods import loaded_files
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Outcome
+from insdif_cli.experiment.studies.change import Change
 from insdif_cli.experiment.trial import run_trial
 from insdif_cli.learners._core import threads
 from insdif_cli.model.build import factory_of
 from insdif_cli.model.check import check
+
+Setup = tuple[Split, int, Change | None]  # a trial's split, its seed, and any study's change
 
 
 def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
@@ -25,7 +28,7 @@ def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
     return check(method)
 
 
-def do_trial(pickled: bytes, split: Split, seed: int, scratch: Path, data: Path) -> Outcome:
+def do_trial(pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Outcome:
     examples = joblib.load(data, mmap_mode="c")  # all workers share these pages
     method = pickle.loads(pickled)
     _install(method, scratch)
@@ -33,15 +36,13 @@ def do_trial(pickled: bytes, split: Split, seed: int, scratch: Path, data: Path)
         if ":" in use:  # now, so that no fit's time includes an import
             factory_of(use, None)
     with threads.using(threads.count()):  # again, since those may have loaded more libraries
-        return run_trial(method, examples, split, seed)
+        return run_trial(method, examples, *setup)
 
 
-def do_external_trial(
-    pickled: bytes, split: Split, seed: int, scratch: Path, data: Path
-) -> Outcome:
+def do_external_trial(pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Outcome:
     """The method comes pickled, since unpickling it may already run the user's code."""
     loaded = loaded_files.watch(scratch)
-    outcome = do_trial(pickled, split, seed, scratch, data)
+    outcome = do_trial(pickled, setup, scratch, data)
     return outcome._replace(facts=outcome.facts | {"loaded": loaded()})
 
 

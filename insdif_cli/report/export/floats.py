@@ -4,42 +4,46 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from insdif_cli.report.document import Table
-from insdif_cli.report.render.latex import SMALL_TABLE, points_wide, prose, tabular
+from insdif_cli.report.render.latex import SMALL_TABLE, Titles, points_wide, tabular
 
-COLUMN_INCHES = 3.3
-# In points. A table wider than the text is shrunk to it, and past this it is dealt into parts.
-_COLUMN, _WIDEST = 230, 660
-_MOST_ROWS = 40
+COLUMN_INCHES, TEXT_INCHES = 3.3, 6.9
+# In points. A table wider than the text is shrunk to it. Past _LEGIBLE its deviations go under the
+# means, and past _WIDEST it is dealt into parts.
+_COLUMN, _LEGIBLE, _WIDEST = 230, 630, 760
+_MOST_ROWS, _MOST_STACKED_ROWS = 40, 28
 _FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
-def table_float(table: Table, caption: str, label: str) -> str:
+def table_float(table: Table, caption: str, label: str, titles: Titles) -> str:
+    """The caption is LaTeX."""
+    is_stacked = points_wide(table) > max(_LEGIBLE, points_wide(table, is_stacked=True))
     floats = []
-    for number, part in enumerate(_parts(table)):
-        kind = "table" if points_wide(part) <= _COLUMN else "table*"
-        text, again = (
-            ("Continued.", "\\addtocounter{table}{-1}\n") if number else (prose(caption), "")
-        )
+    for number, part in enumerate(_parts(table, is_stacked)):
+        kind = "table" if points_wide(part, is_stacked) <= _COLUMN else "table*"
+        text, again = ("Continued.", "\\addtocounter{table}{-1}\n") if number else (caption, "")
         floats.append(
             f"\\begin{{{kind}}}[tp]\n\\centering\\sloppy\n{again}\\caption{{{text}}}\n"
             f"\\label{{tab:{label}{f'-{number + 1}' if number else ''}}}\n"
             f"\\smallskip{SMALL_TABLE}\n"
-            f"{_FIT}{{%\n{tabular(part)}}}\n\\end{{{kind}}}\n"
+            f"{_FIT}{{%\n{tabular(part, titles, is_stacked)}}}\n\\end{{{kind}}}\n"
         )
     return "\n".join(floats)
 
 
-def figure_float(file: str, caption: str, label: str) -> str:
-    size = f"width={COLUMN_INCHES}in,height=0.75\\textheight,keepaspectratio"
+def figure_float(file: str, caption: str, label: str, inches: float) -> str:
+    """The caption is LaTeX."""
+    kind = "figure" if inches <= COLUMN_INCHES else "figure*"
+    size = f"width={inches}in,height=0.8\\textheight,keepaspectratio"
     return (
-        "\\providecommand{\\insdifpath}{}\n\\begin{figure}[tp]\n\\centering\\sloppy\n"
+        f"\\providecommand{{\\insdifpath}}{{}}\n\\begin{{{kind}}}[tp]\n\\centering\\sloppy\n"
         f"{_FIT}{{\\includegraphics[{size}]{{\\insdifpath {file}}}}}\n"
-        f"\\caption{{{prose(caption)}}}\n\\label{{fig:{label}}}\n\\end{{figure}}\n"
+        f"\\caption{{{caption}}}\n\\label{{fig:{label}}}\n\\end{{{kind}}}\n"
     )
 
 
-def _parts(table: Table) -> Iterator[Table]:
-    for part in table.wrapped(lambda each: points_wide(each) <= _WIDEST):
-        for start in range(0, len(part.rows), _MOST_ROWS):
-            has_total = part.has_total and start + _MOST_ROWS >= len(part.rows)
-            yield replace(part, rows=part.rows[start : start + _MOST_ROWS], has_total=has_total)
+def _parts(table: Table, is_stacked: bool) -> Iterator[Table]:
+    most = _MOST_STACKED_ROWS if is_stacked else _MOST_ROWS
+    for part in table.wrapped(lambda each: points_wide(each, is_stacked) <= _WIDEST):
+        for start in range(0, len(part.rows), most):
+            has_total = part.has_total and start + most >= len(part.rows)
+            yield replace(part, rows=part.rows[start : start + most], has_total=has_total)

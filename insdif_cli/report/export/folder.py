@@ -1,80 +1,171 @@
 """The files of an experiments section."""
 
+import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from insdif_cli.report import remarks, tables
+from insdif_cli import __version__
+from insdif_cli.files import user_path
+from insdif_cli.report import facts, remarks, standings, tables
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Legend
-from insdif_cli.report.export import floats, protocol
+from insdif_cli.report.document import Legend, Picture, Table
+from insdif_cli.report.export import floats
+from insdif_cli.report.export.citations import bibliography
 from insdif_cli.report.export.files import MARK, check_folder, write_files
-from insdif_cli.report.figures import pictures_of
+from insdif_cli.report.export.protocol import protocol
+from insdif_cli.report.export.request import ExportRequest
+from insdif_cli.report.export.section import Section, section_of, timed_here
+from insdif_cli.report.figures import convergence, critical_difference, study, sweep, time
 from insdif_cli.report.figures.style import saved
+from insdif_cli.report.render.latex import latex_titles, prose
 
 _MAIN = r"""{mark}. Another export replaces only the files that you did not edit.
+% With the same run folders, insdif {version} makes these pages again by:
+%   {command}
 % For two columns, add the class option twocolumn. To use a part in a paper that lies elsewhere,
 % load booktabs and graphicx, and say where the figures are: \newcommand{{\insdifpath}}{{FOLDER/}}
 \documentclass{{article}}
 \usepackage[margin=2cm]{{geometry}}
 \usepackage{{booktabs,graphicx}}
+% These pages are mostly floats, so let them fill a page.
+\setcounter{{topnumber}}{{9}}\setcounter{{dbltopnumber}}{{9}}\setcounter{{totalnumber}}{{9}}
+\renewcommand{{\floatpagefraction}}{{0.75}}\renewcommand{{\dblfloatpagefraction}}{{0.75}}
 \begin{{document}}
 \sloppy
-\section{{Experiments}}
+\section{{Experiments}}\suppressfloats[t]
 {body}
 \end{{document}}
 """
-_SUMMARIES = ("ranks", "win-tie-loss")  # the tables that name no data set
-_FLOATS_AT_A_TIME = 12  # LaTeX holds only so many back
+_FLOATS_AT_A_TIME = 24  # LaTeX holds only so many back
+
+Files = Iterator[tuple[str, str | bytes]]
 
 
-def export(analyses: list[Analysis], cells: str, folder: Path) -> list[str]:
-    """Make every file before any is written. Return notes on the user's files that were kept."""
-    check_folder(folder)
-    files: dict[str, str | bytes] = {"cells.csv": cells}
-    text = files["protocol.tex"] = "\n".join(map(protocol.paragraphs, analyses))
+def export(
+    analyses: list[Analysis], cells: str, request: ExportRequest, folder: str | os.PathLike[str]
+) -> list[str]:
+    """Make every file before any is written. Return what the author should know, but not print."""
+    check_folder(user_path(folder))
+    sections = [section_of(each, bool(request.flags.get("learner"))) for each in analyses]
+    text = protocol(sections)
+    files: dict[str, str | bytes] = {"cells.csv": cells, "protocol.tex": text}
     lines = [r"\input{protocol}"]
-    for number, analysis in enumerate(analyses, 1):
-        prefix = f"{number}-" if len(analyses) > 1 else ""
-        for name, content in _floats(analysis, prefix):
+    studies = [each.whole.comparison.study for each in sections]
+    for at, section in enumerate(sections):
+        number = (
+            f"{studies[: at + 1].count(studies[at])}-" if studies.count(studies[at]) > 1 else ""
+        )
+        prefix = number + (f"{_slug(name)}-" if (name := studies[at]) else "")
+        parts = _of_study(section, len(sections) == 1) if studies[at] else _of_comparison(section)
+        for name, content in _floats(parts, section.whole, prefix):
             files[name] = content
             if name.endswith(".tex"):
                 lines.append(rf"\input{{{name.removesuffix('.tex')}}}")
                 lines += [] if len(lines) % _FLOATS_AT_A_TIME else [r"\clearpage"]
-    files["references.bib"] = protocol.bibliography(text)
+    files["references.bib"] = bibliography(text)
     if files["references.bib"]:
-        lines += [r"\clearpage", r"\bibliographystyle{plain}", r"\bibliography{references}"]
-    files = {"main.tex": _MAIN.format(mark=MARK, body="\n".join(lines))} | files
+        lines += [r"\bibliographystyle{abbrv}", r"{\small\bibliography{references}}"]
+    command = " ".join(request.command(folder).splitlines())  # a line break would end the comment
+    main = _MAIN.format(mark=MARK, version=__version__, command=command, body="\n".join(lines))
     encoded = {
-        name: each.encode() if isinstance(each, str) else each for name, each in files.items()
+        name: each.encode(errors="backslashreplace") if isinstance(each, str) else each
+        for name, each in ({"main.tex": main} | files).items()
     }
-    return write_files(folder, encoded)
+    return [*_warnings(analyses), *write_files(user_path(folder), encoded)]
 
 
-def _floats(analysis: Analysis, prefix: str) -> Iterator[tuple[str, str | bytes]]:
-    sections: dict[str, Iterator[Block]] = {
-        "datasets": tables.statistics_table(analysis),
-        **{name: tables.metric_table(analysis, name) for name in analysis.comparison.metrics},
-        "ranks": tables.rank_table(analysis),
-        "win-tie-loss": tables.record_table(analysis),
-        "times": tables.time_table(analysis),
-    }
-    for name, blocks in sections.items():
-        for heading, table, legend in zip(blocks, blocks, blocks, strict=True):
-            best = "Bold is best. " if isinstance(legend, Legend) else ""
-            quoted = analysis.quoted[analysis.quoted.metric == name].note.unique()
-            notes = [*quoted, *(remarks.other_names(analysis) if name not in _SUMMARIES else ())]
-            caption = " ".join([f"{heading.text}. {best}{legend.text}", *notes])  # type: ignore[union-attr]
-            label = prefix + _slug(name)
-            yield f"tables/{label}.tex", floats.table_float(table, caption, label)  # type: ignore[arg-type]
+def _warnings(analyses: list[Analysis]) -> list[str]:
+    found = []
+    for comparison in (each.comparison for each in analyses):
+        found += remarks.warnings(comparison)
+        for name, trials in comparison.results.groupby("learner", sort=False):
+            found += remarks.of_warnings(name, trials)
+    return list(dict.fromkeys(found))
+
+
+class _Captioned(NamedTuple):
+    name: str
+    caption: str
+    table: Table
+
+
+Part = _Captioned | Picture
+
+
+def _of_comparison(section: Section) -> Iterator[Part]:
+    main = section.main
+    aliases = remarks.other_names(main)
+    yield from _captioned("datasets", facts.statistics_table(main), aliases)
+    for metric in main.comparison.metrics:
+        quoted = main.quoted[main.quoted.metric == metric].note.unique()
+        yield from _captioned(metric, tables.metric_table(main, metric), [*quoted, *aliases])
+    yield from _captioned("win-tie-loss", standings.record_table(main))
+    yield from _captioned("ranks", standings.rank_table(main))
+    yield from critical_difference.pictures(main)
+    if (ablation := section.ablation) and (lead := ablation.lead_metric):
+        notes = remarks.other_names(ablation)
+        yield from _captioned("ablation", tables.metric_table(ablation, lead), notes, "Ablation. ")
+        yield from _captioned(
+            "ablation-win-tie-loss", standings.record_table(ablation), (), "Ablation. "
+        )
+    yield from _captioned("tuned", facts.tuned_table(main), aliases)
+    yield from sweep.pictures(section.whole)
+    yield from convergence.pictures(main, prefers_reference=True)
+    if timed := timed_here(main):
+        yield from _captioned("times", facts.time_table(timed), remarks.other_names(timed))
+        yield from time.pictures(timed)
+
+
+def _of_study(section: Section, is_alone: bool) -> Iterator[Part]:
+    """Beside a comparison, a study has a table for one metric. cells.csv has them all."""
+    whole = section.whole
+    subject = f"{str(whole.comparison.study).replace('_', ' ').capitalize()}. "
+    aliases = remarks.other_names(whole)
+    if is_alone:
+        yield from _captioned("datasets", facts.statistics_table(whole), aliases)
+    yield from study.pictures(whole)
+    for metric in whole.comparison.metrics:
+        if is_alone or metric == whole.lead_metric:
+            yield from _captioned(metric, tables.metric_table(whole, metric), aliases, subject)
+    yield from _captioned("win-tie-loss", standings.record_table(whole), (), subject)
+
+
+def _captioned(
+    name: str, blocks: Iterator[Any], notes: Sequence[str] = (), subject: str = ""
+) -> Iterator[_Captioned]:
+    """The blocks are a heading, a table and a legend, or none. A caption must stand alone."""
+    for heading, table, legend in zip(blocks, blocks, blocks, strict=True):
+        best = "Bold is best. " if isinstance(legend, Legend) else ""
+        caption = " ".join([f"{subject}{heading.text}. {best}{legend.text}", *notes])
+        yield _Captioned(name, caption, table)
+
+
+def _floats(parts: Iterator[Part], analysis: Analysis, prefix: str) -> Files:
+    titles = latex_titles(analysis.comparison.methods)
+
+    def caption(text: str) -> str:
+        """The reference is the only method that a legend names."""
+        if analysis.reference not in titles:
+            return prose(text)
+        pieces = re.split(rf"(?<![\w-]){re.escape(analysis.reference)}(?![\w-])", text)
+        return titles[analysis.reference].join(map(prose, pieces))
+
     used: set[str] = set()
-    for picture in (each for each in pictures_of(analysis) if each.is_for_print):
-        label = prefix + _slug(picture.title)
-        label += f"-{len(used)}" if label in used else ""
-        used.add(label)
-        caption, file = f"{picture.title}. {picture.caption}", f"figures/{label}.pdf"
-        yield file, saved(picture, floats.COLUMN_INCHES, "pdf")
-        yield f"figures/{label}.tex", floats.figure_float(file, caption, label)
+    for part in parts:
+        if isinstance(part, Picture):
+            slug = _slug(part.title)
+            label = slug if prefix == f"{slug}-" else prefix + slug
+            label += f"-{len(used)}" if label in used else ""
+            used.add(label)
+            inches = floats.TEXT_INCHES if part.needs_two_columns else floats.COLUMN_INCHES
+            file, text = f"figures/{label}.pdf", caption(f"{part.title}. {part.caption}")
+            yield file, saved(part, inches, "pdf")
+            yield f"figures/{label}.tex", floats.figure_float(file, text, label, inches)
+        else:
+            label = prefix + _slug(part.name)
+            text = floats.table_float(part.table, caption(part.caption), label, titles)
+            yield f"tables/{label}.tex", text
 
 
 def _slug(text: str) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Picture
 
-CHARTS = ("critical_difference", "sweep", "samples", "time")
+CHARTS = ("critical_difference", "study", "sweep", "convergence", "samples", "time")
 
 
 def pictures_of(analysis: Analysis) -> Iterator[Picture]:

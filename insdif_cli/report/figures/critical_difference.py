@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from insdif_cli.metrics.definition import metric_named
@@ -24,21 +26,36 @@ _BAR: dict[str, Any] = {
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
-    for metric in analysis.rankings:
-        caption = "Average ranks. A bar joins methods that Nemenyi's test cannot tell apart."
-        if analysis.has_control(metric):
-            caption = (
-                "Average ranks. A bar covers those that the Bonferroni-Dunn test cannot tell "
-                f"from {analysis.reference}'s."
-            )
-        title = f"Critical differences: {metric_named(metric).title}"
-        yield Picture(title, caption, partial(_draw, analysis, metric), is_narrow=True)
+    if not analysis.rankings:
+        return
+    caption = "Average ranks. A bar joins methods that Nemenyi's test cannot tell apart."
+    if analysis.is_control:
+        caption = (
+            "Average ranks. A bar covers those that the Bonferroni-Dunn test cannot tell from that "
+            f"of {analysis.reference}, the control, which is in bold."
+        )
+    is_one = len(analysis.rankings) == 1
+    draw = partial(_draw, analysis)
+    yield Picture("Critical differences", caption, draw, is_one, needs_two_columns=not is_one)
 
 
-def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
+def _draw(analysis: Analysis, width: float) -> Figure:
+    figure, panels = style.grid(len(analysis.rankings), width, 3.2, 1)
+    lines = round(figure.get_figheight() / style.scaled(width, 1))
+    abreast = -(-len(panels) // lines)
+    heights = [
+        _draw_panel(analysis, metric, axes, width / abreast)
+        for metric, axes in zip(analysis.rankings, panels, strict=True)
+    ]
+    figure.set_figheight(lines * max(heights))
+    return figure
+
+
+def _draw_panel(analysis: Analysis, metric: str, axes: Axes, width: float) -> float:
+    """Return the height that it needs."""
     result = analysis.rankings[metric]
     reach = analysis.critical_difference(metric)
-    labels = style.labels_of(analysis.comparison.methods, round(5 * width))
+    labels = style.labels_of(analysis.comparison.methods, round(6 * width))
     names = sorted(result.ranks, key=result.ranks.__getitem__)
     ranks = np.sort(list(result.ranks.values()))
     count = len(names)
@@ -51,27 +68,40 @@ def _draw(analysis: Analysis, metric: str, width: float) -> Figure:
         firsts = np.unique(lasts, return_index=True)[1]  # of each group that is in no larger one
         bars = [ranks[[first, lasts[first]]] for first in firsts if lasts[first] > first]
     lines = max(1 + labels[name].count("\n") for name in names)
-    depth, row_inches = 0.4 / lines * len(bars), 0.03 + 0.14 * lines
-    figure = Figure((width, 0.55 + row_inches * (depth + count / 2 + 1)), layout="constrained")
-    axes = figure.subplots()
+    depth = 0.4 / lines * len(bars)
     for number, ends in enumerate(bars, 1):
         axes.plot(ends, [0.4 / lines * number] * 2, **_BAR)
     for position, (name, rank) in enumerate(zip(names, ranks, strict=True)):
         on_left = position < count / 2
         height = depth + 1 + (position if on_left else count - 1 - position)
         edge, gap, side = (0.9, -4, "right") if on_left else (count + 0.1, 4, "left")
-        axes.plot([rank, rank, edge], [0, height, height], color=style.INK, linewidth=0.7)
+        is_control = analysis.has_control(metric) and name == analysis.reference
+        colour = style.BLUE if is_control else style.INK
+        axes.plot(
+            [rank, rank, edge],
+            [0, height, height],
+            color=colour,
+            linewidth=1.3 if is_control else 0.7,
+        )
         axes.annotate(
-            labels[name], (edge, height), (gap, 0), textcoords="offset points", ha=side, va="center"
+            f"{labels[name]} ({rank:.2f})" if on_left else f"({rank:.2f}) {labels[name]}",
+            (edge, height),
+            (gap, 0),
+            textcoords="offset points",
+            ha=side,
+            va="center",
+            color=colour,
+            fontweight="bold" if is_control else "normal",
         )
     title = f"{metric_named(metric).title} (CD {reach:.2f})"
     axes.set(
         title=title,
-        xticks=range(1, count + 1, 1 + count // round(3.5 * width)),
+        xticks=range(1, count + 1, 1 + count // round(3.2 * width)),
         yticks=[],
-        ylim=(depth + count / 2 + 1, 0),
+        ylim=(depth + count / 2 + 0.7, 0),
     )
     axes.xaxis.tick_top()
     axes.spines[:].set_visible(False)
     axes.spines["top"].set(visible=True, bounds=(1, count))
-    return figure
+    em = matplotlib.rcParams["font.size"] / 72
+    return em * (4.2 + (0.2 + 1.1 * lines) * (depth + count / 2 + 0.7))

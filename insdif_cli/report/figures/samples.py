@@ -21,9 +21,8 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
 
 def _draw(analysis: Analysis, dataset: str, width: float) -> Figure:
     labels = style.labels_of(analysis.comparison.methods)
-    height = 0.9 + 0.32 * len(labels)
     metrics = analysis.comparison.metrics
-    figure, panels = style.panels(metrics, width, height, list(labels.values()))
+    figure, panels = style.panels(metrics, width, list(labels.values()))
     for metric, axes in panels.items():
         values = analysis.values(dataset, metric)
         for row, learner in enumerate(labels):

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -14,6 +14,7 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.document import Picture
+from insdif_cli.report.tables import unit_of
 
 BLUE, GREY, INK = "#0b62a4", "#c9ced4", "#1c2430"
 _STYLE: Any = {
@@ -44,42 +45,104 @@ def saved(picture: Picture, width: float, format_: str) -> bytes:
     return stream.getvalue()
 
 
+def shortened(name: str, most: int = 24) -> str:
+    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-most // 2 :]}"
+
+
 def labels_of(methods: dict[str, Method], wrap_at: int = 60) -> dict[str, str]:
-    short = {n: n if len(n) <= 36 else f"{n[:17]}…{n[-18:]}" for n in methods}
-    tagged = {n: f"{short[n]} ({m.tag})" if m.tag else short[n] for n, m in methods.items()}
+    tagged = {n: shortened(n, 36) + (f" ({m.tag})" if m.tag else "") for n, m in methods.items()}
     return {name: textwrap.fill(label, wrap_at) for name, label in tagged.items()}
 
 
 def subjects(analysis: Analysis) -> list[tuple[str, str, str]]:
     """Return each `dataset` to draw, what its samples are, and the end of its title."""
     datasets = analysis.comparison.datasets
-    if analysis.whole == ALL and all(data.n_splits == 1 for data in datasets.values()):
+    if analysis.is_across_datasets and all(data.n_splits == 1 for data in datasets.values()):
         return [(ALL, "data set", "")]
     # Set by set, since their scales have nothing in common.
-    return [(name, "fold", f": {name}" if len(datasets) > 1 else "") for name in datasets]
+    return [
+        (name, unit_of(data), f": {name}" if len(datasets) > 1 else "")
+        for name, data in datasets.items()
+    ]
 
 
-def panels(
-    metrics: list[str], width: float, height: float, rows: list[str] | None = None
-) -> tuple[Figure, dict[str, Axes]]:
-    """Return a panel per metric, as many abreast as fit. With `rows`, each has a row per label."""
-    abreast = max(1, min(len(metrics), max(2, int(width / 2.1))))
-    lines = -(-len(metrics) // abreast)
-    figure = Figure((width, lines * height), layout="constrained")
-    found = {m: figure.add_subplot(lines, abreast, at) for at, m in enumerate(metrics, 1)}
-    for at, (metric, axes) in enumerate(found.items()):
-        axes.set_title(metric_named(metric).label)
-        if rows:
-            axes.set_yticks(range(len(rows)), [] if at % abreast else rows)
-            axes.set(ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
-            axes.locator_params("x", nbins=4)
-            axes.grid(axis="y", color="#eef0f2")
+class Panel(NamedTuple):
+    title: str
+    dataset: str
+    metric: str
+
+
+def results_panels(analysis: Analysis, datasets: list[str]) -> list[Panel]:
+    """Return a panel for each data set, in the lead metric; or, for one set, for each metric."""
+    if len(datasets) == 1:
+        metrics = analysis.samples.metric.unique()
+        return [
+            Panel(metric_named(m).label, datasets[0], m)
+            for m in analysis.comparison.metrics
+            if m in metrics
+        ]
+    lead = analysis.lead_metric
+    return [Panel(shortened(name), name, lead) for name in datasets if lead]
+
+
+def subject_of(shown: list[Panel]) -> str:
+    """Return a caption's first words, which say what the panels' titles do not."""
+    if len({panel.dataset for panel in shown}) > 1:
+        return f"{metric_named(shown[0].metric).label} on each data set"
+    return f"On {shown[0].dataset}" if shown[0].dataset != ALL else "Over the data sets"
+
+
+def grid(count: int, width: float, narrowest: float, height: float) -> tuple[Figure, list[Axes]]:
+    """Return even rows of panels. The last two sizes are a panel's, in inches on paper."""
+    lines = -(-count // max(1, int(width / scaled(width, narrowest))))
+    abreast = -(-count // lines)
+    figure = Figure((width, lines * scaled(width, height)), layout="constrained")
+    return figure, [figure.add_subplot(lines, abreast, at + 1) for at in range(count)]
+
+
+def scaled(width: float, inches: float) -> float:
+    """A web page is wider than paper, and has larger type."""
+    return inches * (1.5 if width > 7 else 1)
+
+
+def legend_above(figure: Figure, marks: dict[str, Any]) -> None:
+    """Add it, and the height that it needs."""
+    width, height = figure.get_size_inches()
+    entry = scaled(width, 0.45 + 0.055 * max(map(len, marks)))
+    lines = -(-len(marks) // max(1, int(width / entry)))
+    figure.set_figheight(height + scaled(width, 0.1 + 0.14 * lines))
+    columns = -(-len(marks) // lines)
+    figure.legend(marks.values(), marks, loc="outside upper center", ncols=columns, frameon=False)
+
+
+def panels(metrics: list[str], width: float, rows: list[str]) -> tuple[Figure, dict[str, Axes]]:
+    """Return a panel for each metric, with a line for each of `rows`."""
+    figure, each = grid(len(metrics), width, 1.4, 0.6 + 0.21 * len(rows))
+    found = dict(zip(metrics, each, strict=True))
+    for metric, axes in found.items():
+        place = axes.get_subplotspec()
+        axes.set_yticks(range(len(rows)), rows if place and place.is_first_col() else [])
+        axes.set(title=metric_named(metric).label, ylim=(len(rows) - 0.5, -0.5), axisbelow=True)
+        axes.locator_params("x", nbins=4)
+        axes.grid(axis="y", color="#eef0f2")
     return figure, found
 
 
 def not_applicable(axes: Axes, row: float) -> None:
     across = axes.get_yaxis_transform()
     axes.text(0.5, row, "N/A", transform=across, ha="center", va="center", color="grey")
+
+
+def marked(number: int) -> dict[str, Any]:
+    """Return the look of a chart's nth line, which differs from the others also in grey."""
+    colour = matplotlib.colormaps["tab10"](number % 10)
+    marker = "os^Dv<>PX*hp"[number % 12]
+    return {
+        "color": colour,
+        "marker": marker,
+        "markersize": 3.5,
+        "linestyle": "-" if number < 10 else "--",
+    }
 
 
 def log_scale(axes: Axes) -> None:

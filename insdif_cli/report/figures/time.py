@@ -16,9 +16,8 @@ from insdif_cli.report.figures import style
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
     """Times from two machines do not compare, so each machine gets a chart of its own."""
-    metrics = sorted(analysis.comparison.metrics, key=lambda name: name != "average_precision")
-    metric = next((m for m in metrics if not analysis.values(analysis.whole, m).empty), None)
-    if metric is None:
+    metric = analysis.lead_metric
+    if metric is None or analysis.comparison.study:
         return
     values = analysis.values(analysis.whole, metric)
     trials = analysis.comparison.results.dropna(subset="fit_seconds")  # imported ones have no time

@@ -1,1 +1,1 @@
-"""All that is particular to the 2007 paper."""
+"""Verdicts on published tables, and what is particular to INSDIF's paper."""

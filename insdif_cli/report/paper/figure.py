@@ -1,5 +1,7 @@
 """The chart of published against reproduced."""
 
+import math
+
 from matplotlib.figure import Figure
 
 from insdif_cli.report.figures import style
@@ -9,10 +11,10 @@ _MARKS = {"reproduced": (style.BLUE, "o"), "better": ("#00875a", "^"), "worse": 
 
 
 def draw(verdicts: Verdicts, width: float) -> Figure:
-    learners = list(verdicts.table.settings)
+    learners = verdicts.table.methods
     labels = style.labels_of(verdicts.methods)
     rows = [labels.get(name, name) for name in learners]
-    figure, panels = style.panels(verdicts.table.metrics, width, 0.9 + 0.32 * len(rows), rows)
+    figure, panels = style.panels(verdicts.table.metrics, width, rows)
     cells = {(cell.learner, cell.metric): cell for cell in verdicts.cells.itertuples()}
     for metric, axes in panels.items():
         axes.use_sticky_edges = False
@@ -21,7 +23,8 @@ def draw(verdicts: Verdicts, width: float) -> Figure:
                 style.not_applicable(axes, row)
                 continue
             mean, margin = cell.published_mean, cell.tolerance
-            axes.barh(row, 2 * margin, 0.5, mean - margin, color=style.GREY)
+            if not math.isnan(margin):
+                axes.barh(row, 2 * margin, 0.5, mean - margin, color=style.GREY)
             axes.vlines(mean, row - 0.25, row + 0.25, color=style.INK, linewidth=0.8)
             if cell.verdict in _MARKS:
                 colour, marker = _MARKS[cell.verdict]

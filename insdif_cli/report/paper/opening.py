@@ -1,79 +1,72 @@
-"""What a report on the paper says before any table: the verdict, and the findings."""
+"""What a report says before any table: the verdict on each paper."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import pandas as pd
 
 from insdif_cli.errors import counted, listing
-from insdif_cli.experiment.storage.folder import RECORD
-from insdif_cli.experiment.storage.run import read_run
-from insdif_cli.metrics.definition import DEFAULT, metric_named
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.comparison import join
-from insdif_cli.report.document import Block, Heading, Paragraph, Points
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.report.document import Block, Heading, Paragraph, Points, Table
 from insdif_cli.report.paper import sections
-from insdif_cli.report.paper.published import citation
-from insdif_cli.report.paper.verdicts import Verdicts
-from insdif_cli.report.significance import Testing
-
-TITLE = "Reproducing INSDIF"
+from insdif_cli.report.paper.verdicts import KINDS, Verdicts
+from insdif_cli.report.published import PublishedTable
 
 
-def opening(verdicts: list[Verdicts], recorded: list[int]) -> Iterator[Block]:
-    """`recorded` numbers the tables that were not run here."""
-    yield Paragraph(f"A reproduction of {citation()}.")
-    yield Heading("The verdict")
-    points = [
-        f"Table {v.table.number} has no verdict: {v.obstacle}." for v in verdicts if v.obstacle
-    ]
-    if judged := [each for each in verdicts if not each.obstacle]:
-        points = [*_verdict(judged), *points]
-    if recorded:
-        tables = f"Table{'s' if recorded[1:] else ''} {listing(recorded)}"
-        points.append(f"{tables}: from the record that ships with insdif, not run here.")
-    yield Points(points)
-    yield Heading("Findings")
-    bags = (
-        "The bags cancel. The Hausdorff distance between two of INSDIF's bags is exactly the "
-        "Euclidean distance between their examples, so instance differentiation changes nothing."
-    )
-    yield Points([bags, _solver_finding()])
+def opening(
+    tables: list[PublishedTable], verdicts: list[Verdicts], recorded: list[PublishedTable]
+) -> Iterator[Block]:
+    """`recorded` are the tables that were judged on a bundled record."""
+    for citation in dict.fromkeys(table.paper.citation for table in tables):
+        own = [table for table in tables if table.paper.citation == citation]
+        found = [each for each in verdicts if each.table in own]
+        judged = [each for each in found if not each.obstacle]
+        points = [*(_points(judged) if judged else ()), *_obstacles(own, found)]
+        if not all(table.paper.verified for table in own):
+            points.append("The published figures could not be checked against the paper.")
+        if titles := [table.title for table in own if table in recorded]:
+            subject = "These results are" if len(titles) == len(found) else f"{listing(titles)}:"
+            points.append(f"{subject} from the record that ships with insdif, not run here.")
+        yield Paragraph(f"A reproduction of {citation.strip().rstrip('.')}.")
+        yield Heading("The verdict")
+        yield Points(points)
+        if judged:
+            yield from by_method(judged)
 
 
-def solver_line() -> str:
-    """Return the sentence that stands under each of the paper's tables."""
-    yeast = _solvers().cells
-    wins = ((yeast.learner == "converged") & (yeast.outcome == "better")).sum()
-    return (
-        "The paper's Rank-SVM is a weak baseline: a converged one does better, and beats INSDIF on "
-        f"Yeast (significantly in {wins} of {len(DEFAULT)} metrics)."
-    )
+def by_method(judged: list[Verdicts]) -> Iterator[Block]:
+    cells = _cells(judged).dropna(subset="verdict")
+    rows = []
+    for learner, own in cells.groupby("learner", sort=False):
+        counts = [len(own), *((own.verdict == kind).sum() for kind in KINDS), own.is_equal.sum()]
+        rows.append([learner, *map(str, counts)])
+    if rows:
+        header = ["Method", "Cells", *map(str.capitalize, KINDS), "Equal in every digit"]
+        yield Table.of_text(header, rows)
 
 
-def _verdict(judged: list[Verdicts]) -> Iterator[str]:
-    cells = pd.concat(v.cells.assign(table=v.table.name.capitalize()) for v in judged)
-    claims = pd.concat(v.claims.assign(table=v.table.name.capitalize()) for v in judged)
-    insdifs = cells[(cells.learner == "insdif") & cells.verdict.notna()].verdict
-    of_insdif = f" INSDIF reproduces in {(insdifs == 'reproduced').sum()} of its {len(insdifs)}."
-    yield sections.tally_of_cells(cells) + (of_insdif if len(insdifs) else "")
-    tally = sections.tally_of_claims(claims, sum(len(v.table.claims) for v in judged))
-    weak = claims[claims.verdict == "not significant"]
-    which = (
-        f"{c.learner} against {c.rival} in {metric_named(c.metric).title.lower()} on {c.table}"
-        for c in weak.itertuples()
-    )
-    yield tally + (f" Not significant: {listing(which, 4)}." if len(weak) else "")
-    for table, own_claims in claims.groupby("table", sort=False):
-        yield from (f"{table}: {text}" for text in sections.reversals(own_claims))
-    missed = cells[cells.verdict.isin(["better", "worse"])]
-    for (table, learner, verdict), group in missed.groupby(["table", "learner", "verdict"]):
-        first = group.iloc[0]
-        why = first.known_gap if group.known_gap.notna().all() else "the cause is not known."
-        if pd.notna(first.departures):
-            why = f"it does not have the paper's settings ({first.departures})."
-        count = counted(len(group), "cell")
-        yield f"{learner} is {verdict} than published in {count} on {table}: {why}"
+def _cells(judged: list[Verdicts]) -> pd.DataFrame:
+    def is_equal(each: Verdicts) -> pd.Series:
+        return (each.cells["mean"] - each.cells.published_mean).abs() <= 0.5 / 10**each.table.digits
+
+    return pd.concat(v.cells.assign(table=v.table.name, is_equal=is_equal(v)) for v in judged)
+
+
+def _obstacles(tables: list[PublishedTable], verdicts: list[Verdicts]) -> Iterator[str]:
+    obstacles = {each.table: each.obstacle for each in verdicts}
+    titles: dict[str, list[str]] = {}
+    for table in tables:
+        if obstacle := obstacles.get(table, "no run here has that data"):
+            titles.setdefault(obstacle, []).append(table.title)
+    for obstacle, alike in titles.items():
+        yield f"No verdict on {listing(alike, 4)}: {obstacle}."
+
+
+def _points(judged: list[Verdicts]) -> Iterator[str]:
+    cells = _cells(judged)
+    yield sections.tally_of_cells(cells)
+    if total := sum(len(each.table.claims) for each in judged):
+        yield from _claims(judged, total)
+    yield from _misses(cells[cells.verdict.isin(["better", "worse"])])
     if matched := list(cells[cells.calibrated.notna() & cells.verdict.notna()].learner.unique()):
         yield (
             f"Agreement is weaker evidence for {listing(matched)}: each rests on a setting that "
@@ -81,17 +74,30 @@ def _verdict(judged: list[Verdicts]) -> Iterator[str]:
         )
 
 
-def _solver_finding() -> str:
-    means = _solvers().values("yeast", "average_precision").mean()
-    return (
-        "The published Rank-SVM rows come from a solver that stops after 50 steps, far from the "
-        f"optimum. Solved to convergence, its average precision on Yeast goes from "
-        f"{means['frank-wolfe']:.3f} to {means['converged']:.3f}, against INSDIF's "
-        f"{means['insdif']:.3f}. To see both solvers: insdif compare solvers-yeast"
-    )
+def _claims(judged: list[Verdicts], total: int) -> Iterator[str]:
+    claims = pd.concat(each.claims.assign(table=each.table.name) for each in judged)
+    weak = [
+        f"{c.learner} against {c.rival} in {metric_named(c.metric).title.lower()} on {c.table}"
+        for c in claims[claims.verdict == "not significant"].itertuples()
+    ]
+    tally = sections.tally_of_claims(claims, total)
+    yield tally + (f" Not significant: {listing(weak, 4)}." if weak else "")
+    for table, own in claims.groupby("table", sort=False):
+        yield from (f"{table}: {text}" for text in sections.reversals(own))
 
 
-@cache
-def _solvers() -> Analysis:
-    (comparison,) = join([read_run(RECORD / "solvers-yeast")], list(DEFAULT))
-    return Analysis(comparison, "insdif", Testing())
+def _misses(cells: pd.DataFrame) -> Iterator[str]:
+    causes = [_cause(cell.departures, cell.known_gap) for cell in cells.itertuples()]
+    for (learner, cause), group in cells.assign(cause=causes).groupby(["learner", "cause"]):
+        (first, count), *other = group.verdict.value_counts().items()
+        rest = "".join(f" and {kind} in {number}" for kind, number in other)
+        yield (
+            f"{learner} is {first} than published in {counted(count, 'cell')}{rest} on "
+            f"{listing(group.table.unique(), 4)}: {cause}"
+        )
+
+
+def _cause(departures: str | None, known_gap: str | None) -> str:
+    if pd.notna(departures):
+        return f"it does not have the paper's settings ({departures})."
+    return str(known_gap).strip() if pd.notna(known_gap) else "the cause is not known."

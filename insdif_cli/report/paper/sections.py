@@ -2,54 +2,94 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 
 import pandas as pd
 
 from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Picture, Table
-from insdif_cli.report.paper.verdicts import Verdicts
+from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
+from insdif_cli.report.paper.verdicts import KINDS, Verdicts
 from insdif_cli.report.tables import mean_and_std
 
 _TONES = {"worse": "bad", "reversed": "bad", "better": "good", "not significant": "weak"}
 
 
-def numbers_section(verdicts: Verdicts) -> Iterator[Block]:
-    yield Heading(f"Against the paper's Table {verdicts.table.number}", level=2)
-    if verdicts.obstacle:
-        yield Paragraph(f"No verdict: {verdicts.obstacle}.")
-    if verdicts.cells.empty:
-        return
+def sections(verdicts: list[Verdicts], with_pictures: bool) -> Iterator[Block]:
+    for citation in dict.fromkeys(each.table.paper.citation for each in verdicts):
+        own = [each for each in verdicts if each.table.paper.citation == citation]
+        drawn: list[Block] = [p for each in own if with_pictures for p in pictures(each)]
+        yield from [Folded("Published against reproduced", drawn)] if len(drawn) > 2 else drawn
+        yield from numbers_section(own)
+        for each in own:
+            yield from claims_section(each)
+
+
+def numbers_section(verdicts: list[Verdicts]) -> Iterator[Block]:
+    """Yield a table for each of these, which are from one paper, and then the notes they share."""
+    shown = [each for each in verdicts if each.columns]
+    if len(shown) > 1 and len({metric for each in shown for metric in each.table.metrics}) == 1:
+        yield Heading(f"Against the paper: {metric_named(shown[0].table.metrics[0]).title}", 2)
+        cells = pd.concat(_rows(each).assign(subject=each.table.name) for each in shown)
+        order = {name: at for at, name in enumerate(cells.learner.unique())}
+        yield _numbers(cells.sort_values("learner", key=lambda c: c.map(order), kind="stable"))
+    else:
+        for each in shown:
+            of = "'s" if each.table.title != each.table.name else " on"
+            yield Heading(f"Against the paper{of} {each.table.title}", level=2)
+            yield _numbers(_rows(each))
+    for each in (each for each in verdicts if each.obstacle):
+        yield Paragraph(f"No verdict on {each.table.title}: {each.obstacle}.")
+    if judged := [each.cells for each in shown if not each.obstacle]:
+        tally = tally_of_cells(pd.concat(judged))
+        yield Paragraph(f"{tally} Reproduced is within the tolerance (Tol).")
+    if shown:
+        yield from map(Paragraph, dict.fromkeys(_notes(shown)))
+
+
+def _rows(verdicts: Verdicts) -> pd.DataFrame:
     texts = dict.fromkeys(("verdict", "calibrated", "departures", "known_gap"), "")
     cells = verdicts.cells.astype(dict.fromkeys(texts, object)).fillna(texts)
+    return cells.assign(digits=max(verdicts.table.digits, 3))
+
+
+def _numbers(cells: pd.DataFrame) -> Table:
+    """With a column `subject`, the cells are of one metric on several data sets."""
+    is_by_dataset = "subject" in cells
     rows = []
     for cell, is_repeat in zip(cells.itertuples(), cells.learner.duplicated(), strict=True):
         flags = ("†" if cell.calibrated else "") + ("!" if cell.departures else "")
         figures = [
             "" if is_repeat else f"{cell.learner} {flags}".strip(),
-            metric_named(cell.metric).title,
-            mean_and_std(cell.published_mean, cell.published_std),
-            "not run" if pd.isna(cell.mean) else mean_and_std(cell.mean, cell.std),
-            f"{cell.tolerance:.3f}",
+            cell.subject if is_by_dataset else metric_named(cell.metric).title,
+            mean_and_std(cell.published_mean, cell.published_std, cell.digits),
+            "not run" if pd.isna(cell.mean) else mean_and_std(cell.mean, cell.std, cell.digits),
+            "none" if pd.isna(cell.tolerance) else f"{cell.tolerance:.{cell.digits}f}",
         ]
         gap = " (gap)" if cell.known_gap and cell.verdict in _TONES else ""
         rows.append([*map(Cell, figures), Cell(cell.verdict + gap, tone=_TONES.get(cell.verdict))])
-    yield Table(["Learner", "Metric", "Published", "Ours", "Tol", "Verdict"], rows, can_wrap=False)
-    if not verdicts.obstacle:
-        yield Paragraph(f"{tally_of_cells(cells)} Reproduced is within the tolerance (Tol).")
-    learners = list(cells.drop_duplicates("learner").itertuples())
-    matched = ", ".join(f"{c.learner}'s {c.calibrated}" for c in learners if c.calibrated)
-    yield Paragraph(
-        f"† Rests on a setting that the paper omits, and that we matched to these tables "
-        f"({matched}). Agreement there is weaker evidence."
-    )
-    for cell in (each for each in learners if each.departures):
-        name = verdicts.columns[cell.learner]
-        yield Paragraph(f"! {name} does not have the paper's settings: {cell.departures}.")
-    gaps = cells[(cells.known_gap != "") & cells.verdict.isin(_TONES)].drop_duplicates("learner")
-    for cell in gaps.itertuples():
-        yield Paragraph(f"Known gap, {cell.learner}: {cell.known_gap}")
+    subject = "Data set" if is_by_dataset else "Metric"
+    return Table(["Method", subject, "Published", "Ours", "Tol", "Verdict"], rows, can_wrap=False)
+
+
+def _notes(verdicts: list[Verdicts]) -> Iterator[str]:
+    cells = pd.concat(map(_rows, verdicts))
+    learners = cells[cells.calibrated != ""].drop_duplicates("learner").itertuples()
+    if matched := ", ".join(f"{cell.learner}'s {cell.calibrated}" for cell in learners):
+        yield (
+            f"† Rests on a setting that the paper omits, and that we matched to these tables "
+            f"({matched}). Agreement there is weaker evidence."
+        )
+    for each in verdicts:
+        for learner, name in each.columns.items():
+            if name != learner:
+                yield f"The paper's {learner} is {name} here."
+        for cell in each.cells.dropna(subset="departures").itertuples():
+            name = each.columns[cell.learner]
+            yield f"! {name} does not have the paper's settings: {cell.departures}."
+    for cell in cells[(cells.known_gap != "") & cells.verdict.isin(_TONES)].itertuples():
+        yield f"Known gap, {cell.learner}: {cell.known_gap.strip()}"
 
 
 def pictures(verdicts: Verdicts) -> Iterator[Picture]:
@@ -59,13 +99,15 @@ def pictures(verdicts: Verdicts) -> Iterator[Picture]:
             "it is reproduced, green (▲) where better and red (▼) where worse."
         )
         draw = import_module("insdif_cli.report.paper.figure").draw  # matplotlib is slow to import
-        yield Picture("Published against reproduced", caption, lambda width: draw(verdicts, width))
+        where = f": {verdicts.table.name}" if len(verdicts.table.paper.results) > 1 else ""
+        yield Picture(f"Published against reproduced{where}", caption, partial(draw, verdicts))
 
 
 def claims_section(verdicts: Verdicts) -> Iterator[Block]:
     if verdicts.claims.empty:
         return
-    yield Heading("The paper's claims", level=2)
+    where = f" on {verdicts.table.name}" if len(verdicts.table.paper.results) > 1 else ""
+    yield Heading(f"The paper's claims{where}", level=2)
     for learner, claims in verdicts.claims.groupby("learner", sort=False):
         entries = {
             (c.metric, c.rival): Cell(
@@ -86,10 +128,12 @@ def claims_section(verdicts: Verdicts) -> Iterator[Block]:
 
 def tally_of_cells(cells: pd.DataFrame) -> str:
     counts = Counter(cells.verdict)
-    tally = [f"{counts[kind]} {kind}" for kind in ("reproduced", "better", "worse")]
+    tally = [f"{counts[kind]} {kind}" for kind in KINDS]
     if absent := cells["mean"].isna().sum():
         tally.append(f"{absent} not run")
-    return f"Of {len(cells)} published cells: {listing(tally)}."
+    if unjudged := (cells["mean"].notna() & cells.tolerance.isna()).sum():
+        tally.append(f"{unjudged} with no tolerance in the file")
+    return f"Of {counted(len(cells), 'published cell')}: {listing(tally)}."
 
 
 def tally_of_claims(claims: pd.DataFrame, total: int) -> str:

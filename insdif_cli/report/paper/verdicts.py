@@ -1,8 +1,9 @@
-"""Our results held against each of the paper's numbers and claims."""
+"""Our results held against each of a paper's figures and claims."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,102 +14,128 @@ from insdif_cli.experiment.storage.manifest import DatasetRecord
 from insdif_cli.experiment.storage.run import read_run
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.comparison import Comparison, identities
-from insdif_cli.report.paper.published import PaperTable, paper_tables
+from insdif_cli.report.comparison import Comparison
+from insdif_cli.report.published import PublishedTable
 from insdif_cli.report.significance import Testing
 
+KINDS = ("reproduced", "better", "worse")
 _ROUNDING = 1e-12
 _OPPOSITE = {"better": "worse", "worse": "better", "level": "level"}
 
 
 class Verdicts(NamedTuple):
-    table: PaperTable
+    table: PublishedTable
     obstacle: str | None  # why no verdict can be given
-    dataset: str  # that of the cells judged
-    columns: dict[str, str]  # the column that stands for each of the paper's learners
-    methods: dict[str, Method]  # and its method
+    datasets: list[str]  # those that were judged, by their names here
+    columns: dict[str, str]  # the name here of each of the paper's methods that was run
+    methods: dict[str, Method]  # and that method
     cells: pd.DataFrame  # the table's figures, with mean, std, verdict and departures
     claims: pd.DataFrame  # those that could be tested, with found, p_value and verdict
 
 
-def verdicts_of(comparison: Comparison, testing: Testing) -> list[Verdicts]:
-    """Judge each table that one of the runs names, on that run's data sets."""
-    found = {}
-    for run in comparison.runs:
-        if (table := paper_tables().get(run.manifest.config.paper_table or "")) is not None:
-            names = (comparison.names[each] for each in identities(run).values())
-            narrowed = comparison.only(
-                [n for n in names if n in comparison.datasets], [*comparison.methods]
-            )
-            if narrowed.datasets and table.name not in found:
-                found[table.name] = _judge(replace(narrowed, metrics=table.metrics), table, testing)
-    return list(found.values())
+def datasets_for(table: PublishedTable, comparison: Comparison) -> list[str]:
+    """Return the data sets that the table is about, known by fingerprint or else by name."""
+    sets = comparison.datasets
+    found = []
+    for wanted in table.datasets:
+        fingerprint = table.paper.fingerprints.get(wanted)
+        alike = [
+            name
+            for name, data in sets.items()
+            if not data.study and (wanted in (name, data.source) or data.fingerprint == fingerprint)
+        ]
+        alike.sort(key=lambda name: (bool(_other_protocol(sets[name], table)), name != wanted))
+        found += alike[:1]
+    return found
 
 
-def testing_for(comparison: Comparison, testing: Testing) -> Testing:
-    """The Yahoo sets are alike, so across those the default is the paper's own t-test."""
-    datasets = list(comparison.datasets.values())
-    is_papers = any(not obstacle_to(datasets, table) for table in paper_tables().values())
-    return replace(testing, test=testing.within) if is_papers else testing
-
-
-def obstacle_to(datasets: list[DatasetRecord], table: PaperTable) -> str | None:
-    """Say how the data or the protocol differs from the paper's, if it does."""
-    ours = {data.fingerprint: data.name for data in datasets}
+def obstacle_to(datasets: list[DatasetRecord], table: PublishedTable) -> str | None:
+    """Say how the data or the protocol differs from the paper's, as far as its file tells."""
     for data in datasets:
-        if data.evaluation.resolved() != table.evaluation.resolved():
-            return f"the paper uses a {table.evaluation}, and this is a {data.evaluation}"
-    if others := [name for mark, name in ours.items() if mark not in table.fingerprints.values()]:
+        if difference := _other_protocol(data, table):
+            return difference
+    fingerprints = {name: table.paper.fingerprints.get(name) for name in table.datasets}
+
+    def is_the_papers(data: DatasetRecord, name: str) -> bool:
+        known = fingerprints[name]
+        return data.fingerprint == known if known else name in (data.name, data.source)
+
+    if others := [d.name for d in datasets if not any(is_the_papers(d, n) for n in fingerprints)]:
         return f"{listing(others, 3)} is not the paper's data"
-    if absent := [name for name, mark in table.fingerprints.items() if mark not in ours]:
+    if absent := [n for n in fingerprints if not any(is_the_papers(d, n) for d in datasets)]:
         return f"the paper's table also covers {listing(absent, 3)}"
-    return "a data set appears twice" if len(ours) < len(datasets) else None
+    return "a data set appears twice" if len(fingerprints) < len(datasets) else None
+
+
+def _other_protocol(data: DatasetRecord, table: PublishedTable) -> str | None:
+    ours, theirs = data.evaluation, table.paper.evaluation
+    if (
+        not theirs
+        or ours.resolved() == theirs.resolved()
+        or ours.kind == theirs.kind == "train-test"
+    ):
+        return None
+    return f"the paper uses a {theirs}, and this is a {ours}"
 
 
 def regressions(verdicts: Verdicts) -> Iterator[str]:
-    """Yield the cells that fail `--check`. A known gap is held to the committed record instead."""
+    """Yield the cells that fail `--check`. A known gap is held to the file's record instead."""
+    table = verdicts.table
     for cell in verdicts.cells[verdicts.cells.verdict == "worse"].itertuples():
         bar, source = cell.published_mean, "published"
         if pd.notna(cell.known_gap):
-            record = read_run(RECORD / verdicts.table.name).results
-            bar = record[record.learner == cell.learner][cell.metric].mean()
-            source = "recorded"
+            if not table.paper.record:
+                continue
+            record = read_run(RECORD / table.paper.record).results
+            record = record[record.dataset.isin(table.datasets) & (record.learner == cell.learner)]
+            bar, source = record[cell.metric].mean(), "recorded"
         if _verdict(cell.metric, cell.mean, bar, cell.tolerance) == "worse":
+            mean, bar, margin = (
+                f"{each:.{max(table.digits, 3)}f}" for each in (cell.mean, bar, cell.tolerance)
+            )
             yield (
-                f"Table {verdicts.table.number}, {cell.learner}, {cell.metric}: {cell.mean:.3f} "
-                f"is worse than the {source} {bar:.3f} by more than {cell.tolerance:.3f}."
+                f"{table.title}, {cell.learner}, {cell.metric}: {mean} is worse than the {source} "
+                f"{bar} by more than {margin}."
             )
 
 
-def _judge(comparison: Comparison, table: PaperTable, testing: Testing) -> Verdicts:
+def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Verdicts:
+    """The comparison has only the data sets that stand for the table's."""
+    datasets = list(comparison.datasets)
+    comparison = replace(comparison, metrics=table.metrics)
     obstacle = obstacle_to(list(comparison.datasets.values()), table)
-    columns, departures = _stand_ins(comparison, table)
+    columns = _stand_ins(comparison, table)
     methods = {learner: comparison.methods[name] for learner, name in columns.items()}
     if not columns:
-        obstacle = obstacle or "it has none of the paper's learners"
-        return Verdicts(table, obstacle, "", {}, {}, pd.DataFrame(), pd.DataFrame())
-    narrowed = comparison.only(list(comparison.datasets), list(columns.values()))
+        obstacle = obstacle or f"none of the paper's methods was run ({listing(table.methods)})"
+        return Verdicts(table, obstacle, datasets, {}, {}, pd.DataFrame(), pd.DataFrame())
+    comparison = comparison.only(datasets, list(columns.values()))
     learner_of = {name: learner for learner, name in columns.items()}
+    claimants = [name for name in table.claims.learner.unique() if name in columns]
     tested = []
-    for learner in [name for name in table.claims.learner.unique() if name in columns] or [
-        *columns
-    ][:1]:
-        analysis = Analysis(narrowed, columns[learner], testing_for(narrowed, testing))
+    for learner in claimants or [next(iter(columns))]:
+        analysis = Analysis(comparison, columns[learner], testing)
         ours = analysis.cells[analysis.cells.dataset == analysis.whole]
+        ours = ours[ours.n >= len(datasets)]  # never a mean over some of the paper's data sets
         ours = ours.assign(learner=ours.learner.map(learner_of))
         tested.append(
             ours.assign(rival=ours.learner, learner=learner, found=ours.outcome.map(_OPPOSITE))
         )
 
     cells = table.figures.merge(ours[["learner", "metric", "mean", "std"]], how="left")
+    departures = {
+        learner: listing(found)
+        for learner, method in methods.items()
+        if (found := _departures(method, table.paper.settings.get(learner, {})))
+    }
     cells["departures"] = cells.learner.map(departures)
-    judged = [] if obstacle else cells.dropna(subset="mean").itertuples()
-    found = {c.Index: _verdict(c.metric, c.mean, c.published_mean, c.tolerance) for c in judged}
-    cells["verdict"] = pd.Series(found, dtype=object)
+    judged = [] if obstacle else cells.dropna(subset=["mean", "tolerance"]).itertuples()
+    verdicts = {c.Index: _verdict(c.metric, c.mean, c.published_mean, c.tolerance) for c in judged}
+    cells["verdict"] = pd.Series(verdicts, dtype=object)
     tests = pd.concat(tested)[["learner", "metric", "rival", "found", "p_value"]].dropna()
     claims = table.claims.merge(tests[:0] if obstacle else tests)
     claims["verdict"] = list(map(_claim_verdict, claims.relation, claims.found))
-    return Verdicts(table, obstacle, analysis.whole, columns, methods, cells, claims)
+    return Verdicts(table, obstacle, datasets, columns, methods, cells, claims)
 
 
 def _verdict(metric: str, ours: float, bar: float, tolerance: float) -> str:
@@ -124,25 +151,34 @@ def _claim_verdict(relation: str, found: str) -> str:
     return "not significant" if found == "level" else "reversed"
 
 
-def _stand_ins(comparison: Comparison, table: PaperTable) -> tuple[dict[str, str], dict[str, str]]:
-    """Return, for each of the paper's learners, the nearest method and how it departs."""
-    columns, departures = {}, {}
-    for learner, settings in table.settings.items():
-        methods = comparison.methods.items()
-        if candidates := {n: _departures(m, settings) for n, m in methods if m.use == learner}:
-            nearest = min(candidates, key=lambda name: (len(candidates[name]), name != learner))
-            columns[learner] = nearest
-            if candidates[nearest]:
-                departures[learner] = listing(candidates[nearest])
-    return columns, departures
+def _stand_ins(comparison: Comparison, table: PublishedTable) -> dict[str, str]:
+    """Return the method that stands for each of the paper's.
+
+    It has that name, title or learner. Of several, the nearest to the paper's settings wins.
+    """
+    columns: dict[str, str] = {}
+    for learner in table.methods:
+        settings = table.paper.settings.get(learner, {})
+        distances = {
+            name: (len(_departures(method, settings)), name != learner, _key(name) != _key(learner))
+            for name, method in comparison.methods.items()
+            if _key(learner) in map(_key, (name, method.title or name, method.use))
+            and (name == learner or name not in [*table.methods, *columns.values()])
+        }
+        if distances:
+            columns[learner] = min(distances, key=distances.__getitem__)
+    return columns
 
 
-def _departures(method: Method, settings: dict[str, object]) -> list[str]:
-    tuned = method.tune.grid if method.tune else {}
-    found = [f"{name} tuned" for name in tuned]
-    found += [
-        f"{name}={method.params.get(name)}"
+def _key(name: str) -> str:
+    """A paper's ML-kNN is our mlknn."""
+    return re.sub(r"[-_. ]", "", name.casefold())
+
+
+def _departures(method: Method, settings: dict[str, Any]) -> list[str]:
+    values = method.params | {"scale": method.scale, "threshold": method.threshold}
+    return [
+        f"{name} tuned" if name in method.grid else f"{name}={values.get(name)}"
         for name, value in settings.items()
-        if name not in tuned and method.params.get(name) != value
+        if name in method.grid or values.get(name) != value
     ]
-    return found if method.scale == "none" else [*found, f"scale={method.scale}"]

@@ -6,11 +6,17 @@ from insdif_cli.report.document import Block
 from insdif_cli.report.render import latex, text
 
 
-def as_document(blocks: Iterable[Block], format_: str, title: str) -> str:
+def as_document(
+    blocks: Iterable[Block], format_: str, title: str, latex_titles: latex.Titles | None = None
+) -> str:
     if format_ == "html":
         from insdif_cli.report.render.html import as_html
 
         return as_html(blocks, title)
     if format_ == "text":
         return text.as_text(blocks)
-    return text.as_markdown(blocks) if format_ == "markdown" else latex.as_latex(blocks)
+    return (
+        text.as_markdown(blocks)
+        if format_ == "markdown"
+        else latex.as_latex(blocks, latex_titles or {})
+    )

@@ -3,9 +3,12 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from insdif_cli.experiment.methods.method import Method
 from insdif_cli.report.document import Block, Cell, Heading, Legend, Points, Table, unfolded
+
+Titles = Mapping[str, str]  # by a method's title, the LaTeX that its user gave for it
 
 SMALL_TABLE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 _PAGE = 440  # points that a table may take, on a page with margins of 2.5 cm
@@ -30,6 +33,9 @@ _SYMBOLS = {
     "↓": r"$\downarrow$",
     "↑": r"$\uparrow$",
     "†": r"\dag{}",
+    "•": r"$\bullet$",
+    "◦": r"$\circ$",
+    "∞": r"$\infty$",
     "ß": r"\ss{}",
     "ø": r"\o{}",
     "æ": r"\ae{}",
@@ -44,12 +50,14 @@ _ACCENTS = dict(
 )
 
 
-def as_latex(blocks: Iterable[Block]) -> str:
+def as_latex(blocks: Iterable[Block], titles: Titles) -> str:
     parts = [_OPENING]
     for block in unfolded(blocks):
         if isinstance(block, Table):
             for part in block.wrapped(lambda each: points_wide(each) <= _PAGE):
-                parts.append(f"\\begin{{center}}{SMALL_TABLE}\n{tabular(part)}\n\\end{{center}}")
+                parts.append(
+                    f"\\begin{{center}}{SMALL_TABLE}\n{tabular(part, titles)}\n\\end{{center}}"
+                )
         elif isinstance(block, Heading):
             parts.append(rf"\{'sub' * block.level}section*{{{escape(block.text)}}}")
         elif isinstance(block, Points):
@@ -89,26 +97,35 @@ def _character(character: str) -> str:
     return f"{{[U+{ord(character):04X}]}}"  # pdflatex has no glyph for it
 
 
-def tabular(table: Table) -> str:
-    rows = [
-        " & ".join([_name(first.text, _ROW_NAME, "t"), *map(_cell, rest)]) + r" \\"
-        for first, *rest in table.rows
-    ]
+def tabular(table: Table, titles: Titles, is_stacked: bool = False) -> str:
+    """Stacked, each deviation stands under its mean, which takes half the width."""
+
+    def name(text: str, most: int, alignment: str) -> str:
+        return titles.get(text) or _name(text, most, alignment)
+
+    rows = []
+    for first, *rest in table.rows:
+        cells = (_cell(cell, with_std=not is_stacked) for cell in rest)
+        rows.append(" & ".join([name(first.text, _ROW_NAME, "t"), *cells]) + r" \\")
+        deviations = [_deviation(cell) for cell in rest]
+        if is_stacked and any(deviations):
+            rows[-1] += "[-3pt]\n" + " & ".join(["", *deviations]) + r" \\"
     if table.has_total:
         rows.insert(-1, r"\midrule")
-    header = " & ".join(_name(text, _COLUMN_NAME, "b") for text in table.header) + r" \\"
+    header = " & ".join(name(text, _COLUMN_NAME, "b") for text in table.header) + r" \\"
     opening = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
     return "\n".join(
         [opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
     )
 
 
-def points_wide(table: Table) -> float:
+def points_wide(table: Table, is_stacked: bool = False) -> float:
     """Estimate the width of its `tabular`."""
 
     def of_cell(cell: Cell) -> float:
         mean, sign, std = cell.text.partition("±")
-        return _CHARACTER * len(mean + cell.mark) + _SMALL_CHARACTER * len(sign + std)
+        parts = _CHARACTER * len(mean + cell.mark), _SMALL_CHARACTER * len(sign + std)
+        return max(parts) if is_stacked else sum(parts)
 
     def of_name(text: str, most: int) -> float:
         return _CHARACTER * max(map(len, _lines(text, most)))
@@ -116,6 +133,15 @@ def points_wide(table: Table) -> float:
     rows = [[of_name(first.text, _ROW_NAME), *map(of_cell, rest)] for first, *rest in table.rows]
     rows.append([of_name(text, _COLUMN_NAME) for text in table.header])
     return sum(max(column) + _GAP for column in zip(*rows, strict=True))
+
+
+def latex_titles(methods: Mapping[str, Method]) -> dict[str, str]:
+    """`methods` is by title. What follows that, such as a sweep's values, stays text."""
+    return {
+        name: f"{{{method.latex_title}}}" + escape(name.removeprefix(method.title or method.entry))
+        for name, method in methods.items()
+        if method.latex_title
+    }
 
 
 def _lines(text: str, most: int) -> list[str]:
@@ -131,8 +157,13 @@ def _name(text: str, most: int, alignment: str) -> str:
     return rf"\begin{{tabular}}[{alignment}]{{@{{}}l@{{}}}}{stacked}\end{{tabular}}"
 
 
-def _cell(cell: Cell) -> str:
-    mean, sign, std = cell.text.partition("±")
-    text = rf"\textbf{{{escape(mean)}}}" if cell.is_best else escape(mean)
-    small = rf"{{\tiny{escape(sign + std)}}}" if sign else ""
-    return text + small + (f"$^{{{cell.mark}}}$" if cell.mark else "")
+def _cell(cell: Cell, with_std: bool) -> str:
+    mean = escape(cell.text.partition("±")[0])
+    text = rf"\textbf{{{mean}}}" if cell.is_best else mean
+    mark = f"$^{{{cell.mark}}}$" if cell.mark in ("+", "-") else escape(cell.mark)
+    return text + (_deviation(cell) if with_std else "") + mark
+
+
+def _deviation(cell: Cell) -> str:
+    _, sign, std = cell.text.partition("±")
+    return rf"{{\tiny{escape(sign + std)}}}" if sign else ""

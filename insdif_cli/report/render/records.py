@@ -20,14 +20,14 @@ def cells_of(part: Part) -> pd.DataFrame:
     comparison, cells = analysis.comparison, analysis.shown
     published = [
         each.cells.drop(columns=["mean", "std"]).assign(
-            dataset=each.dataset, learner=each.cells.learner.map(each.columns).astype(str)
+            dataset=ALL if each.datasets[1:] else each.datasets[0],
+            learner=each.cells.learner.map(each.columns).astype(str),
         )
         for each in verdicts
-        # Verdicts over some of the data sets have no row to stand in.
-        if each.columns
-        and (each.dataset or len(each.table.fingerprints) == len(comparison.datasets))
+        # Means over some of the data sets have no row to stand in.
+        if each.columns and len(each.datasets) in (1, len(comparison.datasets))
     ]
-    if published:
+    if published:  # a cell that several papers judge has a row for each
         cells = cells.merge(pd.concat(published), how="left", on=["dataset", "metric", "learner"])
     notes = {name: method.caveat for name, method in comparison.methods.items() if method.caveat}
     cells = cells.assign(
@@ -37,7 +37,11 @@ def cells_of(part: Part) -> pd.DataFrame:
         note=cells.learner.map(notes).astype(object).fillna(cells.note),
         n=cells.n.astype("Int64"),
     )
-    return cells.reindex(columns=["comparison", "recorded", *_COLUMNS.split()])
+    if comparison.study:
+        levels = {name: data.level for name, data in comparison.datasets.items()}
+        cells = cells.assign(study=comparison.study, level=cells.dataset.map(levels))
+    of_study = ["study", "level"] if comparison.study else []
+    return cells.reindex(columns=["comparison", "recorded", *_COLUMNS.split(), *of_study])
 
 
 def as_json(parts: list[Part]) -> str:
@@ -48,7 +52,13 @@ def as_json(parts: list[Part]) -> str:
 def _comparison(part: Part) -> dict[str, Any]:
     (analysis, verdicts), comparison = part, part[0].comparison
     papers = [
-        {"table": each.table.number, "no_verdict": each.obstacle, "claims": plain_rows(each.claims)}
+        {
+            "citation": each.table.paper.citation,
+            "table": each.table.paper.table,
+            "dataset": each.table.name,
+            "no_verdict": each.obstacle,
+            "claims": plain_rows(each.claims),
+        }
         for each in verdicts
     ]
     evaluations = [data.evaluation.resolved() for data in comparison.datasets.values()]
@@ -64,9 +74,10 @@ def _comparison(part: Part) -> dict[str, Any]:
         "test": analysis.testing.within,
         "test_across_datasets": analysis.testing.across,
         "notes": comparison.notes,
-        "cells": plain_rows(cells_of(part)[_COLUMNS.split()]),
+        "cells": plain_rows(cells_of(part).drop(columns=["comparison", "recorded"])),
         "ranks": {metric: each._asdict() for metric, each in analysis.rankings.items()},
         "paper": papers[0] if papers else None,
+        "papers": papers,
     }
 
 

@@ -8,7 +8,7 @@ from tabulate import DataRow, Line, TableFormat, tabulate
 
 from insdif_cli.report.document import Block, Cell, Heading, Legend, Points, Table, unfolded
 
-_ASCII = str.maketrans({"±": "+-", "↓": "v", "↑": "^", "†": "#"})
+_ASCII = str.maketrans({"±": "+-", "↓": "v", "↑": "^", "†": "#", "∞": "inf"})
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PLAIN = TableFormat(
     None, Line("", "-", "  ", ""), None, None, DataRow("", "  ", ""), DataRow("", "  ", ""), 0, None

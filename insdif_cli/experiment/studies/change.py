@@ -1,0 +1,27 @@
+"""The studies by name, and one level of one as a trial applies it."""
+
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+
+from insdif_cli.datasets.dataset import Examples
+from insdif_cli.experiment.studies import false_labels, missing_labels, training_share
+
+STUDIES: dict[str, ModuleType] = {
+    "missing_labels": missing_labels,
+    "false_labels": false_labels,
+    "training_share": training_share,
+}
+
+
+class Change(NamedTuple):
+    """One level of a study, as it is drawn for one split."""
+
+    study: str
+    level: float
+    entropy: int
+
+    def applied_to(self, examples: Examples) -> Examples:
+        random = np.random.default_rng(self.entropy)
+        return STUDIES[self.study].change(examples, self.level, random)

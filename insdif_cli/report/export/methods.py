@@ -1,0 +1,186 @@
+"""A sentence on each method, with what a reviewer asks: its source, its base and its settings."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.learners.registry import learner_class
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.settings import Tune, is_nested, plain
+from insdif_cli.report.export.citations import cite
+from insdif_cli.report.render.latex import prose
+
+SCALES = {
+    "minmax": "min--max scaled",
+    "standard": "standardised",
+    "l2": "scaled to rows of unit length",
+}
+# What each learner is, with the parameters that a reader would ask about even at their defaults.
+_LEARNERS = {
+    "insdif": ("is a linear model on distances to medoids", "ratio"),
+    "boostexter": ("boosts decision stumps", "rounds"),
+    "adtboost": ("boosts an alternating decision tree", "rounds"),
+    "ranksvm": ("is a ranking SVM with {kernel} kernel", "C degree"),
+    "cnmf": (
+        "is a constrained matrix factorisation, which we reconstructed without its paper or code",
+        "C",
+    ),
+    "bsvm": ("fits a linear SVM for each label", ""),
+    "mlknn": ("is a nearest-neighbour method", "n_neighbors"),
+    "ridge": ("is kernel ridge regression, with its penalty chosen by leave-one-out error", ""),
+    "br": ("fits {base} for each label", ""),
+    "cc": ("is a chain, with {base} as its base learner", ""),
+    "ecc": ("is an ensemble of {n_chains} chains, with {base} as its base learner", ""),
+    "rakel": ("learns random label sets of size {k}, with {base} as its base learner", ""),
+    "lift": ("fits a linear SVM to each label's own features", "ratio C"),
+    "llsf": ("is a sparse linear model", "alpha beta gamma"),
+    "glocal": ("is a low-rank linear model with label correlations", "ridge n_components n_groups"),
+    "camel": ("is a Gaussian kernel model with label correlations", "alpha lambda1 lambda2"),
+    "pml_ni": ("is a low-rank linear model for partial labels", "alpha beta gamma"),
+    "forest": ("is a random forest of {n_estimators} multi-label trees", ""),
+    "blend": (
+        "is insdif's unpublished blend of kernel ridges, a forest and logistic regression",
+        "",
+    ),
+    "prior": ("scores each label by its training frequency", ""),
+}
+_LEAST_DECIMAL = 0.1  # of the powers of two that read well as decimals
+_KERNELS = {"poly": "a polynomial", "rbf": "a Gaussian", "linear": "a linear"}
+_GREEK = r"(alpha|beta|gamma|delta|epsilon|eta|theta|kappa|lambda|mu|nu|rho|sigma|tau|omega)_?(\d*)"
+_WORDS = {
+    "n_neighbors": "$k$",
+    "n_components": "the rank",
+    "n_groups": "the number of groups",
+    "ratio": "the ratio of clusters",
+    "rounds": "the number of rounds",
+    "degree": "the degree",
+    "ridge": "the ridge penalty",
+}
+_THRESHOLDS = {
+    "micro_f1": "one threshold is chosen for micro F1",
+    "macro_f1": "each label's threshold is chosen for its F1",
+    "cardinality": "one threshold is chosen to match the label cardinality",
+}
+
+
+def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) -> str:
+    """`title` is LaTeX. The usual scaling and tuning are stated once, for all methods."""
+    if method.is_imported:
+        return f"The outputs of {title} were computed by another program, on the same splits."
+    kind, stated = _built_in(method) if method.is_built_in else _external(method)
+    subject = title + cite(f"learner:{method.use}")
+    clauses = []
+    if method.tune:
+        grid = (
+            f"{symbol(name, method.is_built_in)} over {as_set(values)}"
+            for name, values in method.grid.items()
+        )
+        how = "" if tuning_of(method.tune) == usual_tuning else f", {tuning_of(method.tune)}"
+        clauses.append(f"we tune {joined(grid)}{how}")
+    fixed = joined(_equation(name, value, method) for name, value in stated.items())
+    if method.tune and fixed:
+        clauses[0] += f", with {fixed}"
+    elif not method.tune:
+        clauses.append("it is untuned" + (f", with {fixed}" if fixed else ""))
+    if method.scale != usual_scale:
+        clauses.append(f"its features are {SCALES.get(method.scale, 'not scaled')}")
+    if method.chooses_threshold:
+        clauses.append(f"{_THRESHOLDS[str(method.threshold)]} on out-of-fold scores")
+    elif method.threshold is not None:
+        clauses.append(f"its threshold is {_value(method.threshold)}")
+    text = "; ".join(clauses)
+    if kind:
+        return f"{subject} {kind}; {text}."
+    return f"For {subject}, {text}." if method.tune else f"{subject} {text.removeprefix('it ')}."
+
+
+def tuning_of(tune: Tune) -> str:
+    metric = prose(lowered(metric_named(tune.metric).title))
+    return f"for {metric} by {tune.folds}-fold cross-validation within the training part"
+
+
+def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
+    template, always = _LEARNERS.get(method.use, ("", ""))
+    defaults = plain(learner_class(method.use)().get_params(deep=False))
+    params = {name: plain(value) for name, value in method.params.items()}
+    fields = dict.fromkeys(method.grid, "tuned") | {k: _value(v) for k, v in params.items()}
+    fields["kernel"] = _KERNELS.get(params.get("kernel", ""), "a tuned")
+    fields["base"] = fields.get("estimator") or "$\\ell_2$-regularised logistic regression"
+    in_template = {*re.findall(r"\{(\w+)\}", template), "estimator", "random_state"}
+    if params.get("kernel", "poly") != "poly":
+        in_template.add("degree")
+    stated = {
+        name: value
+        for name, value in params.items()
+        if name not in in_template and (name in always.split() or value != defaults.get(name))
+    }
+    if "{base}" in template and not {"C", "estimator"} & {*params, *method.grid}:
+        stated["C"] = 1
+    return template.format(**fields), stated
+
+
+def _external(method: Method) -> tuple[str, dict[str, Any]]:
+    """A user's own class needs no description, and its file's name is not for a paper."""
+    is_library = method.use.startswith("sklearn.")
+    kind = f"is {_class_name(method.use)}" if is_library else ""
+    if method.one_vs_rest:
+        kind = f"fits {_class_name(method.use)} for each label"
+    return kind, {name: plain(value) for name, value in method.params.items()}
+
+
+def _class_name(use: str) -> str:
+    owner = "scikit-learn's " if use.startswith("sklearn.") else ""
+    return owner + prose(use.rpartition(":")[2])
+
+
+def symbol(name: str, is_built_in: bool = False) -> str:
+    name = name.removeprefix("estimator__")
+    if greek := re.fullmatch(_GREEK, name):
+        return rf"$\{greek[1]}_{{{greek[2]}}}$" if greek[2] else rf"$\{greek[1]}$"
+    if re.fullmatch(r"[A-Za-z]", name):
+        return f"${name}$"
+    return _WORDS[name] if is_built_in and name in _WORDS else prose(name)
+
+
+def _equation(name: str, value: Any, method: Method) -> str:
+    left = symbol(name, method.is_built_in)
+    return f"{left} at {_value(value)}" if left.startswith("the ") else f"{left}~=~{_value(value)}"
+
+
+def as_set(values: Iterable[Any]) -> str:
+    """A grid of powers of two is written as such throughout."""
+    listed = [plain(each) for each in values]
+    is_binary = all(map(_is_power_of_two, listed)) and min(listed) < _LEAST_DECIMAL
+    return rf"\{{{', '.join(map(_as_power if is_binary else _value, listed))}\}}"
+
+
+def _is_power_of_two(value: Any) -> bool:
+    return type(value) in (int, float) and value > 0 and math.log2(value).is_integer()
+
+
+def _as_power(value: Any) -> str:
+    return f"$2^{{{math.log2(value):.0f}}}$"
+
+
+def _value(value: Any) -> str:
+    if is_nested(value):
+        inner = joined(f"{symbol(k)}~=~{_value(v)}" for k, v in (value.get("params") or {}).items())
+        return _class_name(str(value["use"])) + (f" ({inner})" if inner else "")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if _is_power_of_two(value) and value < _LEAST_DECIMAL:
+        return _as_power(value)
+    return prose(f"{value:.10g}" if isinstance(value, float) else str(value))
+
+
+def lowered(title: str) -> str:
+    """Return a metric's title for the middle of a sentence."""
+    is_a_name = title.startswith(("Hamming", "Jaccard")) or not title[1:2].islower()
+    return title if is_a_name else title[0].lower() + title[1:]
+
+
+def joined(items: Iterable[str]) -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} and {last}" if most else last

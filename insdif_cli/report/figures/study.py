@@ -1,0 +1,47 @@
+"""Every method against the level of a study."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from insdif_cli.experiment.studies.change import STUDIES
+from insdif_cli.report.analysis import Analysis
+from insdif_cli.report.document import Picture
+from insdif_cli.report.figures import style
+
+
+def pictures(analysis: Analysis) -> Iterator[Picture]:
+    comparison = analysis.comparison
+    if comparison.study and (
+        panels := style.results_panels(analysis, [*comparison.plain_datasets])
+    ):
+        title = comparison.study.replace("_", " ").capitalize()
+        caption = f"{style.subject_of(panels)}, as the mean over its splits."
+        draw = partial(_draw, analysis, panels, STUDIES[comparison.study].TITLE)
+        yield Picture(title, caption, draw, needs_two_columns=len(panels) > 2)
+
+
+def _draw(analysis: Analysis, panels: list[style.Panel], level_title: str, width: float) -> Figure:
+    comparison = analysis.comparison
+    sets = comparison.datasets
+    cells = analysis.cells.assign(
+        plain=[sets[name].plain_name for name in analysis.cells.dataset],
+        level=[sets[name].level for name in analysis.cells.dataset],
+    ).sort_values("level")
+    figure, grid = style.grid(len(panels), width, 1.6, 1.6)
+    marks = {}
+    for panel, axes in zip(panels, grid, strict=True):
+        shown = cells[(cells.plain == panel.dataset) & (cells.metric == panel.metric)]
+        for number, (name, label) in enumerate(style.labels_of(comparison.methods).items()):
+            if len(line := shown[shown.learner == name]):
+                look = style.marked(number)
+                if name == analysis.reference:
+                    look |= {"linewidth": 2, "zorder": 3}
+                (marks[label],) = axes.plot(line.level, line["mean"], **look)
+        if len(comparison.levels) <= 5:
+            axes.set_xticks(comparison.levels, [f"{level:g}" for level in comparison.levels])
+        axes.set_title(panel.title)
+    figure.supxlabel(level_title, fontsize="medium")
+    style.legend_above(figure, marks)
+    return figure

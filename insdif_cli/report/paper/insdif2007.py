@@ -1,0 +1,115 @@
+"""INSDIF's paper: the runs that stand for its tables, and what we found beyond their verdicts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.storage.folder import RECORD, RESULTS
+from insdif_cli.experiment.storage.manifest import MANIFEST, read_manifest
+from insdif_cli.experiment.storage.run import Run, missing_from, read_run
+from insdif_cli.files import bundled
+from insdif_cli.metrics.definition import DEFAULT
+from insdif_cli.report.analysis import Analysis
+from insdif_cli.report.comparison import Comparison, UnfinishedError, identities, join
+from insdif_cli.report.document import Block, Heading, Points
+from insdif_cli.report.paper.verdicts import obstacle_to
+from insdif_cli.report.published import PublishedTable, read_papers, tables_of
+from insdif_cli.report.significance import Testing
+
+TITLE = "Reproducing INSDIF"
+
+
+@cache
+def paper_tables() -> dict[str, PublishedTable]:
+    """By the name that a config's `paper_table` gives."""
+    papers = read_papers([bundled("published") / "insdif2007.yaml"])
+    return {table.name: table for table in tables_of(papers)}
+
+
+def named_by_runs(comparison: Comparison) -> dict[PublishedTable, list[str]]:
+    """Return each table that one of the runs names, with that run's data sets."""
+    found: dict[PublishedTable, list[str]] = {}
+    for run in comparison.runs:
+        names = (comparison.names[each] for each in identities(run).values())
+        datasets = [name for name in names if name in comparison.datasets]
+        if datasets and (table := paper_tables().get(run.manifest.config.paper_table or "")):
+            found.setdefault(table, datasets)
+    return found
+
+
+def testing_for(comparison: Comparison, testing: Testing) -> Testing:
+    """The Yahoo sets are alike, so across those the default is the paper's own t-test."""
+    datasets = list(comparison.datasets.values())
+    is_papers = any(not obstacle_to(datasets, table) for table in paper_tables().values())
+    return replace(testing, test=testing.within) if is_papers else testing
+
+
+def own_or_recorded(table: PublishedTable, strict: bool) -> tuple[Run, list[str]]:
+    """Return the table's run under results/, or else the committed record; and notes on those
+    passed over.
+
+    A run that cannot be read is an error if `strict`.
+    """
+    manifests = sorted(RESULTS.glob(f"*/{MANIFEST}"), key=lambda path: -path.stat().st_mtime)
+    notes = []
+    # The folder of the table's own name, then the others from the newest.
+    for folder in sorted((path.parent for path in manifests), key=lambda f: f.name != table.name):
+        try:
+            run = _finished_run_of(table, folder)
+        except InputError as error:
+            if strict:
+                raise
+            notes.append(f"Passed over: {getattr(error, 'summary', error)}")
+            continue
+        if run and (obstacle := obstacle_to(run.manifest.datasets, table)):
+            notes.append(f"Passed over {folder}: {obstacle}.")
+        elif run:
+            return run, notes
+    return read_run(RECORD / table.name), notes
+
+
+def _finished_run_of(table: PublishedTable, folder: Path) -> Run | None:
+    try:
+        if read_manifest(folder).config.paper_table != table.name:
+            return None
+    except InputError:
+        if folder.name == table.name:
+            raise
+        return None  # nothing suggests that it is about this table
+    if missing_from(run := read_run(folder)):
+        raise UnfinishedError(run)
+    return run
+
+
+def findings() -> Iterator[Block]:
+    bags = (
+        "The bags cancel. The Hausdorff distance between two of INSDIF's bags is exactly the "
+        "Euclidean distance between their examples, so instance differentiation changes nothing."
+    )
+    means = _solvers().values("yeast", "average_precision").mean()
+    solver = (
+        "The published Rank-SVM rows come from a solver that stops after 50 steps, far from the "
+        f"optimum. Solved to convergence, its average precision on Yeast goes from "
+        f"{means['frank-wolfe']:.3f} to {means['converged']:.3f}, against INSDIF's "
+        f"{means['insdif']:.3f}. To see both solvers: insdif compare solvers-yeast"
+    )
+    yield Heading("Findings")
+    yield Points([bags, solver])
+
+
+def solver_line() -> str:
+    """Return the sentence that stands under each of the paper's tables."""
+    yeast = _solvers().cells
+    wins = ((yeast.learner == "converged") & (yeast.outcome == "better")).sum()
+    return (
+        "The paper's Rank-SVM is a weak baseline: a converged one does better, and beats INSDIF on "
+        f"Yeast (significantly in {wins} of {len(DEFAULT)} metrics)."
+    )
+
+
+@cache
+def _solvers() -> Analysis:
+    (comparison,) = join([read_run(RECORD / "solvers-yeast")], list(DEFAULT))
+    return Analysis(comparison, "insdif", Testing())

@@ -1,0 +1,55 @@
+"""What methods are called in tables and charts."""
+
+from collections import Counter
+from dataclasses import replace
+
+from insdif_cli.experiment.methods.method import Method
+from insdif_cli.report.analysis import Analysis
+
+_MLP = "sklearn.neural_network:MLPClassifier"
+# As their papers write them. A learner that is not here is written with a capital.
+_JOURNALS = {
+    "insdif": "INSDIF",
+    "boostexter": "BoosTexter",
+    "adtboost": "ADTBoost.MH",
+    "ranksvm": "Rank-SVM",
+    "cnmf": "CNMF",
+    "bsvm": "BSVM",
+    "mlknn": "ML-kNN",
+    "br": "BR",
+    "cc": "CC",
+    "ecc": "ECC",
+    "rakel": "RAkEL",
+    "lift": "LIFT",
+    "llsf": "LLSF",
+    "glocal": "GLOCAL",
+    "camel": "CAMEL",
+    "pml_ni": "PML-NI",
+    "mlp": "MLP",
+}
+
+
+def titled(analysis: Analysis) -> Analysis:
+    """Return it with each method under its title. Data for other programs keeps the names."""
+    methods = analysis.comparison.methods
+    titles = {name: _title(name, method, analysis.is_for_print) for name, method in methods.items()}
+    counts = Counter(titles.values())
+    titles = {name: f"{t} [{name}]" if counts[t] > 1 else t for name, t in titles.items()}
+    if all(name == title for name, title in titles.items()):
+        return analysis
+    comparison = analysis.comparison.renamed(titles)
+    return replace(analysis, comparison=comparison, reference=titles[analysis.reference])
+
+
+def entry_title(method: Method, is_for_print: bool) -> str:
+    """Return the title of a config's entry, without a sweep's values."""
+    is_plain = method.entry == method.use or (method.entry, method.use) == ("mlp", _MLP)
+    if method.title or not (
+        is_for_print and is_plain and (method.is_built_in or method.use == _MLP)
+    ):
+        return method.title or method.entry
+    return _JOURNALS.get(method.entry, method.entry.capitalize())
+
+
+def _title(name: str, method: Method, is_for_print: bool) -> str:
+    return entry_title(method, is_for_print) + name.removeprefix(method.entry)
