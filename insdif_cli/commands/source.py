@@ -12,7 +12,7 @@ def split_names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
     import csv
 
     rows = (next(csv.reader([text.replace("\n", " ")], skipinitialspace=True)) for text in given)
-    return [name for row in rows for name in row] or None
+    return [name for row in rows for name in row] if given else None
 
 
 def _flag(option: Any) -> Any:
@@ -21,6 +21,9 @@ def _flag(option: Any) -> Any:
     how: dict[str, Any] = {"type": kind, "metavar": metavar}
     if kind == list[str]:
         how = {"multiple": True, "callback": split_names, "metavar": "A,B,..."}
+    elif list[str] in get_args(option.type):  # a name may have a comma, so the flag is repeated
+        how |= {"multiple": True, "callback": lambda _, __, names: list(names) or None}
+        meaning += ", by repeating the flag"
     elif get_origin(kind) is Literal:
         how = {"type": click.Choice(get_args(kind))}
     text = f"{meaning} ({', '.join(formats)})." if formats else f"{meaning}."

@@ -1,6 +1,6 @@
 """A data set in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,9 +16,10 @@ class Schema(NamedTuple):
     width: int  # once nominal columns are encoded
     columns: tuple[Column, ...] | None = None  # None where the file names none
     first_feature: int | None = None  # of a LibSVM file
-    text_column: str | None = None
+    text_column: str | list[str] | None = None
     tags_column: str | None = None
     tags_separator: str | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,7 @@ class Dataset:
     warnings: tuple[str, ...] = ()  # the notes that may mean a misleading result
     texts: Any = None
     kept: Any = None  # a frame of the columns that were asked for as they are written
+    roles: dict[str, str] = field(default_factory=dict)  # of a table's columns, in their order
 
     @property
     def inputs(self) -> Inputs:

@@ -41,8 +41,8 @@ def spell_out_options(function: Function) -> Function:
 def load_dataset(
     source: PathOrName, *, test_path: PathOrName | None = None, **options: Any
 ) -> Dataset:
-    """Load a catalog data set, or a file: ARFF, LibSVM, MATLAB, CSV, Excel, Parquet, JSON Lines
-    or .npz.
+    """Load a catalog data set, or a file: ARFF, LibSVM, MATLAB, CSV, Excel, Parquet, JSON,
+    fastText or .npz.
 
     Raises:
         InputError: the file is missing, damaged or ambiguous. The message says where and why.
@@ -65,13 +65,16 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
         return replace(_read(paths, options), name=uncompressed_name(paths[0]).stem)
 
     entry = CATALOG[source]
-    options.allow_only(("ignore_columns",), f"the catalog's {source}")
+    options.allow_only(("ignore_columns", "feature_columns"), f"the catalog's {source}")
     if test_path is not None:
         raise InputError(f"test_path does not apply to the catalog's {source}.")
     fetched = download.fetch(entry)
     ignored = [*(entry.options.ignore_columns or ()), *(options.ignore_columns or ())]
     paths = [path for path in fetched if path.suffix not in (".xml", ".txt")]
-    catalog_options: dict[str, Any] = vars(entry.options) | {"ignore_columns": ignored or None}
+    catalog_options: dict[str, Any] = vars(entry.options) | {
+        "ignore_columns": ignored or None,
+        "feature_columns": options.feature_columns,
+    }
     data = _read(paths, replace(options, **catalog_options, defaults=()))
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].suffix == ".txt":  # the name of each numbered tag
@@ -91,7 +94,7 @@ def load_in_pieces(
     if source in CATALOG or test_path or not (path := user_path(source)).is_file():
         yield load(source, test_path, options)
         return
-    for piece in pieces_of(path, options.encoding):
+    for piece in pieces_of(path, options):
         yield replace(_read_files([piece], options), name=uncompressed_name(path).stem)
 
 
@@ -111,7 +114,7 @@ def _read(paths: list[Path], options: Request) -> Dataset:
 
 def _read_files(files: list[File], options: Request) -> Dataset:
     paths = [file.path for file in files]
-    first, *others = map(detect, files)
+    first, *others = (detect(file, options) for file in files)
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")
     options.allow_only(options_of(first.title), f"{paths[0]}, a {first.title} file")

@@ -23,7 +23,7 @@ from insdif_cli.errors import InputError
 TEXT_COLUMN, TAGS_COLUMN = "text", "tags"
 
 
-def from_memory(name: str, features: Any, labels: Any, text_column: str | None = None) -> Dataset:
+def from_memory(name: str, features: Any, labels: Any, text_column: Any = None) -> Dataset:
     data = read_memory(name, features, Request(text_column=text_column, labels=()))
     labelled = labels_in_memory(name, labels)
     truth, names = labelled.labels, labelled.label_names
@@ -68,7 +68,7 @@ def read_memory(name: str, source: Any, request: Request) -> Dataset:
 def _from_frame(name: str, frame: pd.DataFrame, request: Request) -> Dataset:
     if frame.empty:
         raise InputError(f"{name}: features must be examples x features, not {frame.shape}.")
-    if column := request.text_column:
+    for column in request.text_columns:
         (at,) = positions_of(Path(name), list(map(str, frame)), [column], "text_column")
         _check_texts(f"{name}, column {column!r}", frame.iloc[:, at])
     return read_frame(frame, _origin(name, len(frame)), request)
@@ -98,7 +98,7 @@ def labels_in_memory(name: str, labels: Any) -> Dataset:
     if _holds_tags(labels):
         cells = pd.Series(list(labels), dtype=object)
         schema = Schema(0, tags_column=TAGS_COLUMN)
-        truth, names, _ = read_tags(TAGS_COLUMN, cells, None, _origin(name, len(cells)))
+        truth, names, *_ = read_tags(TAGS_COLUMN, cells, None, _origin(name, len(cells)))
     else:
         truth = as_labels(labels, f"{name}: the labels").copy()
         schema = Schema(0)

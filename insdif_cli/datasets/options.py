@@ -3,7 +3,7 @@
 Each field here becomes a config key, a flag, an argument of `load_dataset` and a row in the docs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from insdif_cli.errors import InputError
 _FRAMES = ("CSV", "Excel", "Parquet", "JSON Lines", "NumPy")
 _TABLES = ("ARFF", *_FRAMES)
 _MATRICES = ("MATLAB", "NumPy")
-_TEXTS = ("ARFF", "CSV", "JSON Lines", "LibSVM")
+_TEXTS = ("ARFF", "CSV", "JSON Lines", "LibSVM", "fastText")
 
 
 def _option(meaning: str, formats: tuple[str, ...] = (), metavar: str | None = None) -> Any:
@@ -35,14 +35,34 @@ class ReadOptions:
     encoding: str | None = _option("The text's codec, such as cp1251", _TEXTS, "NAME")
     tags_column: str | None = _option("The column that lists each row's tags", _FRAMES, "NAME")
     tags_separator: str | None = _option("What stands between two tags", _FRAMES, "TEXT")
-    text_column: str | None = _option("A column of free text to learn from", _FRAMES, "NAME")
+    text_column: str | list[str] | None = _option(
+        "A column of free text to learn from, or several to join", _FRAMES, "NAME"
+    )
     sheet: str | None = _option("The sheet to read", ("Excel",), "NAME")
+    feature_columns: list[str] | None = _option("The only columns to use as features", _TABLES)
+
+    @property
+    def text_columns(self) -> list[str]:
+        names = self.text_column or []
+        return [names] if isinstance(names, str) else list(names)
 
     def __post_init__(self) -> None:
         for name in (each.name for each in fields(self) if each.type == list[str] | None):
             if (names := getattr(self, name)) is not None:
                 listed: Sequence[Any] = [names] if isinstance(names, str) else names
                 object.__setattr__(self, name, list(map(str, listed)))
+        if not isinstance(self.text_column, str | None):
+            is_listed = isinstance(self.text_column, Iterable)
+            several = [
+                str(name) for name in (self.text_column if is_listed else [self.text_column])
+            ]
+            object.__setattr__(
+                self, "text_column", several if several[1:] else next(iter(several), None)
+            )
+        if clash := {*self.text_columns, self.tags_column} & {*(self.feature_columns or ())}:
+            raise InputError(
+                f"feature_columns names {clash.pop()!r}, which holds the text or the tags."
+            )
         count = self.label_count
         if count is not None and not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"label_count must be a whole number from 1, not {count!r}.")
@@ -54,7 +74,7 @@ class ReadOptions:
             raise InputError("Give label_count or label_names, not both.")
         if self.tags_column and (count or self.label_names):
             raise InputError("Give tags_column, or the label columns, not both.")
-        if self.tags_column and self.tags_column == self.text_column:
+        if self.tags_column in self.text_columns:
             raise InputError("tags_column and text_column must be different columns.")
         for name in ("first_feature", "first_label"):
             if getattr(self, name) not in (None, 0, 1):

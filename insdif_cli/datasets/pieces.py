@@ -11,17 +11,21 @@ from insdif_cli.datasets import limits
 from insdif_cli.datasets.formats import parquet
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.detect import detect
+from insdif_cli.datasets.formats.json_rows import is_json_array
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError
 
 PIECE_BYTES = 4 * limits.MIB
+_BY_LINE = ("JSON Lines", "fastText")
 
 
-def pieces_of(path: Path, encoding: str | None) -> Iterator[File]:
-    """Yield pieces of Parquet, and of uncompressed JSON Lines or CSV with a header.
+def pieces_of(path: Path, options: Request) -> Iterator[File]:
+    """Yield pieces of Parquet, and of uncompressed JSON Lines, fastText or CSV with a header.
 
     Other files come whole.
     """
+    encoding = options.encoding
     if not path.is_file() or path.stat().st_size < 2 * PIECE_BYTES:
         yield File(path, encoding)
         return
@@ -33,9 +37,9 @@ def pieces_of(path: Path, encoding: str | None) -> Iterator[File]:
             yield from _batches(sample)
         elif b"\0" in head or b"\n" not in head:  # packed, or its lines do not end in that byte
             yield File(path, encoding)
-        elif (title := detect(sample).title) == "JSON Lines":
+        elif (title := detect(sample, options).title) in _BY_LINE and not is_json_array(sample):
             yield from _blocks(sample, stream, iter(stream), header_lines=0)
-        elif title == "CSV" and (sheet := _first_rows(sample)) and sheet.is_named:
+        elif title == "CSV" and (sheet := _first_rows(sample, options)) and sheet.is_named:
             sample.separator = sheet.separator
             rows = _rows(stream, sheet.separator)
             yield from _blocks(sample, stream, rows, sheet.header_lines)
@@ -43,12 +47,12 @@ def pieces_of(path: Path, encoding: str | None) -> Iterator[File]:
             yield File(path, encoding)
 
 
-def _first_rows(sample: File) -> Sheet | None:
+def _first_rows(sample: File, options: Request) -> Sheet | None:
     content = sample.content
     while content.count(b'"') % 2 and b"\n" in content[:-1]:  # it ends inside a cell
         content = content[: content.rfind(b"\n", 0, content.rindex(b'"')) + 1]
     try:
-        sheet = Sheet(File(sample.path, sample.encoding, content))
+        sheet = Sheet(File(sample.path, sample.encoding, content), wanted=options.verbatim_columns)
     except InputError:  # reading it whole will say why, if the fault is not that it is truncated
         return None
     # A header that only its rows tell from data, or a single column, needs the whole file.

@@ -27,11 +27,22 @@ class Request(ReadOptions):
     @property
     def verbatim_columns(self) -> list[str]:
         """The columns that must not be parsed as numbers."""
-        return [name for name in (self.text_column, self.tags_column, *self.kept) if name]
+        return [name for name in (*self.text_columns, self.tags_column, *self.kept) if name]
+
+    @property
+    def named_columns(self) -> list[str]:
+        """The columns that it asks for by name."""
+        features = (column.name for column in self.features or ())
+        labels = *(self.label_names or ()), *(() if self.tags_column else self.labels or ())
+        return [*self.verbatim_columns, *features, *(self.feature_columns or ()), *labels]
+
+    def is_given(self, *names: str) -> bool:
+        """Whether the user gave any of these options."""
+        return any(getattr(self, name) is not None and name not in self.defaults for name in names)
 
     def allow_only(self, allowed: Sequence[str], source: str) -> None:
         for name in (option.name for option in OPTIONS):
-            if getattr(self, name) is not None and name not in (*allowed, *self.defaults):
+            if self.is_given(name) and name not in allowed:
                 others = f" It takes {listing(allowed)}." if allowed else ""
                 raise InputError(f"{name} does not apply to {source}.{others}")
 

@@ -2,6 +2,8 @@
 
 import bz2
 import gzip
+import io
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +37,11 @@ class File:
         self.notes = list[str]()
         if not path.is_file():
             problem = "is a folder" if path.is_dir() else "is not a plain file"
+            if path.is_dir() and any(path.rglob("*.parquet")):
+                problem += (
+                    " of Parquet parts. Join them into one file: "
+                    'pandas.read_parquet(FOLDER).to_parquet("all.parquet")'
+                )
             raise InputError(f"{path} {problem if path.exists() else 'does not exist'}.")
         try:
             self.content = content or b"".join(self._chunks())
@@ -57,7 +64,7 @@ class File:
         except (UnicodeError, LookupError) as error:
             problem = f"{self.path} is truncated, or is not {encoding} text ({error})."
             raise InputError(f"{problem} Save it as UTF-8, or give its `encoding`.") from error
-        if encoding == "Windows-1252" and not self.encoding:
+        if encoding == "Windows-1252" and not (self.encoding or content.isascii()):
             problem = f"{self.path.name} is not UTF-8, so it was read as {encoding}"
             self.notes.append(f"{problem} (if its names look wrong, give its `encoding`)")
         text = _with_newlines(text)
@@ -107,6 +114,13 @@ class File:
 
 def _with_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def checked_archive(file: File) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(file.content))
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.check_compression_ratio(file.path, file.path.stat().st_size, unpacked)
+    return archive
 
 
 @contextmanager

@@ -67,7 +67,7 @@ class Model(ClassifierMixin, BaseEstimator):
         tune: a `grid`, with any `metric` and `folds`, as in a config.
         one_vs_rest: fit a single-label classifier for each label.
         raw_text: give the learner the texts themselves.
-        text_column: the column of free text, where X is a frame.
+        text_column: the column of free text, or several to join, where X is a frame.
         random_state: the seed of the learner and of the inner folds.
         jobs: the cores to fit on, by default all.
 
@@ -86,7 +86,7 @@ class Model(ClassifierMixin, BaseEstimator):
     tune: Any = None
     one_vs_rest: bool = False
     raw_text: bool = False
-    text_column: str | None = None
+    text_column: str | list[str] | None = None
     random_state: int = 0
     jobs: int | None = None
 

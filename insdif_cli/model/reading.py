@@ -14,7 +14,7 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
     """Ask for the model's columns and these labels. The training file's options are defaults."""
     if given.text_column and not schema.text_column:
         raise InputError("This model was trained on no text, so drop text_column.")
-    names = ["text_column"]
+    names = ["text_column", "sheet"]
     if not (given.label_count or given.label_names):
         names += ["tags_column", "tags_separator"]
     defaults = {name: getattr(schema, name) for name in names if getattr(given, name) is None}

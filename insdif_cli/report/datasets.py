@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import stored_values
+from insdif_cli.arrays import Indices, stored_values
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG, CatalogEntry
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.metrics.outputs import rankable
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
-_MOST_LABELS = 200
+_MOST_LABELS, _MOST_COLUMNS = 200, 40
 
 
 def describe_catalog() -> Iterator[Block]:
@@ -41,6 +41,7 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
     split = f" ({data.n_train:,} train, {n_examples - data.n_train:,} test)" if data.n_train else ""
     storage = "sparse" if sparse.issparse(data.features) else "dense"
     filled = np.count_nonzero(values) / (n_examples * max(width, 1))
+    missing = _missing_cells(data)
     facts = {
         "Examples": f"{n_examples:,}{split}",
         "Features": f"{n_columns:,}" + (f" ({width:,} once encoded)" if n_columns != width else ""),
@@ -48,7 +49,7 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
         "Cardinality": f"{per_example.mean():.3f} labels an example",
         "Distinct label sets": f"{data.n_label_sets:,}",
         "With no or all labels": f"{(~rankable(data.labels)).sum():,}",
-        "Missing values": f"{np.isnan(values).sum():,}",
+        "Missing values": f"{missing.sum():,}",
         "Storage": f"{storage}, {filled:.1%} non-zero",
     }
     if data.texts is not None:
@@ -60,6 +61,7 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
     if entry:
         yield Paragraph(f"{entry.about}. Credit: {entry.credit}.")
     yield Table.of_text(["Property", "Value"], list(map(list, facts.items())))
+    yield from _columns(data, missing)
     shown = np.sort(np.argsort(-counts, stable=True)[:_MOST_LABELS])
     rows = [
         [data.label_names[at], f"{counts[at]:,}", f"{counts[at] / n_examples:.1%}"] for at in shown
@@ -69,6 +71,36 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
         yield Paragraph(f"These are the {len(shown)} most frequent labels.")
     if data.notes:
         yield Paragraph(f"How it was read: {'; '.join(data.notes)}.")
+
+
+def _missing_cells(data: Dataset) -> Indices:
+    """Count them in each of the file's feature columns."""
+    values = data.values
+    if sparse.issparse(values):
+        return np.bincount(values.indices[np.isnan(values.data)], minlength=values.shape[1])
+    return np.isnan(values).sum(axis=0)
+
+
+def _columns(data: Dataset, missing: Indices) -> Iterator[Block]:
+    features = {column.name: (at, column) for at, column in enumerate(data.schema.columns or ())}
+    rows = []
+    for name, role in (data.roles or dict.fromkeys(features, "feature")).items():
+        count = ""
+        if role == "feature" and name in features:
+            at, column = features[name]
+            role = f"category, of {len(column.categories):,}" if column.categories else "number"
+            count = f"{missing[at]:,}"
+        rows.append([name, role, count])
+    usual = []
+    if len(rows) > _MOST_COLUMNS:
+        usual = [row for row in rows if row[1] in ("number", "feature", "label")]
+        rows = [row for row in rows if row[1] not in ("number", "feature", "label")]
+    if rows:
+        yield Table.of_text(["Column", "Role", "Missing"], rows[:_MOST_LABELS], can_wrap=False)
+    if rows[_MOST_LABELS:]:
+        yield Paragraph(f"These are the first {_MOST_LABELS} of {len(rows):,} such columns.")
+    if rows and usual:
+        yield Paragraph(f"The other {len(usual):,} columns are numbers or labels.")
 
 
 def _whereabouts(entry: CatalogEntry) -> str:

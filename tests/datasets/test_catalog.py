@@ -14,6 +14,8 @@ from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG, CatalogEntry
 from tests.helpers import flat
 
+pytestmark = pytest.mark.slow
+
 BODY = b"@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n1,2\n0,3\n"
 
 

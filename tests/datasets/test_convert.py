@@ -20,6 +20,8 @@ from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from tests.helpers import metrics_of, write, write_csv
 
+pytestmark = pytest.mark.slow
+
 names = st.text("ab1 ,;'\"%{}\\=+-@#<&é?|", min_size=1, max_size=6).filter(
     lambda s: s == s.strip() and not is_named_like_one(s)  # a reader drops such a column
 )

@@ -121,21 +121,18 @@ def test_bad_options(options, message):
         load_dataset(write("a.csv", CLEAN), **options)
 
 
-@given(st.lists(st.lists(st.sampled_from(["1", "2.5", "", " ", "a", "é"]), max_size=4), max_size=6))
-def test_plain_rows_are_read_as_they_are_one_by_one(rows):
-    def outcome():
+@given(st.lists(st.lists(st.sampled_from(["1", "2.5", "", "a", "é"]), max_size=4), max_size=6))
+def test_plain_rows_are_read_as_quoted_ones_are(rows):
+    def outcome(kept, spell):
+        lines = (",".join(map(spell, row)) for row in kept)
         try:
-            sheet = Sheet(File(path))
+            sheet = Sheet(File(write("a.csv", "x,y,z\n1,2,3\n" + "\n".join(lines))))
         except InputError as error:
             return str(error)
         return sheet.lines, sheet.notes, sheet.frame(as_text=False).to_csv()
 
     for kept in (rows, [[*row, "1", "1", "1"][:3] for row in rows]):
-        path = write("a.csv", "x,y,z\n1,2,3\n" + "\n".join(map(",".join, kept)))
-        fast = outcome()
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Sheet, "_plain_rows", lambda *_: None)
-            assert fast == outcome()
+        assert outcome(kept, str) == outcome(kept, lambda cell: cell and f'"{cell}"')
 
 
 def test_a_column_that_changes_type_far_down_is_read_as_one():

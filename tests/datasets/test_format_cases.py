@@ -15,8 +15,17 @@ ROOT = Path(__file__).with_name("format-cases")
 CASES = {
     path.parent.name: json.loads(path.read_text()) for path in sorted(ROOT.glob("*/case.json"))
 }
-READABLE = [name for name, case in CASES.items() if case["expect"] == "read"]
-READABLE += ["csv-nominal-code-na", "keel-inputs-and-outputs"]  # these two could be refused
+# Those that could be read or refused are read, but for these.
+REFUSED = {
+    "clus-hierarchical-class",
+    "libsvm-query-ids",
+    "meka-label-count-alone-after-reorder",
+    "tags-other-separator",
+    "tsv-no-header-one-long-row",
+}
+READABLE = [
+    name for name, case in CASES.items() if case["expect"] != "refuse" and name not in REFUSED
+]
 
 
 def load(name, folder):
@@ -32,7 +41,7 @@ def encoded(rows, categories):
             columns += [[cell and cell == each for cell in cells] for each in next(lists)]
         else:
             columns.append(cells)
-    return np.array(columns, float).T
+    return np.array(columns, float).reshape(-1, len(rows)).T
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
@@ -67,10 +76,11 @@ def test_a_refused_case(name):
     assert any(text.lower() in message for text in CASES[name].get("message_mentions_one_of", [""]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", READABLE)
 def test_a_mutated_file_loads_or_raises_our_error(name, tmp_path):
     folder = shutil.copytree(ROOT / name, tmp_path / name)
-    files = [path for path in sorted(folder.iterdir()) if path.suffix != ".json"]
+    files = [path for path in sorted(folder.iterdir()) if path.stem not in ("case", "expected")]
     rng, refused = np.random.default_rng(0), 0
     snippets = [
         b"",

@@ -166,10 +166,10 @@ def test_every_wrong_byte_in_a_sparse_matlab_file_is_survived():
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress])
 def test_a_cut_or_swelling_archive_is_refused(pack):
     Path("cut.arff.gz").write_bytes(pack((HEADER + "1,2\n" * 999).encode())[:-9])
-    with pytest.raises(InputError, match="cut or damaged"):
+    with pytest.raises(InputError, match="truncated or damaged"):
         load_dataset("cut.arff.gz")
     Path("endless.svm").write_bytes(pack(b"0" * (4 << 20)) * 5000)
-    with pytest.raises(InputError, match="swells"):
+    with pytest.raises(InputError, match="unpacks to over"):
         load_dataset("endless.svm")
 
 
@@ -179,11 +179,11 @@ def test_other_limits(monkeypatch):
         load_dataset(write("a.arff", HEADER + "1,2\n"))
     with h5py.File("huge.mat", "w") as file:
         file.create_dataset("data", (10**6, 10**6), float, chunks=True)
-    with pytest.raises(InputError, match="swells"):
+    with pytest.raises(InputError, match="unpacks to over"):
         load_dataset("huge.mat")
     io.savemat("zeros.mat", {"data": np.zeros((1000, 1000))}, do_compression=True)
     monkeypatch.setattr(limits, "ANY_RATIO_UP_TO", 1 << 20)
-    with pytest.raises(InputError, match="swells"):
+    with pytest.raises(InputError, match="unpacks to over"):
         load_dataset("zeros.mat")
     monkeypatch.setattr(limits, "MAX_LINE", 50)
     with pytest.raises(InputError, match="line 1: longer than the limit"):

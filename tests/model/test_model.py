@@ -144,7 +144,7 @@ def test_input_of_the_wrong_kind_is_refused(source, message):
         (lambda: Model("br").fit(X, Y[:, 0]), "examples x labels"),
         (lambda: Model("br", scale="max").fit(X, Y), "scale: Input should be"),
         (lambda: Model("br", threshold="f1").fit(X, Y), "threshold: must be a number or a rule"),
-        (lambda: Model("br", params={"C": 1}).fit(X, Y), "has no parameter 'C'"),
+        (lambda: Model("br", params={"k": 1}).fit(X, Y), "has no parameter 'k'"),
         (lambda: Model("br", jobs=0).fit(X, Y), "jobs must be"),
         (lambda: Model("mine.py:Mine").fit(X, Y), "Import its class"),
         (lambda: Model(3).fit(X, Y), "learner must be a name"),

@@ -14,6 +14,7 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_s
 import insdif_cli
 from insdif_cli.datasets import pieces
 from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.request import Request
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.features.text import Words
 from insdif_cli.model.settings import MethodSettings
@@ -177,7 +178,7 @@ def test_a_file_in_pieces_gives_what_it_gives_whole(insdif, trained, name, monke
     new.to_parquet("new.parquet")
     whole = insdif("predict", "m", name, "--keep", "id").stdout
     monkeypatch.setattr(pieces, "PIECE_BYTES", 3000)
-    assert len(list(pieces.pieces_of(Path(name), None))) > 3
+    assert len(list(pieces.pieces_of(Path(name), Request()))) > 3
     cut = insdif("predict", "m", name, "--keep", "id").stdout
     pd.testing.assert_frame_equal(*(pd.read_csv(io.StringIO(each)) for each in (cut, whole)))
 

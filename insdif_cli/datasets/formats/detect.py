@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.formats import npz, typed
+from insdif_cli.datasets.formats import excel, fasttext, json_rows, npz, parquet
 from insdif_cli.datasets.formats.arff import file as arff
 from insdif_cli.datasets.formats.delimited import file as delimited
 from insdif_cli.datasets.formats.libsvm import file as libsvm
@@ -32,14 +32,29 @@ FORMATS = {
     "csv": Format("CSV", (".csv",), delimited.read, delimited.write),
     "tsv": Format("CSV", (".tsv", ".tab"), delimited.read, partial(delimited.write, mark="\t")),
     "matlab": Format("MATLAB", (".mat",), matlab.read),
-    "excel": Format("Excel", (".xlsx", ".xlsm"), typed.read_excel),
-    "parquet": Format("Parquet", (".parquet", ".pq"), typed.read_parquet),
-    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), typed.read_json_lines),
+    "excel": Format("Excel", (".xlsx", ".xlsm"), excel.read),
+    "parquet": Format("Parquet", (".parquet", ".pq"), parquet.read),
+    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), json_rows.read),
+    "fasttext": Format("fastText", (), fasttext.read),
     "npz": Format("NumPy", (".npz",), npz.read),
 }
 _LIBSVM_ROW = re.compile(r"(?:[\d,\s]*\s)?(?:\d+|qid):[-+.\deE]+(?:\s|$)")
 _ZIP = b"PK\x03\x04"
 _ARCHIVES = (_ZIP, b"\xd0\xcf\x11\xe0", b"\xfd7zXZ", b"Rar!", b"7z\xbc\xaf")
+_AS_PARQUET = 'Save it as Parquet, as in pandas.read_feather(FILE).to_parquet("data.parquet").'
+_NOT_READ = {
+    b"\x93NUMPY": (
+        "one NumPy array, with no labels beside it",
+        'Save both, as in numpy.savez("data.npz", X=X, Y=Y), or pass them to Model.fit.',
+    ),
+    b"ARROW1\0": ("a Feather or Arrow file", _AS_PARQUET),
+    b"FEA1\0": ("a Feather file", _AS_PARQUET),
+    b"\xff\xff\xff\xff": (
+        "an Arrow stream",
+        "Save it as Parquet, as Hugging Face's to_parquet does.",
+    ),
+}
+_COLUMN_OPTIONS = ("text_column", "tags_column", "label_names", "label_count")
 
 
 def by_suffix(path: Path) -> Format | None:
@@ -47,7 +62,7 @@ def by_suffix(path: Path) -> Format | None:
     return next((each for each in FORMATS.values() if suffix in each.suffixes), None)
 
 
-def detect(file: File) -> Format:
+def detect(file: File, options: Request | None = None) -> Format:
     """Tell the format by its signature, else by the extension, else by the first rows."""
     head = file.content[:128]
     named = by_suffix(file.path)
@@ -60,6 +75,9 @@ def detect(file: File) -> Format:
     if head.startswith(_ARCHIVES):
         problem = f"{file.path} is an archive, or a workbook of another kind than .xlsx."
         raise InputError(f"{problem} Unpack it, or save it as .xlsx or CSV.")
+    for signature, (kind, way_out) in _NOT_READ.items():
+        if head.startswith(signature):
+            raise InputError(f"{file.path} is {kind}. {way_out}")
     is_matlab = head.startswith(b"MATLAB") and head.endswith((b"IM", b"MI"))
     if is_matlab or head.startswith(HDF5_SIGNATURE):
         return FORMATS["matlab"]
@@ -69,6 +87,16 @@ def detect(file: File) -> Format:
     lines = list(islice((line for line in content if line and line[0] not in "%#"), 20))
     if lines and lines[0].lower().startswith(("@relation", "@attribute")):
         return FORMATS["arff"]
-    if lines and lines[0].startswith('{"'):
+    opening = r"[\[{]" if file.path.suffix == ".json" else r'\[?\s*\{\s*"'
+    if re.match(opening, " ".join(lines)):
         return FORMATS["jsonl"]
+    if options and not options.is_given(*_COLUMN_OPTIONS) and _is_fasttext(file, named, options):
+        return FORMATS["fasttext"]
     return named or FORMATS["libsvm" if any(map(_LIBSVM_ROW.match, lines)) else "csv"]
+
+
+def _is_fasttext(file: File, named: Format | None, options: Request) -> bool:
+    """For a model that was trained on that format, so are lines with no tags."""
+    lines = list(islice((line for _, line in file.lines() if line.strip()), 20))
+    has_tags = sum(bool(fasttext.TAG.search(line)) for line in lines) > len(lines) / 2
+    return has_tags or (options.tags_column == fasttext.PREFIX and not named and bool(lines))

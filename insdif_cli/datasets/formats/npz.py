@@ -10,9 +10,8 @@ from insdif_cli.arrays import Matrix
 from insdif_cli.datasets.dataset import Dataset, numbered
 from insdif_cli.datasets.formats.matlab.file import read_matrices
 from insdif_cli.datasets.formats.tabular.frames import read_frames
-from insdif_cli.datasets.formats.typed import checked_archive
 from insdif_cli.datasets.request import Request
-from insdif_cli.datasets.source import File, damage_reported
+from insdif_cli.datasets.source import File, checked_archive, damage_reported
 from insdif_cli.errors import InputError
 
 
@@ -22,6 +21,11 @@ class _Arrays:
         with damage_reported(file.path, "an .npz file"):
             self._archive = checked_archive(file)
         self.names = [name.removesuffix(".npy") for name in self._archive.namelist()]
+        if {"format", "shape", "data"} <= set(self.names):
+            raise InputError(
+                f"{file.path} is one SciPy sparse matrix, with no labels. Save it with them, as in "
+                'scipy.io.savemat("data.mat", {"X": X, "Y": Y}), or pass both to Model.fit.'
+            )
         self.array = cache(self._unpacked)
 
     def _unpacked(self, name: str) -> Any:

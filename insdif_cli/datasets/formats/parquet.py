@@ -1,48 +1,108 @@
 """Parquet files, whose size once unpacked is checked before they are unpacked."""
 
 import io
+import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from insdif_cli.datasets import limits
+from insdif_cli.datasets.dataset import Dataset, numbered
+from insdif_cli.datasets.formats.tabular.frames import read_frames
+from insdif_cli.datasets.formats.tabular.layout import loose
+from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, damage_reported
+from insdif_cli.errors import InputError
 
 _KIND = "a Parquet file"
 _PREFIX_ENCODED = "DELTA_BYTE_ARRAY"  # each string repeats the start of the one before it
 
 
-def read_whole(file: File) -> pd.DataFrame:
+def read(files: list[File], options: Request) -> Dataset:
+    frames = [_whole(file) if file.frame is None else file.frame for file in files]
+    metadata = frames[0].attrs
+    for frame in frames:
+        frame.attrs = {}  # or pandas would copy them with every column
+    # pandas stores a named index as columns. They are data only where they are asked for.
+    named = {*map(loose, [*options.named_columns, *(options.ignore_columns or ())])}
+    index = [name for name in metadata["index"] if loose(name) not in named]
+    frames = [frame.drop(columns=index, errors="ignore") for frame in frames]
+    data = read_frames(files, frames, "row", options)
+    notes = (f"dropped {name!r} as a saved row index" for name in index if options.features is None)
+    data = replace(data, notes=(*notes, *data.notes))
+    classes = metadata["classes"].get(loose(options.tags_column or ""))
+    knows_numbers = options.labels and all(map(str.isdecimal, options.labels))
+    return _with_names(data, classes, files[0].path) if classes and not knows_numbers else data
+
+
+def _with_names(data: Dataset, classes: list[str], path: Path) -> Dataset:
+    """Give numbered tags their names."""
+    if data.label_names == numbered("label", len(classes)):  # each cell had a flag for each
+        names = classes
+    else:
+        by_number = {str(number): name for number, name in enumerate(classes)}
+        if unknown := [tag for tag in data.label_names if tag not in by_number]:
+            raise InputError(
+                f"{path} has the tag {unknown[0]}, but names only {len(classes)} from 0."
+            )
+        names = [by_number[tag] for tag in data.label_names]
+    if len(set(names)) < len(names):
+        return data
+    order = sorted(range(len(names)), key=names.__getitem__)
+    labels = np.ascontiguousarray(data.labels[:, order])
+    return replace(data, labels=labels, label_names=sorted(names))
+
+
+def _whole(file: File) -> pd.DataFrame:
     from pyarrow import parquet
 
     with damage_reported(file.path, _KIND):
-        source = parquet.ParquetFile(io.BytesIO(file.content))
+        source = parquet.ParquetFile(io.BytesIO(file.content), page_checksum_verification=True)
         n_rows = source.metadata.num_rows
         limits.check_count(file.path, _n_values(source.metadata), limits.MAX_CELLS, "values")
         _check_size(file.path, io.BytesIO(file.content), n_rows)
-        return _as_frame(source.read(), 0)
+        return _as_frame(source.read(), source.schema_arrow, 0)
 
 
 def read_batches(path: Path, batch_bytes: int) -> Iterator[pd.DataFrame]:
     from pyarrow import parquet
 
     with damage_reported(path, _KIND):
-        source = parquet.ParquetFile(path, pre_buffer=False)
+        source = parquet.ParquetFile(path, pre_buffer=False, page_checksum_verification=True)
         skipped = 0
         batch_rows = max(1, batch_bytes // (64 * len(source.schema)))
         _check_size(path, path, batch_rows)
         for batch in source.iter_batches(batch_rows):
-            yield _as_frame(batch, skipped)
+            yield _as_frame(batch, source.schema_arrow, skipped)
             skipped += len(batch)
 
 
-def _as_frame(table: Any, skipped: int) -> pd.DataFrame:
+def _as_frame(table: Any, schema: Any, skipped: int) -> pd.DataFrame:
     # As plain columns, with none of pandas's own types, and whole numbers that stay whole.
     frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
-    return frame.set_axis(range(skipped + 1, skipped + len(frame) + 1))
+    frame = frame.set_axis(range(skipped + 1, skipped + len(frame) + 1))
+    index = (schema.pandas_metadata or {}).get("index_columns", ())
+    described = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    features = described.get("info", {}).get("features") or {}
+    frame.attrs["index"] = [name for name in index if isinstance(name, str) and name in frame]
+    frame.attrs["classes"] = {loose(name): _classes(each) for name, each in features.items()}
+    return frame
+
+
+def _classes(feature: Any) -> list[str] | None:
+    """Return the names of a Hugging Face ClassLabel, or of a list of them."""
+    if isinstance(feature, list) and feature:
+        return _classes(feature[0])
+    if not isinstance(feature, dict):
+        return None
+    if feature.get("_type") == "ClassLabel":
+        return list(map(str, feature.get("names") or ()))
+    return _classes(feature.get("feature"))
 
 
 def _chunks(metadata: Any, column: int) -> list[Any]:

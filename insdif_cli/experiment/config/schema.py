@@ -86,9 +86,18 @@ class Resampling(Section):
         }[self.kind]
 
 
+def _as_names(value: Any) -> Any:
+    if not (isinstance(value, str | None) or (isinstance(value, list) and value)):
+        raise ValueError(f"must be a column's name, or a list of them, not {value!r}.")
+    return [str(name) for name in value] if isinstance(value, list) else value
+
+
+_OPTION_TYPES: dict[Any, Any] = {
+    list[str] | None: list[Text] | None,
+    str | list[str] | None: Annotated[Any, AfterValidator(_as_names)],
+}
 _OPTION_KEYS: Any = {
-    option.name: (list[Text] | None if option.type == list[str] | None else option.type, None)
-    for option in OPTIONS
+    option.name: (_OPTION_TYPES.get(option.type, option.type), None) for option in OPTIONS
 }
 _Options: Any = pydantic.create_model("_Options", __base__=Section, **_OPTION_KEYS)
 

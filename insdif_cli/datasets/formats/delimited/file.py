@@ -9,14 +9,10 @@ import pandas as pd
 
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
-from insdif_cli.datasets.formats.tabular.frames import (
-    LABEL_PREFIX,
-    SPLIT_COLUMN,
-    check_same_columns,
-    read_frame,
-)
+from insdif_cli.datasets.formats.tabular.frames import check_same_columns, read_frame
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.formats.tabular.table import Origin
+from insdif_cli.datasets.formats.tabular.values import LABEL_PREFIX, SPLIT_COLUMN
 from insdif_cli.datasets.formats.writing import number, rows_of
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
@@ -28,7 +24,9 @@ def read(files: list[File], options: Request) -> Dataset:
     for file in files:  # in a single column of text, spaces would be taken to separate cells
         if loose(next(file.lines(), (0, ""))[1].strip('" ')) in wanted:
             file.separator = ","
-    sheet, *_ = sheets = [Sheet(file, not options.needs_labels) for file in files]
+    sheet, *_ = sheets = [
+        Sheet(file, not options.needs_labels, options.verbatim_columns) for file in files
+    ]
     check_same_columns(files, [each.names for each in sheets])
     # pandas would misread a category such as 007, and numbers with another decimal mark.
     as_text = any(each.may_have_decimal_commas for each in sheets) or any(

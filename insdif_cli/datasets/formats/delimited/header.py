@@ -13,7 +13,9 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": 
 
 def likely_separator(lines: list[str]) -> str:
     """Return the separator that the most lines have. Spaces count only where most have no other."""
-    bare = [re.sub(r'"[^"]*"', "x", line).strip(" \n") for line in lines]
+    # What stands in quotes says nothing, and may run over several lines or past the last of these.
+    text = re.sub(r'(?<![^\n\t;|, ])"(?:[^"]|"")*+"?', "x", "\n".join(lines))
+    bare = [line.strip(" ") for line in text.split("\n")]
     counts = {separator: sum(separator in line for line in bare) for separator in SEPARATORS}
     counts[" "] //= 2
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ","

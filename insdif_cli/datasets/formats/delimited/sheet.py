@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -26,6 +27,7 @@ from insdif_cli.errors import InputError, counted
 from insdif_cli.files import unescape_formula
 
 _SAMPLE = 60
+_OPEN_QUOTE = re.compile(r'(?<![^\t\n]) *"(?:[^"\n]|"")*+(?:\n|$)')
 
 
 class Row(NamedTuple):
@@ -38,7 +40,8 @@ class Row(NamedTuple):
 class Sheet:
     """Attributes: the `names` of the columns, the `lines` that its rows start on, and `notes`."""
 
-    def __init__(self, file: File, keeps_empty: bool = False) -> None:
+    def __init__(self, file: File, keeps_empty: bool = False, wanted: Sequence[str] = ()) -> None:
+        """A made-up name among the `wanted`, such as column2, says that there is no header."""
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE))
         head = list(islice((item for item in file.lines() if item[1].strip()), _SAMPLE))
         if not head:
@@ -51,13 +54,19 @@ class Sheet:
         )
         if self.separator != ",":
             self.notes.append(f"separated by {SEPARATORS.get(self.separator, self.separator)}")
+        self._quoting: Any = csv.QUOTE_MINIMAL
+        if self._has_plain_quotes():
+            self._quoting = csv.QUOTE_NONE
+            self.notes.append("every line is a row, so quotes are part of the text")
+        self._made_up = {name for name in wanted if re.fullmatch(r"column[1-9]\d*", name)}
 
         every_row, ahead = tee(self._rows(head[0][0] if declared else 0))
         rows = list(islice((row for row in ahead if row.filled), _SAMPLE))
         sample = [self._cells([row.text]) for row in rows]
         if not sample:
             raise InputError(f"{file.path} has no rows.")
-        start = first_table_row(sample)
+        is_even = self._made_up and len(sample[0]) == len(sample[-1])  # a row may be nearly empty
+        start = 0 if is_even else first_table_row(sample)
         if start:
             self.notes.append(f"skipped what stands above line {rows[start].line} as a title")
         top = rows[start]
@@ -67,6 +76,13 @@ class Sheet:
         self.has_worded_header = has_header and not any(map(is_value, filter(None, self.names)))
         below = [row for row in every_row if row.line >= first_line]
         self._body, self.lines = self._checked_rows(below, keeps_empty)
+
+    def _has_plain_quotes(self) -> bool:
+        """Whether it is a TSV whose lines have the same tabs, though one leaves a quote open."""
+        text = self.file.text
+        if self.separator != "\t" or not _OPEN_QUOTE.search(text):
+            return False
+        return len({line.count("\t") for _, line in self.file.lines() if line.strip()}) == 1
 
     def _checked_rows(self, below: list[Row], keeps_empty: bool) -> tuple[bytes, list[int]]:
         width = len(self.names)
@@ -78,9 +94,8 @@ class Sheet:
             self.notes.append(f"{counted(len(empty), 'row')} with no value {fate}")
         if not rows:
             raise InputError(f"{self.file.path} has no rows below its header.")
+        self._check_quotes(rows)
         for row in rows:
-            if "\n" in row.text:
-                self._check_quote(row)
             if not row.filled <= width <= row.width:  # pandas would pad a short row
                 count = row.width if row.width < width else row.filled
                 problem = f"{count} values, but the table has {width} columns."
@@ -100,24 +115,44 @@ class Sheet:
                 self.names = [name and next(made_up) for name in names]
                 self.is_named = False
             self.notes.append(f"line {top.line} only numbers the columns, so it is a header")
-        elif not is_header(first, below):
-            self.names = numbered("column", max(map(filled_width, (first, *below))))
-            self.notes.append(f"line {top.line} holds values, so there is no header")
+        elif not is_header(first, below) or (
+            self._made_up and not self._made_up & {*map(str.lower, names)}
+        ):
+            usual = Counter(map(len, (first, *below))).most_common(1)[0][0]
+            self.names = numbered("column", min(usual, max(map(filled_width, (first, *below)))))
+            self.notes.append(f"line {top.line} is a row, so the columns are column1 and so on")
             self.is_named = False
             return False
         return True
 
-    def _check_quote(self, row: Row) -> None:
-        """Refuse a row of several lines, if each of them would be a row without its quotes."""
-        lines = [line.replace('"', "").split(self.separator) for line in row.text.split("\n")]
-        cells = self._cells([row.text])
-        values = [at for at, cell in enumerate(cells) if cell.strip() and is_value(cell)]
-        are_rows = (
-            len(each) == len(cells) and all(is_value(each[at]) for at in values) for each in lines
-        )
-        if values and all(are_rows):
-            problem = f"a quote opens here and would merge {len(lines)} rows into one."
-            raise self.file.error(row.line, f"{problem} Close it, or remove it.")
+    def _check_quotes(self, rows: list[Row]) -> None:
+        """Refuse a row of several lines, if each of them would be a row without its quotes.
+
+        They would, if they have its number of cells and agree with it in its numbers, or else
+        have the words that other rows have in its other columns.
+        """
+        if not (long := [row for row in rows if "\n" in row.text]):
+            return
+        plain = islice((row.text for row in rows if "\n" not in row.text), 1000)
+        seen = {pair for text in plain for pair in enumerate(self._cells([text]))}
+        for row in long:
+            lines = [line.replace('"', "").split(self.separator) for line in row.text.split("\n")]
+            cells = self._cells([row.text])
+            if any(len(each) != len(cells) for each in lines):
+                continue
+            values = [at for at, cell in enumerate(cells) if cell.strip() and is_value(cell)]
+            others = [at for at, cell in enumerate(cells) if "\n" not in cell]
+            if values:
+                are_rows = all(is_value(each[at]) for each in lines for at in values)
+            else:
+                hidden = [
+                    (at, each[at]) for each in lines for at in others if each[at] != cells[at]
+                ]
+                known = [pair in seen for pair in hidden if pair[1].strip()]
+                are_rows = bool(others) and (self.separator == "\t" or sum(known) > len(known) / 2)
+            if are_rows:
+                problem = f"a quote opens here and would merge {len(lines)} rows into one."
+                raise self.file.error(row.line, f"{problem} Close it, or remove it.")
 
     @property
     def may_have_decimal_commas(self) -> bool:
@@ -137,6 +172,7 @@ class Sheet:
         return pd.read_csv(
             io.BytesIO(self._body),
             sep=self.separator,
+            quoting=self._quoting,
             names=range(len(self.names)),
             usecols=range(len(self.names)),
             index_col=False,
@@ -149,7 +185,13 @@ class Sheet:
         )
 
     def _cells(self, lines: Iterable[str], strict: bool = False) -> list[str]:
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+        reader = csv.reader(
+            lines,
+            delimiter=self.separator,
+            skipinitialspace=True,
+            strict=strict,
+            quoting=self._quoting,
+        )
         return next(reader, [])
 
     def _rows(self, skipped: int) -> Iterator[Row]:

@@ -28,8 +28,11 @@ _AMOUNT = re.compile(r"[^\w<>≤≥]*\d[\d.,'\s_]*(?:[^\w+]*|[a-zA-Zµ°/²³]{1
 _BAND = re.compile(r"(?:[<>≤≥]=?\s*\d+|\d+\s*(?:\+|(?:-|\N{EN DASH}|to)\s*\d+|or \w+|and \w+))")
 _ORDINAL_OR_GRADE = re.compile(r"\d+(?:st|nd|rd|th|[A-Z]|0s)")
 _LONGEST_CATEGORY = 60
+_THOUSANDS = re.compile(r"[+-]?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 
-Refusal = Callable[[str, str], InputError]  # from a word of the column and what is wrong
+
+class UnusableError(Exception):
+    """A whole column holds neither numbers nor categories. The message says what it holds."""
 
 
 def is_value(cell: str) -> bool:
@@ -73,10 +76,15 @@ def _number(text: str) -> float | None:
 class CellReader:
     """Reads the columns of one table, which must agree on their decimal mark."""
 
-    def __init__(self, origin: Origin, doubted: str) -> None:
+    def __init__(self, origin: Origin, doubted: str, is_beside_text: bool = False) -> None:
         self.notes: list[str] = []
-        self._origin, self._doubted = origin, doubted  # the marks that may separate thousands
-        self._marks: dict[str, str] = {}  # where each decimal mark was first met
+        self._origin = origin
+        self._doubted = doubted  # the marks that may separate thousands
+        self._is_beside_text = is_beside_text
+        self._marks: dict[str, dict[str, str]] = {
+            ",": {},
+            ".": {},
+        }  # where each column first has it
         self._certain: set[str] = set()  # the marks met where they cannot separate thousands
 
     def read(
@@ -91,16 +99,11 @@ class CellReader:
         try:
             codes, distinct = pd.factorize(cells)
         except TypeError:
-            problem = f"{self._origin.paths[0]}, column {name!r} holds lists or objects."
-            raise InputError(f"{problem} Name it as tags_column, or in ignore_columns.") from None
+            raise UnusableError("lists or objects") from None
         texts = [normalize("NFC", str(each).strip()) for each in distinct.tolist()]
 
         def where(text: str) -> str:
             return self._origin.at(int(np.argmax(codes == texts.index(text))))
-
-        def refusal(text: str, problem: str) -> InputError:
-            fix = "Correct it, or leave the column out with ignore_columns."
-            return InputError(f"{where(text)}, column {name!r}: {problem} {fix}")
 
         known = [text for text in dict.fromkeys(texts) if text.lower() not in MISSING]
         if requested:
@@ -111,27 +114,55 @@ class CellReader:
                     known.append(word)
                     self.notes.append(f"{word!r} in {name!r} is a category, not a missing value")
         is_nominal = is_nominal or (not (requested or is_label) and _are_bands(known))
-        numbers = {} if is_nominal else {text: self._number(text, where) for text in known}
-        words = [text for text in known if numbers.get(text) is None]
+        words = known if is_nominal else [text for text in known if not _is_number(text)]
+        n_filled, n_words = (
+            np.append(np.isin(texts, each), False)[codes].sum() for each in (known, words)
+        )
         column = Column(name)
-        if not is_nominal and all(word.lower() in TRUTH for word in words):
-            numbers |= {word: TRUTH[word.lower()] for word in words}
-        elif len(words) < len(known):
-            word = next(word for word in words if word.lower() not in TRUTH)
-            raise refusal(word, f"{excerpt(word)} is not a number.")
-        elif words:
-            if not (is_label or requested or is_nominal):
-                filled = np.append(np.isin(texts, words), False)[codes].sum()
-                _check_categories(words, filled, refusal)
+        if is_nominal or not all(word.lower() in TRUTH for word in words):
+            is_free = not (is_label or requested or is_nominal)  # to be whatever it holds
+            if len(words) < len(known) and (n_words <= n_filled / 2 or not is_free):
+                word = next(word for word in words if word.lower() not in TRUTH)
+                is_slip = n_words <= max(2, n_filled / 20) and not _THOUSANDS.fullmatch(word)
+                if is_free and not is_slip:
+                    raise UnusableError(f"numbers among words, such as {excerpt(word)}")
+                raise InputError(
+                    f"{where(word)}, column {name!r}: {excerpt(word)} is not a number. Correct it, "
+                    "or leave the column out with ignore_columns."
+                )
+            if is_free:
+                _check_categories(known, n_filled)
+                self._check_spellings(name, known, where)
             # Sorted, so that the order of the rows does not decide the order of the features.
-            column = Column(name, tuple(sorted(words)))
-            numbers = {word: code for code, word in enumerate(sorted(words))}
-        return column, np.array([*(numbers.get(t, math.nan) for t in texts), math.nan], float)[
-            codes
-        ]
+            column = Column(name, tuple(sorted(known)) or None)
+            numbers = {word: float(code) for code, word in enumerate(sorted(known))}
+        else:
+            numbers = {text: self._number(name, text, where) for text in known}
+        by_code = [*(numbers.get(text, math.nan) for text in texts), math.nan]
+        return column, np.array(by_code)[codes]
+
+    def _check_spellings(self, name: str, words: list[str], where: Callable[[str], str]) -> None:
+        spellings: dict[str, str] = {}
+        for word in words:
+            other = spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
+            if other != word and len(word) > 1:
+                if not self._is_beside_text:
+                    place = where(word).rpartition(", ")[2]
+                    raise UnusableError(
+                        f"{word!r} on {place} and {other!r}, which may be one category"
+                    )
+                self.notes.append(f"{word!r} and {other!r} in {name!r} were kept apart")
+                return
+
+    def drop_doubted(self) -> dict[str, str]:
+        """Forget and return the columns whose mark may separate thousands, with what they hold."""
+        doubted = [mark for mark in self._marks if mark not in self._certain]
+        names = [name for mark in doubted for name in self._marks[mark]]
+        self._marks |= {mark: {} for mark in doubted}
+        return dict.fromkeys(names, "numbers that may be decimals or thousands")
 
     def check_decimal_marks(self) -> None:
-        marks = self._marks
+        marks = {mark: next(iter(found.values())) for mark, found in self._marks.items() if found}
         fix = "Save it comma-separated, with decimal points and no thousands separator."
         if len(marks) == 2:
             raise InputError(f"{marks[',']} has a comma, but {marks['.']} has a point. {fix}")
@@ -140,17 +171,20 @@ class CellReader:
         if "," in marks:
             self.notes.append("decimal commas")
 
-    def _number(self, text: str, where: Callable[[str], str]) -> float | None:
-        mark = "." if "." in text else ""
-        if "," in text and _COMMA_DECIMAL.fullmatch(text.replace("\N{MINUS SIGN}", "-")):
-            mark = ","
-        number = _number(text.replace(",", ".") if mark == "," else text)
-        if mark and number is not None and mark not in self._certain:
-            if mark not in self._marks:
-                self._marks[mark] = f"{where(text)}: {excerpt(text)}"
+    def _number(self, name: str, text: str, where: Callable[[str], str]) -> float:
+        mark = "," if "," in text else "." if "." in text else ""
+        if mark and mark not in self._certain:
+            if name not in self._marks[mark]:
+                self._marks[mark][name] = f"{where(text)}: {excerpt(text)}"
             if mark not in self._doubted or not _COULD_BE_THOUSANDS.fullmatch(text):
                 self._certain.add(mark)
-        return number
+        number = _number(text.replace(",", "."))
+        return TRUTH[text.lower()] if number is None else number
+
+
+def _is_number(text: str) -> bool:
+    has_comma = "," in text and _COMMA_DECIMAL.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
+    return bool(has_comma) or _number(text) is not None
 
 
 def _are_bands(texts: list[str]) -> bool:
@@ -159,16 +193,16 @@ def _are_bands(texts: list[str]) -> bool:
     return 0 < len(bands) < len(texts) and all(map(_BAND.fullmatch, bands))
 
 
-def _check_categories(words: list[str], filled: int, refusal: Refusal) -> None:
+def _check_categories(words: list[str], n_filled: int) -> None:
     """Words are categories if they are short, are not dates or amounts, and recur."""
-    spellings: dict[str, str] = {}
-    for word in words:
-        other = spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
-        if other != word and len(word) > 1:
-            raise refusal(word, f"{word!r} and {other!r} may be one category.")
-    if all(map(_is_measure, words)) or any(map(_DATE_OR_TIME.fullmatch, words)):
-        raise refusal(words[0], f"{excerpt(words[0])} is a date or an amount, not a plain number.")
+    n_dates = sum(bool(_DATE_OR_TIME.fullmatch(word)) for word in words)
     is_long = max(map(len, words)) > _LONGEST_CATEGORY
-    if is_long or len(words) > min(MAX_CATEGORIES, max(2, filled / 2)):
-        problem = "is text, not a recurring category (text_column learns from text)."
-        raise refusal(words[0], f"{excerpt(words[0])} {problem}")
+    is_text = is_long or len(words) > max(2, n_filled / 2)
+    if n_dates > (len(words) / 2 if is_text else 0):
+        raise UnusableError("dates or times")
+    if all(_is_measure(word) or _is_number(word) for word in words):
+        raise UnusableError(f"amounts, such as {excerpt(words[0])}")
+    if len(words) > MAX_CATEGORIES and len(words) <= n_filled / 2:
+        raise UnusableError(f"{len(words):,} categories, above the limit of {MAX_CATEGORIES:,}")
+    if is_text:
+        raise UnusableError("text")

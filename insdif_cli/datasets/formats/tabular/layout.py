@@ -54,6 +54,13 @@ def lay_out(
         labels, notes = _as_declared(path, kept, options, declared(), with_labels)
     is_label = set(labels) - ignored
     features = [position for position in kept if position not in is_label]
+    if options.feature_columns is not None:
+        chosen = positions_of(path, names, options.feature_columns, "feature_columns")
+        if clash := [names[position] for position in chosen if position not in features]:
+            raise InputError(
+                f"{path}: feature_columns names {clash[0]!r}, a label or an ignored column."
+            )
+        features = sorted(set(chosen))
     if not (features or options.text_column):
         raise InputError(f"{path} has no feature column left.")
     if with_labels and not is_label:
