@@ -1,6 +1,5 @@
-# Chains under the protocol of Read et al. 2009. To see their figures, which are unverified:
-#   insdif compare read2009 --by metric --published read2009
-datasets: [mulan-scene, yeast, medical]
+# Read et al. 2009, on chains. For the verdicts: insdif compare read2009 --published read2009
+datasets: [mulan-scene, yeast, medical, slashdot, enron]
 evaluation: {kind: cross-validation, folds: 2, repeats: 5}
 seed: 0
 scale: minmax  # as WEKA's support vector machine does for itself

@@ -11,18 +11,17 @@ from docs.records import analysis_of
 from insdif_cli.metrics.definition import DEFAULT, METRICS
 from insdif_cli.report import remarks, tables
 from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Table
-from insdif_cli.report.paper import opening, sections
-from insdif_cli.report.paper.published import paper_tables
-from insdif_cli.report.paper.verdicts import Verdicts, verdicts_of
+from insdif_cli.report.paper import sections
+from insdif_cli.report.paper.insdif2007 import paper_tables, solver_line
+from insdif_cli.report.paper.verdicts import Verdicts
 from insdif_cli.report.render.text import as_markdown
-from insdif_cli.report.significance import Testing
 
 
 @cache
 def figures() -> dict[str, str]:
     blocks = {
         "headline": _headline(),
-        "yeast-table": [*_summary("yeast"), Paragraph(opening.solver_line())],
+        "yeast-table": [*_summary("yeast"), Paragraph(solver_line())],
         "ridge-against-published": _against_published("ridge"),
         "blend-against-published": _against_published("blend"),
         **records.blocks(),
@@ -38,7 +37,7 @@ def figures() -> dict[str, str]:
 
 
 def _verdicts(name: str) -> Verdicts:
-    return verdicts_of(analysis_of(name).comparison, Testing())[0]
+    return records.part_of(name)[1][0]
 
 
 def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
@@ -47,8 +46,8 @@ def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
 
 def _in_full(name: str) -> Iterator[Block]:
     yield from _summary(name)
-    yield Paragraph(opening.solver_line())
-    yield from sections.numbers_section(_verdicts(name))
+    yield Paragraph(solver_line())
+    yield from sections.numbers_section([_verdicts(name)])
     yield from sections.claims_section(_verdicts(name))
 
 
@@ -63,7 +62,7 @@ def _headline() -> Iterator[Block]:
         counts = Counter([*_verdicts(name).cells.verdict, *_verdicts(name).claims.verdict])
         kinds = ("reproduced", "better", "worse", "holds", "not significant", "reversed")
         rows.append(
-            [f"{table.number}, {name.capitalize()}", *(str(counts[kind]) for kind in kinds)]
+            [f"{table.paper.table}, {name.capitalize()}", *(str(counts[kind]) for kind in kinds)]
         )
     header = [
         "Table",
@@ -97,6 +96,7 @@ def _against_published(learner: str) -> Iterator[Block]:
 
 if __name__ == "__main__":
     current = figures()
-    (ROOT / "docs/ranks.svg").write_bytes(records.diagram())
+    (ROOT / "docs/ranks.svg").write_bytes(records.diagram("benchmark"))
+    (ROOT / "docs/journal-ranks.svg").write_bytes(records.diagram("journal"))
     for path in PAGES:
         rewrite(path, current)

@@ -1,14 +1,19 @@
 """The figures of today's baselines and blend, drawn from the records."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import insdif_cli
 from docs.pages import ROOT
-from insdif_cli.report import tables
+from insdif_cli.report import standings, tables
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Block, Cell, Paragraph, Table
+from insdif_cli.report.facts import value_text
 from insdif_cli.report.figures import critical_difference, style
+from insdif_cli.report.paper import opening, sections
+from insdif_cli.report.paper.verdicts import Verdicts
+from insdif_cli.report.titles import titled
 
 _RECORD, _PEERS = ROOT / "results/reference", ROOT / "benchmarks/peers"
 # From the Extreme Classification Repository: the best precision at 1, 3 and 5 of any method.
@@ -16,13 +21,18 @@ _BEST_KNOWN = {"bibtex": (0.6508, 0.3964, 0.2914), "delicious": (0.6961, 0.6412,
 
 
 def blocks() -> dict[str, Iterator[Block]]:
-    quoted = analysis_of("read2009", published="read2009")
     text = analysis_of("goemotions")
     return {
-        "ranks": tables.rank_table(analysis_of("benchmark")),
+        "ranks": standings.rank_table(analysis_of("benchmark")),
         "threshold-ranks": _ranks_with_thresholds(),
         "benchmark-large": tables.metric_table(analysis_of("benchmark-large"), "average_precision"),
-        "read2009": tables.metric_table(quoted, "jaccard"),
+        "journal-ranks": standings.rank_table(analysis_of("journal")),
+        "journal-grids": _grids(),
+        "mlknn2007": opening.by_method(
+            [v for v in _verdicts("mlknn2007") if "yahoo" in v.table.name]
+        ),
+        "read2009": sections.numbers_section(_verdicts("read2009")),
+        "camel2019": opening.by_method(_verdicts("camel2019")),
         "best-known": _against_the_best_known(),
         "peers": _peers(),
         "bibtex-f1": _bibtex_f1(),
@@ -32,14 +42,32 @@ def blocks() -> dict[str, Iterator[Block]]:
     }
 
 
-def diagram() -> bytes:
-    picture = next(critical_difference.pictures(analysis_of("benchmark")))
-    return style.saved(picture, 6, "svg")
+def diagram(record: str) -> bytes:
+    analysis = replace(
+        analysis_of(record, metrics="average_precision"), is_for_print=record == "journal"
+    )
+    return style.saved(next(critical_difference.pictures(titled(analysis))), 6, "svg")
 
 
 @cache
+def part_of(name: str, **how: str) -> tuple[Analysis, list[Verdicts]]:
+    return insdif_cli.compare(_RECORD / name, **how)._parts[0]  # type: ignore[arg-type]
+
+
 def analysis_of(name: str, **how: str) -> Analysis:
-    return insdif_cli.compare(_RECORD / name, **how)._parts[0][0]  # type: ignore[arg-type]
+    return part_of(name, **how)[0]
+
+
+def _verdicts(name: str) -> list[Verdicts]:
+    return part_of(name, published=name)[1]
+
+
+def _grids() -> Iterator[Block]:
+    rows = []
+    for name, method in analysis_of("journal").comparison.methods.items():
+        grid = (f"{key}: {', '.join(map(value_text, each))}" for key, each in method.grid.items())
+        rows.append([name, "; ".join(grid) or "Untuned"])
+    yield Table.of_text(["Method", "Grid"], rows)
 
 
 def _ranks_with_thresholds() -> Iterator[Block]:

@@ -64,3 +64,14 @@ results:
     llsf:  {one_error: [0.122, 0.016], hamming_loss: [0.048, 0.007], normalized_coverage: [0.086, 0.013], ranking_loss: [0.045, 0.009], average_precision: [0.867, 0.013], macro_f1: [0.325, 0.028], micro_f1: [0.693, 0.035]}
     br:    {one_error: [0.417, 0.016], hamming_loss: [0.049, 0.001], normalized_coverage: [0.141, 0.002], ranking_loss: [0.088, 0.006], average_precision: [0.709, 0.008], macro_f1: [0.249, 0.017], micro_f1: [0.595, 0.003]}
     ecc:   {one_error: [0.153, 0.008], hamming_loss: [0.030, 0.001], normalized_coverage: [0.104, 0.001], ranking_loss: [0.055, 0.002], average_precision: [0.844, 0.005], macro_f1: [0.326, 0.032], micro_f1: [0.690, 0.007]}
+known_gaps:
+  - &macro
+    method: camel
+    datasets: [cal500, genbase, medical, enron, yahoo-business]
+    metrics: [macro_f1]
+    reason: >-
+      most of the gap closes if a label that is never true and never predicted counts as 1, as in
+      Mulan, and not as 0.
+  - {<<: *macro, method: llsf, datasets: [cal500, genbase, medical, enron, yahoo-arts, yahoo-business]}
+  - {<<: *macro, method: ecc, datasets: [cal500, genbase, medical, enron, yahoo-business]}
+  - {<<: *macro, method: br, datasets: [cal500, genbase, medical, enron, yahoo-science, yahoo-arts, yahoo-business]}

@@ -28,3 +28,7 @@ results:
     br:  {jaccard: 0.386}
     cc:  {jaccard: 0.395}
     ecc: {jaccard: 0.446}
+known_gaps:
+  - method: cc
+    datasets: [yeast]
+    reason: a chain on Yeast depends much on its order, and random orders span the published figure.

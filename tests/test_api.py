@@ -21,6 +21,8 @@ import insdif_cli
 from insdif_cli.metrics.definition import DEFAULT
 from tests.helpers import ROOT, metrics_of, problem, write, write_config, write_csv
 
+pytestmark = pytest.mark.slow
+
 X, Y = problem()
 
 

@@ -12,6 +12,8 @@ from docs.figures import figures
 from docs.pages import PAGES, replace_blocks
 from tests.helpers import RECORD, ROOT, SHARED
 
+pytestmark = pytest.mark.slow
+
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
@@ -66,5 +68,9 @@ def test_the_examples_run(page, insdif, monkeypatch):
                     }
                     insdif(*arguments, *["--dry-run"] * bool(is_long))
     if page.name == "own-method.md":
-        assert "centroids & insdif & mlknn" in Path("table.tex").read_text()
+        assert "graph & insdif & mlknn" in Path("table.tex").read_text()
+        parts = re.findall(r"\\input\{\w+/(.*)\}", Path("paper/main.tex").read_text())
+        assert {"ranks", "ablation", "sweep-of-lgr", "convergence-of-lgr", "missing-labels"} < {
+            *parts
+        }
         assert not re.search("Overfull|undefined", Path("paper/main.log").read_text("latin-1"))

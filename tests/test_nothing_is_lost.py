@@ -15,6 +15,8 @@ from insdif_cli.partial_files import remove_abandoned
 from insdif_cli.report.export.files import RECORD
 from tests.helpers import COMMAND, ROOT, flat, wait_until, write, write_csv
 
+pytestmark = pytest.mark.slow
+
 RUN = ROOT / "tests/stored/v2/run"
 PRIOR = "--label-count=4", "--learner=prior"
 

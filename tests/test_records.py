@@ -13,6 +13,8 @@ from insdif_cli.model.check import check
 from insdif_cli.model.settings import plain
 from tests.helpers import RECORD, ROOT, flat, write
 
+pytestmark = pytest.mark.slow
+
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 
@@ -61,11 +63,19 @@ def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
     assert mine.splits["yeast"] == benchmark.splits["yeast"]
 
 
-def test_a_fresh_br_is_near_the_figure_of_read_et_al_which_is_marked_unverified(catalog_data):
+def test_a_fresh_br_reproduces_the_figure_of_read_et_al(catalog_data):
     br = load_config("read2009").resolved()["learners"]["br"]
     done = insdif_cli.run({"like": "read2009", "datasets": ["medical"], "learners": {"br": br}})
     assert_as_recorded(done, "read2009")
-    report = insdif_cli.compare(done, published="read2009")
-    means = report.cells.set_index("learner")["mean"]
-    assert means["br"] == pytest.approx(means["br [1, unverified]"], abs=0.015)
-    assert "could not be checked against the paper" in flat(str(report))
+    cells = insdif_cli.compare(done, published="read2009", check=True).cells
+    assert list(cells.verdict.dropna()) == ["reproduced"]
+
+
+def test_a_sample_of_the_journal_record_refits_as_recorded(catalog_data):
+    """Another processor's rounding may change a fold's tuned setting, so the means are compared."""
+    done = insdif_cli.run({"like": "journal", "datasets": ["flags"]})
+    ours, theirs = (
+        run.results[run.results.dataset == "flags"].groupby("learner").average_precision.mean()
+        for run in (done, insdif_cli.read_run("journal"))
+    )
+    assert len(ours) == 12 and dict(ours) == pytest.approx(dict(theirs), abs=0.005)

@@ -33,6 +33,8 @@ from tests.helpers import (
     write_csv,
 )
 
+pytestmark = pytest.mark.slow
+
 MINE = "{prior: , mine: {use: 'mine.py:Mine'}}"
 
 

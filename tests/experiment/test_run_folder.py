@@ -16,6 +16,8 @@ from insdif_cli.learners import InsDif
 from insdif_cli.metrics.definition import DEFAULT
 from tests.helpers import metrics_of, rows_of, run_process, write, write_config, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_run_folder_holds_what_python_gives(insdif):
     X, Y = write_csv()

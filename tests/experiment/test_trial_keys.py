@@ -6,9 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.files import PACKAGE
 from tests.helpers import write, write_config
+
+pytestmark = pytest.mark.slow
 
 LEARNERS = """{insdif: , boostexter: , adtboost: ,
   tuned: {use: mlknn, tune: {grid: {smoothing: [1]}}},

@@ -18,6 +18,8 @@ from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from tests.helpers import problem, run_process
 
+pytestmark = pytest.mark.slow
+
 VARIANTS = {name: (name, {}) for name in LEARNERS} | {
     "boostexter": ("boostexter", {"rounds": 30}),
     "adtboost": ("adtboost", {"rounds": 10}),

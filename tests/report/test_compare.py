@@ -12,6 +12,8 @@ from scipy import stats
 from insdif_cli.report.paper.insdif2007 import paper_tables
 from tests.helpers import RECORD, flat, rows_of, write, write_config, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 def report(insdif, *arguments):
     return json.loads(insdif("compare", *arguments, "--format", "json").stdout)["comparisons"]

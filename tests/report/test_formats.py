@@ -12,7 +12,6 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from insdif_cli.metrics.definition import DEFAULT, METRICS
 from tests.helpers import RECORD, flat, run_process, write, write_csv
 
 NAMES = ["a_b & 50% <x>", "=1+1", r"[x]|*y*|$\z{$ ~^#--", "größe λ 中"]

@@ -13,6 +13,8 @@ import insdif_cli
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep
 from tests.helpers import flat, problem, write
 
+pytestmark = pytest.mark.slow
+
 CODE = """
     class Mine:
         def __init__(self, alpha=1, beta=1):

@@ -14,6 +14,8 @@ from markdown_it import MarkdownIt
 import insdif_cli
 from tests.helpers import flat, problem, write, write_config
 
+pytestmark = pytest.mark.slow
+
 NAMES = [
     "a_b & 50% <x>",
     "=1+1",
