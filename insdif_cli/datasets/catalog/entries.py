@@ -42,7 +42,7 @@ CATALOG = {
         (2417, 103, 14),
         "Elisseeff & Weston 2002",
         "biology",
-        "Gene functions; the paper's ParsedTable 3",
+        "Gene functions; the paper's Table 3",
         is_bundled=True,
     ),
     "scene": CatalogEntry(
@@ -50,7 +50,7 @@ CATALOG = {
         (2000, 294, 5),
         "Zhang & Zhou 2007",
         "images",
-        'The paper\'s images (ParsedTable 2), elsewhere called "Image"; not mulan-scene',
+        'The paper\'s images (Table 2), elsewhere called "Image"; not mulan-scene',
         keeps_split=False,  # the files' split is not the paper's
         label_names=("desert", "mountains", "sea", "sunset", "trees"),
         caveat=(
@@ -64,7 +64,7 @@ CATALOG = {
             (5000, *sizes),
             "Ueda & Saito 2003, as prepared by Zhang & Zhou 2007",
             "text",
-            "Web pages; the paper's ParsedTable 1",
+            "Web pages; the paper's Table 1",
         )
         for topic, sizes in _YAHOO.items()
     },
