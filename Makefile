@@ -7,9 +7,11 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' $(VENV)/lib
 PAPER := yeast scene yahoo
 RECORDED := $(basename $(notdir $(wildcard configs/*.yaml)))
+TORCH := 2.13.0
+ENCODER := sentence-transformers/all-MiniLM-L6-v2
 TRIALS := results/.trials
 
-.PHONY: yeast reproduce test quick lint wheel bench peers reference constraints
+.PHONY: yeast reproduce test quick encoders lint wheel bench peers reference constraints
 
 yeast: $(VENV)/.base
 	$(BIN)/insdif run configs/yeast.yaml
@@ -23,6 +25,10 @@ test: $(VENV)/.dev
 
 quick: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto -m "not slow"
+
+encoders: $(VENV)/.encoders
+	$(BIN)/python -c "import sentence_transformers as s; s.SentenceTransformer('$(ENCODER)')"
+	$(BIN)/python -m pytest tests/model/test_encoder.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -45,7 +51,7 @@ peers: $(VENV)/.base
 	$(BIN)/python -m docs.figures
 
 # Each run hands its trials on to the next, since several configs share some.
-reference: $(VENV)/.base
+reference: $(VENV)/.encoders
 	rm -rf $(TRIALS) && mkdir $(TRIALS)
 	for name in $(RECORDED); do \
 	  folder=results/reference/$$name; \
@@ -60,6 +66,7 @@ constraints:
 	rm -rf $(VENV) && $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable ".[dev,cluster]"
 	$(BIN)/python -m pip freeze --exclude-editable >constraints.txt
+	printf '# For the extra `encoders`.\ntorch==%s\n' $(TORCH) >>constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -69,3 +76,6 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[dev,cluster]" && $(COMPILE) && touch $@ $(VENV)/.base
+
+$(VENV)/.encoders: $(VENV)/.dev
+	$(INSTALL) --editable ".[encoders]" && touch $@

@@ -7,7 +7,7 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, cores, labels, large, predicting, scale
+from benchmarks import commands, cores, labels, large, predicting, scale, text
 from docs.pages import ROOT, rewrite
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
@@ -17,6 +17,7 @@ GROUPS = {
     "large": large.rows,
     "labels": labels.rows,
     "predicting": predicting.rows,
+    "text": text.rows,
     "paper": commands.paper_rows,
     "cores": cores.rows,
     "first-run": commands.first_run_rows,

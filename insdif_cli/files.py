@@ -30,6 +30,12 @@ def bundled(relative: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent) / relative
 
 
+def cache_folder() -> Path:
+    import pooch  # slow to import, and rarely needed
+
+    return Path(pooch.os_cache("insdif"))
+
+
 def user_path(written: str | os.PathLike[str]) -> Path:
     """Expand `~`. `Path.expanduser` would raise for a name such as `~draft.csv`."""
     return Path(os.path.expanduser(written))  # noqa: PTH111

@@ -5,7 +5,6 @@ The model's modules are imported late, since reading a run should not wait for s
 
 import os
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +27,7 @@ from insdif_cli.experiment.config.load import load_config
 from insdif_cli.files import atomic_writer, check_output, user_path
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model import reading
-from insdif_cli.model.features.categories import unseen_note
+from insdif_cli.model.settings import AUTO
 from insdif_cli.progress import report_progress
 from insdif_cli.report import evaluation, predictions
 from insdif_cli.report.evaluation import Evaluation
@@ -45,10 +44,12 @@ DataSource: TypeAlias = AnyPath | Dataset | pd.DataFrame
 def train(
     source: DataSource,
     *,
-    learner: Any,
+    learner: Any = AUTO,
     params: Mapping[str, Any] | None = None,
     scale: str | None = None,
     threshold: str | float | None = None,
+    text: str | None = None,
+    encoder: AnyPath | None = None,
     config: AnyPath | Mapping[str, Any] | None = None,
     jobs: int | None = None,
     output: AnyPath | None = None,
@@ -59,15 +60,19 @@ def train(
 
     Args:
         source: a catalog name, a path, a `Dataset` or a frame.
-        learner: a built-in learner's name, a class or an estimator; or a method of `config`.
+        learner: auto, a built-in learner's name, a class or an estimator; or a method of `config`.
         params: the learner's parameters, over any in `config`.
         scale: none, minmax, standard or l2. By default the config's, or else none.
-        threshold: micro_f1, macro_f1, cardinality or a number. By default the config's, if any.
+        threshold: micro_f1, macro_f1, cardinality or a number. By default the config's, or for
+            auto micro_f1.
+        text: the terms of a text: words, or words+characters.
+        encoder: a sentence-transformers model, by its name on the hub or its folder.
         config: a config to take the method's settings, the seed and the reading options from.
         jobs: the cores to use, by default all.
         output: a model file to save it to. That it can be saved is checked before any work.
         test_path: a second file, whose rows are trained on too.
     """
+    from insdif_cli.model import embeddings
     from insdif_cli.model.check import check
     from insdif_cli.model.file import check_savable
     from insdif_cli.model.model import Model
@@ -83,6 +88,8 @@ def train(
         "params": {**(model.params or {}), **(params or {})},
         "scale": scale,
         "threshold": threshold,
+        "text": text,
+        "encoder": encoder,
     }
     model.set_params(**{name: value for name, value in given.items() if value is not None})
     test_path = options.pop("test_path")
@@ -91,15 +98,20 @@ def train(
         config_file = config if isinstance(config, str | os.PathLike) else None
         check_output(user_path(output), [config_file, *_files_of(source, test_path)])
     check(model._method())
+    if name := model._method().encoder:
+        embeddings.find(name)
 
     data = _read(source, test_path, request_of(**options))
     tell_how_it_was_read(data)
     if data.n_train:
         n_test = counted(len(data.labels) - data.n_train, "test row")
-        text = f"the model is fitted on the {n_test} too, so do not score it on them."
-        warnings.warn(text, stacklevel=2)
+        warnings.warn(
+            f"the model is fitted on the {n_test} too, so do not score it on them.", stacklevel=2
+        )
     report_progress(f"Fitting {model.name}")
     model.set_params(text_column=data.schema.text_column)._train(data)
+    if model.picked_:
+        log.info(f"auto picked {model.picked_}.")
     for name, value in model.best_params_.items():
         log.info(f"{name}: {value}")
     for name, value in getattr(model.learner_, "_diagnostics", {}).items():
@@ -135,9 +147,10 @@ def evaluate(
     data = reading.matched(_read(source, test_path, request), fitted.schema_)
     tell_how_it_was_read(data)
     truth, notes = reading.truth_for(fitted.label_names, data)
-    _, *parts = zip(*fitted._in_blocks(data.inputs), strict=True)
+    tally = fitted._new_tally()
+    _, *parts = zip(*fitted._in_blocks(data.inputs, tally), strict=True)
     scores, chosen = (None if blocks[0] is None else np.vstack(blocks) for blocks in parts)
-    notes += _about_the_rows(fitted, data)
+    notes += [*_about_the_rows(fitted, data), *tally.warnings()]
     return Evaluation(f"{title} on {data.name}", fitted, (truth, scores, chosen), names, notes)
 
 
@@ -155,7 +168,7 @@ def predict(
     if predictions.CHOSEN in keep:
         raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
     fitted = load_model(model)
-    unseen = Counter[str]()
+    tally = fitted._new_tally()
     said = set[str]()
     request = reading.request_for(fitted.schema_, request_of(**options), [])
     request = replace(request, kept=tuple(keep))
@@ -165,8 +178,7 @@ def predict(
             data = reading.matched(piece, fitted.schema_)
             tell_how_it_was_read(replace(data, notes=tuple(n for n in data.notes if n not in said)))
             said.update(data.notes)
-            unseen.update(fitted.features_.categories.count_unseen(data.inputs))
-            for rows, scores, chosen in fitted._in_blocks(data.inputs):
+            for rows, scores, chosen in fitted._in_blocks(data.inputs, tally):
                 kept = None if data.kept is None else data.kept.iloc[rows]
                 yield predictions.frame_of(kept, fitted.label_names, scores, chosen)
 
@@ -175,8 +187,8 @@ def predict(
             predictions.writer_for(output.suffix)(frames(), stream)
     else:
         predictions.writer_for(".csv")(frames(), output)
-    if unseen:
-        log.warning(unseen_note(unseen))
+    for text in tally.warnings():
+        log.warning(f"Warning: {text}")
 
 
 def load_model(path: AnyPath) -> "Model":
@@ -229,5 +241,3 @@ def _about_the_rows(model: "Model", data: Dataset) -> Iterator[str]:
             f"{seen:,} of these {len(keys):,} rows were among the training rows, so the figures "
             "are better than they would be on new ones."
         )
-    if unseen := categories.count_unseen(data.inputs):
-        yield unseen_note(unseen)

@@ -90,7 +90,7 @@ def run_all(
             check_is_ours(plan.folder, plan.description[0], force)
         for plan in plans:
             local = partial(pool.run_locally, limit=jobs, folder=plan.folder)
-            yield execute(plan, remote or local, force)
+            yield execute(plan, remote or local, force, jobs)
 
 
 def list_work(

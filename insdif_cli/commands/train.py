@@ -8,11 +8,12 @@ from insdif_cli.commands.source import reading_flags
 from insdif_cli.errors import InputError
 
 
-@click.command(short_help="Fit a learner and save the model.")
+@click.command(short_help="Fit a model and save it.")
 @click.argument("source")
 @click.option(
     "--learner",
-    required=True,
+    default="auto",
+    show_default=True,
     metavar="NAME",
     help="See `insdif learners`; or a method of --config.",
 )
@@ -32,13 +33,24 @@ from insdif_cli.errors import InputError
 @click.option(
     "--threshold",
     metavar="RULE",
-    help="micro_f1, macro_f1, cardinality or a number.  [default: the config's, else none]",
+    help="micro_f1, macro_f1, cardinality or a number.  "
+    "[default: the config's; for auto, micro_f1]",
+)
+@click.option(
+    "--text",
+    type=click.Choice(["words", "words+characters"]),
+    help="The terms of a text.  [default: the config's; for auto, both; else words]",
+)
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help="Add a sentence-transformers model's embeddings: its name on the hub, or its folder.",
 )
 @jobs_flag
 @output_flag("The model file.", required=True, metavar="MODEL")
 @reading_flags
 def train(source: str, settings: tuple[str, ...], threshold: str | None, **flags: Any) -> None:
-    """Fit a built-in learner on all of SOURCE, a catalog name or a file, and save the model."""
+    """Fit a model on all of SOURCE, a catalog name or a file, and save it."""
     from insdif_cli import api
     from insdif_cli.experiment.config.strict_yaml import parse_yaml
 

@@ -70,19 +70,19 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
         raise InputError(f"test_path does not apply to the catalog's {source}.")
     fetched = download.fetch(entry)
     ignored = [*(entry.options.ignore_columns or ()), *(options.ignore_columns or ())]
-    paths = [path for path in fetched if path.suffix not in (".xml", ".txt")]
+    paths = [path for path in fetched if not path.name.endswith((".xml", "-labels.txt"))]
     catalog_options: dict[str, Any] = vars(entry.options) | {
         "ignore_columns": ignored or None,
         "feature_columns": options.feature_columns,
     }
     data = _read(paths, replace(options, **catalog_options, defaults=()))
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
-    if fetched[-1].suffix == ".txt":  # the name of each numbered tag
+    if fetched[-1].name.endswith("-labels.txt"):  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}
     return replace(
         data,
         name=source,
-        n_train=data.n_train if entry.keeps_split else None,
+        n_train=(entry.n_train or data.n_train) if entry.keeps_split else None,
         label_names=[renamed.get(name, name) for name in data.label_names],
     )
 

@@ -38,6 +38,7 @@ from insdif_cli.experiment.studies.change import STUDIES, Change
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.files import sha256_of
 from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model import auto, embeddings
 
 
 class Plan:
@@ -65,9 +66,23 @@ class Plan:
         for method in self.methods.values():
             if isinstance(found := findings.get(method.name, {}), Failure):
                 raise self._error_at(method, found)
-            method = method.model_copy(update=found)
+            encoder = self.encoders.get(method.encoder or "")
+            revision = encoder.revision if encoder else None
+            method = method.model_copy(update=found | {"encoder_revision": revision})
             methods.append(method.model_copy(update={"hash": _hash_of(method)}))
         return methods
+
+    @cached_property
+    def encoders(self) -> dict[str, embeddings.Source]:
+        """By the name that a method gives."""
+        found: dict[str, embeddings.Source] = {}
+        for method in self.methods.values():
+            try:
+                found |= {method.encoder: embeddings.find(method.encoder)} if method.encoder else {}
+            except InputError as error:
+                place = "learners", method.entry, "encoder"
+                raise self.config.document.error(place, str(error)) from error
+        return found
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
@@ -200,7 +215,7 @@ class Plan:
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
         methods = [(method.settings, method.versions) for method in self.methods.values()]
         code = VERSION, versions.of_insdif(), versions.of_libraries()
-        return digest(self.config.resolved(), methods, data_hashes, splits, code)
+        return digest(self.config.resolved(), methods, data_hashes, splits, code, self.encoders)
 
     def _described(self, entry: DatasetEntry, data: Dataset) -> DatasetRecord:
         evaluation = self.config.experiment.evaluation_of(entry)
@@ -251,7 +266,8 @@ def _hash_of(method: Method) -> str:
         return versions.of_own_code(imported.__name__)
     modules = ["insdif_cli.experiment.trial"]
     if method.is_built_in:
-        modules.append(f"insdif_cli.learners.{method.use}")
+        learners = auto.LEARNERS if method.is_auto else [method.use]
+        modules += (f"insdif_cli.learners.{name}" for name in learners)
     code = [versions.of_own_code(*modules), method.versions, versions.of_libraries()]
     if method.tune:
         code.append(versions.of_own_code(metric_named(method.tune.metric).module))

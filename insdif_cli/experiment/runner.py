@@ -8,6 +8,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import joblib
+
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError, InsdifError, counted, listing
 from insdif_cli.experiment.methods import imported, loaded_files
@@ -24,6 +26,7 @@ from insdif_cli.experiment.storage.manifest import (
 from insdif_cli.experiment.storage.run import Run, write_description, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
+from insdif_cli.model import embeddings
 from insdif_cli.progress import report_progress
 
 if TYPE_CHECKING:
@@ -108,7 +111,7 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
             yield place, imported.outcome_of(files, plan.datasets[dataset], listed, is_drawn)
 
 
-def execute(plan: Plan, executor: "Executor", force: bool) -> Conclusion:
+def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> Conclusion:
     _introduce(plan)
     with holding(plan.folder):
         check_is_ours(plan.folder, plan.description[0], force)
@@ -127,6 +130,7 @@ def execute(plan: Plan, executor: "Executor", force: bool) -> Conclusion:
         missing = [place for place in manifest.places() if place not in rows]
         try:
             if missing:
+                _embed(plan, missing, jobs)
                 failures = _run_trials(plan, manifest, rows, missing, executor)
         finally:
             results = write_results(plan.folder, manifest, rows)
@@ -226,6 +230,15 @@ def _run_trials(
             done += len(by_key[job.key])
             report_progress(plan.config.name, done, total, f"{done}/{total} trials")
     return {place: failures[place] for place in places if place in failures}
+
+
+def _embed(plan: Plan, places: list[TrialId], jobs: int | None) -> None:
+    """An embedding is not fitted, so all splits and methods can share it."""
+    names = {data.name: data.plain_name for data in plan.description[0].datasets}
+    pairs = ((names[dataset], plan.methods[method].encoder) for dataset, _, method in places)
+    for name, encoder in dict.fromkeys(pairs):
+        if encoder and (texts := plan.datasets[name].texts) is not None:
+            embeddings.prepare(plan.encoders[encoder], texts, name, jobs or joblib.cpu_count())
 
 
 def _keep(plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome) -> None:

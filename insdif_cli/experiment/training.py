@@ -8,12 +8,15 @@ from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.errors import InputError, listing, suggest
 from insdif_cli.experiment.config.load import Config, locate
 from insdif_cli.experiment.methods.method import Method, methods_of
+from insdif_cli.model.settings import AUTO
 
 _LABEL_OPTIONS = {"label_count", "label_location", "label_names", "tags_column", "tags_separator"}
 
 
 def method_named(config: Config, name: str) -> Method:
     methods = methods_of(config)
+    if name == AUTO and name not in methods:  # the config then gives only how to read the data
+        return Method(name=name, entry=name, use=name)
     if name not in methods:
         raise InputError(f"{config.name} has no method {name!r}. {suggest(name, methods)}")
     if methods[name].is_imported:

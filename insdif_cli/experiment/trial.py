@@ -34,7 +34,8 @@ def run_trial(
         predict_seconds = clock() - start
         history = _history_of(model.learner_)
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
-    diagnostics = getattr(model.learner_, "_diagnostics", None)
+    diagnostics = getattr(model.learner_, "_diagnostics", None) or {}
+    diagnostics = diagnostics | ({"picked": model.picked_} if model.picked_ else {})
     facts = {
         "fit_seconds": model.fit_seconds_,
         "cut_seconds": model.threshold_seconds_,

@@ -16,6 +16,7 @@ from insdif_cli.arrays import Bools, Floats, Matrix, Split, dense
 from insdif_cli.learners._core.memory import Size
 from insdif_cli.learners._core.out_of_fold import cross_val_predict
 from insdif_cli.learners._core.validation import Seed
+from insdif_cli.learners._geometry.quantiles import quantile_of
 from insdif_cli.learners.base import Classifier, OofScores, Probabilistic, choose_storage
 from insdif_cli.learners.br import BinaryRelevance
 from insdif_cli.learners.forest import Forest
@@ -135,7 +136,7 @@ class Blend(Probabilistic, Classifier):
             linear = view * math.sqrt(10)
         else:
             columns = dense(features).T
-            view = np.column_stack(list(map(_quantile_of, columns, self.quantiles_)))
+            view = np.column_stack(list(map(quantile_of, columns, self.quantiles_)))
             linear = columns.T / self.deviations_ * math.sqrt(3 / len(columns))
         inputs = {"ridge": features, "view_ridge": view, "forest": features, "logistic": linear}
         return ((name, inputs[name]) for name in self.members_ if name in inputs)
@@ -143,14 +144,6 @@ class Blend(Probabilistic, Classifier):
     def _memory(self, size: Size) -> float:
         members = self._members((size.n_train, size.n_features), size.n_labels, False).values()
         return 40 * size.n_train * size.n_labels + max(each._memory(size) for each in members)
-
-
-def _quantile_of(values: Floats, quantiles: Floats) -> Floats:
-    """A value that spans several quantiles gets the middle one."""
-    levels = np.linspace(0, 1, len(quantiles))
-    return (
-        np.interp(values, quantiles, levels) - np.interp(-values, -quantiles[::-1], -levels[::-1])
-    ) / 2
 
 
 def _on_unit_scale(member: Classifier, scores: Floats) -> Floats:

@@ -3,7 +3,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from insdif_cli.arrays import Bools, Floats, Matrix
-from insdif_cli.learners._core.validation import Base, Positive, Seed
+from insdif_cli.learners._core.validation import Base, ClassWeight, Positive, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
 from insdif_cli.learners.base import Probabilistic
 
@@ -17,12 +17,14 @@ class BinaryRelevance(Probabilistic, Reduction):
     Args:
         estimator: any scikit-learn classifier; by default L2 logistic regression.
         C: the default base's inverse penalty; by default 1.
+        class_weight: balanced gives each of the default base's classes the same total weight.
         random_state: the seed; a run passes its own.
     """
 
     estimator: Base = None
     _: KW_ONLY
     C: Positive | None = None
+    class_weight: ClassWeight | None = None
     random_state: Seed = None
 
     def _fit(self, features: Matrix, labels: Bools) -> None:

@@ -5,7 +5,7 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.validation import Base, Order, Positive, Seed
+from insdif_cli.learners._core.validation import Base, ClassWeight, Order, Positive, Seed
 from insdif_cli.learners._reduction.base import Reduction, chain_problems
 from insdif_cli.learners.base import Probabilistic
 
@@ -20,6 +20,7 @@ class ClassifierChain(Probabilistic, Reduction):
     Args:
         estimator: any scikit-learn classifier; by default L2 logistic regression.
         C: the default base's inverse penalty; by default 1.
+        class_weight: balanced gives each of the default base's classes the same total weight.
         order: the labels' positions in chain order, or random; by default the file's order.
         random_state: the seed; a run passes its own.
 
@@ -30,6 +31,7 @@ class ClassifierChain(Probabilistic, Reduction):
     estimator: Base = None
     _: KW_ONLY
     C: Positive | None = None
+    class_weight: ClassWeight | None = None
     order: Order | None = None
     random_state: Seed = None
 

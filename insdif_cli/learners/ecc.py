@@ -6,7 +6,15 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.arrays import Bools, Floats, Matrix
 from insdif_cli.learners._core.memory import Size
-from insdif_cli.learners._core.validation import Base, Count, Flag, Positive, Seed, Share
+from insdif_cli.learners._core.validation import (
+    Base,
+    ClassWeight,
+    Count,
+    Flag,
+    Positive,
+    Seed,
+    Share,
+)
 from insdif_cli.learners._reduction.base import Reduction, chain_problems
 from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
 
@@ -22,6 +30,7 @@ class EnsembleOfChains(Reduction):
     Args:
         estimator: any scikit-learn classifier; by default L2 logistic regression.
         C: the default base's inverse penalty; by default 1.
+        class_weight: balanced gives each of the default base's classes the same total weight.
         n_chains: the number of chains.
         max_samples: each chain's rows, as a share of the training examples.
         bootstrap: draw those with replacement.
@@ -35,6 +44,7 @@ class EnsembleOfChains(Reduction):
     estimator: Base = None
     _: KW_ONLY
     C: Positive | None = None
+    class_weight: ClassWeight | None = None
     n_chains: Count = 10
     max_samples: Share = 1.0
     bootstrap: Flag = True

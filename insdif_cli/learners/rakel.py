@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from insdif_cli.arrays import Bools, Floats, Indices, Matrix
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import Size
-from insdif_cli.learners._core.validation import Base, Count, Positive, Seed
+from insdif_cli.learners._core.validation import Base, ClassWeight, Count, Positive, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
 from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
 
@@ -25,6 +25,7 @@ class RAkEL(Reduction):
     Args:
         estimator: any multi-class scikit-learn classifier; by default L2 logistic regression.
         C: the default base's inverse penalty; by default 1.
+        class_weight: balanced gives each of the default base's classes the same total weight.
         k: the labels in a group.
         n_groups: the number of groups; by default twice the number of labels.
         voting: hard scores a label by its share of the votes alone, as the paper does.
@@ -37,6 +38,7 @@ class RAkEL(Reduction):
     estimator: Base = None
     _: KW_ONLY
     C: Positive | None = None
+    class_weight: ClassWeight | None = None
     k: Count = 3
     n_groups: Count | None = None
     voting: Voting = "soft"

@@ -28,6 +28,7 @@ LEARNERS = {
     "camel": "CAMEL",
     "pml_ni": "PMLNI",
     "forest": "Forest",
+    "text_ridge": "TextRidge",
     "blend": "Blend",
     "prior": "Prior",
 }
@@ -35,5 +36,5 @@ LEARNERS = {
 
 def learner_class(name: str) -> "type[Ranker]":
     if name not in LEARNERS:
-        raise InputError(f"Unknown learner {name!r}. {suggest(name, LEARNERS)}")
+        raise InputError(f"Unknown learner {name!r}. {suggest(name, ['auto', *LEARNERS], 30)}")
     return getattr(import_module(f"insdif_cli.learners.{name}"), LEARNERS[name])

@@ -11,6 +11,7 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.learners._core.validation import check_values
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model import auto
 from insdif_cli.model.build import build, factory_of
 from insdif_cli.model.external import OUTPUTS
 from insdif_cli.model.settings import MethodSettings, combinations, is_nested
@@ -18,6 +19,10 @@ from insdif_cli.model.settings import MethodSettings, combinations, is_nested
 
 def check(method: MethodSettings) -> dict[str, Any]:
     """Return a built-in learner's full parameters and its caveat. This runs a user's code."""
+    if method.raw_text and (method.text or method.encoder):
+        raise InputError("raw_text gives the texts themselves, so drop `text` and `encoder`.")
+    if method.is_auto:
+        return _check_auto(method)
     grid = method.grid
     first = next(combinations(grid))
     settings = [first] + [first | {name: value} for name in grid for value in grid[name][1:]]
@@ -52,6 +57,19 @@ def check(method: MethodSettings) -> dict[str, Any]:
         if not (has_scores if metric_named(tune.metric).needs_scores else has_sets):
             raise InputError(f"{method.use} gives no {tune.metric}, so it cannot be tuned by it.")
     return found
+
+
+def _check_auto(method: MethodSettings) -> dict[str, Any]:
+    for name in (each for each in (*method.params, *method.grid) if each != "random_state"):
+        raise InputError(
+            f"auto has no parameter {name!r}. Name its learner to set one: text_ridge on text, or "
+            "blend on a table.",
+            key=name,
+        )
+    if method.raw_text:
+        raise InputError("auto learns from TF-IDF, so drop raw_text.")
+    check(auto.resolved(method, has_text=True))
+    return {"params": method.params}
 
 
 def _check_names(use: str, given: Any, params: dict[str, Any]) -> None:

@@ -1,11 +1,12 @@
 """The model file: named arrays, and a JSON header that says what they belong to."""
 
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from insdif_cli import __version__
 from insdif_cli.archive import DamagedError, read_archive, write_archive
@@ -14,7 +15,7 @@ from insdif_cli.datasets.dataset import Schema
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.learners.base import Classifier
 from insdif_cli.learners.registry import LEARNERS, learner_class
-from insdif_cli.model import migrations
+from insdif_cli.model import embeddings, migrations
 from insdif_cli.model.features.pipeline import STEPS, Features
 from insdif_cli.model.model import Model
 from insdif_cli.model.settings import MethodSettings, plain
@@ -28,7 +29,7 @@ def check_savable(method: MethodSettings) -> None:
     if ":" in method.use:
         problem = f"{method.use} is not built in, so it cannot be saved as arrays"
         raise InputError(f"{problem}, {_IN_PYTHON}")
-    if learner_class(method.use)._transductive:
+    if not method.is_auto and learner_class(method.use)._transductive:
         raise InputError(
             f"{method.use} is transductive: an example's scores depend on the test batch that it "
             "is in, so there is no model to save. Use it in `insdif run`."
@@ -42,7 +43,8 @@ def check_savable(method: MethodSettings) -> None:
 def save_model(model: Model, path: Path) -> None:
     check_savable(method := model._method())
     steps = {name: step for name in STEPS if (step := getattr(model.features_, name))}
-    settings = method.model_dump(include={"scale", "threshold", "tune"})
+    settings = method.model_dump(include={"scale", "threshold", "tune", "text", "encoder"})
+    settings |= {"learner": method.use} if method.is_auto else {}
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -51,6 +53,8 @@ def save_model(model: Model, path: Path) -> None:
         "settings": settings
         | {"text_column": model.text_column, "random_state": model.random_state},
         "best_params": model.best_params_,
+        "picked": model.picked_,
+        "cardinality": model.cardinality_,
         "steps": list(steps),
         "schema": model.schema_._asdict(),
         "label_names": model.label_names,
@@ -131,16 +135,23 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Model:
     arrays["categories.columns"] = schema.columns
     steps = {name: STEPS[name](**_owned_by(name, arrays)) for name in header["steps"]}
     learner = _learner("learner", header, arrays)
-    model = Model(learner, **header["settings"])
+    model = Model(**{"learner": learner} | header["settings"])
     model.learner_ = learner
     model.features_ = Features(**steps)
     model.best_params_ = header["best_params"]
+    model.picked_ = header.get("picked")
+    model.cardinality_ = header.get("cardinality")
     model.thresholds_ = arrays.get("model.thresholds")
     model.training_keys_ = arrays.get("model.training_keys")
     model.schema_ = schema
     model.label_names_ = header["label_names"]
-    # One example shows whether the parts fit together.
+    if encoder := model.features_.encoder:
+        embeddings.check_unchanged(encoder.source)
+    # One example shows whether the parts fit together. An encoder is not loaded for that.
     example = Inputs(np.zeros((1, schema.width)), None, [""] if schema.text_column else None)
-    if np.shape(model._outputs(example)[0]) != (1, len(model.label_names)):  # type: ignore[arg-type]
+    features = replace(model.features_, encoder=None).transform(example)
+    if encoder:
+        features = sparse.hstack([features, sparse.csr_matrix((1, len(encoder.centre)))], "csr")
+    if np.shape(model._outputs_of(features)[0]) != (1, len(model.label_names)):  # type: ignore[arg-type]
         raise DamagedError("its labels do not match its weights")
     return model

@@ -19,7 +19,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from insdif_cli import metrics
-from insdif_cli.arrays import Bools, Floats, Outputs, Split, row_blocks
+from insdif_cli.arrays import Bools, Floats, Indices, Outputs, Split, row_blocks
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.dataset import Dataset, Examples
 from insdif_cli.datasets.hashing import feature_keys
@@ -31,22 +31,25 @@ from insdif_cli.files import user_path
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.out_of_fold import cross_val_predict
 from insdif_cli.learners.base import multi_label_tags, scores_and_predictions, to_probability
-from insdif_cli.model import reading
+from insdif_cli.model import auto, embeddings, reading
 from insdif_cli.model.build import build
 from insdif_cli.model.check import check
 from insdif_cli.model.decision import decide, threshold_for, thresholds_by_rule
 from insdif_cli.model.external import External, mask_for, score_method
 from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.features.pipeline import Features
-from insdif_cli.model.settings import MethodSettings, Params, learner_fields
+from insdif_cli.model.settings import AUTO, MethodSettings, Params, learner_fields
+from insdif_cli.model.tally import Tally
 from insdif_cli.model.tuning import best_params
 
-_SETTINGS = ("scale", "threshold", "tune", "one_vs_rest", "raw_text")
+_SETTINGS = ("scale", "threshold", "tune", "one_vs_rest", "raw_text", "text", "encoder")
 _THRESHOLD_FOLDS = 3
 _MOST_SPARE_SCORES = 1 << 24  # that are computed for thresholds that nobody has asked for yet
 
 
 def _has_probabilities(model: "Model") -> bool:
+    if not hasattr(model, "learner_") and model._method().is_auto:
+        return False
     learner = model.learner_ if hasattr(model, "learner_") else build(model._method(), 0, {})
     if isinstance(learner, External):
         return score_method(learner.make()) == "predict_proba"
@@ -60,13 +63,16 @@ class Model(ClassifierMixin, BaseEstimator):
     `train` fits one to a whole file, and each trial of `run` fits one to a split's training rows.
 
     Args:
-        learner: a built-in learner's name, or a class or an estimator.
+        learner: auto, a built-in learner's name, or a class or an estimator.
         params: the learner's parameters.
         scale: none, minmax, standard or l2.
-        threshold: micro_f1, macro_f1, cardinality or a number. By default the learner decides.
+        threshold: micro_f1, macro_f1, cardinality or a number. By default the learner decides, and
+            auto takes micro_f1.
         tune: a `grid`, with any `metric` and `folds`, as in a config.
         one_vs_rest: fit a single-label classifier for each label.
         raw_text: give the learner the texts themselves.
+        text: the terms of a text: words, or words+characters.
+        encoder: a sentence-transformers model, by its name on the hub or its folder.
         text_column: the column of free text, or several to join, where X is a frame.
         random_state: the seed of the learner and of the inner folds.
         jobs: the cores to fit on, by default all.
@@ -78,7 +84,7 @@ class Model(ClassifierMixin, BaseEstimator):
         thresholds_: with a `threshold`, each label's, shape (labels,). Otherwise None.
     """
 
-    learner: Any
+    learner: Any = AUTO
     _: KW_ONLY
     params: Params | None = None
     scale: str = "none"
@@ -86,6 +92,8 @@ class Model(ClassifierMixin, BaseEstimator):
     tune: Any = None
     one_vs_rest: bool = False
     raw_text: bool = False
+    text: str | None = None
+    encoder: str | os.PathLike[str] | None = None
     text_column: str | list[str] | None = None
     random_state: int = 0
     jobs: int | None = None
@@ -205,6 +213,8 @@ class Model(ClassifierMixin, BaseEstimator):
     def _method(self) -> MethodSettings:
         """Check the settings, and return them."""
         settings = {name: getattr(self, name) for name in _SETTINGS}
+        if isinstance(self.encoder, os.PathLike):
+            settings["encoder"] = os.fspath(self.encoder)
         try:
             return MethodSettings(**settings, **learner_fields(self.learner, self.params or {}))
         except ValidationError as error:
@@ -216,7 +226,10 @@ class Model(ClassifierMixin, BaseEstimator):
     def _train(self, data: Dataset) -> Self:
         if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs >= 1):
             raise InputError(f"jobs must be a whole number from 1, not {self.jobs!r}.")
-        with threads.using(self.jobs or joblib.cpu_count()), _random_state_restored():
+        jobs = self.jobs or joblib.cpu_count()
+        if (name := self._method().encoder) and data.texts is not None:
+            embeddings.prepare(embeddings.find(name), data.texts, data.name, jobs)
+        with threads.using(jobs), _random_state_restored():
             self._fit(data.examples)
         self.schema_, self.label_names_ = data.schema, data.label_names
         self.training_keys_: Any = np.unique(feature_keys(data.features, data.texts))
@@ -227,7 +240,9 @@ class Model(ClassifierMixin, BaseEstimator):
 
         Spare thresholds are those of rules that were not asked for, where they come almost free.
         """
-        method = self._method()
+        method = auto.resolved(self._method(), examples.inputs.texts is not None)
+        self.picked_ = auto.described(method) if self._method().is_auto else None
+        self.cardinality_: float | None = float(examples.labels.sum() / len(examples))
         start = clock()
 
         def inner_outputs(params: Params, threshold: Any, split: Split) -> Outputs:
@@ -277,7 +292,9 @@ class Model(ClassifierMixin, BaseEstimator):
             with threads.in_blas():
                 return self.learner_.fit(features, examples.labels, examples.observed)
         mask = mask_for(self.learner_, examples.labels, examples.observed)
-        return self.learner_._fit_for_oof_scores(features, examples.labels, **mask)
+        known = {"widths": self.features_.widths, "groups": _groups_of(examples)}
+        told = {name: known[name] for name in self.learner_._takes}
+        return self.learner_._fit_for_oof_scores(features, examples.labels, **mask, **told)
 
     def _splitter(self, count: int) -> Splitter:
         """Return the splitter of every inner loop."""
@@ -293,7 +310,9 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def _outputs(self, inputs: Inputs) -> Outputs:
         """Return the scores, and the learner's own label sets."""
-        features = self.features_.transform(inputs)
+        return self._outputs_of(self.features_.transform(inputs))
+
+    def _outputs_of(self, features: Any) -> Outputs:
         if isinstance(self.learner_, External):
             return self.learner_.outputs(features)
         scores, chosen = scores_and_predictions(self.learner_, features)
@@ -301,19 +320,35 @@ class Model(ClassifierMixin, BaseEstimator):
             raise InsdifError("The scores are not finite: the features' values are too large.")
         return scores, chosen
 
-    def _in_blocks(self, inputs: Inputs) -> Iterator[tuple[slice, Any, Any]]:
+    def _new_tally(self) -> Tally:
+        return Tally(self.features_, self.cardinality_, self.thresholds_ is not None)
+
+    def _in_blocks(self, inputs: Inputs, tally: Tally) -> Iterator[tuple[slice, Any, Any]]:
         """Yield rows with their scores and their chosen labels, to bound memory."""
         count = inputs.values.shape[0]
+        tally.add_inputs(inputs)
         width = max(len(self.label_names), 64)
         is_transductive = getattr(self.learner_, "_transductive", False)
         for rows in [slice(0, count)] if is_transductive else row_blocks(count, width):
-            yield rows, *decide(self._outputs(inputs[rows]), self.thresholds_)
+            features = self.features_.transform(inputs[rows])
+            scores, chosen = decide(self._outputs_of(features), self.thresholds_)
+            tally.add(features, chosen)
+            yield rows, scores, chosen
 
     def __sklearn_tags__(self) -> Any:
         tags = multi_label_tags(super().__sklearn_tags__())
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
         return tags
+
+
+def _groups_of(examples: Examples) -> Indices | None:
+    """A text that is left out of a fit while its copy stays would be too easy to predict."""
+    texts = examples.inputs.texts
+    if texts is None:
+        return None
+    firsts: dict[Any, int] = {}
+    return np.array([firsts.setdefault(text or row, row) for row, text in enumerate(texts)])
 
 
 def clock() -> float:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.learners.registry import LEARNERS
@@ -15,6 +15,8 @@ from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.decision import RULES
 
 Scale = Literal["none", "minmax", "standard", "l2"]
+TextFeatures = Literal["words", "words+characters"]
+AUTO = "auto"
 Params = dict[str, Any]
 _MAX_COMBINATIONS = 10_000
 
@@ -61,11 +63,27 @@ class MethodSettings(BaseModel, frozen=True):
     raw_text: bool | None = None
     tune: Tune | None = None
     threshold: Threshold | None = None
+    text: TextFeatures | None = None
+    encoder: str | None = None
     given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_autos_threshold(cls, values: Any) -> Any:
+        is_needed = (
+            isinstance(values, dict)
+            and values.get("use") == AUTO
+            and values.get("threshold") is None
+        )
+        return values | {"threshold": "micro_f1"} if is_needed else values
+
+    @property
+    def is_auto(self) -> bool:
+        return self.use == AUTO
 
     @property
     def is_built_in(self) -> bool:
-        return self.use in LEARNERS
+        return self.use in LEARNERS or self.is_auto
 
     @property
     def chooses_threshold(self) -> bool:

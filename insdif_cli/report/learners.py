@@ -10,8 +10,15 @@ from typing import Any
 from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 
+_AUTO = (
+    "auto: The default of `train`. It picks text_ridge on words and characters for a text, and "
+    "blend for a table. It always has a threshold."
+)
+
 
 def describe_learners() -> Iterator[str]:
+    yield textwrap.fill(_AUTO, 78, subsequent_indent="  ")
+    yield ""
     for name in LEARNERS:
         learner = learner_class(name)
         summary = (inspect.getdoc(learner) or "").partition("\n")[0]

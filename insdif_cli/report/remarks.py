@@ -165,6 +165,8 @@ def _of_tuning(name: str, trials: pd.DataFrame) -> Iterator[str]:
 
 def _of_diagnostics(name: str, trials: pd.DataFrame) -> Iterator[str]:
     found = pd.DataFrame(map(json.loads, filter(None, trials.diagnostics)))
+    for picked, count in Counter(found.get("picked", pd.Series()).dropna()).items():
+        yield f"{name} picked {picked} in {count} of {counted(len(trials), 'trial')}."
     means = []
     for what, values in found.select_dtypes("number").items():
         spread = (

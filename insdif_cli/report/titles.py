@@ -25,6 +25,7 @@ _JOURNALS = {
     "glocal": "GLOCAL",
     "camel": "CAMEL",
     "pml_ni": "PML-NI",
+    "text_ridge": "Text ridge",
     "mlp": "MLP",
 }
 

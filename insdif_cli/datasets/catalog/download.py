@@ -11,7 +11,7 @@ import yaml
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.catalog.entries import CatalogEntry
 from insdif_cli.errors import InputError
-from insdif_cli.files import bundled, sha256_of, user_path
+from insdif_cli.files import bundled, cache_folder, sha256_of, user_path
 from insdif_cli.progress import report_progress
 
 _RETRIES = 2
@@ -33,7 +33,7 @@ def sources() -> dict[str, list[Mirror]]:
 
 def data_folder() -> Path:
     named = os.environ.get("INSDIF_DATA")
-    return user_path(named) if named else _cache_folder()
+    return user_path(named) if named else cache_folder()
 
 
 def paths_of(entry: CatalogEntry) -> list[Path]:
@@ -58,12 +58,6 @@ def fetch(entry: CatalogEntry) -> list[Path]:
     return paths
 
 
-def _cache_folder() -> Path:
-    import pooch  # slow to import, and rarely needed
-
-    return Path(pooch.os_cache("insdif"))
-
-
 def _folder_for(entry: CatalogEntry) -> Path:
     """Return the data folder; or the cache, if that folder lacks the files and cannot take them."""
     if entry.is_bundled:
@@ -71,7 +65,7 @@ def _folder_for(entry: CatalogEntry) -> Path:
     folder = data_folder()
     is_complete = all((folder / name).is_file() for name in entry.files)
     is_read_only = folder.is_dir() and not os.access(folder, os.W_OK)
-    return _cache_folder() if is_read_only and not is_complete else folder
+    return cache_folder() if is_read_only and not is_complete else folder
 
 
 def _verify(path: Path) -> None:

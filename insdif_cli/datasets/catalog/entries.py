@@ -12,6 +12,7 @@ class CatalogEntry(NamedTuple):
     domain: str
     about: str = ""
     keeps_split: bool = True  # False where its files' split is not a standard one
+    n_train: int | None = None  # where one file holds both parts of the standard split
     label_names: tuple[str, ...] = ()
     is_bundled: bool = False
     options: ReadOptions = ReadOptions()
@@ -183,4 +184,49 @@ CATALOG = {
             text_column="column1", tags_column="column2", ignore_columns=["column3"]
         ),
     ),
+    "semeval2018": CatalogEntry(
+        ("semeval2018-train.txt", "semeval2018-test.txt"),
+        (10097, 0, 11),
+        "Mohammad et al. 2018",
+        "text",
+        "Emotions of English tweets, as raw text",
+        options=ReadOptions(
+            text_column="Tweet", label_count=11, label_location="end", ignore_columns=["ID"]
+        ),
+    ),
+    "hallmarks": CatalogEntry(
+        ("hallmarks-train.tsv", "hallmarks-test.tsv"),
+        (1423, 0, 10),
+        "Baker et al. 2016",
+        "text",
+        "Hallmarks of cancer in abstracts, as raw text",
+        options=ReadOptions(
+            text_column="text", tags_column="labels", tags_separator=";", ignore_columns=["pmid"]
+        ),
+    ),
+    "cooking": CatalogEntry(
+        ("cooking.txt",),
+        (15404, 0, 736),
+        "Cooking Stack Exchange, as prepared for fastText, CC BY-SA 3.0",
+        "text",
+        "Tags of questions' titles, as raw text",
+        n_train=12_404,
+    ),
+    **{
+        f"brighter-{code}": CatalogEntry(
+            (f"brighter-{code}-train.csv", f"brighter-{code}-test.csv"),
+            (count, 0, 6),
+            "Muhammad et al. 2025, CC BY 4.0",
+            "text",
+            f"Emotions of {language} texts",
+            options=ReadOptions(
+                text_column="text", label_count=6, label_location="end", ignore_columns=["id"]
+            ),
+        )
+        for code, language, count in [
+            ("deu", "German", 5207),
+            ("hin", "Hindi", 3566),
+            ("chn", "Chinese", 5284),
+        ]
+    },
 }

@@ -10,7 +10,16 @@ from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS, ReadOptions
 from insdif_cli.errors import suggest
 from insdif_cli.experiment.studies.change import STUDIES
-from insdif_cli.model.settings import Grid, MetricName, Scale, Section, Threshold, Tune, as_list
+from insdif_cli.model.settings import (
+    Grid,
+    MetricName,
+    Scale,
+    Section,
+    TextFeatures,
+    Threshold,
+    Tune,
+    as_list,
+)
 
 MAX_SEED = 2**32 - 1
 
@@ -152,6 +161,8 @@ class LearnerEntry(Section):
     scale: Scale | None = None
     one_vs_rest: bool = False
     raw_text: bool | None = None
+    text: TextFeatures | None = None
+    encoder: Name | None = None
     tune: Tune | None = None
     sweep: Grid | None = None
     threshold: Threshold | None = None

@@ -11,7 +11,14 @@ from insdif_cli.experiment.config.schema import LearnerEntry
 from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
-from insdif_cli.model.settings import MethodSettings, combinations, is_nested, learner_fields, plain
+from insdif_cli.model.settings import (
+    AUTO,
+    MethodSettings,
+    combinations,
+    is_nested,
+    learner_fields,
+    plain,
+)
 
 
 class Method(MethodSettings, frozen=True):
@@ -27,6 +34,7 @@ class Method(MethodSettings, frozen=True):
     # Known once it has been checked:
     caveat: str = ""
     tag: str = ""
+    encoder_revision: str | None = None
     hash: str = ""  # of its settings and its code
     # Needed to run it, and so not in a manifest:
     files: dict[str, UserCode] = Field(default={}, exclude=True)  # by the `use` that names one
@@ -51,6 +59,9 @@ class Method(MethodSettings, frozen=True):
     def settings(self) -> dict[str, Any]:
         """All that decides its trials, besides code. A threshold is applied to them afterwards."""
         values = self.model_dump(include={"use", "scale", "one_vs_rest", "tune"})
+        values |= self.model_dump(
+            include={"text", "encoder", "encoder_revision"}, exclude_none=True
+        )
         values |= {"raw_text": True} if self.raw_text else {}
         values |= {"threshold": self.threshold} if self.tunes_its_sets else {}
         return values | {"params": dict(sorted(self.params.items()))}
@@ -89,11 +100,15 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
     for code in (use if given is None else given, *inner):
         if not isinstance(code, str):
             found[versions.digest(code)] = ""
+        elif code == use == AUTO:
+            continue
         elif code not in LEARNERS:
             files[code], found[code] = _code(code, config)
         elif code != use:
             found[versions.of_own_code(f"insdif_cli.learners.{code}")] = ""
     fields |= {"scale": entry.scale or config.experiment.scale}
+    if entry.encoder and config.path(entry.encoder).is_dir():
+        fields["encoder"] = str(config.path(entry.encoder).resolve())
     fields |= {"versions": found, "files": {k: v for k, v in files.items() if v}}
     return Method.model_validate(dict(entry) | fields | {"name": key, "entry": key})
 
@@ -115,7 +130,7 @@ def _code(use: str, config: Config) -> tuple[UserCode | None, str]:
     module, _, class_name = use.rpartition(":")
     if not module or not class_name.isidentifier():
         raise InputError(
-            f"unknown learner {use!r}. {suggest(use, LEARNERS)} For your own, write "
+            f"unknown learner {use!r}. {suggest(use, [AUTO, *LEARNERS], 30)} For your own, write "
             "`use: file.py:Class` or `use: package.module:Class`."
         )
     if not module.endswith(".py"):

@@ -16,6 +16,7 @@ from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.workers import tasks
 from insdif_cli.experiment.workers.pool import Job, run_locally
 from insdif_cli.learners._core.memory import Size
+from insdif_cli.model import auto
 from insdif_cli.model.build import build
 from insdif_cli.model.check import check
 from insdif_cli.model.settings import combinations
@@ -65,16 +66,17 @@ def jobs_on(
         size = Size(n_train, len(split.test), width, n_labels, int(per_row * n_train))
         task = tasks.do_external_trial if method.is_external else tasks.do_trial
         warm_up = partial(tasks.warm_up, "prior")
+        picked = auto.resolved(method, inputs.texts is not None)
         if method.is_built_in:
             variant = {k: v for k, v in method.params.items() if isinstance(v, str)}
-            warm_up = partial(tasks.warm_up, method.use, **variant)
+            warm_up = partial(tasks.warm_up, picked.use, **variant)
         job = Job(
             key,
             pickle.dumps(partial(task, cloudpickle.dumps(method), setup)),
             dataset=name,
             is_external=method.is_external,
             effort=_effort(method, size),
-            memory=_memory(method, size) + _WORKING_COPIES * data_bytes + _WORKER_BYTES,
+            memory=_memory(picked, size) + _WORKING_COPIES * data_bytes + _WORKER_BYTES,
             modules=method.modules,
             timeout=timeout,
             warm_up=pickle.dumps(warm_up),

@@ -28,7 +28,7 @@ def _times_packed(data: Floats, indices: Indices, ends: Indices, packed: Floats)
     for row in range(len(ends) - 1):
         first = second = broadcast(0.0)
         for entry in range(np.uintp(ends[row]), np.uintp(ends[row + 1])):
-            value = broadcast(data[entry])
+            value = broadcast(np.float64(data[entry]))
             at = 2 * np.intp(indices[entry])
             first, second = first + value * load(packed, at), second + value * load(packed, at + 1)
         store(result, 2 * row, first)

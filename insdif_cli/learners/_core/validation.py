@@ -28,6 +28,7 @@ Proportion = Annotated[float, _number("a number from 0 to 1", ge=0, le=1)]
 Positives = Annotated[
     Sequence[Positive], Field(description="a list of numbers above 0", min_length=1)
 ]
+ClassWeight = Literal["balanced"]
 Flag = Annotated[bool, Field(description="true or false")]
 Base = Annotated[Any, Field(description="a classifier"), AfterValidator(_can_fit)]
 _Index = Annotated[int, Field(ge=0, lt=2**32)]

@@ -37,6 +37,7 @@ class Reduction(Classifier):
 
     estimator: Any
     C: float | None
+    class_weight: str | None
     random_state: Any
 
     _depends_on_scale = True
@@ -55,8 +56,10 @@ class Reduction(Classifier):
         )
 
     def _fit_problems(self, groups: Iterable[Problems]) -> None:
-        if self.C is not None and self.estimator is not None:
-            raise InputError("C is the default base's. For another, set estimator__C.", key="C")
+        for name in ("C", "class_weight"):
+            if getattr(self, name) is not None and self.estimator is not None:
+                problem = f"{name} is the default base's. For another, set estimator__{name}."
+                raise InputError(problem, key=name)
         rng = check_random_state(self.random_state)
         constants = []
         models = list[Any]()
@@ -73,7 +76,11 @@ class Reduction(Classifier):
                 weights = np.ones(count) if repeats is None else repeats.astype(float)
                 weights *= self.C or 1  # a loss that is C times as large is a penalty of 1 / C
                 models += fit_logistic(
-                    features, classes * (only_classes < 0)[:, None], widths, weights
+                    features,
+                    classes * (only_classes < 0)[:, None],
+                    widths,
+                    weights,
+                    bool(self.class_weight),
                 )
                 continue
             if repeats is not None:

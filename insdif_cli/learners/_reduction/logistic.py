@@ -24,7 +24,7 @@ _CELLS = 1 << 18  # of a batch's margins, so that they stay in cache
 
 
 def fit_logistic(
-    features: Matrix, classes: Indices, widths: Indices, weights: Floats
+    features: Matrix, classes: Indices, widths: Indices, weights: Floats, is_balanced: bool = False
 ) -> list[Floats]:
     """Return the weights, with the intercept last, for each row of `classes`.
 
@@ -39,7 +39,8 @@ def fit_logistic(
     def solve(batch: Indices) -> None:
         count = counts[batch[0]]
         truth = classes[batch, None] == np.arange(0 if count > 2 else 1, count)[:, None]
-        for at, solution in zip(batch, _solve(design, truth, widths[batch]), strict=True):
+        own = _balanced(classes[batch], count, weights) if is_balanced else weights
+        for at, solution in zip(batch, _solve(design, truth, widths[batch], own), strict=True):
             intercepts = solution[:, -1] - solution[:, :-1] @ design.origin
             found[at] = np.column_stack([solution[:, :-1], intercepts])
 
@@ -53,6 +54,16 @@ def fit_logistic(
         batches += (problems[block] for block in blocks)
     threads.for_each(solve, batches)
     return found
+
+
+def _balanced(classes: Indices, count: int, weights: Floats) -> Floats:
+    """Return weights for each problem, under which its classes have the same total."""
+    totals = np.array([np.bincount(each, weights, count) for each in classes])
+    return (weights * weights.sum() / (count * np.take_along_axis(totals, classes, 1)))[:, None]
+
+
+def _of(weights: Floats, problems: Any) -> Floats:
+    return weights if weights.ndim == 1 else weights[problems]
 
 
 class _Design:
@@ -112,7 +123,9 @@ def _loss(margins: Floats, truth: Floats, weights: Floats) -> tuple[Floats, Floa
         top = margins.max(axis=1, keepdims=True)
         powers = np.exp(margins - top)
         totals = powers.sum(axis=1, keepdims=True)
-    losses = (np.log(totals) + top)[:, 0] @ weights - _dot(truth, margins).ravel()
+    logs = np.log(totals) + top
+    losses = logs[:, 0] @ weights if weights.ndim == 1 else _dot(logs, weights).ravel()
+    losses -= _dot(truth, margins).ravel()
     powers *= weights / totals
     powers -= truth
     return losses, powers
@@ -122,12 +135,12 @@ def _dot(a: Floats, b: Floats) -> Floats:
     return np.vecdot(a.reshape(len(a), -1), b.reshape(len(b), -1))[:, None, None]
 
 
-def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
-    weights = design.weights
+def _solve(design: _Design, is_class: Indices, widths: Indices, weights: Floats) -> Floats:
+    """The examples' weights are the same for all problems, or are problems x 1 x examples."""
     columns = np.arange(len(design.spread))
     truth = is_class * weights
     penalised = (columns < columns[-1]).astype(float)
-    shares = truth.sum(axis=2, keepdims=True) / weights.sum()
+    shares = truth.sum(axis=2, keepdims=True) / design.weights.sum()
     is_used = (columns < widths[:, None, None]) | (columns == columns[-1])
     # The curvature at the start. It falls as a fit sharpens, hence the divisor.
     scaling = is_used / (shares * (1 - shares) * design.spread / 32 + penalised)
@@ -151,6 +164,7 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
             left, w, margins, truth, scaling, loss, gradient, direction, slope = (
                 a[goes_on] for a in state
             )
+            weights = _of(weights, goes_on)
             history = [[part[goes_on] for part in entry] for entry in history]
 
         # Halve each step until it gains enough. That needs no further product with the features.
@@ -163,7 +177,7 @@ def _solve(design: _Design, is_class: Indices, widths: Indices) -> Floats:
         for _ in range(40):
             moved = (w[trying] + size[trying] * direction[trying])[:, :, :-1]
             trial = margins[trying] + size[trying] * change[trying]
-            loss[trying], residuals[trying] = _loss(trial, truth[trying], weights)
+            loss[trying], residuals[trying] = _loss(trial, truth[trying], _of(weights, trying))
             loss[trying] += _dot(moved, moved).ravel() / 2
             if not len(trying := np.flatnonzero(loss > bar + 1e-4 * size.ravel() * slope)):  # type: ignore[assignment]
                 break

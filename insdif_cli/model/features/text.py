@@ -1,25 +1,30 @@
-"""TF-IDF of words and word pairs, with sublinear counts."""
+"""TF-IDF of words and word pairs."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, Self
 from unicodedata import category
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.preprocessing import normalize
 
 from insdif_cli.arrays import Floats
-from insdif_cli.errors import InputError
+from insdif_cli.model.features.tfidf import as_lines, counts_of, idf_of, places_in, weighted
 
 
-def _options(keeps_marks: bool) -> dict[str, Any]:
-    pattern = rf"\w[\w{_combining_marks()}]+" if keeps_marks else r"\w\w+"
-    return {"ngram_range": (1, 2), "token_pattern": pattern}
+def _terms_in(text: str, keeps_marks: bool) -> list[str]:
+    words = _word_pattern(keeps_marks).findall(text.lower())
+    return [*words, *map(" ".join, pairwise(words))]
 
 
 @cache
+def _word_pattern(keeps_marks: bool) -> re.Pattern[str]:
+    return re.compile(rf"\w[\w{_combining_marks() if keeps_marks else ''}]+")
+
+
 def _combining_marks() -> str:
     """Return them as ranges. Hindi's vowel signs are among them, and \\w leaves them out."""
     is_mark = np.array([category(chr(code)) in ("Mn", "Mc") for code in range(0x1F000)])
@@ -36,20 +41,15 @@ class Words:
 
     @classmethod
     def fit(cls, texts: Any) -> Self:
-        try:
-            fitted = TfidfVectorizer(**_options(keeps_marks=True), min_df=2).fit(texts)
-        except ValueError:
-            problem = "No word occurs in two training texts, so there is nothing to learn from."
-            raise InputError(problem) from None
-        lines = "\n".join(fitted.get_feature_names_out()).encode()
-        return cls(np.frombuffer(lines, np.uint8), fitted.idf_, keeps_marks=True)
+        found = Counter(term for text in texts for term in set(_terms_in(text, keeps_marks=True)))
+        terms = sorted(term for term, count in found.items() if count > 1)
+        idf = idf_of(np.array([found[term] for term in terms]), len(texts))
+        return cls(as_lines(terms), idf, keeps_marks=True)
 
     def transform(self, texts: Any) -> sparse.csr_matrix:
-        counts = self._counter.transform(texts)
-        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
-        return normalize(counts, copy=False)
+        rows = (_terms_in(text, self.keeps_marks) for text in texts)
+        return weighted(counts_of(rows, self._places), self.idf)
 
     @cached_property
-    def _counter(self) -> CountVectorizer:
-        terms = self.terms.tobytes().decode().split("\n")
-        return CountVectorizer(**_options(self.keeps_marks), vocabulary=terms, dtype=np.float64)
+    def _places(self) -> dict[str, int]:
+        return places_in(self.terms)

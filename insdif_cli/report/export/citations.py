@@ -7,7 +7,7 @@ from pathlib import Path
 
 def cite(subject: str) -> str:
     """Return the citation of a subject such as `learner:mlknn` or `data:yeast`, if it has one."""
-    subject = re.sub(r"^(data:yahoo|learner:sklearn)\b.*", r"\1", subject)
+    subject = re.sub(r"^(data:yahoo|data:brighter|learner:sklearn)\b.*", r"\1", subject)
     return rf"~\cite{{{_entries()[subject][0]}}}" if subject in _entries() else ""
 
 

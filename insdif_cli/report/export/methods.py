@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from insdif_cli.experiment.methods.method import Method
@@ -42,6 +43,14 @@ _LEARNERS = {
     "forest": ("is a random forest of {n_estimators} multi-label trees", ""),
     "blend": (
         "is insdif's unpublished blend of kernel ridges, a forest and logistic regression",
+        "",
+    ),
+    "text_ridge": (
+        "is kernel ridge regression, with its penalty chosen by leave-one-out error",
+        "",
+    ),
+    "auto": (
+        "is insdif's unpublished default: kernel ridge regression on text, and else a blend",
         "",
     ),
     "prior": ("scores each label by its training frequency", ""),
@@ -86,6 +95,10 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
         clauses.append("it is untuned" + (f", with {fixed}" if fixed else ""))
     if method.scale != usual_scale:
         clauses.append(f"its features are {SCALES.get(method.scale, 'not scaled')}")
+    if method.text == "words+characters":
+        clauses.append("its terms are words and character $n$-grams")
+    if method.encoder:
+        clauses.append(f"it has the embeddings of {prose(Path(method.encoder).name)}")
     if method.chooses_threshold:
         clauses.append(f"{_THRESHOLDS[str(method.threshold)]} on out-of-fold scores")
     elif method.threshold is not None:
@@ -103,7 +116,7 @@ def tuning_of(tune: Tune) -> str:
 
 def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
     template, always = _LEARNERS.get(method.use, ("", ""))
-    defaults = plain(learner_class(method.use)().get_params(deep=False))
+    defaults = {} if method.is_auto else plain(learner_class(method.use)().get_params(deep=False))
     params = {name: plain(value) for name, value in method.params.items()}
     fields = dict.fromkeys(method.grid, "tuned") | {k: _value(v) for k, v in params.items()}
     fields["kernel"] = _KERNELS.get(params.get("kernel", ""), "a tuned")

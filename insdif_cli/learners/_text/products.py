@@ -1,0 +1,34 @@
+"""Inner products of sparse rows with many others."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
+
+_COMMON = 1 / 30  # of the rows. A column in more than that share is quicker as a dense product.
+_FEW = 8  # rows, for which no dense copy pays
+
+
+class InnerProducts:
+    """Those with the rows of a matrix that is given by its columns, as CSR."""
+
+    def __init__(self, columns: sparse.csr_matrix, n_queries: int) -> None:
+        self._columns = columns
+        self._common: Any = None
+        if n_queries > _FEW:
+            is_common = np.diff(columns.indptr) > _COMMON * columns.shape[1]
+            self._common, self._rare = np.flatnonzero(is_common), np.flatnonzero(~is_common)
+            self._dense = columns[self._common].T.toarray()
+            self._columns = columns[self._rare]
+
+    def of(self, rows: sparse.csr_matrix, start: int = 0) -> Any:
+        """Return a row of products for each of these, with the matrix's rows from `start` on."""
+        if self._common is None:
+            spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
+            each = [self._columns[rows.indices[at]].T @ rows.data[at] for at in spans]
+            return np.array(each)[:, start:]
+        products = rows[:, self._common].toarray() @ self._dense[start:].T
+        of_rare = safe_sparse_dot(rows[:, self._rare], self._columns, dense_output=True)
+        products += of_rare[:, start:]
+        return products

@@ -1,0 +1,62 @@
+"""What a model met while it predicted a file, for the warnings at the end."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import joblib
+
+from insdif_cli.arrays import Bools
+from insdif_cli.datasets.columns import Inputs
+from insdif_cli.errors import counted
+from insdif_cli.model import embeddings
+from insdif_cli.model.features.categories import unseen_note
+from insdif_cli.model.features.pipeline import Features
+
+_LEAST_ROWS = 20  # to judge how many labels a model predicts
+
+
+class Tally:
+    def __init__(self, features: Features, cardinality: float | None, has_threshold: bool) -> None:
+        """`cardinality` is that of the training rows. Older model files do not have it."""
+        self._features = features
+        self._cardinality = cardinality
+        self._has_threshold = has_threshold
+        self._unseen = Counter[str]()
+        self._counts = Counter[str]()
+
+    def add_inputs(self, inputs: Inputs) -> None:
+        self._counts["rows"] += inputs.values.shape[0]
+        self._unseen.update(self._features.categories.count_unseen(inputs))
+        if encoder := self._features.encoder:
+            embedded = embeddings.embed(encoder.source, inputs.texts, joblib.cpu_count())
+            self._counts["truncated"] += embedded.n_truncated
+
+    def add(self, features: Any, chosen: Bools | None) -> None:
+        self._counts["unknown"] += self._features.count_unknown_texts(features)
+        if chosen is not None:
+            self._counts["decided"] += len(chosen)
+            self._counts["labels"] += int(chosen.sum())
+            self._counts["untagged"] += int((~chosen.any(axis=1)).sum())
+
+    def warnings(self) -> Iterator[str]:
+        counts = self._counts
+        if self._unseen:
+            yield unseen_note(self._unseen)
+        if counts["unknown"]:
+            texts = f"{counts['unknown']:,} of {counted(counts['rows'], 'text')}"
+            yield f"{texts} with no term that the model knows."
+        if counts["truncated"]:
+            yield embeddings.truncation_note(counts["truncated"], counts["rows"])
+        if self._cardinality and counts["decided"] >= _LEAST_ROWS:
+            yield from self._too_few_labels(counts["labels"] / counts["decided"], self._cardinality)
+
+    def _too_few_labels(self, predicted: float, usual: float) -> Iterator[str]:
+        if predicted >= usual / 2:
+            return
+        untagged = counted(self._counts["untagged"], "row")
+        advice = "" if self._has_threshold else " Train it with --threshold micro_f1, or as auto."
+        yield (
+            f"the model predicts {predicted:.2f} labels a row, where its training rows had "
+            f"{usual:.2f}, and gives {untagged} none.{advice}"
+        )
