@@ -12,8 +12,8 @@ from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.learners.registry import LEARNERS, learner_class
+from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.model import Model
-from insdif_cli.report.evaluation import Evaluation
 from insdif_cli.report.report import Report
 
 _OPTION_NAMES = [option.name for option in OPTIONS]

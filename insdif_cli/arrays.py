@@ -89,6 +89,12 @@ def row_blocks(rows: int, width: int, cells: int = 1 << 20, least: int = 1) -> I
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
+def top_k(scores: Floats, k: int) -> tuple[Indices, Floats]:
+    """Return the places and the values of each row's highest scores. The first of a tie leads."""
+    places = np.argsort(-scores, axis=1, stable=True)[:, :k]
+    return places, np.take_along_axis(scores, places, axis=1)
+
+
 def used_columns(matrix: sparse.csr_matrix) -> tuple[Indices, sparse.csr_matrix]:
     """Return the columns that hold a value (at least one), and the matrix of those alone.
 

@@ -20,17 +20,18 @@ from insdif_cli.datasets.load import files_of, load, load_in_pieces, spell_out_o
 from insdif_cli.datasets.memory import read_memory
 from insdif_cli.datasets.options import options_of
 from insdif_cli.datasets.request import Request, request_of
-from insdif_cli.datasets.warnings import with_warnings
+from insdif_cli.datasets.warnings import many_copies, with_warnings
 from insdif_cli.errors import InputError, counted
 from insdif_cli.experiment import training
 from insdif_cli.experiment.config.load import load_config
-from insdif_cli.files import atomic_writer, check_output, user_path
+from insdif_cli.files import atomic_writer, check_output, user_path, write_text
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model import reading
+from insdif_cli.model.decision import Rule
+from insdif_cli.model.evaluation import DEFAULT, Evaluation, Scored
 from insdif_cli.model.settings import AUTO
 from insdif_cli.progress import report_progress
-from insdif_cli.report import evaluation, predictions
-from insdif_cli.report.evaluation import Evaluation
+from insdif_cli.report import FORMATS, model_page, predictions
 from insdif_cli.report.learners import describe_learners as list_learners
 
 if TYPE_CHECKING:
@@ -47,12 +48,15 @@ def train(
     learner: Any = AUTO,
     params: Mapping[str, Any] | None = None,
     scale: str | None = None,
-    threshold: str | float | None = None,
+    threshold: Rule = None,
+    precision: float | None = None,
+    calibrate: bool | None = None,
     text: str | None = None,
     encoder: AnyPath | None = None,
     config: AnyPath | Mapping[str, Any] | None = None,
     jobs: int | None = None,
     output: AnyPath | None = None,
+    report: AnyPath | None = None,
     test_path: AnyPath | None = None,
     **options: Any,
 ) -> "Model":
@@ -65,11 +69,14 @@ def train(
         scale: none, minmax, standard or l2. By default the config's, or else none.
         threshold: micro_f1, macro_f1, cardinality or a number. By default the config's, or for
             auto micro_f1.
+        precision: in place of a threshold, apply a label only where it safely reaches this.
+        calibrate: turn the scores into probabilities. By default only auto does.
         text: the terms of a text: words, or words+characters.
         encoder: a sentence-transformers model, by its name on the hub or its folder.
         config: a config to take the method's settings, the seed and the reading options from.
         jobs: the cores to use, by default all.
         output: a model file to save it to. That it can be saved is checked before any work.
+        report: a file for the model's page, in the format that its extension names.
         test_path: a second file, whose rows are trained on too.
     """
     from insdif_cli.model import embeddings
@@ -77,6 +84,10 @@ def train(
     from insdif_cli.model.file import check_savable
     from insdif_cli.model.model import Model
 
+    if precision is not None and threshold is not None:
+        raise InputError(
+            "A precision sets the thresholds, so give precision or threshold, not both."
+        )
     model = Model(learner, jobs=jobs)
     options = options | {"test_path": test_path}
     if config is not None:
@@ -87,17 +98,21 @@ def train(
     given = {
         "params": {**(model.params or {}), **(params or {})},
         "scale": scale,
-        "threshold": threshold,
+        "threshold": threshold if precision is None else {"precision": precision},
+        "calibrate": calibrate,
         "text": text,
         "encoder": encoder,
     }
     model.set_params(**{name: value for name, value in given.items() if value is not None})
     test_path = options.pop("test_path")
+    inputs = [config if isinstance(config, str | os.PathLike) else None]
+    inputs += _files_of(source, test_path)
     if output is not None:
         check_savable(model._method())
-        config_file = config if isinstance(config, str | os.PathLike) else None
-        check_output(user_path(output), [config_file, *_files_of(source, test_path)])
-    check(model._method())
+        check_output(user_path(output), inputs)
+    if report is not None:
+        check_output(user_path(report), [*inputs, output], FORMATS)
+    check(model._method(), with_estimate=report is not None)
     if name := model._method().encoder:
         embeddings.find(name)
 
@@ -109,16 +124,25 @@ def train(
             f"the model is fitted on the {n_test} too, so do not score it on them.", stacklevel=2
         )
     report_progress(f"Fitting {model.name}")
-    model.set_params(text_column=data.schema.text_column)._train(data)
+    columns = "text_column", "time_column", "group_column"
+    model.set_params(**{name: getattr(data.schema, name) for name in columns})
+    model._train(data, with_estimate=report is not None)
     if model.picked_:
         log.info(f"auto picked {model.picked_}.")
-    for name, value in model.best_params_.items():
+    for name, value in model_page.choices_of(model):
         log.info(f"{name}: {value}")
-    for name, value in getattr(model.learner_, "_diagnostics", {}).items():
-        log.info(f"{name.replace('_', ' ')}: {value:.3g}")
+    if model.validation and data.texts is None:
+        for copies in many_copies(data):
+            model.validation.warnings.append(f"{copies}.")
     if output is not None:
         model.save(output)
         log.info(f"Wrote {output}: {learner}, fitted on {counted(len(data.labels), 'example')}.")
+    if report is not None:
+        if model.validation is None:
+            raise InputError(f"{data.name} has too few distinct rows to report on.")
+        title = Path(output).name if output else model.name
+        context = model_page.context_of(title, model, data, model.validation)
+        _write_page(replace(model.validation, context=context), user_path(report))
     return model
 
 
@@ -128,6 +152,7 @@ def evaluate(
     source: DataSource,
     *,
     metrics: Sequence[str] = (),
+    report: AnyPath | None = None,
     test_path: AnyPath | None = None,
     **options: Any,
 ) -> Evaluation:
@@ -137,11 +162,17 @@ def evaluate(
         model: a fitted `Model`, or the path of a model file.
         source: as for `train`. Its labels are found as they were in the training file.
         metrics: those to compute. By default, six that are usual for tags.
+        report: a file for the page of these figures, in the format that its extension names.
         test_path: a second file, whose rows are scored too.
     """
-    names = list(dict.fromkeys(listed(metrics) or evaluation.DEFAULT))
+    from insdif_cli.model.estimate import on_new_rows
+
+    names = list(dict.fromkeys(listed(metrics) or DEFAULT))
     for name in names:
         metric_named(name)
+    if report is not None:
+        inputs = [model if isinstance(model, str | os.PathLike) else None]
+        check_output(user_path(report), [*inputs, *_files_of(source, test_path)], FORMATS)
     fitted, title = _opened(model)
     request = reading.request_for(fitted.schema_, request_of(**options), fitted.label_names)
     data = reading.matched(_read(source, test_path, request), fitted.schema_)
@@ -151,7 +182,11 @@ def evaluate(
     _, *parts = zip(*fitted._in_blocks(data.inputs, tally), strict=True)
     scores, chosen = (None if blocks[0] is None else np.vstack(blocks) for blocks in parts)
     notes += [*_about_the_rows(fitted, data), *tally.warnings()]
-    return Evaluation(f"{title} on {data.name}", fitted, (truth, scores, chosen), names, notes)
+    result = on_new_rows(fitted, Scored(truth, scores, chosen), names, notes)
+    result = replace(result, context=model_page.context_of(title, fitted, data, result))
+    if report is not None:
+        _write_page(result, user_path(report))
+    return result
 
 
 def predict(
@@ -160,6 +195,7 @@ def predict(
     keep: Sequence[str],
     output: Path | BinaryIO,
     test_path: str | None,
+    top_k: int | None = None,
     **options: Any,
 ) -> None:
     """Write a row for each of the source's, a piece at a time. A stream gets CSV."""
@@ -180,7 +216,7 @@ def predict(
             said.update(data.notes)
             for rows, scores, chosen in fitted._in_blocks(data.inputs, tally):
                 kept = None if data.kept is None else data.kept.iloc[rows]
-                yield predictions.frame_of(kept, fitted.label_names, scores, chosen)
+                yield predictions.frame_of(kept, fitted.label_names, scores, chosen, top_k)
 
     if isinstance(output, Path):
         with atomic_writer(output) as stream:
@@ -200,6 +236,11 @@ def load_model(path: AnyPath) -> "Model":
     from insdif_cli.model import file
 
     return file.load_model(user_path(path))
+
+
+def _write_page(result: Evaluation, path: Path) -> None:
+    write_text(path, model_page.render(result, FORMATS.get(path.suffix.lower(), "html")))
+    log.info(f"Wrote {path}")
 
 
 def _opened(model: Any) -> tuple["Model", str]:

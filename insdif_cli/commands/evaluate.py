@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import Status, deliver, format_flag, output_flag, show
+from insdif_cli.commands.output import Status, deliver, format_flag, output_flag, report_flag, show
 from insdif_cli.commands.source import reading_flags
 from insdif_cli.files import check_output
 from insdif_cli.report import FORMATS
@@ -16,6 +16,7 @@ from insdif_cli.report import FORMATS
 @click.option("--per-label", is_flag=True, help="Also each label's figures, worst first.")
 @format_flag()
 @output_flag()
+@report_flag
 @reading_flags
 def evaluate(
     model: Path,
@@ -29,15 +30,15 @@ def evaluate(
     """Score MODEL on SOURCE, whose labels are found as they were in the training file."""
     from insdif_cli import api
     from insdif_cli.datasets.load import files_of
-    from insdif_cli.report import evaluation
+    from insdif_cli.report import model_page
 
-    check_output(output, [model, *files_of(source, flags["test_path"])], FORMATS)
+    check_output(output, [model, flags["report"], *files_of(source, flags["test_path"])], FORMATS)
     with Status():
         result = api.evaluate(model, source, metrics=metrics, **flags)
     format_ = format_ or FORMATS.get(output.suffix.lower() if output else "", "text")
     if format_ == "text" and not output:
-        return show(evaluation.blocks_of(result, per_label))
+        return show(model_page.summary(result, per_label))
     if output or format_ == "csv":
         for text in result.warnings:
             click.echo(f"Warning: {text}", err=True)
-    return deliver(evaluation.render(result, format_, per_label), output)
+    return deliver(model_page.render_summary(result, format_, per_label), output)

@@ -30,6 +30,13 @@ jobs_flag = click.option(
 )
 
 
+report_flag = click.option(
+    "--report",
+    metavar="FILE",
+    help="Write a page on each label's quality: .html, or .md, .tex, .txt, .json or .csv.",
+)
+
+
 def format_flag() -> Any:
     choices = click.Choice(list(dict.fromkeys(FORMATS.values())))
     text = "[default: by --output's extension, else text]"

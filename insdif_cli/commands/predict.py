@@ -22,6 +22,12 @@ from insdif_cli.commands.source import (
     metavar="COLUMN",
     help="Copy this column through, as it is written. Repeatable.",
 )
+@click.option(
+    "--top-k",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help="Give each row's K best labels and their scores, in place of a column for each label.",
+)
 @output_flag("Write here: .csv, .xlsx, .parquet or .jsonl.  [default: CSV to standard output]")
 @reading_flags
 def predict(

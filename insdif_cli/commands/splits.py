@@ -11,7 +11,8 @@ from insdif_cli.commands.output import Status, deliver, output_flag
 @output_flag()
 def splits(config: str, seed: int | None, output: Path | None) -> None:
     """Write a CSV row for each test example of CONFIG: dataset, split and row, both counted from 0.
-    A split trains on all the other rows. `kind: given` reads the same file."""
+    A split trains on all the other rows, unless a column `part` lists its training rows too.
+    `kind: given` reads the same file."""
     from insdif_cli import api
 
     with Status():

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import Status, jobs_flag, output_flag
+from insdif_cli.commands.output import Status, jobs_flag, output_flag, report_flag, show
 from insdif_cli.commands.signals import interruptible
 from insdif_cli.commands.source import reading_flags
 from insdif_cli.errors import InputError
@@ -37,6 +37,17 @@ from insdif_cli.errors import InputError
     "[default: the config's; for auto, micro_f1]",
 )
 @click.option(
+    "--precision",
+    type=float,
+    metavar="P",
+    help="Apply a label only where it safely reaches this precision, such as 0.9.",
+)
+@click.option(
+    "--calibrate/--no-calibrate",
+    default=None,
+    help="Turn the scores into probabilities.  [default: the config's; for auto, yes]",
+)
+@click.option(
     "--text",
     type=click.Choice(["words", "words+characters"]),
     help="The terms of a text.  [default: the config's; for auto, both; else words]",
@@ -48,16 +59,20 @@ from insdif_cli.errors import InputError
 )
 @jobs_flag
 @output_flag("The model file.", required=True, metavar="MODEL")
+@report_flag
 @reading_flags
 def train(source: str, settings: tuple[str, ...], threshold: str | None, **flags: Any) -> None:
     """Fit a model on all of SOURCE, a catalog name or a file, and save it."""
     from insdif_cli import api
     from insdif_cli.experiment.config.strict_yaml import parse_yaml
+    from insdif_cli.report import model_page
 
     flags["params"] = _parameters(settings)
     flags["threshold"] = threshold and parse_yaml(threshold, "--threshold").value
     with Status():
-        interruptible(lambda: api.train(source, **flags))
+        model = interruptible(lambda: api.train(source, **flags))
+    if model.validation:
+        show(model_page.summary(model.validation))
 
 
 def _parameters(settings: tuple[str, ...]) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from insdif_cli.arrays import Bools, Matrix
+from insdif_cli.arrays import Bools, Indices, Matrix
 from insdif_cli.datasets.columns import Column, Inputs
+from insdif_cli.datasets.origin import Origin
 
 
 class Schema(NamedTuple):
@@ -20,6 +21,8 @@ class Schema(NamedTuple):
     tags_column: str | None = None
     tags_separator: str | None = None
     sheet: str | None = None
+    time_column: str | None = None
+    group_column: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +32,15 @@ class Examples:
     inputs: Inputs
     labels: Bools
     observed: Bools | None = None  # which labels are known, where a study has hidden some
+    times: Any = None  # dates or numbers, of which only the order counts
+    groups: Indices | None = None  # rows with the same number stay on one side of a split
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: Any) -> "Examples":
-        observed = None if self.observed is None else self.observed[rows]
-        return Examples(self.inputs[rows], self.labels[rows], observed)
+        parts = {name: part for name, part in vars(self).items() if part is not None}
+        return Examples(**{name: part[rows] for name, part in parts.items()})
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +69,9 @@ class Dataset:
     texts: Any = None
     kept: Any = None  # a frame of the columns that were asked for as they are written
     roles: dict[str, str] = field(default_factory=dict)  # of a table's columns, in their order
+    times: Any = None
+    groups: Indices | None = None
+    origin: Origin | None = None
 
     @property
     def inputs(self) -> Inputs:
@@ -71,7 +79,7 @@ class Dataset:
 
     @property
     def examples(self) -> Examples:
-        return Examples(self.inputs, self.labels)
+        return Examples(self.inputs, self.labels, times=self.times, groups=self.groups)
 
     @cached_property
     def features(self) -> Matrix:
@@ -95,3 +103,10 @@ class Dataset:
 
 def numbered(word: str, count: int) -> list[str]:
     return [f"{word}{number}" for number in range(1, count + 1)]
+
+
+def time_span(times: Any) -> str:
+    ends = np.array([times.min(), times.max()])
+    if times.dtype.kind == "M":
+        return " to ".join(np.datetime_as_string(ends, "D"))
+    return " to ".join(f"{end:.15g}" for end in ends)

@@ -15,13 +15,17 @@ from insdif_cli.datasets.dataset import Dataset
 
 
 def content_hash(data: Dataset) -> str:
-    """Return a hash that is equal exactly when the features and labels are, row for row."""
+    """Return a hash that is equal exactly when all that a model learns from is, row for row."""
     positions, values = _nonzeros(data.features)
     digest = hashlib.sha256(repr((*data.features.shape, data.labels.shape[1])).encode())
     for part in (positions.astype("<i8"), values.astype("<f8"), np.packbits(data.labels)):
         digest.update(part.data)
     if data.texts is not None:
         digest.update(_text_keys(data.texts).data)
+    for name, column in (("times", data.times), ("groups", data.groups)):
+        if column is not None:
+            ranks = np.unique(column, return_inverse=True)[1]
+            digest.update(name.encode() + ranks.astype("<i8").tobytes())
     return digest.hexdigest()
 
 

@@ -13,8 +13,8 @@ from insdif_cli.arrays import as_labels, canonical_csr, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.tabular.frames import as_text, read_frame
 from insdif_cli.datasets.formats.tabular.layout import positions_of
-from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.formats.tabular.tags import read_tags
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError
@@ -23,8 +23,11 @@ from insdif_cli.errors import InputError
 TEXT_COLUMN, TAGS_COLUMN = "text", "tags"
 
 
-def from_memory(name: str, features: Any, labels: Any, text_column: Any = None) -> Dataset:
-    data = read_memory(name, features, Request(text_column=text_column, labels=()))
+def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Dataset:
+    request = Request(**options, labels=())
+    if not isinstance(features, pd.DataFrame):
+        request.allow_only(["text_column"], f"{name}, which is no frame")
+    data = read_memory(name, features, request)
     labelled = labels_in_memory(name, labels)
     truth, names = labelled.labels, labelled.label_names
     if not names:

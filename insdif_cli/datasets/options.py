@@ -40,6 +40,12 @@ class ReadOptions:
     )
     sheet: str | None = _option("The sheet to read", ("Excel",), "NAME")
     feature_columns: list[str] | None = _option("The only columns to use as features", _TABLES)
+    time_column: str | None = _option(
+        "The column of dates, so that no fold trains on the future", _FRAMES, "NAME"
+    )
+    group_column: str | None = _option(
+        "A column, such as the author, whose rows stay in one fold", _FRAMES, "NAME"
+    )
 
     @property
     def text_columns(self) -> list[str]:
@@ -63,6 +69,8 @@ class ReadOptions:
             raise InputError(
                 f"feature_columns names {clash.pop()!r}, which holds the text or the tags."
             )
+        if clash := {self.time_column, self.group_column} & {*(self.feature_columns or ())}:
+            raise InputError(f"feature_columns names {clash.pop()!r}, which holds times or groups.")
         count = self.label_count
         if count is not None and not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"label_count must be a whole number from 1, not {count!r}.")

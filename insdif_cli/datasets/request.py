@@ -27,7 +27,8 @@ class Request(ReadOptions):
     @property
     def verbatim_columns(self) -> list[str]:
         """The columns that must not be parsed as numbers."""
-        return [name for name in (*self.text_columns, self.tags_column, *self.kept) if name]
+        names = *self.text_columns, self.tags_column, self.time_column, self.group_column
+        return [name for name in (*names, *self.kept) if name]
 
     @property
     def named_columns(self) -> list[str]:

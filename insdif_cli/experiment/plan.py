@@ -16,6 +16,7 @@ from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from insdif_cli.datasets.load import files_of
+from insdif_cli.datasets.warnings import many_copies
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config, load_entry, locate
 from insdif_cli.experiment.config.schema import MAX_SEED, DatasetEntry
@@ -24,7 +25,7 @@ from insdif_cli.experiment.methods import imported, versions
 from insdif_cli.experiment.methods.method import Method, methods_of
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Failure
-from insdif_cli.experiment.splits import make_splits
+from insdif_cli.experiment.splits import leaks, make_splits
 from insdif_cli.experiment.storage.manifest import (
     VERSION,
     DatasetRecord,
@@ -215,10 +216,18 @@ class Plan:
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
         methods = [(method.settings, method.versions) for method in self.methods.values()]
         code = VERSION, versions.of_insdif(), versions.of_libraries()
-        return digest(self.config.resolved(), methods, data_hashes, splits, code, self.encoders)
+        experiment = self.config.experiment
+        config = (
+            self.config.resolved(),
+            [experiment.evaluation_of(e).kind for e in experiment.datasets],
+        )
+        return digest(config, methods, data_hashes, splits, code, self.encoders)
 
     def _described(self, entry: DatasetEntry, data: Dataset) -> DatasetRecord:
         evaluation = self.config.experiment.evaluation_of(entry)
+        warnings = [*data.warnings, *leaks(data, self.splits[data.name])]
+        if entry.path not in CATALOG:  # whose sets are used as the field uses them
+            warnings += many_copies(data)
         return DatasetRecord(
             name=data.name,
             examples=len(data.labels),
@@ -232,7 +241,7 @@ class Plan:
             ),
             notes=list(data.notes),
             source=entry.path if entry.path in CATALOG else None,
-            warnings=list(data.warnings),
+            warnings=warnings,
             label_sets=data.n_label_sets,
             label_names_hash=digest(data.label_names),
             categories_hash=_categories_hash(data),

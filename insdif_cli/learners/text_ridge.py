@@ -1,4 +1,5 @@
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from insdif_cli.learners._text.blocks import Blocks, expanded, graded_columns
 from insdif_cli.learners._text.products import InnerProducts
 from insdif_cli.learners._text.solvers import held_out_residuals, linear_ridge
 from insdif_cli.learners.base import Classifier, OofScores
+from insdif_cli.metrics.outputs import Scores
 
 _SAMPLE = 1500  # rows, on which the penalty and the weights are chosen
 _FOLDS = 3
@@ -84,16 +86,13 @@ class TextRidge(Classifier):
         embedding = sample.embedding @ sample.embedding.T
         if not self.is_linear_:
             terms, embedding = _of_terms(terms), _of_embedding(embedding)
-        errors: dict[tuple[float, ...], float] = {}
 
-        def error(setting: tuple[float, ...]) -> float:
-            if setting not in errors:
-                alpha, table_weight, embedding_weight = setting
-                kernel = terms + table_weight * table + embedding_weight * embedding
-                factor = _factor(kernel.T, alpha)
-                dual = linear_algebra.solve(factor, targets)
-                errors[setting] = np.square(held_out_residuals(factor, dual, groups)).sum()
-            return errors[setting]
+        @cache
+        def residuals(setting: tuple[float, ...]) -> Floats:
+            alpha, table_weight, embedding_weight = setting
+            kernel = terms + table_weight * table + embedding_weight * embedding
+            factor = _factor(kernel.T, alpha)
+            return held_out_residuals(factor, linear_algebra.solve(factor, targets), groups)
 
         choices = [
             (self.linear_alpha,) if self.is_linear_ else self.alphas,
@@ -103,7 +102,12 @@ class TextRidge(Classifier):
         best = tuple(each[0] for each in choices)
         for at in (0, 1, 2, 0):
             settings = [(*best[:at], value, *best[at + 1 :]) for value in choices[at]]
-            best = min(settings, key=error) if settings[1:] else best
+            if settings[1:]:
+                best = min(settings, key=lambda setting: np.square(residuals(setting)).sum())
+            # A smooth kernel can lower the squared error and yet blur the decisions.
+            if at and best != settings[0]:
+                pair = settings[0], best
+                best = max(pair, key=lambda each: _best_f1(labels, labels - residuals(each)))
         self.alpha_, self.table_weight_, self.embedding_weight_ = map(float, best)
 
     def _fit_exact(self, blocks: Blocks, labels: Bools, groups: Indices) -> OofScores:
@@ -199,6 +203,11 @@ class TextRidge(Classifier):
         if size.n_train > self.max_exact:
             return scores + 16 * size.n_features * size.n_labels + 40 * size.nonzeros
         return scores + 5 * size.n_train**2 + 40 * size.nonzeros
+
+
+def _best_f1(labels: Bools, scores: Floats) -> float:
+    ranks = Scores(labels, scores).pooled
+    return float(np.max(2 * ranks.true_rank / (ranks.rank + len(ranks.rank)), initial=0))
 
 
 def _of_terms(cosines: Any) -> Any:

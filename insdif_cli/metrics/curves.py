@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from insdif_cli.arrays import Floats
 from insdif_cli.metrics.definition import Edge, metric
-from insdif_cli.metrics.outputs import LabelRanks, Scores
+from insdif_cli.metrics.outputs import LabelRanks, Scores, UndefinedError
 
 _ONE_CLASS = Edge(
     "n_one_class_labels",
@@ -18,11 +19,16 @@ _ALL_ALIKE = Edge(
 _NO_CURVE = "There is no curve: the labels have one class only."
 
 
+def each_auc(ranks: LabelRanks) -> Floats:
+    """Return each row's area, or NaN where it has one class."""
+    pairs = np.where(ranks.has_both, ranks.sizes * (ranks.width - ranks.sizes), np.nan)
+    return 1 - ranks.sums(ranks.false_ahead - ranks.false_tied / 2) / pairs
+
+
 def _auc(ranks: LabelRanks) -> float:
-    pairs = ranks.sizes * (ranks.width - ranks.sizes)
-    return 1 - ranks.mean(
-        ranks.false_ahead - ranks.false_tied / 2, ranks.has_both, pairs, _NO_CURVE
-    )
+    if not ranks.has_both.any():
+        raise UndefinedError(_NO_CURVE)
+    return float(each_auc(ranks)[ranks.has_both].mean())
 
 
 def _auprc(ranks: LabelRanks) -> float:

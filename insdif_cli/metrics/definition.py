@@ -101,7 +101,7 @@ def measure(names: Iterable[str], labels: Any, scores: Any, predictions: Any) ->
     A value is None where the output that it needs is absent, or where it is undefined.
     """
     views = {
-        True: None if scores is None else Scores(labels, scores),
+        True: scores if isinstance(scores, Scores | None) else Scores(labels, scores),
         False: None if predictions is None else Sets(labels, predictions),
     }
     values: dict[str, Any] = {}

@@ -54,7 +54,7 @@ class LabelRanks:
         self.place = np.arange(len(self.row)) - self._starts[self.row]
         padded[self.row, self.place] = values[truth]
         padded.sort(axis=1)
-        self._true, self._own = padded, padded[self.row, self.place]
+        self._true, self.score = padded, padded[self.row, self.place]
         self.rank = self.width - self._count(self._sorted, np.less)  # those scored at least as high
         self.true_rank = self.sizes[self.row] - self._count(padded, np.less)  # the true among them
 
@@ -93,13 +93,13 @@ class LabelRanks:
         width = rows.shape[1]
         flat = rows.ravel()
         if len(rows) == 1:
-            return np.searchsorted(flat, self._own, "left" if is_below is np.less else "right")
+            return np.searchsorted(flat, self.score, "left" if is_below is np.less else "right")
         start = self.row * width
         low = start.copy()
         while width > 1:
             half, width = width // 2, width - width // 2
-            low += half * is_below(flat[low + half], self._own)
-        return low - start + is_below(flat[low], self._own)
+            low += half * is_below(flat[low + half], self.score)
+        return low - start + is_below(flat[low], self.score)
 
 
 class Scores:

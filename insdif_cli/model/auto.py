@@ -21,7 +21,12 @@ def resolved(method: Settings, has_text: bool) -> Settings:
 
 def described(method: MethodSettings) -> str:
     """Return a resolved method in the keys of a config, so that the user can name it."""
-    settings = {"text": method.text, "encoder": method.encoder, "threshold": method.threshold}
-    settings |= {"scale": None if method.scale == "none" else method.scale}
+    settings = {
+        "text": method.text,
+        "encoder": method.encoder,
+        "scale": None if method.scale == "none" else method.scale,
+        "calibrate": "true" if method.calibrate else None,
+        "threshold": f"{{precision: {method.precision}}}" if method.precision else method.threshold,
+    }
     given = (f"{key}: {value}" for key, value in settings.items() if value is not None)
     return f"{method.use} ({', '.join(given)})"

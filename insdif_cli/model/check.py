@@ -17,7 +17,7 @@ from insdif_cli.model.external import OUTPUTS
 from insdif_cli.model.settings import MethodSettings, combinations, is_nested
 
 
-def check(method: MethodSettings) -> dict[str, Any]:
+def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]:
     """Return a built-in learner's full parameters and its caveat. This runs a user's code."""
     if method.raw_text and (method.text or method.encoder):
         raise InputError("raw_text gives the texts themselves, so drop `text` and `encoder`.")
@@ -52,6 +52,8 @@ def check(method: MethodSettings) -> dict[str, Any]:
         raise InputError(
             f"{method.use} gives no scores, so there is nothing to apply a threshold to."
         )
+    if (method.calibrate or with_estimate) and not has_scores:
+        raise InputError(f"{method.use} gives no scores, which calibration and a report need.")
     if tune := method.tune:
         has_sets = hasattr(estimator, "predict") or method.threshold is not None
         if not (has_scores if metric_named(tune.metric).needs_scores else has_sets):

@@ -16,12 +16,15 @@ from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.learners.base import Classifier
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from insdif_cli.model import embeddings, migrations
+from insdif_cli.model.calibration import Calibration
+from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.features.pipeline import STEPS, Features
 from insdif_cli.model.model import Model
 from insdif_cli.model.settings import MethodSettings, plain
 
 FORMAT, VERSION = "insdif-model", 4
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
+_OWN_ARRAYS = ("thresholds", "training_keys", "frequencies")
 Arrays = dict[str, Any]  # by owner and attribute, as in "learner.coef_"
 
 
@@ -43,26 +46,32 @@ def check_savable(method: MethodSettings) -> None:
 def save_model(model: Model, path: Path) -> None:
     check_savable(method := model._method())
     steps = {name: step for name in STEPS if (step := getattr(model.features_, name))}
-    settings = method.model_dump(include={"scale", "threshold", "tune", "text", "encoder"})
+    settings = method.model_dump(
+        include={"scale", "threshold", "tune", "text", "encoder", "calibrate"}
+    )
     settings |= {"learner": method.use} if method.is_auto else {}
+    own = "text_column", "time_column", "group_column", "random_state"
+    settings |= {name: getattr(model, name) for name in own}
+    validation = _fields_of(model.validation_)
+    validation.pop("context", None)
     header = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": __version__,
         **_described(model.learner_),
-        "settings": settings
-        | {"text_column": model.text_column, "random_state": model.random_state},
+        "settings": settings,
         "best_params": model.best_params_,
         "picked": model.picked_,
-        "cardinality": model.cardinality_,
+        "validation": {k: v for k, v in validation.items() if not isinstance(v, np.ndarray)},
         "steps": list(steps),
         "schema": model.schema_._asdict(),
         "label_names": model.label_names,
     }
     arrays = _fitted_arrays("learner", model.learner_)
-    arrays |= {"model.thresholds": model.thresholds_, "model.training_keys": model.training_keys_}
-    for name, step in steps.items():
-        arrays |= {f"{name}.{field.name}": getattr(step, field.name) for field in fields(step)}
+    arrays |= {f"model.{name}": getattr(model, f"{name}_") for name in _OWN_ARRAYS}
+    arrays |= {f"validation.{k}": v for k, v in validation.items() if isinstance(v, np.ndarray)}
+    for name, part in (steps | {"calibration": model.calibration_}).items():
+        arrays |= {f"{name}.{key}": value for key, value in _fields_of(part).items()}
     del arrays["categories.columns"]  # the schema has them
     write_archive(path, plain(header), arrays)
 
@@ -89,6 +98,10 @@ def load_model(path: Path) -> Model:
         raise
     except (InsdifError, DamagedError, LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{path} is damaged, or is not an insdif model ({error}).") from error
+
+
+def _fields_of(part: Any) -> dict[str, Any]:
+    return {each.name: getattr(part, each.name) for each in fields(part)} if part else {}
 
 
 def _described(learner: Any) -> dict[str, Any]:
@@ -140,9 +153,12 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Model:
     model.features_ = Features(**steps)
     model.best_params_ = header["best_params"]
     model.picked_ = header.get("picked")
-    model.cardinality_ = header.get("cardinality")
-    model.thresholds_ = arrays.get("model.thresholds")
-    model.training_keys_ = arrays.get("model.training_keys")
+    for name in _OWN_ARRAYS:
+        setattr(model, f"{name}_", arrays.get(f"model.{name}"))
+    calibration = _owned_by("calibration", arrays)
+    model.calibration_ = Calibration(**calibration) if calibration else None
+    validation = header.get("validation", {}) | _owned_by("validation", arrays)
+    model.validation_ = Evaluation(**validation) if validation else None
     model.schema_ = schema
     model.label_names_ = header["label_names"]
     if encoder := model.features_.encoder:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from itertools import compress
 from numbers import Integral
 from typing import Any, Self
@@ -19,35 +20,49 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from insdif_cli import metrics
-from insdif_cli.arrays import Bools, Floats, Indices, Outputs, Split, row_blocks
+from insdif_cli.arrays import Bools, Floats, Outputs, Split, row_blocks, top_k
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.dataset import Dataset, Examples
+from insdif_cli.datasets.groups import with_copies_grouped
 from insdif_cli.datasets.hashing import feature_keys
 from insdif_cli.datasets.memory import from_memory, labels_in_memory, read_memory
 from insdif_cli.datasets.request import Request
-from insdif_cli.datasets.splits import Splitter, k_folds
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.files import user_path
 from insdif_cli.learners._core import threads
-from insdif_cli.learners._core.out_of_fold import cross_val_predict
 from insdif_cli.learners.base import multi_label_tags, scores_and_predictions, to_probability
+from insdif_cli.learners.registry import learner_class
 from insdif_cli.model import auto, embeddings, reading
 from insdif_cli.model.build import build
 from insdif_cli.model.check import check
-from insdif_cli.model.decision import decide, threshold_for, thresholds_by_rule
+from insdif_cli.model.decision import Rule, decide, threshold_for
+from insdif_cli.model.estimate import estimate, fit_decision
+from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.external import External, mask_for, score_method
 from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.features.pipeline import Features
+from insdif_cli.model.held_out import FOLDS, HeldOut, by_folds, inner_splitter
 from insdif_cli.model.settings import AUTO, MethodSettings, Params, learner_fields
 from insdif_cli.model.tally import Tally
 from insdif_cli.model.tuning import best_params
 
-_SETTINGS = ("scale", "threshold", "tune", "one_vs_rest", "raw_text", "text", "encoder")
-_THRESHOLD_FOLDS = 3
+_SETTINGS = (
+    "scale",
+    "threshold",
+    "tune",
+    "one_vs_rest",
+    "raw_text",
+    "text",
+    "encoder",
+    "calibrate",
+)
+_COLUMNS = ("text_column", "time_column", "group_column")
 _MOST_SPARE_SCORES = 1 << 24  # that are computed for thresholds that nobody has asked for yet
 
 
 def _has_probabilities(model: "Model") -> bool:
+    if model._method().calibrate:
+        return True
     if not hasattr(model, "learner_") and model._method().is_auto:
         return False
     learner = model.learner_ if hasattr(model, "learner_") else build(model._method(), 0, {})
@@ -66,14 +81,17 @@ class Model(ClassifierMixin, BaseEstimator):
         learner: auto, a built-in learner's name, or a class or an estimator.
         params: the learner's parameters.
         scale: none, minmax, standard or l2.
-        threshold: micro_f1, macro_f1, cardinality or a number. By default the learner decides, and
-            auto takes micro_f1.
+        threshold: micro_f1, macro_f1, cardinality, a number, or such as `{"precision": 0.9}`. By
+            default the learner decides, and auto takes micro_f1.
+        calibrate: turn the scores into probabilities. By default only auto does.
         tune: a `grid`, with any `metric` and `folds`, as in a config.
         one_vs_rest: fit a single-label classifier for each label.
         raw_text: give the learner the texts themselves.
         text: the terms of a text: words, or words+characters.
         encoder: a sentence-transformers model, by its name on the hub or its folder.
         text_column: the column of free text, or several to join, where X is a frame.
+        time_column: its column of dates, so that no inner fold trains on the future.
+        group_column: its column whose rows stay in one inner fold.
         random_state: the seed of the learner and of the inner folds.
         jobs: the cores to fit on, by default all.
 
@@ -82,19 +100,24 @@ class Model(ClassifierMixin, BaseEstimator):
         learner_: the fitted learner.
         best_params_: the parameters that `tune` chose.
         thresholds_: with a `threshold`, each label's, shape (labels,). Otherwise None.
+        validation: the `Evaluation` that estimates its quality, from the training rows. It is
+            None unless the learner is auto, or a precision or a report was asked for.
     """
 
     learner: Any = AUTO
     _: KW_ONLY
     params: Params | None = None
     scale: str = "none"
-    threshold: str | float | None = None
+    threshold: Rule = None
+    calibrate: bool | None = None
     tune: Any = None
     one_vs_rest: bool = False
     raw_text: bool = False
     text: str | None = None
     encoder: str | os.PathLike[str] | None = None
     text_column: str | list[str] | None = None
+    time_column: str | None = None
+    group_column: str | None = None
     random_state: int = 0
     jobs: int | None = None
 
@@ -107,7 +130,7 @@ class Model(ClassifierMixin, BaseEstimator):
             y: a list of tags for each example; or 0/1, shape (examples, labels).
         """
         check(self._method())
-        data = from_memory("X", X, y, self.text_column)
+        data = from_memory("X", X, y, **{name: getattr(self, name) for name in _COLUMNS})
         for text in data.warnings:
             warnings.warn(f"X: {text}.", stacklevel=2)
         return self._train(data)
@@ -125,8 +148,8 @@ class Model(ClassifierMixin, BaseEstimator):
 
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any) -> Floats:
-        """Return each label's probability, shape (examples, labels). Only some learners have it.
-        As in scikit-learn, a single label gets two columns: off and on.
+        """Return each label's probability, shape (examples, labels). It needs `calibrate`, or a
+        learner that has it. As in scikit-learn, a single label gets two columns: off and on.
 
         Args:
             X: as for `decision_function`, shape (examples, features).
@@ -161,9 +184,10 @@ class Model(ClassifierMixin, BaseEstimator):
         """
         if not (isinstance(k, Integral) and k >= 1):
             raise InputError(f"k must be a whole number from 1, not {k!r}.")
+        places, scores = (each.tolist() for each in top_k(self.decision_function(X), k))
         return [
-            [(self.label_names[at], float(row[at])) for at in np.argsort(-row, stable=True)[:k]]
-            for row in self.decision_function(X)
+            [(self.label_names[at], score) for at, score in zip(*row, strict=True)]
+            for row in zip(places, scores, strict=True)
         ]
 
     def score(self, X: Any, y: Any) -> float:
@@ -197,6 +221,10 @@ class Model(ClassifierMixin, BaseEstimator):
         return self.label_names_
 
     @property
+    def validation(self) -> Evaluation | None:
+        return self.validation_
+
+    @property
     def classes_(self) -> Any:
         return np.arange(len(self.label_names))
 
@@ -223,66 +251,87 @@ class Model(ClassifierMixin, BaseEstimator):
             problem = first["msg"]
             raise InputError(f"{key}: {problem.removeprefix('Value error, ')}", key=key) from None
 
-    def _train(self, data: Dataset) -> Self:
+    def _train(self, data: Dataset, with_estimate: bool = False) -> Self:
         if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs >= 1):
             raise InputError(f"jobs must be a whole number from 1, not {self.jobs!r}.")
         jobs = self.jobs or joblib.cpu_count()
-        if (name := self._method().encoder) and data.texts is not None:
-            embeddings.prepare(embeddings.find(name), data.texts, data.name, jobs)
+        method = self._method()
+        if method.encoder and data.texts is not None:
+            embeddings.prepare(embeddings.find(method.encoder), data.texts, data.name, jobs)
+        is_estimated = with_estimate or method.is_auto or method.precision
         with threads.using(jobs), _random_state_restored():
-            self._fit(data.examples)
+            self._fit(data.examples, label_names=data.label_names if is_estimated else None)
         self.schema_, self.label_names_ = data.schema, data.label_names
         self.training_keys_: Any = np.unique(feature_keys(data.features, data.texts))
         return self
 
-    def _fit(self, examples: Examples, with_spare_thresholds: bool = False) -> Self:
-        """Tune, fit, and choose thresholds.
+    def _fit(
+        self,
+        examples: Examples,
+        with_spare_thresholds: bool = False,
+        label_names: list[str] | None = None,
+    ) -> Self:
+        """Tune, fit, calibrate and choose thresholds. With `label_names`, estimate its quality.
 
         Spare thresholds are those of rules that were not asked for, where they come almost free.
         """
         method = auto.resolved(self._method(), examples.inputs.texts is not None)
         self.picked_ = auto.described(method) if self._method().is_auto else None
-        self.cardinality_: float | None = float(examples.labels.sum() / len(examples))
+        self.frequencies_: Floats | None = examples.labels.mean(axis=0)
+        if method.calibrate or method.precision or _takes_groups(method):
+            examples = with_copies_grouped(examples)
         start = clock()
-
-        def inner_outputs(params: Params, threshold: Any, split: Split) -> Outputs:
-            changes = {"params": method.params | params, "threshold": threshold, "tune": None}
-            inner = self._of(method.model_copy(update=changes), self.random_state)
-            inner._fit(examples[split.train])
-            return decide(inner._outputs(examples.inputs[split.test]), inner.thresholds_)
-
-        self.best_params_: Params = {}
-        if method.tune:
-            rule = method.threshold if method.tunes_its_sets else None
-            self.best_params_ = best_params(
-                method.tune,
-                examples,
-                self._splitter(method.tune.folds),
-                lambda params, split: inner_outputs(params, rule, split),
-            )
+        self.best_params_ = self._tuned(method, examples)
         shortcut = self._fit_learner(method, examples)
         self.fit_seconds_ = clock() - start
         start = clock()
 
-        by_rule = None
-        is_spare = with_spare_thresholds and examples.labels.size <= _MOST_SPARE_SCORES
-        if shortcut and (method.chooses_threshold or is_spare):
-            by_rule = thresholds_by_rule(examples.labels, shortcut())
-        elif method.chooses_threshold:
-            rows, oof_scores = cross_val_predict(
-                lambda split: inner_outputs(self.best_params_, None, split)[0],  # type: ignore[arg-type,return-value]
-                self._splitter(_THRESHOLD_FOLDS)(examples),
-            )
-            by_rule = thresholds_by_rule(examples.labels[rows], oof_scores)
-        self.thresholds_by_rule_ = by_rule
+        held = self.calibration_ = self.thresholds_by_rule_ = self.validation_ = None
+        is_spare = shortcut and with_spare_thresholds and examples.labels.size <= _MOST_SPARE_SCORES
+        if method.chooses_threshold or method.calibrate or is_spare:
+            held = self._held_out(method, examples, shortcut)
+            decision = fit_decision(method, examples.labels[held.rows], held.scores)
+            self.calibration_, self.thresholds_by_rule_ = decision
         self.threshold_seconds_ = clock() - start
-        threshold = threshold_for(method.threshold, by_rule)
+        threshold = threshold_for(method.threshold, self.thresholds_by_rule_)
         n_labels = examples.labels.shape[1]
         self.thresholds_ = None if threshold is None else np.full(n_labels, threshold, float)
+
+        if label_names:
+            grouped = with_copies_grouped(examples)
+            if held is None or grouped is not examples:
+                held = self._held_out(method, grouped, shortcut if grouped is examples else None)
+            seed = self.random_state
+            self.validation_ = estimate(method, grouped, held, self.thresholds_, label_names, seed)
         return self
 
+    def _tuned(self, method: MethodSettings, examples: Examples) -> Params:
+        if not method.tune:
+            return {}
+        inner = method if method.tunes_its_sets else method.undecided
+        splitter = inner_splitter(method.tune.folds, self.random_state)
+        return best_params(method.tune, examples, splitter, partial(self._on_fold, inner, examples))
+
+    def _held_out(self, method: MethodSettings, examples: Examples, shortcut: Any) -> HeldOut:
+        if shortcut:
+            scores = shortcut()
+            chosen = self.learner_._label_sets(scores)
+            return HeldOut(np.arange(len(examples)), scores, chosen, [])
+        splits = inner_splitter(FOLDS, self.random_state)(examples)
+        return by_folds(
+            partial(self._on_fold, method.undecided, examples, self.best_params_), splits
+        )
+
+    def _on_fold(
+        self, method: MethodSettings, examples: Examples, params: Params, split: Split
+    ) -> Outputs:
+        changes = {"params": method.params | params, "tune": None}
+        inner = self._of(method.model_copy(update=changes), self.random_state)
+        inner._fit(examples[split.train])
+        return decide(inner._outputs(examples.inputs[split.test]), inner.thresholds_)
+
     def _fit_learner(self, method: MethodSettings, examples: Examples) -> Any:
-        """Return the learner's own way to its out-of-fold scores, if it has one."""
+        """Return the learner's own way to its out-of-fold scores, unless that would leak."""
         self.learner_ = build(method, self.random_state, self.best_params_)
         random.seed(self.random_state)  # for a user's method, which may draw from these
         np.random.seed(self.random_state)
@@ -292,13 +341,11 @@ class Model(ClassifierMixin, BaseEstimator):
             with threads.in_blas():
                 return self.learner_.fit(features, examples.labels, examples.observed)
         mask = mask_for(self.learner_, examples.labels, examples.observed)
-        known = {"widths": self.features_.widths, "groups": _groups_of(examples)}
+        known = {"widths": self.features_.widths, "groups": examples.groups}
         told = {name: known[name] for name in self.learner_._takes}
-        return self.learner_._fit_for_oof_scores(features, examples.labels, **mask, **told)
-
-    def _splitter(self, count: int) -> Splitter:
-        """Return the splitter of every inner loop."""
-        return k_folds(count, self.random_state)
+        shortcut = self.learner_._fit_for_oof_scores(features, examples.labels, **mask, **told)
+        would_leak = examples.times is not None or not (examples.groups is None or "groups" in told)
+        return None if would_leak else shortcut
 
     def _read(self, X: Any) -> Inputs:
         check_is_fitted(self)
@@ -314,14 +361,20 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def _outputs_of(self, features: Any) -> Outputs:
         if isinstance(self.learner_, External):
-            return self.learner_.outputs(features)
-        scores, chosen = scores_and_predictions(self.learner_, features)
+            scores, chosen = self.learner_.outputs(features)
+        else:
+            scores, chosen = scores_and_predictions(self.learner_, features)
+        if scores is None:
+            return None, chosen
         if not np.isfinite(scores).all():
             raise InsdifError("The scores are not finite: the features' values are too large.")
-        return scores, chosen
+        return self.calibration_.transform(scores) if self.calibration_ else scores, chosen
 
     def _new_tally(self) -> Tally:
-        return Tally(self.features_, self.cardinality_, self.thresholds_ is not None)
+        # A model that was asked for a precision is meant to predict few labels.
+        frequencies = None if self._method().precision else self.frequencies_
+        cardinality = None if frequencies is None else float(frequencies.sum())
+        return Tally(self.features_, cardinality, self.thresholds_ is not None)
 
     def _in_blocks(self, inputs: Inputs, tally: Tally) -> Iterator[tuple[slice, Any, Any]]:
         """Yield rows with their scores and their chosen labels, to bound memory."""
@@ -342,13 +395,8 @@ class Model(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _groups_of(examples: Examples) -> Indices | None:
-    """A text that is left out of a fit while its copy stays would be too easy to predict."""
-    texts = examples.inputs.texts
-    if texts is None:
-        return None
-    firsts: dict[Any, int] = {}
-    return np.array([firsts.setdefault(text or row, row) for row, text in enumerate(texts)])
+def _takes_groups(method: MethodSettings) -> bool:
+    return method.is_built_in and "groups" in learner_class(method.use)._takes
 
 
 def clock() -> float:

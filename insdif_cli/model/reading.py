@@ -18,6 +18,9 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
     if not (given.label_count or given.label_names):
         names += ["tags_column", "tags_separator"]
     defaults = {name: getattr(schema, name) for name in names if getattr(given, name) is None}
+    # Times and groups are only set aside, where the file has them.
+    for name in ("time_column", "group_column"):
+        defaults[name] = getattr(given, name) or getattr(schema, name)
     return replace(
         given,
         **defaults,

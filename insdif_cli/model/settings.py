@@ -5,7 +5,8 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
-from typing import Annotated, Any, Literal
+from numbers import Real
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -33,6 +34,13 @@ def _known_metric(name: str) -> str:
 
 
 def _known_threshold(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        precision = value.get("precision")
+        if len(value) > 1 or precision is None:
+            raise ValueError(f"a mapping must be such as {{precision: 0.9}}, not {value!r}.")
+        if not (isinstance(precision, Real) and 0 < float(precision) < 1):
+            raise ValueError(f"a precision is above 0 and below 1, such as 0.9, not {precision!r}.")
+        return {"precision": float(precision)}
     is_number = type(value) is not bool and isinstance(value, int | float) and math.isfinite(value)
     if not (is_number or (isinstance(value, str) and value in RULES)):
         raise ValueError(f"must be a number or a rule, not {value!r}. {suggest(str(value), RULES)}")
@@ -65,17 +73,16 @@ class MethodSettings(BaseModel, frozen=True):
     threshold: Threshold | None = None
     text: TextFeatures | None = None
     encoder: str | None = None
+    calibrate: bool | None = None
     given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
 
     @model_validator(mode="before")
     @classmethod
-    def _with_autos_threshold(cls, values: Any) -> Any:
-        is_needed = (
-            isinstance(values, dict)
-            and values.get("use") == AUTO
-            and values.get("threshold") is None
-        )
-        return values | {"threshold": "micro_f1"} if is_needed else values
+    def _with_autos_defaults(cls, values: Any) -> Any:
+        if not (isinstance(values, dict) and values.get("use") == AUTO):
+            return values
+        defaults = {"threshold": "micro_f1", "calibrate": True}
+        return values | {key: each for key, each in defaults.items() if values.get(key) is None}
 
     @property
     def is_auto(self) -> bool:
@@ -87,13 +94,22 @@ class MethodSettings(BaseModel, frozen=True):
 
     @property
     def chooses_threshold(self) -> bool:
-        return isinstance(self.threshold, str)
+        return isinstance(self.threshold, str | dict)
+
+    @property
+    def precision(self) -> float | None:
+        return self.threshold["precision"] if isinstance(self.threshold, dict) else None
 
     @property
     def tunes_its_sets(self) -> bool:
         """Whether its threshold has a say in which parameters are chosen."""
         by_sets = self.tune and not metric_named(self.tune.metric).needs_scores
         return bool(by_sets) and self.threshold is not None
+
+    @property
+    def undecided(self) -> Self:
+        """The same, with the learner's own scores and label sets."""
+        return self.model_copy(update={"threshold": None, "calibrate": None})
 
     @property
     def grid(self) -> dict[str, list[Any]]:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import Bools, Floats
+from insdif_cli.arrays import Bools, Floats, top_k
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings, as_csv, encodable, escape_formula
 
@@ -19,25 +20,28 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @any_strings()
 def frame_of(
-    kept: pd.DataFrame | None, label_names: list[str], scores: Floats, chosen: Bools
+    kept: pd.DataFrame | None, label_names: list[str], scores: Floats, chosen: Bools, k: int | None
 ) -> pd.DataFrame:
-    """Return the kept columns, the names of the chosen labels, and then every score."""
+    """Return the kept columns, the names of the chosen labels, and all scores or the top k."""
     lists = pd.Series([list(compress(label_names, row)) for row in chosen.tolist()], name=CHOSEN)
-    frame = pd.concat(
-        [
-            None if kept is None else kept.reset_index(drop=True),
-            lists,
-            pd.DataFrame(scores, columns=label_names),
-        ],
-        axis=1,
-    )
+    shown = _top(label_names, scores, k) if k else pd.DataFrame(scores, columns=label_names)
+    frame = pd.concat([None if kept is None else kept.reset_index(drop=True), lists, shown], axis=1)
     # A label's score must not take the place of a kept column, such as that label's true value.
-    names = dict.fromkeys(frame.columns[: -len(label_names)])
-    for name in label_names:
+    names = dict.fromkeys(frame.columns[: -shown.shape[1]])
+    for name in shown:
         while name in names:
             name = f"{name} (score)"
         names[name] = None
     return frame.set_axis(list(names), axis=1)
+
+
+def _top(label_names: list[str], scores: Floats, k: int) -> pd.DataFrame:
+    places, values = top_k(scores, k)
+    names = np.array(label_names, object)
+    columns: dict[str, Any] = {}
+    for at in range(places.shape[1]):
+        columns |= {f"label_{at + 1}": names[places[:, at]], f"score_{at + 1}": values[:, at]}
+    return pd.DataFrame(columns)
 
 
 @any_strings()

@@ -7,8 +7,8 @@ import pandas as pd
 
 from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.frames import as_text
-from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.formats.tabular.tags import labels_of
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError

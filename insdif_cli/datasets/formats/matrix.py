@@ -13,7 +13,7 @@ from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.detect import FORMATS, detect
 from insdif_cli.datasets.formats.matlab.variables import MatFile
 from insdif_cli.datasets.formats.tabular.cells import CellReader, is_value
-from insdif_cli.datasets.formats.tabular.table import Origin
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.source import File, damage_reported
 from insdif_cli.errors import InputError, listing
 

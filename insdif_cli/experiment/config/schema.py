@@ -47,11 +47,12 @@ _KEYS_OF_KIND = {
     "train-test": ("repeats",),
     "holdout": ("test_share", "repeats", "stratified"),
     "given": ("path",),
+    "time": ("folds",),
 }
 
 
 class Resampling(Section):
-    kind: Literal["cross-validation", "train-test", "holdout", "given"] = "cross-validation"
+    kind: Literal["cross-validation", "train-test", "holdout", "given", "time"] = "cross-validation"
     folds: int = Field(default=10, ge=2)
     repeats: int = Field(default=1, ge=1, le=1000)
     stratified: bool = False
@@ -70,7 +71,7 @@ class Resampling(Section):
     @property
     def n_splits(self) -> int:
         """For given splits only their file can say, and this is the least."""
-        return self.repeats * (self.folds if self.kind == "cross-validation" else 1)
+        return self.repeats * (self.folds if "folds" in _KEYS_OF_KIND[self.kind] else 1)
 
     @pydantic.model_serializer
     def resolved(self) -> dict[str, Any]:
@@ -92,6 +93,7 @@ class Resampling(Section):
             "train-test": f"fixed train/test split{seeds}",
             "holdout": f"{repeats}{stratified}holdout of {100 * self.test_share:.4g}%",
             "given": "given splits",
+            "time": f"{self.folds} splits in time order",
         }[self.kind]
 
 
@@ -140,6 +142,10 @@ class DatasetEntry(_Options):
         self.read_options()
         return self
 
+    @property
+    def has_times(self) -> bool:
+        return bool(self.time_column) or getattr(self.features, "times", None) is not None
+
     def read_options(self) -> ReadOptions:
         return ReadOptions(**{name: getattr(self, name) for name in _OPTION_KEYS})
 
@@ -163,6 +169,7 @@ class LearnerEntry(Section):
     raw_text: bool | None = None
     text: TextFeatures | None = None
     encoder: Name | None = None
+    calibrate: bool | None = None
     tune: Tune | None = None
     sweep: Grid | None = None
     threshold: Threshold | None = None
@@ -185,7 +192,8 @@ class LearnerEntry(Section):
         if self.scores or self.predictions:
             for key in sorted(self.model_fields_set - _KEYS_OF_IMPORTED):
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
-            if self.threshold is not None and (isinstance(self.threshold, str) or not self.scores):
+            is_rule = isinstance(self.threshold, str | dict)
+            if is_rule or (self.threshold is not None and not self.scores):
                 raise ValueError(
                     "an imported method's threshold must be a number, and needs `scores`: a rule "
                     "chooses on out-of-fold training scores, which the files do not hold."
@@ -237,4 +245,8 @@ class Experiment(Section):
         return [(name, level) for name, each in (self.study or {}).items() for level in each]
 
     def evaluation_of(self, entry: DatasetEntry) -> Resampling:
-        return entry.evaluation or self.evaluation
+        """Data with times is split by them, unless the config asks for shuffling."""
+        evaluation = entry.evaluation or self.evaluation
+        if entry.has_times and evaluation.model_fields_set <= {"folds"}:
+            return Resampling(kind="time", folds=evaluation.folds)
+        return evaluation

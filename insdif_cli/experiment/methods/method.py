@@ -57,13 +57,11 @@ class Method(MethodSettings, frozen=True):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All that decides its trials, besides code. A threshold is applied to them afterwards."""
+        """All that decides its trials, besides code. Most thresholds are applied afterwards."""
         values = self.model_dump(include={"use", "scale", "one_vs_rest", "tune"})
-        values |= self.model_dump(
-            include={"text", "encoder", "encoder_revision"}, exclude_none=True
-        )
-        values |= {"raw_text": True} if self.raw_text else {}
-        values |= {"threshold": self.threshold} if self.tunes_its_sets else {}
+        optional = "text", "encoder", "encoder_revision", "calibrate", "raw_text"
+        values |= {name: getattr(self, name) for name in optional if getattr(self, name)}
+        values |= {"threshold": self.threshold} if self.tunes_its_sets or self.precision else {}
         return values | {"params": dict(sorted(self.params.items()))}
 
 

@@ -11,13 +11,13 @@ from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.metrics.definition import measure, recorded
 from insdif_cli.metrics.outputs import rankable
-from insdif_cli.model.decision import decide, threshold_for
+from insdif_cli.model.decision import Rule, decide, threshold_for
 
 VERSION = 3
 _FIT_DIGITS = 24  # of a key. The other eight stand for the threshold.
 
 
-def trial_key(fit: str, threshold: str | float | None) -> str:
+def trial_key(fit: str, threshold: Rule) -> str:
     return fit[:_FIT_DIGITS] + digest(threshold)[: 32 - _FIT_DIGITS]
 
 
@@ -38,7 +38,7 @@ class TrialStore:
         names = (path.stem for path in self.folder.glob("*.npz"))
         return sorted(name for name in names if re.fullmatch(r"[0-9a-f]{32}", name))
 
-    def save(self, key: str, outcome: Outcome, threshold: str | float | None) -> None:
+    def save(self, key: str, outcome: Outcome, threshold: Rule) -> None:
         """The file's `predictions` are those that the table uses, after any threshold."""
         arrays = outcome._asdict()
         header = {"version": VERSION, "key": key, "facts": arrays.pop("facts")}
@@ -76,12 +76,12 @@ def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -
     assert outcome.labels is not None
     outputs = _outputs(outcome, method.threshold)
     row = outcome.facts | measure(metrics or recorded(), outcome.labels, *outputs)
-    if method.chooses_threshold:
+    if method.chooses_threshold or method.calibrate:
         row["fit_seconds"] += outcome.facts["cut_seconds"]
     n_unranked = int((~rankable(outcome.labels)).sum())
     return row | {"n_test": len(outcome.test_rows), "n_unranked": n_unranked}
 
 
-def _outputs(outcome: Outcome, rule: str | float | None) -> Outputs:
+def _outputs(outcome: Outcome, rule: Rule) -> Outputs:
     threshold = threshold_for(rule, outcome.thresholds_by_rule)
     return decide((outcome.scores, outcome.predictions), threshold)

@@ -1,5 +1,7 @@
 """Adding false labels to each training example, as in partial multi-label learning."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from insdif_cli.datasets.dataset import Examples
@@ -21,4 +23,4 @@ def change(examples: Examples, level: float, random: np.random.Generator) -> Exa
     labels = examples.labels.copy()
     order = np.argsort(random.random(labels.shape) + labels, axis=1)  # its own labels come last
     np.put_along_axis(labels, order[:, : int(level)], True, axis=1)
-    return Examples(examples.inputs, labels)
+    return replace(examples, labels=labels)

@@ -1,5 +1,7 @@
 """Hiding a share of the training labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from insdif_cli.datasets.dataset import Examples
@@ -23,4 +25,4 @@ def change(examples: Examples, level: float, random: np.random.Generator) -> Exa
     for label, truth in enumerate(labels.T):
         for rows in (np.flatnonzero(truth), np.flatnonzero(~truth)):
             observed[random.permutation(rows)[: round(level * len(rows))], label] = False
-    return Examples(examples.inputs, labels & observed, observed)
+    return replace(examples, labels=labels & observed, observed=observed)

@@ -99,7 +99,12 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
         clauses.append("its terms are words and character $n$-grams")
     if method.encoder:
         clauses.append(f"it has the embeddings of {prose(Path(method.encoder).name)}")
-    if method.chooses_threshold:
+    if method.calibrate and not method.is_auto:
+        clauses.append("its scores are calibrated by isotonic regression")
+    if method.precision:
+        target = f"a precision of {method.precision:g}"
+        clauses.append(f"each label's threshold is chosen for {target} on out-of-fold scores")
+    elif method.chooses_threshold:
         clauses.append(f"{_THRESHOLDS[str(method.threshold)]} on out-of-fold scores")
     elif method.threshold is not None:
         clauses.append(f"its threshold is {_value(method.threshold)}")

@@ -3,7 +3,8 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.report.document import Block, Cell, Heading, Legend, Points, Table, unfolded
@@ -12,6 +13,7 @@ Titles = Mapping[str, str]  # by a method's title, the LaTeX that its user gave 
 
 SMALL_TABLE = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 _PAGE = 440  # points that a table may take, on a page with margins of 2.5 cm
+_ROWS = 56  # of a table, on such a page
 _CHARACTER, _SMALL_CHARACTER, _GAP = 4.4, 3.6, 6  # points
 _COLUMN_NAME, _ROW_NAME = 14, 28  # the characters at which a name wraps
 _OPENING = r"""% Compile this file as it is, or \input it in a document that loads booktabs.
@@ -54,7 +56,8 @@ def as_latex(blocks: Iterable[Block], titles: Titles) -> str:
     parts = [_OPENING]
     for block in unfolded(blocks):
         if isinstance(block, Table):
-            for part in block.wrapped(lambda each: points_wide(each) <= _PAGE):
+            parts_of_it = block.wrapped(lambda each: points_wide(each) <= _PAGE)
+            for part in (page for each in parts_of_it for page in _paged(each)):
                 parts.append(
                     f"\\begin{{center}}{SMALL_TABLE}\n{tabular(part, titles)}\n\\end{{center}}"
                 )
@@ -67,6 +70,14 @@ def as_latex(blocks: Iterable[Block], titles: Titles) -> str:
             best = r"\textbf{Bold} is best. " if isinstance(block, Legend) else ""
             parts.append(rf"{{\noindent\footnotesize \sloppy {best}{prose(block.text)}\par}}")
     return "\n\n".join([*parts, r"\insdifend"]) + "\n"
+
+
+def _paged(table: Table) -> Iterator[Table]:
+    """A tabular cannot break across pages."""
+    for start in range(0, len(table.rows) or 1, _ROWS):
+        is_last = start + _ROWS >= len(table.rows)
+        rows = table.rows[start : start + _ROWS]
+        yield replace(table, rows=rows, has_total=table.has_total and is_last)
 
 
 def escape(text: str) -> str:

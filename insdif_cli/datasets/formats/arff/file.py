@@ -17,8 +17,9 @@ from insdif_cli.datasets.formats.tabular.layout import (
     outer_positions,
     positions_of,
 )
-from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, Origin, ParsedTable, to_dataset
+from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, ParsedTable, to_dataset
 from insdif_cli.datasets.formats.writing import is_sparse, number, rows_of
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError

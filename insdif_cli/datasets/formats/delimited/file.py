@@ -11,9 +11,9 @@ from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.tabular.frames import check_same_columns, read_frame
 from insdif_cli.datasets.formats.tabular.layout import loose
-from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.formats.tabular.values import LABEL_PREFIX, SPLIT_COLUMN
 from insdif_cli.datasets.formats.writing import number, rows_of
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.files import escape_formula

@@ -10,7 +10,8 @@ import pandas as pd
 
 from insdif_cli.arrays import Floats
 from insdif_cli.datasets.columns import Column
-from insdif_cli.datasets.formats.tabular.table import TRUTH, Origin
+from insdif_cli.datasets.formats.tabular.table import TRUTH
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.errors import InputError, excerpt
 
 MAX_CATEGORIES = 1000

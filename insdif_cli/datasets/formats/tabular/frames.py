@@ -9,17 +9,27 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from insdif_cli.arrays import Indices
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.tabular.layout import positions_of
-from insdif_cli.datasets.formats.tabular.table import Origin
 from insdif_cli.datasets.formats.tabular.tags import read_tags
+from insdif_cli.datasets.formats.tabular.times import read_times
 from insdif_cli.datasets.formats.tabular.values import read_values
+from insdif_cli.datasets.groups import groups_of
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings
 
-_IN_SCHEMA = ("text_column", "tags_column", "tags_separator", "sheet")
+_IN_SCHEMA = (
+    "text_column",
+    "tags_column",
+    "tags_separator",
+    "sheet",
+    "time_column",
+    "group_column",
+)
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum)\W*", re.IGNORECASE)
 
 
@@ -90,6 +100,13 @@ def read_frame(
                 raise InputError(f"{origin.paths[0]}: column {names[at]!r} has no tag in any row.")
     elif options.tags_separator and not options.tags_column:
         raise InputError("tags_separator needs tags_column.")
+    for role, read in (("time", read_times), ("group", _read_groups)):
+        option = f"{role}_column"
+        if options.is_given(option) or getattr(options, option) in names:
+            taken.append(at := place_of(getattr(options, option), option))
+            roles.setdefault(names[at], role)
+            if options.is_given(option):  # for a fitted model it is only set aside
+                found[f"{role}s"] = read(names[at], list(map(as_text, frame.iloc[:, at])), origin)
 
     rest = frame.iloc[:, [at for at in range(len(names)) if at not in taken]] if taken else frame
     data = read_values(rest.infer_objects(), origin, options, is_named, doubted_marks)
@@ -112,6 +129,13 @@ def read_frame(
         roles={name: roles.get(name, "ignored") for name in names if name},
         **found,
     )
+
+
+def _read_groups(name: str, cells: list[str], origin: Origin) -> Indices:
+    groups = groups_of(cells)
+    if len(groups) > 1 and not groups.any():
+        raise InputError(f"{origin.paths[0]}: column {name!r} puts every row in one group.")
+    return groups
 
 
 def as_text(cell: Any) -> str:

@@ -1,7 +1,5 @@
 """From the columns of an ARFF or CSV file to features and labels."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ from insdif_cli.datasets import limits
 from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.layout import Layout
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 
@@ -20,18 +19,6 @@ _FALSE = "0 0.0 false f no n falsch nein faux non falso"
 TRUTH = dict.fromkeys(_TRUE.split(), 1.0) | dict.fromkeys(_FALSE.split(), 0.0)
 LABEL_WORDS = TRUTH | {"-1": -1.0, "-1.0": -1.0}
 _BINARY = "a label is 0/1, -1/+1, true/false or yes/no"
-
-
-class Origin(NamedTuple):
-    """Where each row stands, in one file or in a training file and a test file."""
-
-    paths: Sequence[Path]
-    lines: Sequence[int]
-    first_file_rows: int
-    unit: str = "line"
-
-    def at(self, row: int) -> str:
-        return f"{self.paths[int(row >= self.first_file_rows)]}, {self.unit} {self.lines[row]}"
 
 
 class ParsedTable(NamedTuple):
@@ -66,6 +53,7 @@ def to_dataset(
         Schema(width, tuple(columns)),
         first_file_rows if len(paths) > 1 else n_train,
         tuple(notes),
+        origin=table.origin,
     )
 
 

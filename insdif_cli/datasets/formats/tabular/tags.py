@@ -16,7 +16,8 @@ from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import numbered
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.formats.tabular.literals import Bare, parse_literal
-from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, Origin
+from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.errors import InputError, counted, excerpt, listing
 
 _SEPARATORS = ";|,"

@@ -16,8 +16,9 @@ from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular import identifiers
 from insdif_cli.datasets.formats.tabular.cells import CellReader, UnusableError, is_code
 from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, Layout, lay_out
-from insdif_cli.datasets.formats.tabular.table import Origin, ParsedTable, to_dataset
+from insdif_cli.datasets.formats.tabular.table import ParsedTable, to_dataset
 from insdif_cli.datasets.formats.tabular.tags import likely_column
+from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 

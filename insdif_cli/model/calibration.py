@@ -1,0 +1,58 @@
+"""Scores as probabilities, by one isotonic regression for all labels."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from insdif_cli.arrays import Bools, Floats
+
+_BINS = 256  # by the quantiles of all scores, and as many again by those of the true labels'
+_RAMP = 1e-4  # A flat stretch would tie scores, and ties harm the ranking.
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A strictly increasing function, which is linear between its knots."""
+
+    knots: Floats
+    probabilities: Floats
+
+    @classmethod
+    def fit(cls, labels: Bools, scores: Floats) -> Self:
+        from sklearn.isotonic import isotonic_regression
+
+        rising = np.sort(scores, axis=None)
+        true = np.sort(scores[labels])
+        edges = np.union1d(_some_of(rising), _some_of(true))
+        starts = np.append(np.searchsorted(rising, edges), len(rising))
+        sizes = np.diff(starts)
+        hits = np.diff(np.append(np.searchsorted(true, edges), len(true)))
+        # Platt's targets, which keep a few examples from giving certainty.
+        low, high = 1 / (len(rising) - len(true) + 2), (len(true) + 1) / (len(true) + 2)
+        steps = isotonic_regression(low + (high - low) * hits / sizes, sample_weight=sizes)
+        # A line through the middles of the steps is smoother than the steps themselves.
+        heights, step_of = np.unique(steps, return_inverse=True)
+        places = np.arange(len(steps))
+        middles = np.bincount(step_of, places * sizes) / np.bincount(step_of, sizes)
+        ramp = np.linspace(1 / 3, 2 / 3, len(places))  # which leaves a third for each tail
+        probabilities = (1 - _RAMP) * np.interp(places, middles, heights) + _RAMP * ramp
+        return cls(rising[starts[:-1] + sizes // 2], probabilities)
+
+    def transform(self, scores: Floats) -> Floats:
+        knots = self.knots
+        result = np.interp(scores, knots, self.probabilities)
+        first_gap, last_gap = np.diff(knots)[[0, -1]] if len(knots) > 1 else (1, 1)
+        below, above = scores < knots[0], scores > knots[-1]
+        result[below] -= _tail(knots[0] - scores[below], first_gap)
+        result[above] += _tail(scores[above] - knots[-1], last_gap)
+        return result
+
+
+def _tail(distances: Floats, gap: float) -> Floats:
+    """Nothing is known beyond the knots, so there a probability only keeps the scores' order."""
+    return _RAMP / 3 * distances / (distances + gap)
+
+
+def _some_of(rising: Floats) -> Floats:
+    return rising[:: max(1, len(rising) // _BINS)]

@@ -1,0 +1,208 @@
+"""How good a model is on some rows: as a whole, label by label, and cell by cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy  # loads scipy.special on first use
+
+from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.files import any_strings
+from insdif_cli.metrics.curves import each_auc
+from insdif_cli.metrics.definition import measure, metric_named
+from insdif_cli.metrics.outputs import Scores, Sets
+
+DEFAULT = (
+    "micro_f1",
+    "macro_f1",
+    "hamming_loss",
+    "average_precision",
+    "ranking_loss",
+    "precision_at_1",
+)
+AUTOMATIC, SUGGEST, UNLEARNED = STATUSES = "automatic", "suggest", "unlearned"
+_BEYOND_CHANCE = 2.33  # standard deviations of an AUC, which is 0.01 on one side
+_FALLEN = 0.05  # the chance of so low a precision, had the promise held
+_POINTS = 100  # of a curve
+
+
+class Scored(NamedTuple):
+    labels: Bools
+    scores: Any  # None for a learner that gives none
+    chosen: Bools | None
+
+    def of_rows(self, rows: Indices) -> "Scored":
+        chosen = None if self.chosen is None else self.chosen[rows]
+        return Scored(self.labels[rows], self.scores[rows], chosen)
+
+
+class Context(NamedTuple):
+    """What a report says beside the figures. It may hold texts, so no model keeps it."""
+
+    title: str = ""
+    facts: Sequence[tuple[str, str]] = ()
+    rows: dict[int, tuple[str, str]] = {}  # each suspect's place in its file, and its text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """How good a model is on labelled rows.
+
+    Attributes:
+        metrics: each metric's value by its name. It is None where the metric is undefined.
+        baseline: the same for the training labels' frequencies alone. Older models have none.
+        per_label: a frame with a row for each label: label, support, precision, recall, f1, auc,
+            threshold (NaN if it has none) and status (automatic, suggest or unlearned). Labels
+            that have fallen below their promise come first, and then the worst F1.
+        suspects: a frame of the labels that are most likely wrong or missing, the likeliest
+            first: row (from 0), label, given and probability.
+        warnings: what may make those figures mislead.
+    """
+
+    label_names: list[str]
+    n_examples: int
+    metrics: dict[str, float | None]
+    baseline: dict[str, float | None]
+    edges: dict[str, int | None]  # how often each rule for an edge case applied
+    counts: Indices  # of the right, the true and the chosen, 3 x labels
+    aucs: Floats
+    thresholds: Floats
+    statuses: Any
+    promises: Floats  # the precision to expect of each label on new rows, or NaN
+    suspect_cells: Floats  # a row for each: its row, its label, whether given, its probability
+    curve: Floats  # recall and precision, 2 x points
+    reliability: Floats  # of calibrated scores: mean, observed share and count, 3 x bins
+    has_sets: bool
+    precision: float | None = None  # that was asked for
+    how: str = ""  # an estimate was obtained. It is empty for new rows.
+    warnings: list[str] = field(default_factory=list)
+    context: Context = Context()
+
+    @cached_property
+    @any_strings()
+    def per_label(self) -> pd.DataFrame:
+        right, true, chosen = self.counts
+        known = 1.0 if self.has_sets else np.nan
+        columns = {
+            "label": self.label_names,
+            "support": true,
+            "precision": known * right / np.maximum(chosen, 1),
+            "recall": known * right / np.maximum(true, 1),
+            "f1": known * 2 * right / np.maximum(true + chosen, 1),
+            "auc": self.aucs,
+            "threshold": self.thresholds,
+            "status": self.statuses.tolist(),
+        }
+        return pd.DataFrame(columns).iloc[self.order].reset_index(drop=True)
+
+    @cached_property
+    @any_strings()
+    def suspects(self) -> pd.DataFrame:
+        rows, labels, given, probabilities = self.suspect_cells.T
+        columns = {
+            "row": rows.astype(int),
+            "label": [self.label_names[at] for at in labels.astype(int)],
+            "given": given.astype(bool),
+            "probability": probabilities,
+        }
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def order(self) -> Indices:
+        """That of `per_label`. A label with no example here cannot be judged, so it comes last."""
+        right, true, chosen = self.counts
+        f1 = 2 * right / np.maximum(true + chosen, 1)
+        return np.lexsort((-true, f1, true == 0, np.where(self.is_fallen, self._chances, 1)))
+
+    @property
+    def is_fallen(self) -> Bools:
+        """Whether each label's precision on new rows is below its promise, beyond chance."""
+        return (self._chances < _FALLEN) & (not self.how)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        right, _, chosen = self.counts
+        return scipy.special.bdtr(right, chosen, np.nan_to_num(self.promises))
+
+    def __repr__(self) -> str:
+        known = ((metric_named(name).title, value) for name, value in self.metrics.items())
+        values = ", ".join(f"{title} {value:.3f}" for title, value in known if value is not None)
+        return f"<Evaluation on {self.n_examples:,} examples: {values}>"
+
+
+def figures_of(scored: Scored, names: Sequence[str], is_calibrated: bool) -> dict[str, Any]:
+    """Return the fields of an `Evaluation` that these outputs decide alone."""
+    labels, scores, chosen = scored
+    view = None if scores is None else Scores(labels, scores)
+    found = measure(names, labels, view, chosen)
+    sets = Sets(labels, np.zeros_like(labels) if chosen is None else chosen)
+    return {
+        "n_examples": len(labels),
+        "metrics": {name: found.pop(name) for name in names},
+        "edges": found,
+        "counts": np.array(sets.by_label),
+        "has_sets": chosen is not None,
+        "aucs": each_auc(view.by_label) if view else np.full(labels.shape[1], np.nan),
+        "curve": _curve(view) if view else np.empty((2, 0)),
+        "reliability": _reliability(labels, scores) if is_calibrated else np.empty((3, 0)),
+    }
+
+
+def baseline_of(parts: list[tuple[Bools, Floats]], names: Sequence[str]) -> dict[str, float | None]:
+    """Score labels by frequencies alone. Each part is some rows' labels, and the frequencies.
+
+    Every row gets the most frequent labels, as many as give the best micro F1.
+    """
+    outputs = []
+    for labels, frequencies in parts:
+        falling = np.sort(frequencies)[::-1]
+        f1 = falling.cumsum() / (np.arange(1, len(falling) + 1) + falling.sum())
+        chosen = frequencies >= falling[f1.argmax()]
+        outputs.append(
+            [np.broadcast_to(each, labels.shape) for each in (labels, frequencies, chosen)]
+        )
+    found = measure(names, *map(np.vstack, zip(*outputs, strict=True)))
+    return {name: found[name] for name in names}
+
+
+def statuses_of(scored: Scored, thresholds: Floats | None, precision: float | None) -> Any:
+    """A label is learnt if its AUC is beyond chance, by Mann and Whitney's test."""
+    labels, scores, chosen = scored
+    is_learnt = np.ones(labels.shape[1], bool)
+    if scores is not None:
+        ranks = Scores(labels, scores).by_label
+        pairs = ranks.sizes * (ranks.width - ranks.sizes)
+        is_learnt = (each_auc(ranks) - 0.5) * np.sqrt(
+            12 * pairs / (ranks.width + 1)
+        ) > _BEYOND_CHANCE
+    if precision and thresholds is not None:
+        is_applied = np.isfinite(thresholds)
+    else:
+        is_applied = is_learnt & (thresholds is not None or chosen is not None)
+    return np.select([is_applied, is_learnt], [AUTOMATIC, SUGGEST], UNLEARNED)
+
+
+def shown_thresholds(thresholds: Floats | None, n_labels: int) -> Floats:
+    """A label that is never applied has none."""
+    if thresholds is None:
+        return np.full(n_labels, np.nan)
+    return np.where(np.isfinite(thresholds), thresholds, np.nan)
+
+
+def _curve(scores: Scores) -> Floats:
+    ranks = scores.pooled
+    n_true = len(ranks.rank)
+    shown = np.unique(np.linspace(0, n_true - 1, min(n_true, _POINTS)).astype(int))
+    hits = ranks.true_rank[shown]
+    return np.array([hits / n_true, hits / ranks.rank[shown]])
+
+
+def _reliability(labels: Bools, probabilities: Floats) -> Floats:
+    values = probabilities.ravel()
+    bins = np.minimum(values * 10, 9).astype(np.int8)
+    sums, hits, counts = (np.bincount(bins, each) for each in (values, labels.ravel(), None))
+    filled = counts > 0
+    return np.array([sums[filled] / counts[filled], hits[filled] / counts[filled], counts[filled]])

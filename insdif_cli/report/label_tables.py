@@ -1,0 +1,101 @@
+"""A model's figures for each label."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from insdif_cli.errors import counted
+from insdif_cli.model.evaluation import AUTOMATIC, SUGGEST, UNLEARNED, Evaluation
+from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
+
+_OPEN_ROWS = 15  # of a table, before the rest are folded
+_TITLES = {AUTOMATIC: "Automatic", SUGGEST: "Suggest only", UNLEARNED: "Unlearned"}
+_MEANINGS = {
+    AUTOMATIC: "The model applies these by itself.",
+    SUGGEST: "The model ranks these better than chance, but a person should confirm them.",
+    UNLEARNED: "The model does no better on these than their frequency. They may need more rows.",
+}
+
+
+def fallen(result: Evaluation) -> Iterator[Block]:
+    right, _, chosen = result.counts
+    rows = [
+        [
+            Cell(result.label_names[at]),
+            Cell(shown(result.promises[at])),
+            Cell(shown(right[at] / chosen[at]), tone="bad"),
+            Cell(f"{right[at]:,} of {chosen[at]:,}"),
+        ]
+        for at in result.order[: result.is_fallen.sum()]
+    ]
+    if rows:
+        yield Heading(f"{counted(len(rows), 'label')} fell below the promised precision", level=2)
+        yield from _folded(["Label", "Promised", "Precision", "Right"], rows)
+        yield Paragraph("Chance alone is unlikely to explain these. Train again on newer rows.")
+
+
+def by_status(result: Evaluation) -> Iterator[Block]:
+    """Each status has a table, with the most frequent labels first."""
+    labels = result.per_label.assign(applied=result.counts[2][result.order])
+    for status, title in _TITLES.items():
+        chosen = labels[labels.status == status].sort_values(
+            "support", ascending=False, kind="stable"
+        )
+        if chosen.empty:
+            continue
+        yield Heading(f"{title}: {counted(len(chosen), 'label')}", level=2)
+        yield Paragraph(_MEANINGS[status])
+        columns = {"Label": chosen.label, "Support": chosen.support.map("{:,}".format)}
+        if result.has_sets and (status == AUTOMATIC or not result.precision):
+            columns["Precision"] = chosen.precision.where(chosen.applied > 0).map(shown)
+            columns["Recall"] = chosen.recall.where(chosen.support > 0).map(shown)
+        columns["AUC"] = chosen.auc.map(shown)
+        if chosen.threshold.notna().any():
+            columns["Threshold"] = chosen.threshold.map(shown)
+        rows = [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)]
+        yield from _folded(list(columns), rows)
+    yield Paragraph(
+        f"Support is how many of the {result.n_examples:,} rows have the label. Precision is the "
+        "share of its applications that were right, and recall the share of those rows that it "
+        "found. AUC is 0.5 for chance, and 1 for a perfect ranking."
+    )
+
+
+def worst_first(result: Evaluation) -> Iterator[Block]:
+    rows = [
+        [name, f"{count:,}", *map(shown, figures), status]
+        for name, count, *figures, status in result.per_label.drop(columns="threshold").to_numpy()
+    ]
+    yield Heading("Each label, worst F1 first", level=2)
+    header = ["Label", "Support", "Precision", "Recall", "F1", "AUC", "Status"]
+    yield Table.of_text(header, rows, can_wrap=False)
+
+
+def worst_picture(result: Evaluation) -> Iterator[Block]:
+    caption = "The bar is F1, the circle precision and the cross recall. Support is in brackets."
+    yield picture("The worst labels", caption, "per_label.draw", result.per_label, is_narrow=False)
+
+
+def picture(
+    title: str, caption: str, function: str, subject: Any, is_narrow: bool = True
+) -> Picture:
+    """The function is imported only if it is drawn, since matplotlib is slow to import."""
+    module, name = function.split(".")
+
+    def draw(width: float) -> Any:
+        return getattr(import_module(f"insdif_cli.report.figures.{module}"), name)(subject, width)
+
+    return Picture(title, caption, draw, is_narrow)
+
+
+def shown(value: float | None) -> str:
+    return "N/A" if pd.isna(value) else f"{value:.3f}"
+
+
+def _folded(header: list[str], rows: list[list[Cell]]) -> Iterator[Block]:
+    count = _OPEN_ROWS if len(rows) > 2 * _OPEN_ROWS else len(rows)
+    yield Table(header, rows[:count], can_wrap=False)
+    if rest := rows[count:]:
+        yield Folded(f"{len(rest):,} more", [Table(header, rest, can_wrap=False)])

@@ -1,0 +1,190 @@
+"""A model's quality as a summary for the terminal, and as one page for the user's team."""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from insdif_cli.datasets.dataset import Dataset, time_span
+from insdif_cli.errors import counted
+from insdif_cli.files import as_csv
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.evaluation import AUTOMATIC, STATUSES, Context, Evaluation
+from insdif_cli.report import label_tables
+from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points, Table
+from insdif_cli.report.label_tables import picture, shown
+from insdif_cli.report.render.formats import as_document
+from insdif_cli.report.render.records import plain_rows
+
+if TYPE_CHECKING:
+    from insdif_cli.model.model import Model
+
+_LONGEST_TEXT = 240  # characters
+_OPEN_SUSPECTS = 10  # of each kind, before the rest are folded
+
+
+def choices_of(model: "Model") -> Iterator[tuple[str, str]]:
+    """Yield what tuning and the learner chose."""
+    yield from ((name, str(value)) for name, value in model.best_params_.items())
+    for name, value in getattr(model.learner_, "_diagnostics", {}).items():
+        yield name.replace("_", " "), f"{value:.3g}"
+
+
+def context_of(title: str, model: "Model", data: Dataset, result: Evaluation) -> Context:
+    facts = [("Rows", f"{len(data.labels):,}"), ("Labels", f"{len(model.label_names):,}")]
+    if data.times is not None:
+        facts.append(("Times", time_span(data.times)))
+    for role in ("text", "tags", "time", "group"):
+        if names := [name for name, its in data.roles.items() if its == role]:
+            facts.append((f"Column of {role}", ", ".join(names)))
+    facts += (("Note", note) for note in data.notes)
+    facts.append(("Method", f"auto picked {model.picked_}" if model.picked_ else model.name))
+    facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(model))
+    rows = {
+        row: (
+            data.origin.briefly(row) if data.origin else f"example {row + 1:,}",
+            "" if data.texts is None else _shortened(data.texts[row]),
+        )
+        for row in result.suspects.row.tolist()
+    }
+    return Context(f"{title} on {data.name}", facts, rows)
+
+
+def summary(result: Evaluation, per_label: bool = False) -> Iterator[Block]:
+    if result.how:
+        yield Heading("The estimate")
+    else:
+        yield Heading(f"{result.context.title}, {counted(result.n_examples, 'example')}")
+    if result.warnings:
+        yield Points([f"Warning: {text}" for text in result.warnings])
+    yield from label_tables.fallen(result)
+    yield from _metrics(result)
+    if result.how or result.precision:
+        yield Paragraph(" ".join(_verdict(result)))
+    if per_label:
+        yield from label_tables.worst_first(result)
+
+
+def page(result: Evaluation) -> Iterator[Block]:
+    yield Points([*_verdict(result), *(f"Warning: {text}" for text in result.warnings)])
+    yield from label_tables.fallen(result)
+    if result.how:
+        yield Heading("How good the model should be on new rows", short="Estimate")
+    else:
+        yield Heading(f"How good it is on these {result.n_examples:,} rows", short="Metrics")
+    yield from _metrics(result)
+    if result.curve.size:
+        caption = "Over all labels, as one threshold falls. The dot is where the model stands."
+        yield picture("Precision against recall", caption, "quality.draw_curve", result)
+    if result.reliability.size:
+        caption = (
+            "On the diagonal, a probability of 0.7 is right 7 times in 10. A bar is two standard "
+            "errors."
+        )
+        yield picture("Calibration", caption, "quality.draw_calibration", result)
+    yield Heading("Which labels can be trusted", short="Labels")
+    yield from label_tables.by_status(result)
+    yield from _suspects(result)
+    yield Heading("What was read and chosen", short="Data and method")
+    yield Points([f"{name}: {value}" for name, value in result.context.facts])
+
+
+def render(result: Evaluation, format_: str) -> str:
+    """Return the whole page. CSV has the labels' table alone."""
+    if format_ == "csv":
+        return as_csv(result.per_label)
+    if format_ != "json":
+        return as_document(page(result), format_, result.context.title)
+    suspects = plain_rows(result.suspects)
+    for suspect in suspects:
+        suspect["place"], suspect["text"] = result.context.rows[suspect["row"]]
+    return _as_json(result, per_label=True, how=result.how, suspects=suspects)
+
+
+def render_summary(result: Evaluation, format_: str, per_label: bool) -> str:
+    """A web page has room for everything, so it is the whole page."""
+    if format_ == "json":
+        return _as_json(result, per_label)
+    if format_ == "csv":
+        whole = pd.DataFrame(result.metrics.items(), columns=["metric", "value"])
+        return as_csv(result.per_label if per_label else whole)
+    if format_ == "html":
+        worst = label_tables.worst_picture(result) if per_label else []
+        return as_document([*page(result), *worst], format_, result.context.title)
+    return as_document(summary(result, per_label), format_, result.context.title)
+
+
+def _as_json(result: Evaluation, per_label: bool, **more: Any) -> str:
+    report = {
+        "version": 1,
+        "examples": result.n_examples,
+        "metrics": result.metrics,
+        "baseline": result.baseline,
+        "labels": plain_rows(result.per_label) if per_label else None,
+        "warnings": result.warnings,
+    }
+    return json.dumps(report | more, indent=1) + "\n"
+
+
+def _metrics(result: Evaluation) -> Iterator[Block]:
+    known = {name: metric_named(name) for name in result.metrics}
+    columns = {"Value": result.metrics, "Label frequencies alone": result.baseline}
+    columns = {title: values for title, values in columns.items() if values}
+    rows = [[known[n].label, *(shown(values[n]) for values in columns.values())] for n in known]
+    yield Table.of_text(["Metric", *columns], rows)
+    if result.how:
+        yield Paragraph(result.how)
+    for edge in dict.fromkeys(each.edge for each in known.values()):
+        if edge and (count := result.edges[edge.column]):
+            titles = ", ".join(each.title for each in known.values() if each.edge == edge)
+            yield Paragraph(f"{titles}: {edge.rule} ({count:,}).")
+
+
+def _verdict(result: Evaluation) -> Iterator[str]:
+    automatic, suggest, unlearned = (np.count_nonzero(result.statuses == s) for s in STATUSES)
+    labels = counted(len(result.label_names), "label")
+    if result.precision and not automatic:
+        yield (
+            f"No label safely reaches a precision of {result.precision:g}, so the model applies "
+            "none. Ask for less, add rows, or take suggestions with `predict --top-k 3`."
+        )
+    aim = f" at a precision of {result.precision:g}" if result.precision else ""
+    yield (
+        f"Of {labels}, {automatic:,} can be applied automatically{aim}, {suggest:,} can only be "
+        f"suggested, and {unlearned:,} could not be learnt."
+    )
+    right, true, chosen = result.counts.sum(axis=1)
+    if chosen and true:
+        yield (
+            f"Of the tags that it applied, {right / chosen:.1%} were right, and those cover "
+            f"{right / true:.1%} of all tags."
+        )
+    elif result.precision and (result.statuses == AUTOMATIC).any():
+        yield "It applied no tag to these rows, so they do not confirm that precision."
+
+
+def _suspects(result: Evaluation) -> Iterator[Block]:
+    if result.suspects.empty:
+        return
+    yield Heading("Rows to check", short="Rows to check")
+    yield Paragraph(
+        "In these rows the file and the model disagree most, so one of them is wrong. Each number "
+        "is the label's probability, from a model that was not trained on that row."
+    )
+    for is_given, title in ((True, "Tags that may be wrong"), (False, "Tags that may be missing")):
+        points = []
+        for row, label, _, probability in result.suspects.query(f"given == {is_given}").to_numpy():
+            place, text = result.context.rows[row]
+            points.append(f"{label} ({probability:.2f}), {place}" + (f": {text}" if text else ""))
+        if points:
+            yield Heading(title, level=2)
+            yield Points(points[:_OPEN_SUSPECTS])
+        if rest := points[_OPEN_SUSPECTS:]:
+            yield Folded(f"{len(rest)} more", [Points(rest)])
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text[: 2 * _LONGEST_TEXT].split())
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
