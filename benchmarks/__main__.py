@@ -2,42 +2,50 @@
 
 import os
 import platform
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, cores, labels, large, predicting, scale, text
-from docs.pages import ROOT, rewrite
+from benchmarks import commands, cores, labels, large, predicting, quality, scale, text
+from docs.pages import PAGES, rewrite
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
 
-GROUPS = {
+GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "scale": scale.rows,
     "large": large.rows,
     "labels": labels.rows,
     "predicting": predicting.rows,
     "text": text.rows,
+    "quality": quality.rows,
     "paper": commands.paper_rows,
     "cores": cores.rows,
     "first-run": commands.first_run_rows,
 }
+_TARGETS = "Work", "Measured", "Result", "Target", "Met"
+_HEADERS: dict[str, tuple[str, ...]] = {"quality": quality.HEADER}
 
 
 @click.command()
 @click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
-@click.option("--write", is_flag=True, help="Put the results in docs/performance.md.")
+@click.option("--write", is_flag=True, help="Put the results in the manual.")
 def main(groups: tuple[str, ...], write: bool) -> None:
     """Measure every target, or those of some groups."""
     threadpool_limits(1)
     for group in groups or GROUPS:
-        rows = list(GROUPS[group]())
-        width = None if any(row.met for row in rows) else 3
-        header = ["Work", "Measured", "Result", "Target", "Met"][:width]
-        table = tabulate([row[:width] for row in rows], header, "github", disable_numparse=True)
+        table = _table(group, list(GROUPS[group]()))
         click.echo(table + "\n")
-        if write:
-            rewrite(ROOT / "docs/performance.md", {group: table, "machine": _machine()})
+        for page in PAGES if write else ():
+            rewrite(page, {group: table, "machine": _machine()})
+
+
+def _table(group: str, rows: list[Any]) -> str:
+    if not (header := _HEADERS.get(group)):
+        header = _TARGETS if any(row.met for row in rows) else _TARGETS[:3]
+    return tabulate([row[: len(header)] for row in rows], header, "github", disable_numparse=True)
 
 
 def _machine() -> str:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import insdif_cli
 from docs.pages import ROOT
+from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import standings, tables
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Block, Cell, Paragraph, Table
@@ -37,7 +39,9 @@ def blocks() -> dict[str, Iterator[Block]]:
         "peers": _peers(),
         "bibtex-f1": _bibtex_f1(),
         "times": _times(),
-        "goemotions-line": _goemotions_line(),
+        "hallmarks-line": _hallmarks_line(),
+        "benchmark-text": _on_text(),
+        "text-against-published": _text_against_published(),
         "goemotions": tables.dataset_table(text, text.whole, False),
     }
 
@@ -103,12 +107,50 @@ def _bibtex_f1() -> Iterator[Block]:
     )
 
 
-def _goemotions_line() -> Iterator[Block]:
-    blend = insdif_cli.read_run(_RECORD / "goemotions").results.set_index("learner").loc["blend"]
+def _text_results() -> Any:
+    return insdif_cli.read_run(_RECORD / "benchmark-text").results.set_index(["dataset", "learner"])
+
+
+def _hallmarks_line() -> Iterator[Block]:
+    f1 = _text_results().micro_f1["hallmarks"]
     yield Paragraph(
-        f"Trained on the {blend.n_train:,} Reddit comments of GoEmotions, with a threshold, blend "
-        f"has a macro F1 of {blend.macro_f1:.3f}. That paper's BERT has 0.46."
+        f"On abstracts that it was not trained on, that method has a micro F1 of {f1['auto']:.3f}. "
+        f"The usual scikit-learn recipe has {f1['recipe']:.3f}."
     )
+
+
+def _on_text() -> Iterator[Block]:
+    rows = []
+    for name, results in _text_results().groupby("dataset", sort=False):
+        cells = {
+            learner: f"{each.micro_f1:.3f} / {each.average_precision:.3f}"
+            for (_, learner), each in results.iterrows()
+        }
+        with_encoder = cells.get("english") or cells.get("multilingual", "Not run")
+        rows.append([name, cells["recipe"], cells["auto"], with_encoder])
+    yield Table.of_text(["Data", "The recipe", "auto", "auto with an encoder"], rows)
+
+
+def _text_against_published() -> Iterator[Block]:
+    results, rows = _text_results(), []
+    quoted = analysis_of("benchmark-text", published="benchmark-text").published
+    for (name, metric), figures in quoted.groupby(["dataset", "metric"], sort=False):
+        ours = results[metric][name]
+        ending = "-macro" if metric == "macro_f1" else ""
+        encoder = next(
+            (e + ending for e in ("english", "multilingual") if e + ending in ours), None
+        )
+        theirs = (f"{each.learner} {each.mean:.3g}" for each in figures.itertuples())
+        rows.append(
+            [
+                name,
+                metric_named(metric).title,
+                f"{ours['auto' + ending]:.3f}",
+                f"{ours[encoder]:.3f}" if encoder else "Not run",
+                ", ".join(theirs),
+            ]
+        )
+    yield Table.of_text(["Data", "Metric", "auto", "With an encoder", "Published"], rows)
 
 
 def _times() -> Iterator[Block]:

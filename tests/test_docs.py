@@ -15,6 +15,7 @@ from tests.helpers import RECORD, ROOT, SHARED
 pytestmark = pytest.mark.slow
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+DOWNLOADS = {"fetch", "hallmarks"}
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 
@@ -42,7 +43,7 @@ def test_the_examples_run(page, insdif, monkeypatch):
     shutil.copy(ROOT / "tests/stored/v2/posts.csv", ".")
     if SHARED.is_dir():
         monkeypatch.setenv("INSDIF_DATA", str(SHARED / "datasets"))
-    elif page.name == "own-method.md":
+    elif page.name in ("own-method.md", "own-file.md"):
         pytest.skip("needs the catalog's files in ../shared")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         if named := re.match(r"# (\S+\.\w+)\n", code):
@@ -62,7 +63,7 @@ def test_the_examples_run(page, insdif, monkeypatch):
                     if not shutil.which(program):
                         pytest.skip(f"needs {program}")
                     subprocess.run([program, *arguments], check=True, stdin=subprocess.DEVNULL)
-                elif program == "insdif" and ("fetch" not in arguments or SHARED.is_dir()):
+                elif program == "insdif" and (SHARED.is_dir() or not DOWNLOADS & {*arguments}):
                     is_long = arguments[0] == "run" and {*arguments} & {*CONFIGS, "--scheduler"} - {
                         "yeast"
                     }

@@ -35,11 +35,11 @@ _AXES = 64  # of the first stage's scores, that the second sees
 class Blend(Probabilistic, Classifier):
     """Two kernel ridges, a forest and logistic regression, weighed by their out-of-fold scores.
 
-    It has nothing to tune. The score estimates a label's probability, and those above 1/2 are
-    predicted. One ridge and the logistic member see a *view* of the features: for sparse data
-    TF-IDF of their square roots, and otherwise their quantiles, or for logistic their z-scores.
-    On wide sparse data, half of the score is a third ridge's, fitted on the others' out-of-fold
-    scores for all labels.
+    It has nothing to tune. The score is a least-squares estimate of the 0/1 label, so it may be
+    negative. Labels above 1/2 are predicted. One ridge and the logistic member see a *view* of the
+    features: for sparse data TF-IDF of their square roots, and otherwise their quantiles, or for
+    logistic their z-scores. On wide sparse data, half of the score is a third ridge's, fitted on
+    the others' out-of-fold scores for all labels.
 
     Args:
         random_state: the seed; a run passes its own.

@@ -30,8 +30,8 @@ class TextRidge(Classifier):
     """Kernel ridge regression for rows of TF-IDF, with the kernel exp(cosine - 1).
 
     In a `Model`, any other columns and any embedding add kernels of their own. Their weights, zero
-    included, are chosen with the penalty, by the leave-one-out error on 1,500 examples. The score
-    estimates a label's probability, and those above 1/2 are predicted.
+    included, are chosen with the penalty, by the leave-one-out error on 1,500 examples. Labels
+    that score above 1/2 are predicted.
 
     Args:
         alphas: the penalties to choose from.

@@ -128,7 +128,7 @@ def _how(method: MethodSettings, examples: Examples, held: HeldOut, parts: list[
             "If your tags change over time, give time_column for a figure that allows for that.",
         ]
     if examples.groups is not None:
-        sentences.insert(1, "No model saw a row's group, or a copy of its text.")
+        sentences.insert(1, "Copies of a text, and rows of one group, were held out together.")
     if method.calibrate or method.chooses_threshold:
         sentences.insert(
             1, "Thresholds and calibration were chosen on other rows than they decided."

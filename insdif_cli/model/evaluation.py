@@ -195,7 +195,8 @@ def shown_thresholds(thresholds: Floats | None, n_labels: int) -> Floats:
 def _curve(scores: Scores) -> Floats:
     ranks = scores.pooled
     n_true = len(ranks.rank)
-    shown = np.unique(np.linspace(0, n_true - 1, min(n_true, _POINTS)).astype(int))
+    # The first few scores alone say nothing, so the curve begins at a recall of 1%.
+    shown = np.unique(np.linspace(0, n_true, min(n_true, _POINTS), endpoint=False).astype(int))
     hits = ranks.true_rank[shown]
     return np.array([hits / n_true, hits / ranks.rank[shown]])
 

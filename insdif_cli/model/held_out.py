@@ -9,6 +9,7 @@ from insdif_cli.arrays import Bools, Floats, Indices, Outputs, Split
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import Splitter, k_folds, time_folds
 from insdif_cli.learners._core.out_of_fold import on_each_fold
+from insdif_cli.progress import report_progress
 
 FOLDS = 3
 _OLDER = 0.5  # of the rows, on which the first fold in time trains, so that it is like the model
@@ -34,7 +35,10 @@ def inner_splitter(count: int, seed: int) -> Splitter:
 
 
 def by_folds(fit_and_apply: Callable[[Split], Outputs], splits: list[Split]) -> HeldOut:
-    tests, outputs = zip(*on_each_fold(fit_and_apply, splits), strict=True)
+    outputs = []
+    for done, (_, each) in enumerate(on_each_fold(fit_and_apply, splits), 1):
+        outputs.append(each)
+        report_progress("Holding rows out", done, len(splits), f"{done}/{len(splits)} folds")
     scores, chosen = zip(*outputs, strict=True)
     own = None if chosen[0] is None else np.vstack(chosen)
-    return HeldOut(np.concatenate(tests), np.vstack(scores), own, splits)
+    return HeldOut(np.concatenate([split.test for split in splits]), np.vstack(scores), own, splits)

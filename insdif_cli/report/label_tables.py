@@ -15,7 +15,7 @@ _TITLES = {AUTOMATIC: "Automatic", SUGGEST: "Suggest only", UNLEARNED: "Unlearne
 _MEANINGS = {
     AUTOMATIC: "The model applies these by itself.",
     SUGGEST: "The model ranks these better than chance, but a person should confirm them.",
-    UNLEARNED: "The model does no better on these than their frequency. They may need more rows.",
+    UNLEARNED: "These rows do not show the model to beat their frequency. They may need more rows.",
 }
 
 
@@ -33,7 +33,10 @@ def fallen(result: Evaluation) -> Iterator[Block]:
     if rows:
         yield Heading(f"{counted(len(rows), 'label')} fell below the promised precision", level=2)
         yield from _folded(["Label", "Promised", "Precision", "Right"], rows)
-        yield Paragraph("Chance alone is unlikely to explain these. Train again on newer rows.")
+        yield Paragraph(
+            "Chance alone does this to at most one label in twenty. If there are more, or the same "
+            "ones fall again, train on newer rows."
+        )
 
 
 def by_status(result: Evaluation) -> Iterator[Block]:
@@ -61,6 +64,11 @@ def by_status(result: Evaluation) -> Iterator[Block]:
         "share of its applications that were right, and recall the share of those rows that it "
         "found. AUC is 0.5 for chance, and 1 for a perfect ranking."
     )
+    if result.how and result.has_sets:
+        yield Paragraph(
+            "Each row was decided by thresholds from other rows alone. So a label may have been "
+            "applied to none, and have no precision here, though the final model has a threshold."
+        )
 
 
 def worst_first(result: Evaluation) -> Iterator[Block]:

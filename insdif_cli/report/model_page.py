@@ -136,6 +136,11 @@ def _metrics(result: Evaluation) -> Iterator[Block]:
     yield Table.of_text(["Metric", *columns], rows)
     if result.how:
         yield Paragraph(result.how)
+    if result.precision:
+        yield Paragraph(
+            "Asking for a precision lowers F1, since fewer tags are applied. It does not change "
+            "the metrics of the ranking."
+        )
     for edge in dict.fromkeys(each.edge for each in known.values()):
         if edge and (count := result.edges[edge.column]):
             titles = ", ".join(each.title for each in known.values() if each.edge == edge)
@@ -177,7 +182,7 @@ def _suspects(result: Evaluation) -> Iterator[Block]:
         points = []
         for row, label, _, probability in result.suspects.query(f"given == {is_given}").to_numpy():
             place, text = result.context.rows[row]
-            points.append(f"{label} ({probability:.2f}), {place}" + (f": {text}" if text else ""))
+            points.append(f"{label} ({probability:.3f}), {place}" + (f": {text}" if text else ""))
         if points:
             yield Heading(title, level=2)
             yield Points(points[:_OPEN_SUSPECTS])
