@@ -39,7 +39,7 @@ lint: $(VENV)/.dev
 wheel: $(VENV)/.base
 	PYTHON=$(BIN)/python bash .ci/check-wheel
 
-bench: $(VENV)/.base
+bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # BOOMER needs an older scikit-learn than constraints.txt has.
@@ -79,3 +79,6 @@ $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.encoders: $(VENV)/.dev
 	$(INSTALL) --editable ".[encoders]" && touch $@
+
+$(VENV)/.bench: $(VENV)/.base
+	$(INSTALL) --editable ".[bench]" && touch $@

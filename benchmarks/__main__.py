@@ -9,7 +9,7 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, cores, labels, large, predicting, quality, scale, text
+from benchmarks import commands, cores, labels, large, many_labels, predicting, quality, scale, text
 from docs.pages import PAGES, rewrite
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
@@ -21,12 +21,18 @@ GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "predicting": predicting.rows,
     "text": text.rows,
     "quality": quality.rows,
+    "citeulike": many_labels.citeulike_rows,
+    "many-labels": many_labels.scale_rows,
+    "label-trees": many_labels.peer_rows,
     "paper": commands.paper_rows,
     "cores": cores.rows,
     "first-run": commands.first_run_rows,
 }
 _TARGETS = "Work", "Measured", "Result", "Target", "Met"
-_HEADERS: dict[str, tuple[str, ...]] = {"quality": quality.HEADER}
+_HEADERS: dict[str, tuple[str, ...]] = {
+    "quality": quality.HEADER,
+    "label-trees": many_labels.PEERS_HEADER,
+}
 
 
 @click.command()

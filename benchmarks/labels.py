@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.measure import Row, allocated_megabytes, medians, seconds, verdict
-from insdif_cli import InputError
+from benchmarks.measure import Row, allocated_megabytes, medians, verdict
 from insdif_cli.arrays import Bools, Floats
 from insdif_cli.learners.registry import LEARNERS, learner_class
 
@@ -21,10 +20,7 @@ def rows() -> Iterator[Row]:
         model = learner_class(name)()
         if "random_state" in model.get_params():
             model.set_params(random_state=0)
-        if math.isfinite(limit := model._most_labels):
-            time = seconds(partial(_refused, model, *_data(limit + 1)))
-            result = f"refuses over {limit:,} labels"
-            yield Row(name, f"{time:.2g} s", result, "a quick refusal", verdict(1 / time))
+        if math.isfinite(model._most_labels):  # its work grows with their square, as it warns
             continue
         jobs = [partial(_fit_and_score, model, *_data(count)) for count in (1000, 100)]
         many, few = medians(*jobs, repeats=3)
@@ -51,11 +47,3 @@ def _fit_and_score(model: Any, features: Floats, labels: Bools) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "BSVM predicts at least one label")
         model.fit(features[:_TRAIN], labels[:_TRAIN]).decision_function(features[_TRAIN:])
-
-
-def _refused(model: Any, features: Floats, labels: Bools) -> None:
-    try:
-        model.fit(features, labels)
-    except InputError:
-        return
-    raise AssertionError(f"{model} took more labels than its limit")

@@ -8,14 +8,17 @@ import re
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 GIB = 1 << 30
@@ -125,3 +128,21 @@ def command(
         check=True,
         capture_output=True,
     )
+
+
+def whole_command(*arguments: str, folder: Path) -> tuple[float, int]:
+    """Run insdif on one core. Return its seconds, and the peak of all its processes' memory."""
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen([*INSDIF, *arguments], cwd=folder, stdout=log, stderr=log)
+        if sys.platform == "linux":
+            process.cpu_affinity(process.cpu_affinity()[-1:])
+        while process.poll() is None:
+            with suppress(psutil.Error):  # one of them has just ended
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(0.02)
+        if process.returncode:
+            log.seek(0)
+            raise RuntimeError(log.read().decode())
+    return time.perf_counter() - start, peak

@@ -1,6 +1,7 @@
 """Array types and the conversions that every layer shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +14,14 @@ Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Matrix: TypeAlias = Any  # a float array or a SciPy CSR matrix, examples x features
-Outputs: TypeAlias = tuple[Floats | None, Bools | None]  # scores and label sets
+Labels: TypeAlias = (
+    Any  # CSR of booleans, examples x labels, with sorted indices and no stored False
+)
+# Scores and label sets, either of which may be None. Both are arrays, or both are CSR. A label
+# that is absent from sparse scores ranks last.
+Outputs: TypeAlias = tuple[Any, Any]
+
+MANY_LABELS = 1000  # Above this, what is shown by default is the top few.
 
 
 class Split(NamedTuple):
@@ -50,9 +58,8 @@ def canonical_csr(matrix: Any) -> sparse.csr_matrix:
 
 def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     """Scale it in place. For one row, scikit-learn's `normalize` takes ten times as long."""
-    counts = np.diff(matrix.indptr)
-    rows = np.repeat(np.arange(len(counts)), counts)
-    lengths = np.sqrt(np.bincount(rows, np.square(matrix.data), len(counts)))
+    rows = rows_of_entries(matrix)
+    lengths = np.sqrt(np.bincount(rows, np.square(matrix.data), matrix.shape[0]))
     matrix.data /= np.where(lengths > 0, lengths, 1)[rows]
     return matrix
 
@@ -83,16 +90,83 @@ def as_labels(values: Any, name: str = "labels") -> Bools:
     return np.ascontiguousarray(on)
 
 
+def sparse_labels(values: Any, name: str = "labels") -> Labels:
+    """As `as_labels`, but a sparse matrix is never made dense."""
+    if not sparse.issparse(values) or values.ndim != 2 or 0 in values.shape:
+        return sparse.csr_matrix(as_labels(values, name))
+    labels = sparse.csr_matrix(values, copy=True)
+    labels.sum_duplicates()
+    labels.eliminate_zeros()
+    if not (labels.data == 1).all():
+        return sparse.csr_matrix(as_labels(values, name))
+    return labels.astype(bool, copy=False)
+
+
+def rows_of_entries(matrix: sparse.csr_matrix) -> Indices:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def with_values(matrix: Matrix, values: Any) -> Matrix:
+    """Return a matrix of the same form and entries, given what replaces its `stored_values`."""
+    if not sparse.issparse(matrix):
+        return values
+    return sparse.csr_matrix((values, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+
+
+def scores_at(scores: Matrix, rows: Indices, labels: Indices) -> Floats:
+    """Look some cells up. An absent score is minus infinity."""
+    if not sparse.issparse(scores):
+        return scores[rows, labels]
+    if not len(rows):
+        return np.empty(0)
+    scores.sort_indices()
+    places = with_values(scores, np.arange(1, scores.nnz + 1))[rows, labels].A1
+    return np.append(-np.inf, scores.data)[places]
+
+
+def above(scores: Matrix, thresholds: Floats | float) -> Matrix:
+    """Return which scores are above the threshold, or above that of their label."""
+    if not sparse.issparse(scores):
+        return scores > thresholds
+    limits = np.broadcast_to(thresholds, scores.shape[1])[scores.indices]
+    chosen = with_values(scores, scores.data > limits)
+    chosen.eliminate_zeros()
+    return chosen
+
+
+def stacked(blocks: Sequence[Any]) -> Any:
+    """Join blocks of rows, which are all arrays, all CSR or all None."""
+    if blocks[0] is None:
+        return None
+    return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
+
+
+def names_by_row(chosen: Matrix, names: list[str]) -> list[list[str]]:
+    labels = sparse.csr_matrix(chosen)
+    found = [names[at] for at in labels.sorted_indices().indices.tolist()]
+    return [found[start:end] for start, end in pairwise(labels.indptr.tolist())]
+
+
 def row_blocks(rows: int, width: int, cells: int = 1 << 20, least: int = 1) -> Iterator[slice]:
     """Yield slices of at least `least` rows and about `cells` values each, to bound memory."""
     step = max(least, cells // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
-def top_k(scores: Floats, k: int) -> tuple[Indices, Floats]:
-    """Return the places and the values of each row's highest scores. The first of a tie leads."""
-    places = np.argsort(-scores, axis=1, stable=True)[:, :k]
-    return places, np.take_along_axis(scores, places, axis=1)
+def top_k(scores: Matrix, k: int) -> tuple[Indices, Floats]:
+    """Return the places and the values of each row's highest scores. The first of a tie leads.
+
+    Where a sparse row has too few, the places are -1 and the values NaN.
+    """
+    if not sparse.issparse(scores):
+        places = np.argsort(-scores, axis=1, stable=True)[:, :k]
+        return places, np.take_along_axis(scores, places, axis=1)
+    scores.sort_indices()
+    entries = np.full((scores.shape[0], min(k, scores.shape[1])), -1)
+    for row, (start, end) in zip(entries, pairwise(scores.indptr), strict=True):
+        best = start + np.argsort(-scores.data[start:end], stable=True)[:k]
+        row[: len(best)] = best
+    return np.append(scores.indices, -1)[entries], np.append(scores.data, np.nan)[entries]
 
 
 def used_columns(matrix: sparse.csr_matrix) -> tuple[Indices, sparse.csr_matrix]:

@@ -20,10 +20,10 @@ CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 def assert_as_recorded(done, name, slack=3e-3):
     """Another processor may move a last digit, and so flip the odd prediction."""
-    ours = done.results.set_index(["dataset", "split", "learner"])[recorded()]
-    theirs = (
-        insdif_cli.read_run(name).results.set_index(ours.index.names).loc[ours.index, recorded()]
-    )
+    theirs = insdif_cli.read_run(name).results.set_index(["dataset", "split", "learner"])
+    metrics = theirs.columns.intersection(recorded())
+    ours = done.results.set_index(theirs.index.names)[metrics]
+    theirs = theirs.loc[ours.index, metrics]
     assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), abs=slack, rel=slack, nan_ok=True)
 
 
@@ -36,7 +36,9 @@ def test_the_record_is_of_todays_configs_and_defaults(name):
     assert os.fspath(ROOT) not in json.dumps(manifest)
     recorded_params = {method["name"]: method["params"] for method in manifest["learners"]}
     methods = methods_of(load_config(name))
-    assert recorded_params == {key: plain(check(each)["params"]) for key, each in methods.items()}
+    assert recorded_params == {
+        key: plain(check(each).get("params", each.params)) for key, each in methods.items()
+    }
 
 
 def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):

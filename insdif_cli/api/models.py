@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from insdif_cli.api.arguments import AnyPath, listed, log, tell_how_it_was_read
+from insdif_cli.arrays import MANY_LABELS, stacked
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.hashing import feature_keys
 from insdif_cli.datasets.load import files_of, load, load_in_pieces, spell_out_options
@@ -28,7 +29,7 @@ from insdif_cli.files import atomic_writer, check_output, user_path, write_text
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model import reading
 from insdif_cli.model.decision import Rule
-from insdif_cli.model.evaluation import DEFAULT, Evaluation, Scored
+from insdif_cli.model.evaluation import Evaluation, Scored, usual_metrics
 from insdif_cli.model.settings import AUTO
 from insdif_cli.progress import report_progress
 from insdif_cli.report import FORMATS, model_page, predictions
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from insdif_cli.model.model import Model
 
 __all__ = ["evaluate", "list_learners", "load_model", "predict", "train"]
+_USUAL_TOP = 5
 DataSource: TypeAlias = AnyPath | Dataset | pd.DataFrame
 
 
@@ -119,7 +121,7 @@ def train(
     data = _read(source, test_path, request_of(**options))
     tell_how_it_was_read(data)
     if data.n_train:
-        n_test = counted(len(data.labels) - data.n_train, "test row")
+        n_test = counted(data.n_examples - data.n_train, "test row")
         warnings.warn(
             f"the model is fitted on the {n_test} too, so do not score it on them.", stacklevel=2
         )
@@ -136,7 +138,7 @@ def train(
             model.validation.warnings.append(f"{copies}.")
     if output is not None:
         model.save(output)
-        log.info(f"Wrote {output}: {learner}, fitted on {counted(len(data.labels), 'example')}.")
+        log.info(f"Wrote {output}: {learner}, fitted on {counted(data.n_examples, 'example')}.")
     if report is not None:
         if model.validation is None:
             raise InputError(f"{data.name} has too few distinct rows to report on.")
@@ -161,13 +163,13 @@ def evaluate(
     Args:
         model: a fitted `Model`, or the path of a model file.
         source: as for `train`. Its labels are found as they were in the training file.
-        metrics: those to compute. By default, six that are usual for tags.
+        metrics: those to compute. By default, a few that are usual for tags.
         report: a file for the page of these figures, in the format that its extension names.
         test_path: a second file, whose rows are scored too.
     """
     from insdif_cli.model.estimate import on_new_rows
 
-    names = list(dict.fromkeys(listed(metrics) or DEFAULT))
+    names = list(dict.fromkeys(listed(metrics)))
     for name in names:
         metric_named(name)
     if report is not None:
@@ -180,7 +182,8 @@ def evaluate(
     truth, notes = reading.truth_for(fitted.label_names, data)
     tally = fitted._new_tally()
     _, *parts = zip(*fitted._in_blocks(data.inputs, tally), strict=True)
-    scores, chosen = (None if blocks[0] is None else np.vstack(blocks) for blocks in parts)
+    scores, chosen = map(stacked, parts)
+    names = names or list(usual_metrics(scores))
     notes += [*_about_the_rows(fitted, data), *tally.warnings()]
     result = on_new_rows(fitted, Scored(truth, scores, chosen), names, notes)
     result = replace(result, context=model_page.context_of(title, fitted, data, result))
@@ -204,6 +207,10 @@ def predict(
     if predictions.CHOSEN in keep:
         raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
     fitted = load_model(model)
+    n_labels = len(fitted.label_names)
+    if top_k is None and n_labels > MANY_LABELS and (fitted.picked_ or fitted.learner_._is_sparse):
+        top_k = _USUAL_TOP
+        log.info(f"Of {n_labels:,} labels, each row gets its best {top_k}. --top-k changes that.")
     tally = fitted._new_tally()
     said = set[str]()
     request = reading.request_for(fitted.schema_, request_of(**options), [])

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from insdif_cli.arrays import Bools, Indices, Matrix
+from insdif_cli.arrays import Bools, Indices, Labels, Matrix
 from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.origin import Origin
 
@@ -30,13 +32,13 @@ class Examples:
     """Inputs with their labels. Indexing selects rows."""
 
     inputs: Inputs
-    labels: Bools
+    labels: Labels
     observed: Bools | None = None  # which labels are known, where a study has hidden some
     times: Any = None  # dates or numbers, of which only the order counts
     groups: Indices | None = None  # rows with the same number stay on one side of a split
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return self.labels.shape[0]
 
     def __getitem__(self, rows: Any) -> "Examples":
         parts = {name: part for name, part in vars(self).items() if part is not None}
@@ -51,6 +53,7 @@ class Dataset:
         features: floats, shape (examples, features): an array, or CSR for a sparse file. A missing
             value is NaN, and a nominal column is one-hot encoded.
         labels: booleans, shape (examples, labels).
+        sparse_labels: the same as CSR. With many labels, use this: the array may not fit in memory.
         feature_names, label_names: a name for each column of those.
         n_train: the number of training rows, which come first. None without a split.
         texts: with `text_column`, a string for each example. `features` has the other columns.
@@ -59,7 +62,7 @@ class Dataset:
     """
 
     values: Matrix  # of the file's feature columns, as in `Inputs`
-    labels: Bools
+    sparse_labels: Labels  # a reader may give any matrix of booleans
     label_names: list[str]
     schema: Schema
     n_train: int | None = None
@@ -73,13 +76,26 @@ class Dataset:
     groups: Indices | None = None
     origin: Origin | None = None
 
+    def __post_init__(self) -> None:
+        labels = sparse.csr_matrix(self.sparse_labels, dtype=bool)
+        labels.sort_indices()
+        object.__setattr__(self, "sparse_labels", labels)
+
+    @cached_property
+    def labels(self) -> Bools:
+        return self.sparse_labels.toarray()
+
+    @property
+    def n_examples(self) -> int:
+        return self.values.shape[0]
+
     @property
     def inputs(self) -> Inputs:
         return Inputs(self.values, self.schema.columns, self.texts)
 
     @property
     def examples(self) -> Examples:
-        return Examples(self.inputs, self.labels, times=self.times, groups=self.groups)
+        return Examples(self.inputs, self.sparse_labels, times=self.times, groups=self.groups)
 
     @cached_property
     def features(self) -> Matrix:
@@ -88,7 +104,8 @@ class Dataset:
 
     @property
     def n_label_sets(self) -> int:
-        return len(set(map(bytes, np.packbits(self.labels, axis=1))))
+        labels = self.sparse_labels
+        return len({labels.indices[start:end].tobytes() for start, end in pairwise(labels.indptr)})
 
     @property
     def feature_names(self) -> list[str]:
@@ -97,7 +114,7 @@ class Dataset:
         return [name for column in self.schema.columns for name in column.encoded_names]
 
     def __repr__(self) -> str:
-        shape = f"{len(self.labels)} x {self.schema.width}"
+        shape = f"{self.n_examples} x {self.schema.width}"
         return f"<Dataset {self.name}: {shape} features, {len(self.label_names)} labels>"
 
 

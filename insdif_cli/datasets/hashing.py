@@ -4,21 +4,24 @@ Run folders store them, so they must never change.
 """
 
 import hashlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, Indices, Matrix
+from insdif_cli.arrays import Floats, Indices, Labels, Matrix, rows_of_entries
 from insdif_cli.datasets.dataset import Dataset
 
 
 def content_hash(data: Dataset) -> str:
     """Return a hash that is equal exactly when all that a model learns from is, row for row."""
     positions, values = _nonzeros(data.features)
-    digest = hashlib.sha256(repr((*data.features.shape, data.labels.shape[1])).encode())
-    for part in (positions.astype("<i8"), values.astype("<f8"), np.packbits(data.labels)):
+    digest = hashlib.sha256(repr((*data.features.shape, len(data.label_names))).encode())
+    for part in (positions.astype("<i8"), values.astype("<f8")):
+        digest.update(part.data)
+    for part in _packed(data.sparse_labels):
         digest.update(part.data)
     if data.texts is not None:
         digest.update(_text_keys(data.texts).data)
@@ -43,12 +46,23 @@ def fingerprint(data: Dataset, n_train: int | None) -> str:
 
 def example_keys(data: Dataset) -> NDArray[np.uint64]:
     """Return a key for each example, which is equal where the features and labels are."""
-    return feature_keys(data.features, data.texts) * np.uint64(3) + _row_keys(data.labels)
+    return feature_keys(data.features, data.texts) * np.uint64(3) + _row_keys(data.sparse_labels)
 
 
 def feature_keys(features: Matrix, texts: Any) -> NDArray[np.uint64]:
     keys = _row_keys(features)
     return keys if texts is None else keys + _text_keys(texts)
+
+
+def _packed(labels: Labels) -> Iterator[Any]:
+    """Yield `np.packbits` of the dense labels in pieces. Eight rows make whole bytes."""
+    step = 8 * max(1, (1 << 21) // max(1, labels.shape[1]))
+    for start in range(0, labels.shape[0], step):
+        block = labels[start : start + step]
+        positions, _ = _nonzeros(block)
+        packed = np.zeros(-(-block.shape[0] * block.shape[1] // 8), np.uint8)
+        np.add.at(packed, positions // 8, (128 >> positions % 8).astype(np.uint8))
+        yield packed
 
 
 def _text_keys(texts: Any) -> NDArray[np.uint64]:
@@ -59,7 +73,7 @@ def _text_keys(texts: Any) -> NDArray[np.uint64]:
 def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:
     """Return row-major positions and values, with a single kind of NaN."""
     if sparse.issparse(matrix):
-        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+        rows = rows_of_entries(matrix)
         positions, values = rows * matrix.shape[1] + matrix.indices, matrix.data
     else:
         positions = np.flatnonzero(matrix != 0)

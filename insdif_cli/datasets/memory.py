@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api.types import is_list_like, is_scalar
 from scipy import sparse
 
-from insdif_cli.arrays import as_labels, canonical_csr, stored_values
+from insdif_cli.arrays import canonical_csr, sparse_labels, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.tabular.frames import as_text, read_frame
 from insdif_cli.datasets.formats.tabular.layout import positions_of
@@ -29,16 +29,18 @@ def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Datase
         request.allow_only(["text_column"], f"{name}, which is no frame")
     data = read_memory(name, features, request)
     labelled = labels_in_memory(name, labels)
-    truth, names = labelled.labels, labelled.label_names
+    truth, names = labelled.sparse_labels, labelled.label_names
     if not names:
         raise InputError(f"{name}: no row has a tag.")
-    if len(truth) != len(data.labels):
-        raise InputError(f"{name} has {len(data.labels)} rows of features, {len(truth)} of labels.")
+    if truth.shape[0] != data.n_examples:
+        raise InputError(
+            f"{name} has {data.n_examples} rows of features, {truth.shape[0]} of labels."
+        )
     are_pandas = all(isinstance(each, pd.DataFrame | pd.Series) for each in (features, labels))
     if are_pandas and not features.index.equals(labels.index):
         raise InputError(f"{name}: the two frames differ in their index, so rows may not match.")
     schema = data.schema._replace(tags_column=labelled.schema.tags_column)
-    return with_warnings(replace(data, labels=truth, label_names=names, schema=schema))
+    return with_warnings(replace(data, sparse_labels=truth, label_names=names, schema=schema))
 
 
 def read_memory(name: str, source: Any, request: Request) -> Dataset:
@@ -103,11 +105,11 @@ def labels_in_memory(name: str, labels: Any) -> Dataset:
         schema = Schema(0, tags_column=TAGS_COLUMN)
         truth, names, *_ = read_tags(TAGS_COLUMN, cells, None, _origin(name, len(cells)))
     else:
-        truth = as_labels(labels, f"{name}: the labels").copy()
+        truth = sparse_labels(labels, f"{name}: the labels")
         schema = Schema(0)
         has_names = isinstance(labels, pd.DataFrame)
         names = list(map(str, labels.columns)) if has_names else numbered("label", truth.shape[1])
-    return Dataset(np.empty((len(truth), 0)), truth, names, schema, name=name)
+    return Dataset(np.empty((truth.shape[0], 0)), truth, names, schema, name=name)
 
 
 def _holds_tags(labels: Any) -> bool:

@@ -22,7 +22,9 @@ def k_folds(count: int, seed: int, repeats: int = 1, stratified: bool = False) -
         if examples.groups is not None:
             return _group_folds(_checked_groups(examples, stratified), count, seed, repeats)
         kind = RepeatedMultilabelStratifiedKFold if stratified else RepeatedKFold
-        return _splits(kind(n_splits=count, n_repeats=repeats, random_state=seed), examples)
+        return _splits(
+            kind(n_splits=count, n_repeats=repeats, random_state=seed), examples, stratified
+        )
 
     return split
 
@@ -42,7 +44,7 @@ def holdouts(test_share: float, seed: int, repeats: int = 1, stratified: bool = 
             maker = GroupShuffleSplit(repeats, test_size=n_tested, random_state=seed)
             return [Split(test, len(groups)) for _, test in maker.split(groups, groups=groups)]
         kind = MultilabelStratifiedShuffleSplit if stratified else ShuffleSplit
-        return _splits(kind(repeats, test_size=count, random_state=seed), examples)
+        return _splits(kind(repeats, test_size=count, random_state=seed), examples, stratified)
 
     return split
 
@@ -105,11 +107,12 @@ def _group_folds(groups: Indices, count: int, seed: int, repeats: int) -> list[S
     return [Split(test, len(groups)) for _, test in folds]
 
 
-def _splits(maker: Any, examples: Examples) -> list[Split]:
-    labels = examples.labels
-    # The stratifier takes a single column for a single-label problem.
-    strata = np.tile(labels, 2) if labels.shape[1] == 1 else labels
-    tests = [np.sort(test) for _, test in maker.split(labels, strata)]
-    if not all(0 < len(test) < len(labels) for test in tests):
+def _splits(maker: Any, examples: Examples, stratified: bool) -> list[Split]:
+    count = len(examples)
+    strata = examples.labels.toarray() if stratified else np.zeros((count, 2))
+    if strata.shape[1] == 1:  # which the stratifier would take for a single-label problem
+        strata = np.tile(strata, 2)
+    tests = [np.sort(test) for _, test in maker.split(strata, strata)]
+    if not all(0 < len(test) < count for test in tests):
         raise InputError("stratifying left a part empty. Use fewer folds, or no stratifying.")
-    return [Split(test, len(labels)) for test in tests]
+    return [Split(test, count) for test in tests]

@@ -2,15 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.arrays import Floats, Indices
 
 
 class Outcome(NamedTuple):
     facts: dict[str, Any]  # the columns of metrics.csv that the arrays cannot give
     test_rows: Indices
-    labels: Bools | None = None  # absent from a trial of version 1
-    scores: Floats | None = None
-    predictions: Bools | None = None  # the learner's own, before any threshold
+    labels: Any = None  # absent from a trial of version 1. These three are CSR if the scores are.
+    scores: Any = None
+    predictions: Any = None  # the learner's own, before any threshold
     thresholds_by_rule: Floats | None = None
     history: dict[str, Floats] | None = None  # the method's curves, such as its objective
 

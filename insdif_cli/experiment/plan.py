@@ -81,8 +81,9 @@ class Plan:
             try:
                 found |= {method.encoder: embeddings.find(method.encoder)} if method.encoder else {}
             except InputError as error:
-                place = "learners", method.entry, "encoder"
-                raise self.config.document.error(place, str(error)) from error
+                if method.name in self.selected:  # the others can be run without it
+                    place = "learners", method.entry, "encoder"
+                    raise self.config.document.error(place, str(error)) from error
         return found
 
     @cached_property
@@ -230,10 +231,10 @@ class Plan:
             warnings += many_copies(data)
         return DatasetRecord(
             name=data.name,
-            examples=len(data.labels),
+            examples=data.n_examples,
             features=data.schema.width,
             labels=len(data.label_names),
-            cardinality=float(data.labels.sum(axis=1).mean()),
+            cardinality=data.sparse_labels.nnz / data.n_examples,
             sparse=sparse.issparse(data.values),
             hash=self.content_hashes[data.name],
             fingerprint=fingerprint(

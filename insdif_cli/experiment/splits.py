@@ -17,7 +17,7 @@ _MAX_ROWS = 500_000_000
 
 def make_splits(data: Dataset, how: Resampling, seed: int, given: Path | None) -> list[Split]:
     """The test rows of given splits are in their file's order, and all others are sorted."""
-    count = len(data.labels)
+    count = data.n_examples
     if given:
         return split_file.read(given, data.name, count)
     if count * how.n_splits > _MAX_ROWS:

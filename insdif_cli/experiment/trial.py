@@ -5,13 +5,15 @@ import warnings
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from insdif_cli.arrays import Floats, Split
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.studies.change import Change
-from insdif_cli.model.model import Model, clock
+from insdif_cli.model.fitting import clock, fit
+from insdif_cli.model.model import Model
 from insdif_cli.model.settings import MethodSettings
 
 
@@ -28,7 +30,8 @@ def run_trial(
         train = change.applied_to(train)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
-        model = Model._of(method, seed)._fit(train, with_spare_thresholds=True)
+        model = Model._of(method, seed)
+        byproducts = fit(model, train, with_spare_thresholds=True)
         start = clock()
         outputs = model._outputs(test.inputs)
         predict_seconds = clock() - start
@@ -37,8 +40,8 @@ def run_trial(
     diagnostics = getattr(model.learner_, "_diagnostics", None) or {}
     diagnostics = diagnostics | ({"picked": model.picked_} if model.picked_ else {})
     facts = {
-        "fit_seconds": model.fit_seconds_,
-        "cut_seconds": model.threshold_seconds_,
+        "fit_seconds": byproducts.fit_seconds,
+        "cut_seconds": byproducts.threshold_seconds,
         "predict_seconds": predict_seconds,
         "cpu": cpu_name(),
         "n_train": len(train),
@@ -46,7 +49,8 @@ def run_trial(
         "warnings": " | ".join(list(messages)[:5]),
         "diagnostics": json.dumps(diagnostics) if diagnostics else "",
     }
-    return Outcome(facts, split.test, test.labels, *outputs, model.thresholds_by_rule_, history)
+    labels = test.labels if sparse.issparse(outputs[0]) else test.labels.toarray()
+    return Outcome(facts, split.test, labels, *outputs, byproducts.thresholds_by_rule, history)
 
 
 def _history_of(learner: Any) -> dict[str, Floats] | None:

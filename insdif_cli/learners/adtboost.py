@@ -35,6 +35,8 @@ class ADTBoostMH(Classifier):
     _: KW_ONLY
     smoothing: Positive = 1.0
 
+    _bytes_per_cell = 40
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search = StumpSearch(features, labels.shape[1], for_weak_rules=False)
         weights = Weights(labels)

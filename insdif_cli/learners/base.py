@@ -14,9 +14,19 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from insdif_cli import metrics
-from insdif_cli.arrays import Bools, Floats, Matrix, as_labels, canonical_csr, dense
+from insdif_cli.arrays import (
+    Bools,
+    Floats,
+    Labels,
+    Matrix,
+    canonical_csr,
+    dense,
+    sparse_labels,
+    stored_values,
+    with_values,
+)
 from insdif_cli.errors import InputError
-from insdif_cli.learners._core.memory import Size
+from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.offsets import offsets_of
 from insdif_cli.learners._core.validation import check_values
 
@@ -40,6 +50,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _tag: ClassVar = ""  # the same in a word, for charts
     _depends_on_origin: ClassVar = False  # whether adding a constant to a feature changes the fit
     _depends_on_scale: ClassVar = False  # whether multiplying all features by a constant does
+    _is_sparse: ClassVar = False  # whether it takes labels and gives scores as CSR
+    # The bytes that a fit takes beside `_memory`, for each example and label, and each two labels:
+    _bytes_per_cell: ClassVar = 9
+    _bytes_per_pair: ClassVar = 0
     _dense_from: ClassVar = 0.02  # the share of non-zeros at which dense products are quicker
 
     @property
@@ -49,7 +63,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
 
     @property
     def _most_labels(self) -> float:
-        """A limit, for a learner whose work grows with the square of their number or faster."""
+        """Past this it warns, if its work grows with the square of their number or faster."""
         return math.inf
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -69,20 +83,21 @@ class Ranker(ClassifierMixin, BaseEstimator):
         features = self._features(X, reset=True)
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
-        labels = as_labels(y)
-        if len(labels) != features.shape[0]:
-            raise InputError(f"X has {features.shape[0]} examples, but y has {len(labels)}.")
-        if labels.shape[1] > self._most_labels:
-            raise InputError(
-                f"{self!r} takes at most {self._most_labels:,} labels, not {labels.shape[1]:,}: "
-                "its work grows with their square. Use br, ridge, forest or blend."
-            )
-        self._warn_if_unscaled(features)
+        labels = sparse_labels(y)
+        if labels.shape[0] != features.shape[0]:
+            raise InputError(f"X has {features.shape[0]} examples, but y has {labels.shape[0]}.")
+        self._check_cost(size_of(features, labels))
+        if not any(fit_params.get("widths", ())):  # a table beside a text is treated apart
+            self._warn_if_unscaled(features)
         self.classes_ = np.arange(labels.shape[1])
-        dtype = dense(y).dtype
+        dtype = (y if sparse.issparse(y) else np.asarray(y)).dtype
         self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)
-        first: dict[bytes, int] = {}
-        self.twins_ = np.array([first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)])
+        if not self._is_sparse:
+            labels = labels.toarray()
+            first: dict[bytes, int] = {}
+            self.twins_ = np.array(
+                [first.setdefault(c.tobytes(), i) for i, c in enumerate(labels.T)]
+            )
         return self._fit(features, labels, **fit_params)
 
     def decision_function(self, X: Any) -> Floats:
@@ -92,17 +107,37 @@ class Ranker(ClassifierMixin, BaseEstimator):
             X: features, shape (examples, features).
         """
         check_is_fitted(self)
+        features = self._features(X, reset=False)
+        if self._is_sparse:
+            return self._scores(features)
+        what = f"Scoring {features.shape[0]:,} examples for {len(self.classes_):,} labels"
+        require_memory(16 * features.shape[0] * len(self.classes_), what, "Score fewer at a time.")
         # Labels that were identical in training tie exactly; rounding must not order them.
-        return self._scores(self._features(X, reset=False))[:, self.twins_]
+        return self._scores(features)[:, self.twins_]
 
     def score(self, X: Any, y: Any) -> float:
         """Return the average precision, which is what `GridSearchCV` then maximises by default.
+        For sparse scores, which do not rank every label, it is nDCG at 5.
 
         Args:
             X: features, shape (examples, features).
             y: the true labels, shape (examples, labels).
         """
-        return metrics.average_precision(y, self.decision_function(X))
+        return usual_score(y, self.decision_function(X))
+
+    def _check_cost(self, size: Size) -> None:
+        """Where the rows alone are too many, the learner's own check says what to change."""
+        name = type(self).__name__
+        needed = self._total_memory(size)
+        if needed > 2 * self._total_memory(size._replace(n_labels=1)):
+            what = f"{name} on {size.n_train:,} examples with {size.n_labels:,} labels"
+            require_memory(needed, what, "Use fewer labels.")
+        if size.n_labels > self._most_labels:
+            warnings.warn(
+                f"{name}'s work grows with the square of the labels, so with {size.n_labels:,} it "
+                "may take very long. That of local_ridge does not depend on them.",
+                stacklevel=4,
+            )
 
     def _warn_if_unscaled(self, features: Matrix) -> None:
         """On such features a learner can fall to chance, with no other sign of trouble."""
@@ -125,6 +160,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
         """Return the bytes that a fit takes beyond a few copies of its data, if many."""
         return 0
 
+    def _total_memory(self, size: Size) -> float:
+        for_a_label = self._bytes_per_cell * size.n_train + self._bytes_per_pair * size.n_labels
+        return self._memory(size) + for_a_label * size.n_labels
+
     def _features(self, X: Any, reset: bool) -> Matrix:
         checked = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         return self._form(checked)
@@ -135,6 +174,17 @@ class Ranker(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         return multi_label_tags(super().__sklearn_tags__())
+
+
+def size_of(features: Matrix, labels: Labels) -> Size:
+    nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features)
+    return Size(features.shape[0], 0, features.shape[1], labels.shape[1], int(nonzeros))
+
+
+def usual_score(labels: Any, scores: Matrix) -> float:
+    if sparse.issparse(scores):
+        return metrics.ndcg_at(labels, scores, 5)
+    return metrics.average_precision(labels, scores)
 
 
 def multi_label_tags(tags: Any) -> Any:
@@ -157,7 +207,7 @@ class Classifier(Ranker):
             X: features, shape (examples, features).
         """
         chosen = self._label_sets(self.decision_function(X))
-        return self.off_and_on_[chosen.astype(np.intp)]
+        return with_values(chosen, self.off_and_on_[stored_values(chosen).astype(np.intp)])
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0
@@ -201,6 +251,8 @@ class Probabilistic:
 
 def to_probability(scores: Floats) -> Floats:
     """As in scikit-learn, it is never 0 or 1, and a single label gets two columns: off and on."""
+    if sparse.issparse(scores):  # an absent label's is 0
+        return scores
     clipped = np.clip(scores, 1e-15, 1 - 1e-15)
     return clipped if clipped.shape[1] > 1 else np.hstack([1 - clipped, clipped])
 

@@ -43,6 +43,7 @@ class BSVM(Classifier):
     tol: Positive = 1e-3
 
     _dense_from = 0.1
+    _bytes_per_cell = 12
 
     @property
     def _depends_on_origin(self) -> bool:  # type: ignore[override]

@@ -48,8 +48,10 @@ class CAMEL(Iterative, Classifier):
     lambda2: Positive = 0.1
     max_iter: Count = 51
 
-    _most_labels = 5000
+    _most_labels = 500
     _dense_from = 0.05
+    _bytes_per_cell = 64
+    _bytes_per_pair = 80
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         factor = self._kernel_factor(features)

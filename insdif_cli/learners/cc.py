@@ -36,6 +36,7 @@ class ClassifierChain(Probabilistic, Reduction):
     random_state: Seed = None
 
     _most_labels = 5000
+    _bytes_per_pair = 24
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = labels.shape[1]

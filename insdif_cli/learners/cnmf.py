@@ -47,6 +47,8 @@ class CNMF(Ranker):
     _caveat = "a reconstruction of CNMF, not its authors' program"
     _tag = "reconstruction"
     _form = staticmethod(partial(choose_storage, share=0.1))  # its products have few columns
+    _bytes_per_cell = 46
+    _bytes_per_pair = 16
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.directions_ = normalize(features)

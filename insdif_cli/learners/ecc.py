@@ -52,6 +52,7 @@ class EnsembleOfChains(Reduction):
     random_state: Seed = None
 
     _most_labels = 5000
+    _bytes_per_pair = 24
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         rng = check_random_state(self.random_state)

@@ -55,6 +55,7 @@ class Forest(Probabilistic, Classifier):
     random_state: Seed = None
 
     _form = staticmethod(choose_storage)
+    _bytes_per_cell = 2
 
     def _fit(self, features: Matrix, labels: Bools) -> OofScores:
         count = len(labels)
@@ -170,7 +171,7 @@ class Forest(Probabilistic, Classifier):
         return scores > 0.5
 
     def _memory(self, size: Size) -> float:
-        return size.n_train * (_BYTES * self.n_estimators + _OOF_BYTES * size.n_labels)
+        return size.n_train * _BYTES * self.n_estimators
 
 
 def _scales_of(features: Matrix) -> Floats:

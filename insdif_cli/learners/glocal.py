@@ -58,6 +58,8 @@ class GLOCAL(Iterative, Classifier):
     _depends_on_origin = True
     _depends_on_scale = True
     _dense_from = 0.2
+    _bytes_per_cell = 32
+    _bytes_per_pair = 40
 
     def fit(self, X: Any, y: Any, observed: Any = None) -> Self:
         """Learn from examples.

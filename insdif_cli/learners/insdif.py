@@ -59,6 +59,7 @@ class InsDif(Classifier):
     random_state: Seed = None
 
     _dense_from = 0.1
+    _bytes_per_cell = 12
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = self._medoid_count(len(labels))

@@ -40,6 +40,7 @@ class LIFT(Classifier):
 
     _depends_on_scale = True
     _form = staticmethod(choose_storage)
+    _bytes_per_cell = 3
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.offsets_ = offsets_of(features)

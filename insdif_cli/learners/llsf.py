@@ -41,6 +41,8 @@ class LLSF(Iterative, Classifier):
     _most_labels = 5000
     _depends_on_origin = True
     _dense_from = 0.2
+    _bytes_per_cell = 20
+    _bytes_per_pair = 14
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         rows = _unit_rows(features)

@@ -29,6 +29,7 @@ class MLkNN(Probabilistic, Classifier):
     smoothing: Positive = 1.0
 
     _dense_from = 0.1
+    _bytes_per_cell = 18
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.centre_ = centre_of(features)

@@ -46,6 +46,8 @@ class PMLNI(Iterative, Classifier):
     threshold_bias: Flag = False
 
     _most_labels = 5000
+    _bytes_per_cell = 48
+    _bytes_per_pair = 8
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         require_memory(

@@ -44,6 +44,8 @@ class RAkEL(Reduction):
     voting: Voting = "soft"
     random_state: Seed = None
 
+    _bytes_per_cell = 48
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.groups_ = self._groups(labels.shape[1])
         found = [np.unique(labels[:, group], axis=0, return_inverse=True) for group in self.groups_]

@@ -63,6 +63,8 @@ class RankSVM(Classifier):
 
     _dense_from = 0.1
     _depends_on_scale = True
+    _bytes_per_cell = 72
+    _bytes_per_pair = 32
 
     @property
     def _depends_on_origin(self) -> bool:  # type: ignore[override]

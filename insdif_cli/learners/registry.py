@@ -29,6 +29,7 @@ LEARNERS = {
     "pml_ni": "PMLNI",
     "forest": "Forest",
     "text_ridge": "TextRidge",
+    "local_ridge": "LocalRidge",
     "blend": "Blend",
     "prior": "Prior",
 }

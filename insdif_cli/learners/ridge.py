@@ -55,6 +55,8 @@ class KernelRidge(Classifier):
     solver: Literal["exact", "sampled", "eigen", "cholesky"] = "exact"
     random_state: Seed = None
 
+    _bytes_per_cell = 40
+
     def _fit(self, features: Matrix, labels: Bools) -> OofScores:
         count = min(len(labels), self.max_centres)
         require_memory(

@@ -16,7 +16,7 @@ from insdif_cli.learners._geometry import linear_algebra
 from insdif_cli.learners._text.blocks import Blocks, expanded, graded_columns
 from insdif_cli.learners._text.products import InnerProducts
 from insdif_cli.learners._text.solvers import held_out_residuals, linear_ridge
-from insdif_cli.learners.base import Classifier, OofScores
+from insdif_cli.learners.base import Classifier, OofScores, size_of
 from insdif_cli.metrics.outputs import Scores
 
 _SAMPLE = 1500  # rows, on which the penalty and the weights are chosen
@@ -50,6 +50,7 @@ class TextRidge(Classifier):
     linear_alpha: Positive = 3.0
     random_state: Seed = None
 
+    _depends_on_origin = True
     _takes = ("widths", "groups")
     _form = staticmethod(sparse.csr_matrix)
 
@@ -58,7 +59,7 @@ class TextRidge(Classifier):
     ) -> OofScores:
         """`widths` are those of the table before the terms, and of the embedding after them."""
         count = len(labels)
-        size = Size(count, 0, features.shape[1], labels.shape[1], features.nnz)
+        size = size_of(features, labels)
         way_out = "Lower `max_exact`." if count <= self.max_exact else "Use fewer labels."
         require_memory(self._memory(size), f"Ridge on {count:,} texts", way_out)
         groups = np.arange(count) if groups is None else groups

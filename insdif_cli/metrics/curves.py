@@ -21,18 +21,20 @@ _NO_CURVE = "There is no curve: the labels have one class only."
 
 def each_auc(ranks: LabelRanks) -> Floats:
     """Return each row's area, or NaN where it has one class."""
-    pairs = np.where(ranks.has_both, ranks.sizes * (ranks.width - ranks.sizes), np.nan)
+    pairs = np.where(ranks.has_both, ranks.sizes * (float(ranks.width) - ranks.sizes), np.nan)
     return 1 - ranks.sums(ranks.false_ahead - ranks.false_tied / 2) / pairs
 
 
 def _auc(ranks: LabelRanks) -> float:
     if not ranks.has_both.any():
         raise UndefinedError(_NO_CURVE)
-    return float(each_auc(ranks)[ranks.has_both].mean())
+    return float(each_auc(ranks.in_full())[ranks.has_both].mean())
 
 
 def _auprc(ranks: LabelRanks) -> float:
-    return ranks.mean(ranks.true_rank / ranks.rank, ranks.has_both, ranks.sizes, _NO_CURVE)
+    return ranks.in_full().mean(
+        ranks.true_rank / ranks.rank, ranks.has_both, ranks.sizes, _NO_CURVE
+    )
 
 
 @metric("Micro AUC", "high", _ALL_ALIKE)

@@ -11,10 +11,11 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.metrics.outputs import Scores, Sets, UndefinedError
 
 DEFAULT = ("hamming_loss", "one_error", "coverage", "ranking_loss", "average_precision")
+OF_THE_TOP = ("precision_at_1", "precision_at_3", "precision_at_5", "recall_at_5", "ndcg_at_5")
 _RECORDED_K = (1, 3, 5)
 _ARGS = {
     "labels": "the true labels as booleans, 0/1 or -1/+1, shape (examples, labels).",
-    "scores": "higher for a likelier label, of the same shape.",
+    "scores": "higher for a likelier label, of the same shape. If sparse, an absent one is last.",
     "predictions": "the predicted sets, of the same shape and kind.",
     "k": "how many of each example's top labels count.",
 }

@@ -1,11 +1,23 @@
 """A method's outputs beside the true labels, with the work that several metrics share."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Indices, as_labels, dense
+from insdif_cli.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Labels,
+    Matrix,
+    rows_of_entries,
+    scores_at,
+    sparse_labels,
+    stored_values,
+)
 from insdif_cli.errors import InputError
 
 
@@ -13,14 +25,16 @@ class UndefinedError(InputError):
     """A metric has no value on these labels."""
 
 
-def rankable(labels: Bools) -> Bools:
+def rankable(labels: Any) -> Bools:
     """Which examples have both a true and a false label."""
-    return np.asarray(labels.any(axis=1) & ~labels.all(axis=1))
+    sizes = np.ravel(labels.sum(axis=1))
+    return (sizes > 0) & (sizes < labels.shape[1])
 
 
 class Sets:
     def __init__(self, labels: Any, predictions: Any) -> None:
-        self.truth, self.chosen = as_labels(labels), as_labels(predictions, "predictions")
+        self.truth = sparse_labels(labels)
+        self.chosen = sparse_labels(predictions, "predictions")
         _check_shape(self.truth, self.chosen, "predictions")
 
     @cached_property
@@ -33,30 +47,31 @@ class Sets:
         return self._counts(axis=0)
 
     def _counts(self, axis: int) -> tuple[Indices, ...]:
-        parts = self.truth & self.chosen, self.truth, self.chosen
-        return tuple(part.sum(axis, dtype=np.int32).astype(np.intp) for part in parts)
+        parts = self.truth.multiply(self.chosen), self.truth, self.chosen
+        return tuple(part.getnnz(axis).astype(np.intp) for part in parts)
 
 
 class LabelRanks:
     """Where each true entry stands in its row. Ties count against it.
 
-    Only the scores are sorted, never their indices, and only the true ones are looked up.
+    Only the scores are sorted, never their indices, and only the true ones are looked up. Those
+    come by row, and within a row in rising order.
     """
 
-    def __init__(self, truth: Bools, values: Floats) -> None:
-        self.width = truth.shape[1]
-        self.sizes = np.count_nonzero(truth, axis=1)
-        self.row = np.repeat(np.arange(len(truth)), self.sizes)
-        self._starts = self.sizes.cumsum() - self.sizes
-        self._sorted = np.sort(values, axis=1)
-        # Within each row, the true scores in rising order.
-        padded = np.full((len(truth), max(1, self.sizes.max())), np.inf)
-        self.place = np.arange(len(self.row)) - self._starts[self.row]
-        padded[self.row, self.place] = values[truth]
-        padded.sort(axis=1)
-        self._true, self.score = padded, padded[self.row, self.place]
-        self.rank = self.width - self._count(self._sorted, np.less)  # those scored at least as high
-        self.true_rank = self.sizes[self.row] - self._count(padded, np.less)  # the true among them
+    def __init__(self, rows: Indices, true_scores: Floats, scores: Matrix, width: int) -> None:
+        order = np.lexsort((true_scores, rows))
+        self.row = rows[order]
+        self.score = true_scores[order]
+        self.width = width
+        self.sizes = np.bincount(rows, minlength=scores.shape[0])
+        self._true_ends = np.append(0, self.sizes.cumsum())
+        self.place = np.arange(len(rows)) - self._true_ends[self.row]
+        self.rising, self._ends = _sorted_rows(scores)
+        self._at = self._search(self.rising, self._ends, "left")
+        self.is_scored = self.score > -np.inf
+        # How many are scored at least as high, and the true among them:
+        self.rank = np.where(self.is_scored, self._ends[self.row + 1] - self._at, width)
+        self.true_rank = self._true_ends[self.row + 1] - self._among_true("left")
 
     @cached_property
     def false_ahead(self) -> Indices:
@@ -65,8 +80,8 @@ class LabelRanks:
 
     @cached_property
     def false_tied(self) -> Indices:
-        above = self.width - self._count(self._sorted, np.less_equal)
-        true_above = self.sizes[self.row] - self._count(self._true, np.less_equal)
+        above = self._ends[self.row + 1] - self._search(self.rising, self._ends, "right")
+        true_above = self._true_ends[self.row + 1] - self._among_true("right")
         return self.false_ahead - (above - true_above)
 
     @cached_property
@@ -75,8 +90,22 @@ class LabelRanks:
         return self.false_ahead + self.sizes[self.row] - self.place
 
     @cached_property
+    def next_lower(self) -> Floats:
+        """The highest score below each, or NaN."""
+        return np.where(self._at > self._ends[self.row], self.rising[self._at - 1], np.nan)
+
+    @cached_property
     def has_both(self) -> Bools:
         return (self.sizes > 0) & (self.sizes < self.width)
+
+    def in_full(self) -> "LabelRanks":
+        """Return it to a metric that needs the rank of every true entry."""
+        if count := np.count_nonzero(~self.is_scored):
+            raise UndefinedError(
+                f"This metric needs a full ranking, but {count:,} true labels have no score. Use "
+                "one of the top few, such as precision_at_5."
+            )
+        return self
 
     def sums(self, values: Any) -> Floats:
         """Sum the values of each row's true entries."""
@@ -88,41 +117,65 @@ class LabelRanks:
             raise UndefinedError(nothing)
         return float(np.mean(self.sums(values)[kept] / np.broadcast_to(divisor, len(kept))[kept]))
 
-    def _count(self, rows: Floats, is_below: Any) -> Indices:
-        """Run a binary search for every true entry at once."""
-        width = rows.shape[1]
-        flat = rows.ravel()
-        if len(rows) == 1:
-            return np.searchsorted(flat, self.score, "left" if is_below is np.less else "right")
-        start = self.row * width
-        low = start.copy()
-        while width > 1:
-            half, width = width // 2, width - width // 2
-            low += half * is_below(flat[low + half], self.score)
-        return low - start + is_below(flat[low], self.score)
+    def _among_true(self, side: Any) -> Indices:
+        return self._search(self.score, self._true_ends, side)
+
+    def _search(self, rising: Floats, ends: Indices, side: Any) -> Indices:
+        """Run a binary search within its row for every true entry at once."""
+        if len(ends) == 2:
+            return np.searchsorted(rising, self.score, side)
+        is_below = np.less if side == "left" else np.less_equal
+        low = ends[self.row]
+        high = ends[self.row + 1]
+        for _ in range(int(np.diff(ends).max()).bit_length()):
+            middle = (low + high) // 2
+            goes_up = is_below(rising.take(middle, mode="clip"), self.score) & (middle < high)
+            low = np.where(goes_up, middle + 1, low)
+            high = np.where(goes_up, high, middle)
+        return low
 
 
 class Scores:
     def __init__(self, labels: Any, scores: Any) -> None:
-        self.truth = as_labels(labels)
-        self.values = dense(scores).astype(np.float64, copy=False)
+        self.truth = sparse_labels(labels)
+        if sparse.issparse(scores):
+            self.values = sparse.csr_matrix(scores, dtype=np.float64)
+        else:
+            self.values = np.asarray(scores).astype(np.float64, copy=False)
         _check_shape(self.truth, self.values, "scores")
-        if not np.isfinite(self.values).all():
+        if not np.isfinite(stored_values(self.values)).all():
             raise InputError("scores must be finite, but they hold NaN or infinity.")
+        self.rows = rows_of_entries(self.truth)
+        self.true_scores = scores_at(self.values, self.rows, self.truth.indices)
 
     @cached_property
     def by_example(self) -> LabelRanks:
-        return LabelRanks(self.truth, self.values)
+        return LabelRanks(self.rows, self.true_scores, self.values, self.truth.shape[1])
 
     @cached_property
     def by_label(self) -> LabelRanks:
-        return LabelRanks(np.ascontiguousarray(self.truth.T), np.ascontiguousarray(self.values.T))
+        labels = self.truth.indices.astype(np.intp)
+        return LabelRanks(labels, self.true_scores, self.values.T, self.truth.shape[0])
 
     @cached_property
     def pooled(self) -> LabelRanks:
-        return LabelRanks(self.truth.reshape(1, -1), self.values.reshape(1, -1))
+        values = stored_values(self.values).reshape(1, -1)
+        n_cells = self.truth.shape[0] * self.truth.shape[1]
+        return LabelRanks(np.zeros_like(self.rows), self.true_scores, values, n_cells)
 
 
-def _check_shape(truth: Bools, given: Bools | Floats, name: str) -> None:
+def _sorted_rows(scores: Matrix) -> tuple[Floats, Indices]:
+    """Return each row's scores in rising order, end to end, and where the rows end."""
+    if not sparse.issparse(scores):
+        rising = np.array(scores, order="C")
+        rising.sort(axis=1)
+        return rising.ravel(), scores.shape[1] * np.arange(len(scores) + 1)
+    rows = scores.tocsr(copy=True)
+    for start, end in pairwise(np.unique(rows.indptr).tolist()):
+        rows.data[start:end].sort()
+    return rows.data, rows.indptr.astype(np.intp)
+
+
+def _check_shape(truth: Labels, given: Matrix, name: str) -> None:
     if given.shape != truth.shape:
         raise InputError(f"{name} have shape {given.shape}, but the labels have {truth.shape}.")

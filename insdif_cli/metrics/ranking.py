@@ -36,28 +36,28 @@ def one_error(scores: Scores) -> float:
 @metric("Coverage", "low", _UNRANKED)
 def coverage(scores: Scores) -> float:
     """The mean rank of the lowest true label, minus 1."""
-    ranks = scores.by_example
+    ranks = scores.by_example.in_full()
     return _mean(ranks, np.where(ranks.place == 0, ranks.rank - 1, 0))
 
 
 @metric("Ranking loss", "low", _UNRANKED)
 def ranking_loss(scores: Scores) -> float:
     """The mean share of (true, false) label pairs where the true one is not strictly ahead."""
-    ranks = scores.by_example
+    ranks = scores.by_example.in_full()
     return _mean(ranks, ranks.false_ahead, ranks.sizes * (ranks.width - ranks.sizes))
 
 
 @metric("Average precision", "high", _UNRANKED)
 def average_precision(scores: Scores) -> float:
     """The mean, over true labels, of the share of true ones among those ranked as high."""
-    ranks = scores.by_example
+    ranks = scores.by_example.in_full()
     return _mean(ranks, ranks.true_rank / ranks.rank, ranks.sizes)
 
 
 @metric("Normalized coverage", "low", _UNRANKED)
 def normalized_coverage(scores: Scores) -> float:
     """Coverage, over the number of labels."""
-    ranks = scores.by_example
+    ranks = scores.by_example.in_full()
     return _mean(ranks, np.where(ranks.place == 0, ranks.rank - 1, 0), ranks.width)
 
 
@@ -66,6 +66,13 @@ def precision_at(scores: Scores, k: int) -> float:
     """The true labels among an example's top k, over k."""
     ranks = scores.by_example
     return ranks.mean(ranks.position <= k, ranks.sizes > 0, k, _NO_LABEL)
+
+
+@metric("Recall", "high", _UNLABELLED)
+def recall_at(scores: Scores, k: int) -> float:
+    """The share of an example's true labels that are among its top k."""
+    ranks = scores.by_example
+    return ranks.mean(ranks.position <= k, ranks.sizes > 0, ranks.sizes, _NO_LABEL)
 
 
 @metric("nDCG", "high", _UNLABELLED)

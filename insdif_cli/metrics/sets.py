@@ -1,5 +1,6 @@
 """Metrics of the predicted sets."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def _mean_share(part: Any, whole: Any, if_empty: float = 0.0) -> float:
 def hamming_loss(sets: Sets) -> float:
     """The share of labels predicted wrongly."""
     right, true, chosen = sets.by_label
-    return (true + chosen - 2 * right).sum() / sets.truth.size
+    return (true + chosen - 2 * right).sum() / math.prod(sets.truth.shape)
 
 
 @metric("Subset accuracy", "high")

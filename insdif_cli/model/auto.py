@@ -1,22 +1,44 @@
-"""What `auto` picks, from the kind of the training rows. It knows no data set or language."""
+"""What `auto` picks, from the training rows' kind and size. It knows no data set or language."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from scipy import sparse
+
+from insdif_cli.datasets.columns import Inputs
 from insdif_cli.model.settings import MethodSettings
 
 Settings = TypeVar("Settings", bound=MethodSettings)
-LEARNERS = ("text_ridge", "blend")
+LEARNERS = ("text_ridge", "blend", "local_ridge")
+# Past both, a score for every row and label takes gigabytes. They are fixed, and not the machine's
+# memory, so that the same data gives the same model everywhere.
+_MOST_CELLS, _MOST_LABELS = 25_000_000, 250
+_MOST_CHARACTERS = 5_000_000  # of all texts, past which their n-grams make a search too slow
+_LONGEST_WORD = 20  # on average, in a script that puts spaces between words
 
 
-def resolved(method: Settings, has_text: bool) -> Settings:
-    """Return the method that `auto` stands for, with whatever the user has set. Another stays."""
+def resolved(method: Settings, inputs: Inputs, shape: tuple[int, int]) -> Settings:
+    """Return the method that `auto` stands for, with whatever the user has set. Another stays.
+
+    `shape` is that of the training labels.
+    """
     if not method.is_auto:
         return method
-    if has_text:
-        picked = {"use": "text_ridge", "text": method.text or "words+characters"}
+    is_large = shape[0] * shape[1] > _MOST_CELLS and shape[1] > _MOST_LABELS
+    if inputs.texts is not None:
+        terms = "words" if is_large and _words_must_do(inputs.texts) else "words+characters"
+        picked = {"use": "local_ridge" if is_large else "text_ridge", "text": method.text or terms}
     else:
-        picked = {"use": "blend", "scale": "minmax" if method.scale == "none" else method.scale}
+        # A cosine needs sparse rows as they are weighted, and dense ones centred.
+        for_cosines = "none" if sparse.issparse(inputs.values) else "standard"
+        use, scale = ("local_ridge", for_cosines) if is_large else ("blend", "minmax")
+        picked = {"use": use, "scale": scale if method.scale == "none" else method.scale}
     return method.model_copy(update=picked)
+
+
+def _words_must_do(texts: Any) -> bool:
+    n_characters = sum(map(len, texts))
+    has_spaces = n_characters < _LONGEST_WORD * sum(text.count(" ") for text in texts)
+    return n_characters > _MOST_CHARACTERS and has_spaces
 
 
 def described(method: MethodSettings) -> str:

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from insdif_cli.arrays import Bools, Floats
+from insdif_cli.arrays import Floats, Labels, Matrix, stored_values, with_values
+from insdif_cli.metrics.outputs import Scores
 
 _BINS = 256  # by the quantiles of all scores, and as many again by those of the true labels'
 _RAMP = 1e-4  # A flat stretch would tie scores, and ties harm the ranking.
@@ -19,11 +20,12 @@ class Calibration:
     probabilities: Floats
 
     @classmethod
-    def fit(cls, labels: Bools, scores: Floats) -> Self:
+    def fit(cls, labels: Labels, scores: Matrix) -> Self:
         from sklearn.isotonic import isotonic_regression
 
-        rising = np.sort(scores, axis=None)
-        true = np.sort(scores[labels])
+        ranks = Scores(labels, scores).pooled
+        rising = ranks.rising
+        true = ranks.score[ranks.is_scored]
         edges = np.union1d(_some_of(rising), _some_of(true))
         starts = np.append(np.searchsorted(rising, edges), len(rising))
         sizes = np.diff(starts)
@@ -39,7 +41,10 @@ class Calibration:
         probabilities = (1 - _RAMP) * np.interp(places, middles, heights) + _RAMP * ramp
         return cls(rising[starts[:-1] + sizes // 2], probabilities)
 
-    def transform(self, scores: Floats) -> Floats:
+    def transform(self, scores: Matrix) -> Matrix:
+        return with_values(scores, self._of(stored_values(scores)))
+
+    def _of(self, scores: Floats) -> Floats:
         knots = self.knots
         result = np.interp(scores, knots, self.probabilities)
         first_gap, last_gap = np.diff(knots)[[0, -1]] if len(knots) > 1 else (1, 1)

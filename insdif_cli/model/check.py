@@ -70,7 +70,7 @@ def _check_auto(method: MethodSettings) -> dict[str, Any]:
         )
     if method.raw_text:
         raise InputError("auto learns from TF-IDF, so drop raw_text.")
-    check(auto.resolved(method, has_text=True))
+    check(method.model_copy(update={"use": auto.LEARNERS[0]}))
     return {"params": method.params}
 
 

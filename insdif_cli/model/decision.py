@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import scipy  # loads scipy.stats on first use
 
-from insdif_cli.arrays import Bools, Floats, Outputs
-from insdif_cli.metrics.outputs import Scores
+from insdif_cli.arrays import Bools, Floats, Indices, Labels, Matrix, Outputs, above
+from insdif_cli.metrics.outputs import LabelRanks, Scores
 
 RULES = ("micro_f1", "macro_f1", "cardinality")
 Rule: TypeAlias = str | float | dict[str, float] | None  # a mapping asks for a precision
@@ -16,25 +16,22 @@ _SIGNIFICANCE = 0.01
 _USEFUL_PRECISION = 0.25
 
 
-def thresholds_by_rule(labels: Bools, scores: Floats, precision: float | None = None) -> Floats:
+def thresholds_by_rule(labels: Labels, scores: Matrix, precision: float | None = None) -> Floats:
     """Return each rule's threshold for each label, rules x labels. Any precision's come last.
 
     Where the scores say nothing, the best F1 comes from saying yes to everything. Such a label
     takes the shared threshold, and such a shared threshold gives way to that of `cardinality`.
     """
-    rising = np.sort(scores, axis=None)
-    by_cardinality = _for_cardinality(rising, int(labels.sum()))
-    shared = _for_f1(rising, scores[labels])
-    chosen = scores > shared
-    if not (_is_precise(labels, chosen) or _beats_chance(labels, chosen)):
-        shared = by_cardinality
+    view = Scores(labels, scores)
+    by_cardinality = _for_cardinality(view.pooled)
+    shared = _shared(view.pooled, by_cardinality)
+    ranks = view.by_label
+    best = _with_best_f1(ranks)
+    best = best[ranks.sizes[ranks.row[best]] >= _LEAST_POSITIVES]
+    best = best[~ranks.has_both[ranks.row[best]] | _beats_chance(ranks, best)]
     by_label = np.full(labels.shape[1], shared)
-    for label in np.flatnonzero(labels.sum(axis=0) >= _LEAST_POSITIVES):
-        truth, label_scores = labels[:, label], scores[:, label]
-        threshold = _for_f1(np.sort(label_scores), label_scores[truth])
-        if truth.all() or _beats_chance(truth, label_scores > threshold):
-            by_label[label] = threshold
-    for_precision = [] if precision is None else [_for_precision(labels, scores, precision)]
+    by_label[ranks.row[best]] = _between(ranks.next_lower[best], ranks.score[best])
+    for_precision = [] if precision is None else [_for_precision(ranks, precision)]
     return np.array(np.broadcast_arrays(shared, by_label, by_cardinality, *for_precision))
 
 
@@ -54,58 +51,64 @@ def safe_precision(hits: Any, chosen: Any) -> Floats:
 def decide(outputs: Outputs, threshold: Floats | float | None) -> Outputs:
     """Replace the learner's own label sets by the labels that score above the threshold."""
     scores, _ = outputs
-    return outputs if threshold is None or scores is None else (scores, scores > threshold)
+    return outputs if threshold is None or scores is None else (scores, above(scores, threshold))
 
 
-def _is_precise(truth: Bools, chosen: Bools) -> bool:
-    return bool((truth & chosen).sum() >= _USEFUL_PRECISION * chosen.sum())
+def _shared(pooled: LabelRanks, otherwise: float) -> float:
+    best = _with_best_f1(pooled)
+    if not len(best):
+        return float(pooled.rising[-1])
+    if not (_is_precise(pooled, best).all() or _beats_chance(pooled, best).all()):
+        return otherwise
+    return float(_between(pooled.next_lower[best], pooled.score[best])[0])
 
 
-def _beats_chance(truth: Bools, chosen: Bools) -> bool:
-    """Whether the chosen cells hold more positives than random ones would, by Fisher's exact test.
+def _with_best_f1(ranks: LabelRanks) -> Indices:
+    """The best threshold lies just below a true score. Return that entry, for each row with one."""
+    scored = np.flatnonzero(ranks.is_scored)
+    rows = ranks.row[scored]
+    half_f1 = ranks.true_rank[scored] / (ranks.sizes[rows] + ranks.rank[scored])
+    return scored[np.lexsort((-half_f1, rows))[np.unique(rows, return_index=True)[1]]]
+
+
+def _is_precise(ranks: LabelRanks, entries: Indices) -> Bools:
+    return ranks.true_rank[entries] >= _USEFUL_PRECISION * ranks.rank[entries]
+
+
+def _beats_chance(ranks: LabelRanks, entries: Indices) -> Bools:
+    """Whether the cells down to each hold more positives than random ones, by Fisher's exact test.
 
     On many rows a faint signal passes that test, so a rare label's frequency must also double.
     """
-    hits = (truth & chosen).sum()
-    n_true = truth.sum()
-    n_chosen = chosen.sum()
-    is_doubled = hits / n_chosen >= 2 * n_true / truth.size
-    p_value = scipy.stats.hypergeom.sf(hits - 1, truth.size, n_true, n_chosen)
-    return bool(p_value < _SIGNIFICANCE and (is_doubled or _is_precise(truth, chosen)))
+    hits = ranks.true_rank[entries]
+    n_chosen = ranks.rank[entries]
+    n_true = ranks.sizes[ranks.row[entries]]
+    is_doubled = hits / n_chosen >= 2 * n_true / ranks.width
+    p_values = scipy.stats.hypergeom.sf(hits - 1, ranks.width, n_true, n_chosen)
+    return (p_values < _SIGNIFICANCE) & (is_doubled | _is_precise(ranks, entries))
 
 
-def _for_precision(labels: Bools, scores: Floats, precision: float) -> Floats:
+def _for_precision(ranks: LabelRanks, precision: float) -> Floats:
     """Return each label's lowest threshold that safely reaches it, or infinity."""
-    ranks = Scores(labels, scores).by_label
-    is_safe = ranks.true_rank >= precision * ranks.rank
+    is_safe = ranks.is_scored & (ranks.true_rank >= precision * ranks.rank)
     is_safe[is_safe] = safe_precision(ranks.true_rank[is_safe], ranks.rank[is_safe]) >= precision
-    thresholds = np.full(labels.shape[1], np.inf)
+    thresholds = np.full(len(ranks.sizes), np.inf)
     np.minimum.at(thresholds, ranks.row[is_safe], np.nextafter(ranks.score[is_safe], -np.inf))
     return thresholds
 
 
-def _for_f1(rising: Floats, true_scores: Floats) -> float:
-    """The best threshold lies just below a true score, so only those are tried."""
-    if not len(true_scores):
-        return _below(rising, len(rising))
-    true = np.sort(true_scores)
-    places = np.searchsorted(rising, true)
-    hits = len(true) - np.searchsorted(true, true)
-    return _below(rising, places[np.argmax(hits / (len(true) + len(rising) - places))])
-
-
-def _for_cardinality(rising: Floats, n_true: int) -> float:
+def _for_cardinality(pooled: LabelRanks) -> float:
     """Tied scores go in or out together, whichever comes nearer to the true number of labels."""
-    place = min(len(rising) - n_true, len(rising) - 1)
-    edges = [int(np.searchsorted(rising, rising[place], side)) for side in ("left", "right")]
-    return _below(rising, min(edges, key=lambda edge: abs(len(rising) - edge - n_true)))
-
-
-def _below(rising: Floats, place: int) -> float:
-    """Return a threshold that keeps the scores from `place` on."""
-    if place == len(rising):
+    rising, n_true = pooled.rising, len(pooled.score)
+    last = rising[np.clip(len(rising) - n_true, 0, len(rising) - 1)]
+    edges = [int(np.searchsorted(rising, last, side)) for side in ("left", "right")]
+    edge = min(edges, key=lambda edge: abs(len(rising) - edge - n_true))
+    if edge == len(rising):
         return float(rising[-1])
-    if place == 0:
-        return float(np.nextafter(rising[0], -np.inf))
-    middle = rising[place - 1] / 2 + rising[place] / 2
-    return float(middle if middle < rising[place] else rising[place - 1])
+    return float(_between(rising[edge - 1] if edge else np.nan, rising[edge]))
+
+
+def _between(lower: Any, kept: Any) -> Floats:
+    """Return a threshold that keeps a score and not the next lower one, which is NaN for none."""
+    middle = lower / 2 + kept / 2
+    return np.where(middle < kept, middle, np.nextafter(kept, -np.inf))

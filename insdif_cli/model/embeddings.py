@@ -38,7 +38,7 @@ class Embedded(NamedTuple):
 
 
 def find(name: str) -> Source:
-    """Return the encoder's present revision. Offline, the hub's is the last one downloaded."""
+    """Return the encoder's revision. The hub is asked only for one that is not downloaded yet."""
     _require_extra()
     folder = user_path(name)
     if folder.is_dir():
@@ -154,10 +154,12 @@ def _loaded(source: Source) -> Any:
 
 @cache
 def _on_hub(name: str) -> Source:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
-        return Source(name, Path(hf_hub_download(name, "config.json")).parent.name)
+        if not isinstance(path := try_to_load_from_cache(name, "config.json"), str):
+            path = hf_hub_download(name, "config.json")
+        return Source(name, Path(path).parent.name)
     except Exception as error:  # as above
         reason = str(error).strip().partition("\n")[0]
         raise InputError(

@@ -3,15 +3,16 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Split
+from insdif_cli.arrays import Floats, Labels, Matrix, Split, stacked
 from insdif_cli.datasets.dataset import Examples, time_span
 from insdif_cli.datasets.splits import k_folds
-from insdif_cli.errors import counted
+from insdif_cli.errors import InputError
 from insdif_cli.model import evaluation
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.decision import decide, safe_precision, threshold_for, thresholds_by_rule
-from insdif_cli.model.evaluation import AUTOMATIC, DEFAULT, UNLEARNED, Evaluation, Scored
+from insdif_cli.model.evaluation import AUTOMATIC, UNLEARNED, Evaluation, Scored
 from insdif_cli.model.held_out import HeldOut
 from insdif_cli.model.settings import MethodSettings
 from insdif_cli.model.suspects import suspects_in
@@ -23,9 +24,11 @@ _PARTS = 4  # of the held-out rows. Each is decided by thresholds from the other
 
 
 def fit_decision(
-    method: MethodSettings, labels: Bools, scores: Floats
+    method: MethodSettings, labels: Labels, scores: Matrix
 ) -> tuple[Calibration | None, Floats]:
     """Return any calibration, and each rule's thresholds for the scores that it gives."""
+    if not scores.size:
+        raise InputError("No held-out row got a score, so there are too few rows with a label.")
     calibration = Calibration.fit(labels, scores) if method.calibrate else None
     scores = calibration.transform(scores) if calibration else scores
     return calibration, thresholds_by_rule(labels, scores, method.precision)
@@ -44,18 +47,20 @@ def estimate(
     if not (parts := _parts(examples, held, seed)):
         return None
     decided = zip(*(_decided(method, everything, part) for part in parts), strict=True)
-    scored = Scored(*(None if each[0] is None else np.vstack(each) for each in decided))  # type: ignore[arg-type]
-    figures = evaluation.figures_of(scored, DEFAULT, bool(method.calibrate))
-    totals = examples.labels.sum(axis=0)
+    names = evaluation.usual_metrics(held.scores)
+    figures = evaluation.figures_of(Scored(*map(stacked, decided)), names, bool(method.calibrate))
+    totals = examples.labels.getnnz(axis=0)
     tested = [everything.labels[part.test] for part in parts]
-    frequencies = [(totals - each.sum(axis=0)) / (len(examples) - len(each)) for each in tested]
+    by_frequency = [
+        (each, (totals - each.getnnz(axis=0)) / (len(examples) - each.shape[0])) for each in tested
+    ]
     statuses = evaluation.statuses_of(everything, thresholds, method.precision)
     right, _, chosen = figures["counts"]
     promises = method.precision or safe_precision(right, chosen)
     return Evaluation(
         label_names,
         **figures,
-        baseline=evaluation.baseline_of(list(zip(tested, frequencies, strict=True)), DEFAULT),
+        baseline=evaluation.baseline_of(by_frequency, names, sparse.issparse(held.scores)),
         thresholds=evaluation.shown_thresholds(thresholds, len(label_names)),
         statuses=statuses,
         promises=np.where(statuses == AUTOMATIC, promises, np.nan),
@@ -76,10 +81,11 @@ def on_new_rows(
     else:
         statuses = evaluation.statuses_of(scored, model.thresholds_, None)
         promises = np.full(n_labels, np.nan)
+    is_sparse = sparse.issparse(scored.scores)
     baseline = {}
     if model.frequencies_ is not None:
-        baseline = evaluation.baseline_of([(scored.labels, model.frequencies_)], names)
-    rows = np.arange(len(scored.labels))
+        baseline = evaluation.baseline_of([(scored.labels, model.frequencies_)], names, is_sparse)
+    rows = np.arange(scored.labels.shape[0])
     return Evaluation(
         model.label_names,
         **evaluation.figures_of(scored, names, is_calibrated),
@@ -117,13 +123,14 @@ def _how(method: MethodSettings, examples: Examples, held: HeldOut, parts: list[
     if examples.times is not None:
         span = time_span(examples.times[rows])
         sentences = [
-            f"These figures are from the newest {counted(len(rows), 'row')} ({span}), as scored by "
+            f"These figures are from {len(rows):,} of the newest rows ({span}), as scored by "
             "a model that was trained only on older ones."
         ]
     else:
         way = f", in {len(held.splits)} folds" if held.splits else ""
+        which = "the" if len(rows) == len(examples) else "a sample of"
         sentences = [
-            f"Each of the {len(rows):,} training rows was scored by a model that was trained "
+            f"Each of {which} {len(rows):,} training rows was scored by a model that was trained "
             f"without it{way}.",
             "If your tags change over time, give time_column for a figure that allows for that.",
         ]

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # loads scipy.special on first use
+from scipy import sparse, special
 
-from insdif_cli.arrays import Bools, Floats, Indices
+from insdif_cli.arrays import Bools, Floats, Indices, Labels, stacked, stored_values
 from insdif_cli.files import any_strings
 from insdif_cli.metrics.curves import each_auc
-from insdif_cli.metrics.definition import measure, metric_named
+from insdif_cli.metrics.definition import OF_THE_TOP, measure, metric_named
 from insdif_cli.metrics.outputs import Scores, Sets
 
-DEFAULT = (
+_USUAL = (
     "micro_f1",
     "macro_f1",
     "hamming_loss",
@@ -26,13 +26,14 @@ DEFAULT = (
 AUTOMATIC, SUGGEST, UNLEARNED = STATUSES = "automatic", "suggest", "unlearned"
 _BEYOND_CHANCE = 2.33  # standard deviations of an AUC, which is 0.01 on one side
 _FALLEN = 0.05  # the chance of so low a precision, had the promise held
+_SCORED_BY_FREQUENCY = 50  # labels, beside a model with sparse scores
 _POINTS = 100  # of a curve
 
 
 class Scored(NamedTuple):
-    labels: Bools
-    scores: Any  # None for a learner that gives none
-    chosen: Bools | None
+    labels: Labels
+    scores: Any  # these two as in `Outputs`
+    chosen: Any
 
     def of_rows(self, rows: Indices) -> "Scored":
         chosen = None if self.chosen is None else self.chosen[rows]
@@ -64,6 +65,7 @@ class Evaluation:
 
     label_names: list[str]
     n_examples: int
+    n_unscored: int  # true labels that sparse scores leave out
     metrics: dict[str, float | None]
     baseline: dict[str, float | None]
     edges: dict[str, int | None]  # how often each rule for an edge case applied
@@ -125,7 +127,7 @@ class Evaluation:
     @cached_property
     def _chances(self) -> Floats:
         right, _, chosen = self.counts
-        return scipy.special.bdtr(right, chosen, np.nan_to_num(self.promises))
+        return special.bdtr(right, chosen, np.nan_to_num(self.promises))
 
     def __repr__(self) -> str:
         known = ((metric_named(name).title, value) for name, value in self.metrics.items())
@@ -133,25 +135,34 @@ class Evaluation:
         return f"<Evaluation on {self.n_examples:,} examples: {values}>"
 
 
+def usual_metrics(scores: Any) -> Sequence[str]:
+    return ("micro_f1", "macro_f1", *OF_THE_TOP) if sparse.issparse(scores) else _USUAL
+
+
 def figures_of(scored: Scored, names: Sequence[str], is_calibrated: bool) -> dict[str, Any]:
     """Return the fields of an `Evaluation` that these outputs decide alone."""
     labels, scores, chosen = scored
     view = None if scores is None else Scores(labels, scores)
     found = measure(names, labels, view, chosen)
-    sets = Sets(labels, np.zeros_like(labels) if chosen is None else chosen)
+    sets = Sets(labels, sparse.csr_matrix(labels.shape) if chosen is None else chosen)
+    n_unscored = int(np.isinf(view.true_scores).sum()) if view else 0
+    has_aucs = view and not n_unscored
     return {
-        "n_examples": len(labels),
+        "n_examples": labels.shape[0],
+        "n_unscored": n_unscored,
         "metrics": {name: found.pop(name) for name in names},
         "edges": found,
         "counts": np.array(sets.by_label),
         "has_sets": chosen is not None,
-        "aucs": each_auc(view.by_label) if view else np.full(labels.shape[1], np.nan),
+        "aucs": each_auc(view.by_label) if view and has_aucs else np.full(labels.shape[1], np.nan),
         "curve": _curve(view) if view else np.empty((2, 0)),
-        "reliability": _reliability(labels, scores) if is_calibrated else np.empty((3, 0)),
+        "reliability": _reliability(view) if view and is_calibrated else np.empty((3, 0)),
     }
 
 
-def baseline_of(parts: list[tuple[Bools, Floats]], names: Sequence[str]) -> dict[str, float | None]:
+def baseline_of(
+    parts: list[tuple[Labels, Floats]], names: Sequence[str], is_sparse: bool
+) -> dict[str, float | None]:
     """Score labels by frequencies alone. Each part is some rows' labels, and the frequencies.
 
     Every row gets the most frequent labels, as many as give the best micro F1.
@@ -160,11 +171,13 @@ def baseline_of(parts: list[tuple[Bools, Floats]], names: Sequence[str]) -> dict
     for labels, frequencies in parts:
         falling = np.sort(frequencies)[::-1]
         f1 = falling.cumsum() / (np.arange(1, len(falling) + 1) + falling.sum())
-        chosen = frequencies >= falling[f1.argmax()]
-        outputs.append(
-            [np.broadcast_to(each, labels.shape) for each in (labels, frequencies, chosen)]
-        )
-    found = measure(names, *map(np.vstack, zip(*outputs, strict=True)))
+        scores: Any = frequencies[None]
+        if is_sparse:
+            scores = sparse.csr_matrix(scores * (scores >= falling[:_SCORED_BY_FREQUENCY][-1]))
+        chosen = sparse.csr_matrix(frequencies >= falling[f1.argmax()])
+        for_each_row = np.zeros(labels.shape[0], int)
+        outputs.append((labels, scores[for_each_row], chosen[for_each_row]))
+    found = measure(names, *map(stacked, zip(*outputs, strict=True)))
     return {name: found[name] for name in names}
 
 
@@ -197,13 +210,17 @@ def _curve(scores: Scores) -> Floats:
     n_true = len(ranks.rank)
     # The first few scores alone say nothing, so the curve begins at a recall of 1%.
     shown = np.unique(np.linspace(0, n_true, min(n_true, _POINTS), endpoint=False).astype(int))
+    shown = shown[ranks.is_scored[shown]]
     hits = ranks.true_rank[shown]
     return np.array([hits / n_true, hits / ranks.rank[shown]])
 
 
-def _reliability(labels: Bools, probabilities: Floats) -> Floats:
-    values = probabilities.ravel()
-    bins = np.minimum(values * 10, 9).astype(np.int8)
-    sums, hits, counts = (np.bincount(bins, each) for each in (values, labels.ravel(), None))
+def _reliability(probabilities: Scores) -> Floats:
+    values = stored_values(probabilities.values).ravel()
+    true = probabilities.true_scores[np.isfinite(probabilities.true_scores)]
+    bins, true_bins = (np.minimum(each * 10, 9).astype(np.int8) for each in (values, true))
+    sums = np.bincount(bins, values, 10)
+    counts = np.bincount(bins, minlength=10)
+    hits = np.bincount(true_bins, minlength=10)
     filled = counts > 0
     return np.array([sums[filled] / counts[filled], hits[filled] / counts[filled], counts[filled]])

@@ -9,7 +9,17 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from insdif_cli.arrays import Bools, Floats, Indices, Matrix, Outputs, as_labels, dense
+from insdif_cli.arrays import (
+    MANY_LABELS,
+    Bools,
+    Floats,
+    Indices,
+    Matrix,
+    Outputs,
+    as_labels,
+    dense,
+    stored_values,
+)
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners.br import BinaryRelevance
@@ -23,7 +33,7 @@ class External:
     def __init__(self, make: Callable[[], Any]) -> None:
         self.make = make
 
-    def fit(self, features: Matrix, labels: Bools, observed: Bools | None) -> None:
+    def fit(self, features: Matrix, labels: Bools, observed: Bools | None = None) -> None:
         self._is_ever_on = labels.sum(axis=0) > 0
         self._n_classes = len(np.unique(labels))
         self._model = self.make()
@@ -40,9 +50,17 @@ class External:
         scores = predictions = None
         if name := score_method(model):
             raw = getattr(model, name)(_input_for(model, features))
-            scores = _checked(self._as_matrix(raw, shape[1], name), shape, name)
+            # With few labels, as in scikit-multilearn, a sparse matrix only leaves its zeros out.
+            is_partial = sparse.issparse(raw) and shape[1] > MANY_LABELS
+            matrix = (
+                sparse.csr_matrix(raw, dtype=float)
+                if is_partial
+                else self._as_matrix(raw, shape[1], name)
+            )
+            scores = _checked(matrix, shape, name)
         if hasattr(model, "predict"):
             predictions = _predictions(model, features, shape)
+            predictions = sparse.csr_matrix(predictions) if sparse.issparse(scores) else predictions
         return scores, predictions
 
     def _as_matrix(self, raw: Any, n_labels: int, name: str) -> Floats:
@@ -75,7 +93,7 @@ class OneVsRest(External):
     margin. Here such a label ranks last.
     """
 
-    def fit(self, features: Matrix, labels: Bools, observed: Bools | None) -> None:
+    def fit(self, features: Matrix, labels: Bools, observed: Bools | None = None) -> None:
         self._reduction = BinaryRelevance(_Base(self.make))
         self._reduction._fit(features, labels)  # past its checks, since the features may be texts
 
@@ -114,7 +132,7 @@ class _Base:
         return _predictions(self._model, features, (features.shape[0], 1))[:, 0]
 
 
-def mask_for(model: Any, labels: Bools, observed: Bools | None) -> dict[str, Bools]:
+def mask_for(model: Any, labels: Any, observed: Bools | None) -> dict[str, Bools]:
     """Return the argument `observed`, for an estimator whose `fit` takes it."""
     try:
         parameter = inspect.signature(model.fit).parameters.get("observed")
@@ -122,7 +140,7 @@ def mask_for(model: Any, labels: Bools, observed: Bools | None) -> dict[str, Boo
         return {}
     if parameter is None or (observed is None and parameter.default is not parameter.empty):
         return {}
-    return {"observed": np.ones_like(labels) if observed is None else observed.copy()}
+    return {"observed": np.ones(labels.shape, bool) if observed is None else observed.copy()}
 
 
 def score_method(model: Any) -> str | None:
@@ -166,6 +184,6 @@ def _checked(values: Floats, shape: tuple[int, int], name: str) -> Floats:
             " For a single-label classifier, set `one_vs_rest: true`." if values.ndim == 1 else ""
         )
         raise InputError(f"{name} gave shape {values.shape}, not examples x labels {shape}.{hint}")
-    if not np.isfinite(values).all():
+    if not np.isfinite(stored_values(values)).all():
         raise InputError(f"{name} gave values that are not finite (NaN or infinity).")
     return values.reshape(shape)

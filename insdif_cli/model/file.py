@@ -168,6 +168,6 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Model:
     features = replace(model.features_, encoder=None).transform(example)
     if encoder:
         features = sparse.hstack([features, sparse.csr_matrix((1, len(encoder.centre)))], "csr")
-    if np.shape(model._outputs_of(features)[0]) != (1, len(model.label_names)):  # type: ignore[arg-type]
+    if np.shape(model._outputs_of(features)[0]) != (1, len(model.label_names)):
         raise DamagedError("its labels do not match its weights")
     return model

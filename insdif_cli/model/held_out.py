@@ -1,11 +1,11 @@
 """The training rows' outputs from fits that did not see them, and the folds for those."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from insdif_cli.arrays import Bools, Floats, Indices, Outputs, Split
+from insdif_cli.arrays import Indices, Matrix, Outputs, Split, stacked
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import Splitter, k_folds, time_folds
 from insdif_cli.learners._core.out_of_fold import on_each_fold
@@ -17,8 +17,8 @@ _OLDER = 0.5  # of the rows, on which the first fold in time trains, so that it 
 
 class HeldOut(NamedTuple):
     rows: Indices
-    scores: Floats
-    chosen: Bools | None  # the learner's own label sets
+    scores: Matrix
+    chosen: Any  # the learner's own label sets
     splits: list[Split]  # none, for a learner's own shortcut
 
 
@@ -40,5 +40,6 @@ def by_folds(fit_and_apply: Callable[[Split], Outputs], splits: list[Split]) -> 
         outputs.append(each)
         report_progress("Holding rows out", done, len(splits), f"{done}/{len(splits)} folds")
     scores, chosen = zip(*outputs, strict=True)
-    own = None if chosen[0] is None else np.vstack(chosen)
-    return HeldOut(np.concatenate([split.test for split in splits]), np.vstack(scores), own, splits)
+    return HeldOut(
+        np.concatenate([split.test for split in splits]), stacked(scores), stacked(chosen), splits
+    )

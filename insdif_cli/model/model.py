@@ -2,15 +2,12 @@
 
 import os
 import random
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass
-from functools import partial
-from itertools import compress
+from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import joblib
 import numpy as np
@@ -19,32 +16,40 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from insdif_cli import metrics
-from insdif_cli.arrays import Bools, Floats, Outputs, Split, row_blocks, top_k
+from insdif_cli.arrays import (
+    Bools,
+    Floats,
+    Outputs,
+    names_by_row,
+    row_blocks,
+    stored_values,
+    top_k,
+)
 from insdif_cli.datasets.columns import Inputs
-from insdif_cli.datasets.dataset import Dataset, Examples
-from insdif_cli.datasets.groups import with_copies_grouped
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.hashing import feature_keys
 from insdif_cli.datasets.memory import from_memory, labels_in_memory, read_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.files import user_path
 from insdif_cli.learners._core import threads
-from insdif_cli.learners.base import multi_label_tags, scores_and_predictions, to_probability
-from insdif_cli.learners.registry import learner_class
-from insdif_cli.model import auto, embeddings, reading
+from insdif_cli.learners.base import (
+    multi_label_tags,
+    scores_and_predictions,
+    to_probability,
+    usual_score,
+)
+from insdif_cli.model import embeddings, fitting, reading
 from insdif_cli.model.build import build
+from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.check import check
-from insdif_cli.model.decision import Rule, decide, threshold_for
-from insdif_cli.model.estimate import estimate, fit_decision
+from insdif_cli.model.decision import Rule, decide
 from insdif_cli.model.evaluation import Evaluation
-from insdif_cli.model.external import External, mask_for, score_method
+from insdif_cli.model.external import External, score_method
 from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.features.pipeline import Features
-from insdif_cli.model.held_out import FOLDS, HeldOut, by_folds, inner_splitter
 from insdif_cli.model.settings import AUTO, MethodSettings, Params, learner_fields
 from insdif_cli.model.tally import Tally
-from insdif_cli.model.tuning import best_params
 
 _SETTINGS = (
     "scale",
@@ -57,7 +62,7 @@ _SETTINGS = (
     "calibrate",
 )
 _COLUMNS = ("text_column", "time_column", "group_column")
-_MOST_SPARE_SCORES = 1 << 24  # that are computed for thresholds that nobody has asked for yet
+_SPARSE_ROWS = 4096  # that are scored at a time, where the labels cost nothing
 
 
 def _has_probabilities(model: "Model") -> bool:
@@ -121,6 +126,16 @@ class Model(ClassifierMixin, BaseEstimator):
     random_state: int = 0
     jobs: int | None = None
 
+    if TYPE_CHECKING:  # what `fitting.fit` sets, or a model file holds
+        learner_: Any = field(init=False)
+        features_: Features = field(init=False)
+        best_params_: Params = field(init=False)
+        picked_: str | None = field(init=False)
+        frequencies_: Floats | None = field(init=False)
+        calibration_: Calibration | None = field(init=False)
+        thresholds_: Floats | None = field(init=False)
+        validation_: Evaluation | None = field(init=False)
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from examples. The caller's random state and thread limits stay as they were.
 
@@ -137,6 +152,7 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> Floats:
         """Return the scores, shape (examples, labels). A higher score means a likelier label.
+        With local_ridge, this and the other outputs are CSR, and an absent label ranks last.
 
         Args:
             X: as for `fit`, shape (examples, features). A frame's columns are matched by name.
@@ -173,7 +189,7 @@ class Model(ClassifierMixin, BaseEstimator):
         Args:
             X: as for `decision_function`, shape (examples, features).
         """
-        return [list(compress(self.label_names, row)) for row in self.predict(X).tolist()]
+        return names_by_row(self.predict(X), self.label_names)
 
     def top_labels(self, X: Any, k: int = 3) -> list[list[tuple[str, float]]]:
         """Return each example's best labels as (name, score), the best first.
@@ -186,12 +202,13 @@ class Model(ClassifierMixin, BaseEstimator):
             raise InputError(f"k must be a whole number from 1, not {k!r}.")
         places, scores = (each.tolist() for each in top_k(self.decision_function(X), k))
         return [
-            [(self.label_names[at], score) for at, score in zip(*row, strict=True)]
+            [(self.label_names[at], score) for at, score in zip(*row, strict=True) if at >= 0]
             for row in zip(places, scores, strict=True)
         ]
 
     def score(self, X: Any, y: Any) -> float:
         """Return the average precision, which is what `GridSearchCV` then maximises by default.
+        For sparse scores, which do not rank every label, it is nDCG at 5.
 
         Args:
             X: as for `decision_function`, shape (examples, features).
@@ -199,7 +216,7 @@ class Model(ClassifierMixin, BaseEstimator):
         """
         scores = self.decision_function(X)
         truth, _ = reading.truth_for(self.label_names, labels_in_memory("y", y))
-        return metrics.average_precision(truth, scores)
+        return usual_score(truth, scores)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which `load_model` opens. It holds no pickle.
@@ -260,92 +277,10 @@ class Model(ClassifierMixin, BaseEstimator):
             embeddings.prepare(embeddings.find(method.encoder), data.texts, data.name, jobs)
         is_estimated = with_estimate or method.is_auto or method.precision
         with threads.using(jobs), _random_state_restored():
-            self._fit(data.examples, label_names=data.label_names if is_estimated else None)
+            fitting.fit(self, data.examples, label_names=data.label_names if is_estimated else None)
         self.schema_, self.label_names_ = data.schema, data.label_names
         self.training_keys_: Any = np.unique(feature_keys(data.features, data.texts))
         return self
-
-    def _fit(
-        self,
-        examples: Examples,
-        with_spare_thresholds: bool = False,
-        label_names: list[str] | None = None,
-    ) -> Self:
-        """Tune, fit, calibrate and choose thresholds. With `label_names`, estimate its quality.
-
-        Spare thresholds are those of rules that were not asked for, where they come almost free.
-        """
-        method = auto.resolved(self._method(), examples.inputs.texts is not None)
-        self.picked_ = auto.described(method) if self._method().is_auto else None
-        self.frequencies_: Floats | None = examples.labels.mean(axis=0)
-        if method.calibrate or method.precision or _takes_groups(method):
-            examples = with_copies_grouped(examples)
-        start = clock()
-        self.best_params_ = self._tuned(method, examples)
-        shortcut = self._fit_learner(method, examples)
-        self.fit_seconds_ = clock() - start
-        start = clock()
-
-        held = self.calibration_ = self.thresholds_by_rule_ = self.validation_ = None
-        is_spare = shortcut and with_spare_thresholds and examples.labels.size <= _MOST_SPARE_SCORES
-        if method.chooses_threshold or method.calibrate or is_spare:
-            held = self._held_out(method, examples, shortcut)
-            decision = fit_decision(method, examples.labels[held.rows], held.scores)
-            self.calibration_, self.thresholds_by_rule_ = decision
-        self.threshold_seconds_ = clock() - start
-        threshold = threshold_for(method.threshold, self.thresholds_by_rule_)
-        n_labels = examples.labels.shape[1]
-        self.thresholds_ = None if threshold is None else np.full(n_labels, threshold, float)
-
-        if label_names:
-            grouped = with_copies_grouped(examples)
-            if held is None or grouped is not examples:
-                held = self._held_out(method, grouped, shortcut if grouped is examples else None)
-            seed = self.random_state
-            self.validation_ = estimate(method, grouped, held, self.thresholds_, label_names, seed)
-        return self
-
-    def _tuned(self, method: MethodSettings, examples: Examples) -> Params:
-        if not method.tune:
-            return {}
-        inner = method if method.tunes_its_sets else method.undecided
-        splitter = inner_splitter(method.tune.folds, self.random_state)
-        return best_params(method.tune, examples, splitter, partial(self._on_fold, inner, examples))
-
-    def _held_out(self, method: MethodSettings, examples: Examples, shortcut: Any) -> HeldOut:
-        if shortcut:
-            scores = shortcut()
-            chosen = self.learner_._label_sets(scores)
-            return HeldOut(np.arange(len(examples)), scores, chosen, [])
-        splits = inner_splitter(FOLDS, self.random_state)(examples)
-        return by_folds(
-            partial(self._on_fold, method.undecided, examples, self.best_params_), splits
-        )
-
-    def _on_fold(
-        self, method: MethodSettings, examples: Examples, params: Params, split: Split
-    ) -> Outputs:
-        changes = {"params": method.params | params, "tune": None}
-        inner = self._of(method.model_copy(update=changes), self.random_state)
-        inner._fit(examples[split.train])
-        return decide(inner._outputs(examples.inputs[split.test]), inner.thresholds_)
-
-    def _fit_learner(self, method: MethodSettings, examples: Examples) -> Any:
-        """Return the learner's own way to its out-of-fold scores, unless that would leak."""
-        self.learner_ = build(method, self.random_state, self.best_params_)
-        random.seed(self.random_state)  # for a user's method, which may draw from these
-        np.random.seed(self.random_state)
-        self.features_ = Features.fit(examples.inputs, method)
-        features = self.features_.transform(examples.inputs)
-        if isinstance(self.learner_, External):
-            with threads.in_blas():
-                return self.learner_.fit(features, examples.labels, examples.observed)
-        mask = mask_for(self.learner_, examples.labels, examples.observed)
-        known = {"widths": self.features_.widths, "groups": examples.groups}
-        told = {name: known[name] for name in self.learner_._takes}
-        shortcut = self.learner_._fit_for_oof_scores(features, examples.labels, **mask, **told)
-        would_leak = examples.times is not None or not (examples.groups is None or "groups" in told)
-        return None if would_leak else shortcut
 
     def _read(self, X: Any) -> Inputs:
         check_is_fitted(self)
@@ -366,7 +301,7 @@ class Model(ClassifierMixin, BaseEstimator):
             scores, chosen = scores_and_predictions(self.learner_, features)
         if scores is None:
             return None, chosen
-        if not np.isfinite(scores).all():
+        if not np.isfinite(stored_values(scores)).all():
             raise InsdifError("The scores are not finite: the features' values are too large.")
         return self.calibration_.transform(scores) if self.calibration_ else scores, chosen
 
@@ -380,9 +315,12 @@ class Model(ClassifierMixin, BaseEstimator):
         """Yield rows with their scores and their chosen labels, to bound memory."""
         count = inputs.values.shape[0]
         tally.add_inputs(inputs)
-        width = max(len(self.label_names), 64)
-        is_transductive = getattr(self.learner_, "_transductive", False)
-        for rows in [slice(0, count)] if is_transductive else row_blocks(count, width):
+        blocks = row_blocks(count, max(len(self.label_names), 64))
+        if getattr(self.learner_, "_transductive", False):
+            blocks = iter([slice(0, count)])
+        elif getattr(self.learner_, "_is_sparse", False):
+            blocks = row_blocks(count, 1, _SPARSE_ROWS)
+        for rows in blocks:
             features = self.features_.transform(inputs[rows])
             scores, chosen = decide(self._outputs_of(features), self.thresholds_)
             tally.add(features, chosen)
@@ -393,15 +331,6 @@ class Model(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
         return tags
-
-
-def _takes_groups(method: MethodSettings) -> bool:
-    return method.is_built_in and "groups" in learner_class(method.use)._takes
-
-
-def clock() -> float:
-    """With several threads, count their seconds together, so that times compare as on one core."""
-    return time.process_time() if threads.count() > 1 else time.perf_counter()
 
 
 @contextmanager

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
-from insdif_cli.arrays import Bools
+from insdif_cli.arrays import Labels
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, counted, listing
@@ -51,7 +52,7 @@ def matched(data: Dataset, schema: Schema) -> Dataset:
     return replace(data, notes=(*data.notes, *notes))
 
 
-def truth_for(label_names: list[str], data: Dataset) -> tuple[Bools, list[str]]:
+def truth_for(label_names: list[str], data: Dataset) -> tuple[Labels, list[str]]:
     """Return the data's labels in the model's order, and a warning about any that it lacks."""
     theirs, warnings = data.label_names, []
     are_numbered = (names == numbered("label", len(names)) for names in (label_names, theirs))
@@ -62,10 +63,10 @@ def truth_for(label_names: list[str], data: Dataset) -> tuple[Bools, list[str]]:
     if absent and not data.schema.tags_column:
         raise InputError(f"{data.name} lacks the model's labels {listing(absent)}.")
     if unknown := sorted(places.keys() - set(label_names), key=places.__getitem__):
-        rows = data.labels[:, [places[name] for name in unknown]].any(axis=1).sum()
+        rows = np.count_nonzero(data.sparse_labels[:, [places[n] for n in unknown]].getnnz(axis=1))
         warnings.append(
-            f"{counted(rows, 'row')} with {counted(len(unknown), 'tag')} that the model does not "
-            f"know, and that no figure here counts: {listing(unknown)}."
+            f"{counted(int(rows), 'row')} with {counted(len(unknown), 'tag')} that the model does "
+            f"not know, and that no figure here counts: {listing(unknown)}."
         )
-    padded = np.column_stack([data.labels, np.zeros(len(data.labels), bool)])
-    return padded[:, [places.get(name, -1) for name in label_names]], warnings
+    padded = sparse.hstack([data.sparse_labels, np.zeros((data.n_examples, 1), bool)], "csr")
+    return padded[:, [places.get(name, -1) for name in label_names]].sorted_indices(), warnings

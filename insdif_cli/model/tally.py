@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import joblib
+import numpy as np
 
-from insdif_cli.arrays import Bools
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.errors import counted
 from insdif_cli.model import embeddings
@@ -32,12 +32,13 @@ class Tally:
             embedded = embeddings.embed(encoder.source, inputs.texts, joblib.cpu_count())
             self._counts["truncated"] += embedded.n_truncated
 
-    def add(self, features: Any, chosen: Bools | None) -> None:
+    def add(self, features: Any, chosen: Any) -> None:
         self._counts["unknown"] += self._features.count_unknown_texts(features)
         if chosen is not None:
-            self._counts["decided"] += len(chosen)
-            self._counts["labels"] += int(chosen.sum())
-            self._counts["untagged"] += int((~chosen.any(axis=1)).sum())
+            sizes = np.ravel(chosen.sum(axis=1))
+            self._counts["decided"] += len(sizes)
+            self._counts["labels"] += int(sizes.sum())
+            self._counts["untagged"] += int((sizes == 0).sum())
 
     def warnings(self) -> Iterator[str]:
         counts = self._counts

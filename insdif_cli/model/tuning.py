@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from scipy import sparse
+
 from insdif_cli.arrays import Outputs, Split
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import Splitter
@@ -26,7 +28,9 @@ def best_params(
         for rows, outputs in on_each_fold(partial(fit_and_apply, params), splits):
             value = measure([tune.metric], examples.labels[rows], *outputs)[tune.metric]
             if value is None:
-                raise InputError(f"An inner fold has no {tune.metric}. Tune with fewer folds.")
+                is_partial = sparse.issparse(outputs[0])
+                advice = "by a metric such as ndcg_at_5" if is_partial else "with fewer folds"
+                raise InputError(f"An inner fold has no {tune.metric}. Tune {advice}.")
             total += metric_named(tune.metric).sign * value
         return total
 

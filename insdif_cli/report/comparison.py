@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.errors import InputError, counted, listing, suggest
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.derive import with_metrics
 from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import DatasetRecord
 from insdif_cli.experiment.storage.run import Run, missing_from
-from insdif_cli.metrics.definition import DEFAULT
+from insdif_cli.metrics.definition import DEFAULT, OF_THE_TOP
 
 Identity = tuple[object, ...]
 
@@ -151,7 +152,13 @@ def selected(
 
 
 def metrics_of(runs: list[Run]) -> list[str]:
-    return list({name: 0 for run in runs for name in run.manifest.config.metrics or DEFAULT})
+    return list({name: 0 for run in runs for name in run.manifest.config.metrics or _usual(run)})
+
+
+def _usual(run: Run) -> Sequence[str]:
+    """A method that scores only some of many labels has none of the paper's ranking metrics."""
+    has_many = any(data.labels > MANY_LABELS for data in run.manifest.datasets)
+    return (*OF_THE_TOP, "micro_f1") if has_many and "n_unscored" in run.results else DEFAULT
 
 
 def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Comparison:

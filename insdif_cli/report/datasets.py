@@ -37,7 +37,7 @@ def describe_catalog() -> Iterator[Block]:
 def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Block]:
     (n_examples, width) = data.features.shape
     values = stored_values(data.features)
-    per_example, counts = data.labels.sum(axis=1), data.labels.sum(axis=0)
+    per_example, counts = data.sparse_labels.getnnz(axis=1), data.sparse_labels.getnnz(axis=0)
     n_columns = len(data.schema.columns) if data.schema.columns else width
     split = f" ({data.n_train:,} train, {n_examples - data.n_train:,} test)" if data.n_train else ""
     storage = "sparse" if sparse.issparse(data.features) else "dense"
@@ -49,7 +49,7 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
         "Labels": f"{len(counts):,}",
         "Cardinality": f"{per_example.mean():.3f} labels an example",
         "Distinct label sets": f"{data.n_label_sets:,}",
-        "With no or all labels": f"{(~rankable(data.labels)).sum():,}",
+        "With no or all labels": f"{(~rankable(data.sparse_labels)).sum():,}",
         "Missing values": f"{missing.sum():,}",
         "Storage": f"{storage}, {filled:.1%} non-zero",
     }

@@ -6,11 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.errors import counted
 from insdif_cli.model.evaluation import AUTOMATIC, SUGGEST, UNLEARNED, Evaluation
 from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
 
 _OPEN_ROWS = 15  # of a table, before the rest are folded
+_PRINTED = 200  # of very many labels
+_SOME = "These are the {:,} most frequent. CSV and JSON have every label."
 _TITLES = {AUTOMATIC: "Automatic", SUGGEST: "Suggest only", UNLEARNED: "Unlearned"}
 _MEANINGS = {
     AUTOMATIC: "The model applies these by itself.",
@@ -50,11 +53,15 @@ def by_status(result: Evaluation) -> Iterator[Block]:
             continue
         yield Heading(f"{title}: {counted(len(chosen), 'label')}", level=2)
         yield Paragraph(_MEANINGS[status])
+        if len(chosen) > MANY_LABELS:
+            yield Paragraph(_SOME.format(MANY_LABELS))
+            chosen = chosen[:MANY_LABELS]
         columns = {"Label": chosen.label, "Support": chosen.support.map("{:,}".format)}
         if result.has_sets and (status == AUTOMATIC or not result.precision):
             columns["Precision"] = chosen.precision.where(chosen.applied > 0).map(shown)
             columns["Recall"] = chosen.recall.where(chosen.support > 0).map(shown)
-        columns["AUC"] = chosen.auc.map(shown)
+        if not result.n_unscored:
+            columns["AUC"] = chosen.auc.map(shown)
         if chosen.threshold.notna().any():
             columns["Threshold"] = chosen.threshold.map(shown)
         rows = [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)]
@@ -72,13 +79,19 @@ def by_status(result: Evaluation) -> Iterator[Block]:
 
 
 def worst_first(result: Evaluation) -> Iterator[Block]:
+    labels = result.per_label.drop(columns="threshold")
+    is_shortened = len(labels) > MANY_LABELS
+    if is_shortened:
+        labels = labels.nlargest(_PRINTED, "support").sort_index()
     rows = [
         [name, f"{count:,}", *map(shown, figures), status]
-        for name, count, *figures, status in result.per_label.drop(columns="threshold").to_numpy()
+        for name, count, *figures, status in labels.to_numpy()
     ]
     yield Heading("Each label, worst F1 first", level=2)
     header = ["Label", "Support", "Precision", "Recall", "F1", "AUC", "Status"]
     yield Table.of_text(header, rows, can_wrap=False)
+    if is_shortened:
+        yield Paragraph(_SOME.format(_PRINTED))
 
 
 def worst_picture(result: Evaluation) -> Iterator[Block]:

@@ -11,8 +11,8 @@ from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 
 _AUTO = (
-    "auto: The default of `train`. It picks text_ridge on words and characters for a text, and "
-    "blend for a table. It always has a threshold."
+    "auto: The default of `train`. It picks text_ridge on words and characters for a text, "
+    "blend for a table, and local_ridge for very many labels. It always has a threshold."
 )
 
 

@@ -33,7 +33,7 @@ def choices_of(model: "Model") -> Iterator[tuple[str, str]]:
 
 
 def context_of(title: str, model: "Model", data: Dataset, result: Evaluation) -> Context:
-    facts = [("Rows", f"{len(data.labels):,}"), ("Labels", f"{len(model.label_names):,}")]
+    facts = [("Rows", f"{data.n_examples:,}"), ("Labels", f"{len(model.label_names):,}")]
     if data.times is not None:
         facts.append(("Times", time_span(data.times)))
     for role in ("text", "tags", "time", "group"):
@@ -140,6 +140,12 @@ def _metrics(result: Evaluation) -> Iterator[Block]:
         yield Paragraph(
             "Asking for a precision lowers F1, since fewer tags are applied. It does not change "
             "the metrics of the ranking."
+        )
+    if result.n_unscored:
+        yield Paragraph(
+            f"The model scores only a row's likeliest labels, and left out {result.n_unscored:,} "
+            "true ones. So it has no metric that needs a full ranking, such as average precision "
+            "or AUC."
         )
     for edge in dict.fromkeys(each.edge for each in known.values()):
         if edge and (count := result.edges[edge.column]):

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import compress
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, top_k
+from insdif_cli.arrays import Matrix, dense, names_by_row, top_k
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings, as_csv, encodable, escape_formula
 
@@ -20,11 +20,11 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @any_strings()
 def frame_of(
-    kept: pd.DataFrame | None, label_names: list[str], scores: Floats, chosen: Bools, k: int | None
+    kept: pd.DataFrame | None, label_names: list[str], scores: Matrix, chosen: Matrix, k: int | None
 ) -> pd.DataFrame:
     """Return the kept columns, the names of the chosen labels, and all scores or the top k."""
-    lists = pd.Series([list(compress(label_names, row)) for row in chosen.tolist()], name=CHOSEN)
-    shown = _top(label_names, scores, k) if k else pd.DataFrame(scores, columns=label_names)
+    lists = pd.Series(names_by_row(chosen, label_names), name=CHOSEN)
+    shown = _top(label_names, scores, k) if k else _all(label_names, scores)
     frame = pd.concat([None if kept is None else kept.reset_index(drop=True), lists, shown], axis=1)
     # A label's score must not take the place of a kept column, such as that label's true value.
     names = dict.fromkeys(frame.columns[: -shown.shape[1]])
@@ -35,9 +35,15 @@ def frame_of(
     return frame.set_axis(list(names), axis=1)
 
 
-def _top(label_names: list[str], scores: Floats, k: int) -> pd.DataFrame:
+def _all(label_names: list[str], scores: Matrix) -> pd.DataFrame:
+    """A label with no score has an empty cell."""
+    frame = pd.DataFrame(dense(scores), columns=label_names)
+    return frame.where(frame != 0) if sparse.issparse(scores) else frame
+
+
+def _top(label_names: list[str], scores: Matrix, k: int) -> pd.DataFrame:
     places, values = top_k(scores, k)
-    names = np.array(label_names, object)
+    names = np.array([*label_names, None], object)
     columns: dict[str, Any] = {}
     for at in range(places.shape[1]):
         columns |= {f"label_{at + 1}": names[places[:, at]], f"score_{at + 1}": values[:, at]}

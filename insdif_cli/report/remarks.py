@@ -64,6 +64,7 @@ def caveats(analysis: Analysis) -> Iterator[str]:
         if len(comparison.datasets) == 1:  # several have a table of their tuned values
             yield from _of_tuning(name, trials)
         yield from _of_diagnostics(name, trials)
+        yield from _of_unscored(name, trials)
         yield from of_warnings(name, trials)
     yield from analysis.quoted.note.unique()
     yield from _of_figures_not_shown(analysis)
@@ -161,6 +162,15 @@ def _of_tuning(name: str, trials: pd.DataFrame) -> Iterator[str]:
     if choices := Counter(filter(None, trials.tuned)):
         chosen = (f"{_setting(text)} in {count}" for text, count in choices.most_common())
         yield f"{name} chose {listing(chosen, 5)} of {counted(len(trials), 'trial')}."
+
+
+def _of_unscored(name: str, trials: pd.DataFrame) -> Iterator[str]:
+    if count := int(trials.get("n_unscored", pd.Series()).sum()):
+        yield (
+            f"{name} scores only its likeliest labels, and left out {counted(count, 'true one')}. "
+            "Where it did, it has the metrics of the top few and of the predicted sets, but N/A "
+            "for any that needs a full ranking, such as average precision or AUC."
+        )
 
 
 def _of_diagnostics(name: str, trials: pd.DataFrame) -> Iterator[str]:

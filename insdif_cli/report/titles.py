@@ -26,6 +26,7 @@ _JOURNALS = {
     "camel": "CAMEL",
     "pml_ni": "PML-NI",
     "text_ridge": "Text ridge",
+    "local_ridge": "Local ridge",
     "mlp": "MLP",
 }
 

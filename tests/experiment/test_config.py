@@ -102,7 +102,7 @@ def test_paths_are_relative_to_the_config(insdif):
     "path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem
 )
 def test_a_dry_run_of_a_bundled_config_lists_work_and_touches_nothing(path, insdif):
-    assert f"trials to run, into results/{path.stem}" in flat(
-        insdif("run", path.stem, "--dry-run").stdout
-    )
+    without_encoders = ["--learner=auto"] if "encoder:" in path.read_text() else []
+    said = insdif("run", path.stem, "--dry-run", *without_encoders).stdout
+    assert f"trials to run, into results/{path.stem}" in flat(said)
     assert list(Path().iterdir()) == []

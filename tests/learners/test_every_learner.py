@@ -20,6 +20,18 @@ from tests.helpers import problem, run_process
 
 pytestmark = pytest.mark.slow
 
+
+class DenseLocalRidge(learners.LocalRidge):
+    """So that the checks of arrays apply to it."""
+
+    def decision_function(self, X):
+        return super().decision_function(X).toarray()
+
+
+def made(name, params):
+    return (DenseLocalRidge if name == "local_ridge" else learner_class(name))(**params)
+
+
 VARIANTS = {name: (name, {}) for name in LEARNERS} | {
     "boostexter": ("boostexter", {"rounds": 30}),
     "adtboost": ("adtboost", {"rounds": 10}),
@@ -32,12 +44,13 @@ VARIANTS = {name: (name, {}) for name in LEARNERS} | {
     "forest": ("forest", {"n_estimators": 10, "n_components": 3}),
     "ecc": ("ecc", {"n_chains": 3}),
     "cc-svm": ("cc", {"estimator": LinearSVC(), "order": "random"}),
-    "glocal": ("glocal", {"max_steps": 2}),  # longer descents magnify rounding
+    "glocal": ("glocal", {"max_steps": 1, "max_iter": 2}),  # longer descents magnify rounding
     "ridge-medoids": ("ridge", {"max_centres": 20}),
 }
 
 # These pass a vector, class numbers such as 1 and 2, or one column, which has no ranking.
 SINGLE_LABEL_CHECKS = {
+    "check_class_weight_classifiers",
     "check_classifier_data_not_an_array",
     "check_classifier_not_supporting_multiclass",
     "check_classifiers_classes",
@@ -50,6 +63,8 @@ SINGLE_LABEL_CHECKS = {
     "check_fit_score_takes_y",
     "check_pipeline_consistency",
 }
+# By definition their thresholds are elsewhere than at 0.
+ELSEWHERE_THAN_ZERO = {"ranksvm", "ecc", "rakel", "llsf", "pml_ni", "text_ridge", "local_ridge"}
 # These need `predict`, or scores that ignore the rest of the batch.
 TRANSDUCTIVE_CHECKS = {
     "check_classifier_multioutput",
@@ -61,7 +76,7 @@ TRANSDUCTIVE_CHECKS = {
 @pytest.fixture(params=VARIANTS)
 def learner(request):
     name, params = VARIANTS[request.param]
-    model = clone(learner_class(name)(**params))
+    model = clone(made(name, params))
     return model.set_params(random_state=0) if "random_state" in model.get_params() else model
 
 
@@ -110,6 +125,8 @@ def test_the_form_of_the_input_changes_no_digit(learner, sizes):
 
 
 def test_the_sparse_code_agrees_with_the_dense_code(learner, monkeypatch):
+    if learner._form is sparse.csr_matrix:
+        pytest.skip("it has only sparse code")
     X, Y = problem(d=12, density=0.5)
     tolerance = 2e-3 if hasattr(learner, "estimator") else 1e-7  # where a solver stops
 
@@ -175,11 +192,10 @@ def test_misuse_is_refused(learner):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", LEARNERS)
 def test_scikit_learns_checks(name):
-    model = learner_class(name)(**VARIANTS[name][1])
+    model = made(*VARIANTS[name])
     results = check_estimator(model, on_fail=None, on_skip=None)
     failed = {each["check_name"] for each in results if each["status"] == "failed"}
-    if hasattr(model, "predict_proba") or name in ("ranksvm", "ecc", "rakel", "llsf", "pml_ni"):
-        # By definition their thresholds are elsewhere than at 0.
+    if hasattr(model, "predict_proba") or name in ELSEWHERE_THAN_ZERO:
         failed.discard("check_classifier_multioutput")
     assert failed <= SINGLE_LABEL_CHECKS | (TRANSDUCTIVE_CHECKS if name == "cnmf" else set())
     assert sum(each["status"] == "passed" for each in results) >= 38

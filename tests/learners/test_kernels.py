@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
-from insdif_cli import InputError, learners
+from insdif_cli import learners
 from insdif_cli.learners import blend, ridge
 from insdif_cli.learners._boosting import stumps
 from insdif_cli.learners._core import threads
@@ -164,8 +164,9 @@ def test_threads_share_the_work_in_order_and_pass_on_an_error():
     ],
     ids=repr,
 )
-def test_a_quadratic_learner_refuses_too_many_labels(model, limit):
-    with pytest.raises(InputError, match=f"at most {limit:,} labels, not {limit + 1:,}"):
+@pytest.mark.filterwarnings("error")
+def test_a_quadratic_learner_warns_of_many_labels(model, limit):
+    with pytest.raises(UserWarning, match=f"so with {limit + 1:,} it may take very long"):
         model.fit(*problem(10, q=limit + 1))
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from insdif_cli.report.paper.published import paper_tables
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.model_selection import KFold, cross_val_score
@@ -17,6 +16,7 @@ from insdif_cli.learners import CNMF, KernelRidge, MLkNN, Prior
 from insdif_cli.learners._geometry.distances import Points
 from insdif_cli.learners._geometry.neighbours import neighbours
 from insdif_cli.metrics.definition import DEFAULT, measure
+from insdif_cli.report.paper.insdif2007 import paper_tables
 from tests import literal
 from tests.helpers import problem
 

@@ -46,7 +46,7 @@ def test_it_is_the_default_of_train_and_says_what_it_picked(insdif):
     posts(200).to_csv("a.csv", index=False)
     posts(60, seed=1).to_csv("b.csv", index=False)
     said = flat(insdif("train", "a.csv", *FLAGS, "--output=m").stderr)
-    assert "auto picked text_ridge (text: words+characters, threshold: micro_f1" in said
+    assert "auto picked text_ridge (text: words+characters, calibrate: true, threshold" in said
     model = insdif_cli.load_model("m")
     assert clone(model).learner == "auto" and model.thresholds_ is not None
     assert insdif_cli.evaluate(model, "b.csv").metrics["micro_f1"] > 0.8

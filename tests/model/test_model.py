@@ -232,7 +232,7 @@ def test_naming_the_score_columns_is_linear_in_the_labels():
         [Name(f"t{at}") for at in range(500)],
         pd.DataFrame({"t1": [1], "t1 (score)": [2]}),
     )
-    frame = frame_of(kept, names, np.zeros((1, 500)), np.zeros((1, 500), bool))
+    frame = frame_of(kept, names, np.zeros((1, 500)), np.zeros((1, 500), bool), None)
     assert Name.comparisons < 5000
     assert list(frame)[:5] == ["t1", "t1 (score)", "predicted_labels", "t0", "t1 (score) (score)"]
 
@@ -240,6 +240,6 @@ def test_naming_the_score_columns_is_linear_in_the_labels():
 def test_a_step_from_a_newer_release_is_named():
     Model("prior").fit(X, Y).save("m")
     header, arrays = read_archive(Path("m"))
-    write_archive(Path("m"), header | {"steps": [*header["steps"], "encoder"]}, arrays)
-    with pytest.raises(InputError, match="'encoder', of a newer release"):
+    write_archive(Path("m"), header | {"steps": [*header["steps"], "images"]}, arrays)
+    with pytest.raises(InputError, match="'images', of a newer release"):
         insdif_cli.load_model("m")

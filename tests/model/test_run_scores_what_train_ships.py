@@ -9,6 +9,8 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 import insdif_cli
+from insdif_cli.archive import read_archive
+from insdif_cli.arrays import dense
 from insdif_cli.learners.registry import LEARNERS
 from tests.helpers import posts, problem
 
@@ -48,16 +50,19 @@ def finished(request, tmp_path_factory):
     methods["tuned"] = {"use": "mlknn", "tune": {"grid": {"n_neighbors": [3, 9]}}, "scale": "l2"}
     config = {"scale": "standard", "seed": 3, "learners": methods}
     both = {"datasets": [paths | options], "evaluation": {"kind": "train-test"}}
-    run = insdif_cli.run(config | both, out=folder / "run")
+    run = insdif_cli.run(config | both, out=folder / "run", jobs=1)
     return run, config | {"datasets": [{"path": paths["path"]} | options]}, *paths.values()
 
 
 @pytest.mark.parametrize("name", [*SAVABLE, "tuned"])
 def test_a_trial_has_the_outputs_of_the_saved_model(name, finished, insdif):
     run, config, train, test = finished
-    trial = np.load(run.folder / f"trials/{run.results.set_index('learner').trial[name]}.npz")
-    model = insdif_cli.train(train, config=config, learner=name, output="m")
+    _, trial = read_archive(
+        run.folder / f"trials/{run.results.set_index('learner').trial[name]}.npz"
+    )
+    model = insdif_cli.train(train, config=config, learner=name, output="m", jobs=1)
     written = pd.read_csv(io.StringIO(insdif("predict", "m", test).stdout), keep_default_na=False)
-    np.testing.assert_allclose(written.iloc[:, 1:], trial["scores"], atol=1e-6)
-    expected = [";".join(np.array(model.label_names)[row]) for row in trial["predictions"]]
+    written.iloc[:, 1:] = written.iloc[:, 1:].replace("", 0)  # where local_ridge gives no score
+    np.testing.assert_allclose(written.iloc[:, 1:].astype(float), dense(trial["scores"]), atol=1e-6)
+    expected = [";".join(np.array(model.label_names)[row]) for row in dense(trial["predictions"])]
     assert [cell.lstrip("'") for cell in written.predicted_labels] == expected

@@ -71,7 +71,8 @@ def test_the_page_is_self_contained_and_names_stay_text(awkward):
         texts = {
             text.strip() for text in ElementTree.fromstring(base64.b64decode(image)).itertext()
         }
-        assert set(NAMES) <= texts
+        without_ranks = {re.sub(r"^\(\d\.\d\d\) | \(\d\.\d\d\)$", "", text) for text in texts}
+        assert set(NAMES) <= without_ranks
 
 
 def test_the_format_follows_the_extension(insdif):

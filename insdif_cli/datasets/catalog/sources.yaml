@@ -212,3 +212,10 @@ semeval2018-test.txt:
 semeval2018-train.txt:
   - url: https://raw.githubusercontent.com/cbaziotis/ntua-slp-semeval2018/291038d032d9cc7604148345754958695eeb8f11/datasets/task1/E-c/E-c-En-train.txt
     sha256: 498893ef1ecc5698d44ba9fd815d3ee88278f24fc549b202ddf36a4452f96675
+# For benchmarks/ alone.
+citeulike-t-tags.dat:
+  - url: https://raw.githubusercontent.com/js05212/citeulike-t/4f103c6ea0fe407b23be230837b65517e613c34a/tag-item.dat
+    sha256: e2b80fc0e023780b63c00a397a2d0934eff6dbaf8a1b918778698361dae7ce6b
+citeulike-t-words.dat:
+  - url: https://raw.githubusercontent.com/js05212/citeulike-t/4f103c6ea0fe407b23be230837b65517e613c34a/mult.dat
+    sha256: 5ed81e6fdbf8d475122d4a18d622202571ac80f27be017e194a1957da585283d

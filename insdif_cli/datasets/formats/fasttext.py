@@ -36,7 +36,7 @@ def read(files: list[File], options: Request) -> Dataset:
     origin = Origin([file.path for file in files], numbers, len(parts[0]))
     texts = np.array([as_text(TAG.sub("", line)) for line in lines], object)
     rows = [list(map(as_text, TAG.findall(line))) if options.needs_labels else [] for line in lines]
-    tags = labels_of(rows, origin)
+    tags = labels_of(rows)
     return Dataset(
         np.empty((len(lines), 0)),
         tags.labels,
@@ -45,5 +45,6 @@ def read(files: list[File], options: Request) -> Dataset:
         n_train=len(parts[0]) if files[1:] else None,
         notes=(*(note for file in files for note in file.notes), *tags.notes),
         texts=texts,
+        origin=origin,
         kept=pd.DataFrame({_TEXT_COLUMN: texts}) if options.kept else None,
     )

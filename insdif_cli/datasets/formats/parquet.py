@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from insdif_cli.datasets import limits
@@ -53,8 +52,7 @@ def _with_names(data: Dataset, classes: list[str], path: Path) -> Dataset:
     if len(set(names)) < len(names):
         return data
     order = sorted(range(len(names)), key=names.__getitem__)
-    labels = np.ascontiguousarray(data.labels[:, order])
-    return replace(data, labels=labels, label_names=sorted(names))
+    return replace(data, sparse_labels=data.sparse_labels[:, order], label_names=sorted(names))
 
 
 def _whole(file: File) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from scipy import sparse
 
-from insdif_cli.arrays import Bools
+from insdif_cli.arrays import Bools, row_blocks
 from insdif_cli.datasets.dataset import Dataset
 
 
@@ -15,7 +15,9 @@ def is_sparse(data: Dataset) -> bool:
 def rows_of(data: Dataset) -> Iterator[tuple[Sequence[int], list[float], Bools]]:
     """Yield each example's stored positions, their values, and its labels."""
     features = data.features
-    for row, labels in enumerate(data.labels):
+    blocks = row_blocks(data.n_examples, len(data.label_names))
+    by_row = (row for block in blocks for row in data.sparse_labels[block].toarray())
+    for row, labels in enumerate(by_row):
         if is_sparse(data):
             stored = slice(*features.indptr[row : row + 2])
             yield features.indices[stored].tolist(), features.data[stored].tolist(), labels

@@ -125,7 +125,7 @@ class DatasetEntry(_Options):
     @classmethod
     def _from_short_form(cls, value: Any) -> Any:
         if isinstance(value, Dataset):
-            return {"name": value.name, "features": value, "labels": value.labels}
+            return {"name": value.name, "features": value, "labels": value.sparse_labels}
         if isinstance(value, dict) and "name" in value and not value.keys() & {"path", "features"}:
             return value | {"path": value["name"]}
         return {"path": value} if isinstance(value, str | os.PathLike) else value

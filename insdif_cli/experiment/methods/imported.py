@@ -89,7 +89,9 @@ def outcome_of(files: Files, data: Dataset, split: Split, is_drawn: bool) -> Out
         "diagnostics": "",
     }
     rows = np.sort(split.test)
-    return Outcome(facts, rows, data.labels[rows], found.get("scores"), predictions)
+    return Outcome(
+        facts, rows, data.sparse_labels[rows].toarray(), found.get("scores"), predictions
+    )
 
 
 def _with_examples_in_rows(

@@ -90,6 +90,7 @@ def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) ->
     places = filter(rows.__contains__, manifest.places())
     records = [dict(zip(PLACE, place, strict=True)) | rows[place] for place in places]
     counts = [name for name in edge_columns(recorded()) if name not in _ALWAYS]
+    counts += ["n_unscored"] if any("n_unscored" in record for record in records) else []
     columns = dict.fromkeys([*_ALWAYS, *recorded(), *counts, *_TEXTS])
     results = pd.DataFrame(records, columns=list(columns))
     if levels := {data.name: data.level for data in manifest.datasets if data.study}:

@@ -4,13 +4,16 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
 from insdif_cli.archive import DamagedError, read_archive, write_archive
 from insdif_cli.arrays import Outputs
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.metrics.definition import measure, recorded
-from insdif_cli.metrics.outputs import rankable
+from insdif_cli.metrics.outputs import Scores, rankable
 from insdif_cli.model.decision import Rule, decide, threshold_for
 
 VERSION = 3
@@ -78,6 +81,8 @@ def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -
     row = outcome.facts | measure(metrics or recorded(), outcome.labels, *outputs)
     if method.chooses_threshold or method.calibrate:
         row["fit_seconds"] += outcome.facts["cut_seconds"]
+    if sparse.issparse(outcome.scores):
+        row["n_unscored"] = int(np.isinf(Scores(outcome.labels, outcome.scores).true_scores).sum())
     n_unranked = int((~rankable(outcome.labels)).sum())
     return row | {"n_test": len(outcome.test_rows), "n_unranked": n_unranked}
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from insdif_cli.arrays import sparse_labels
 from insdif_cli.datasets.dataset import Examples
 
 TITLE = "False labels for each training example"
@@ -20,7 +21,7 @@ def check(level: float) -> None:
 
 
 def change(examples: Examples, level: float, random: np.random.Generator) -> Examples:
-    labels = examples.labels.copy()
+    labels = examples.labels.toarray()
     order = np.argsort(random.random(labels.shape) + labels, axis=1)  # its own labels come last
     np.put_along_axis(labels, order[:, : int(level)], True, axis=1)
-    return replace(examples, labels=labels)
+    return replace(examples, labels=sparse_labels(labels))

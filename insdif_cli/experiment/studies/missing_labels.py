@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from insdif_cli.arrays import sparse_labels
 from insdif_cli.datasets.dataset import Examples
 
 TITLE = "Share of training labels hidden"
@@ -20,9 +21,9 @@ def check(level: float) -> None:
 
 
 def change(examples: Examples, level: float, random: np.random.Generator) -> Examples:
-    labels = examples.labels
+    labels = examples.labels.toarray()
     observed = np.ones_like(labels)
     for label, truth in enumerate(labels.T):
         for rows in (np.flatnonzero(truth), np.flatnonzero(~truth)):
             observed[random.permutation(rows)[: round(level * len(rows))], label] = False
-    return replace(examples, labels=labels & observed, observed=observed)
+    return replace(examples, labels=sparse_labels(labels & observed), observed=observed)

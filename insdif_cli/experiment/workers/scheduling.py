@@ -66,7 +66,7 @@ def jobs_on(
         size = Size(n_train, len(split.test), width, n_labels, int(per_row * n_train))
         task = tasks.do_external_trial if method.is_external else tasks.do_trial
         warm_up = partial(tasks.warm_up, "prior")
-        picked = auto.resolved(method, inputs.texts is not None)
+        picked = auto.resolved(method, inputs, (n_train, n_labels))
         if method.is_built_in:
             variant = {k: v for k, v in method.params.items() if isinstance(v, str)}
             warm_up = partial(tasks.warm_up, picked.use, **variant)
@@ -95,4 +95,4 @@ def _effort(method: Method, size: Size) -> float:
 def _memory(method: Method, size: Size) -> float:
     if method.is_external:  # which may get a dense copy
         return 8 * (size.n_train + size.n_test) * size.n_features
-    return max(build(method, 0, params)._memory(size) for params in combinations(method.grid))
+    return max(build(method, 0, params)._total_memory(size) for params in combinations(method.grid))

@@ -74,5 +74,5 @@ def require_memory(needed: float, what: str, way_out: str) -> None:
     if needed > available:
         raise NotEnoughMemoryError(
             f"{what} needs {needed / GIB:,.1f} GiB, and {available / GIB:,.1f} GiB is free. "
-            f"{way_out}"
+            f"{way_out} For many labels or rows, the learner local_ridge needs far less."
         )

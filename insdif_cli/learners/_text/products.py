@@ -6,6 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
+from insdif_cli.arrays import Indices, rows_of_entries
+
 _COMMON = 1 / 30  # of the rows. A column in more than that share is quicker as a dense product.
 _FEW = 8  # rows, for which no dense copy pays
 
@@ -32,3 +34,21 @@ class InnerProducts:
         of_rare = safe_sparse_dot(rows[:, self._rare], self._columns, dense_output=True)
         products += of_rare[:, start:]
         return products
+
+
+def gram_of(matrix: sparse.csr_matrix, rows: Indices) -> Any:
+    """Return the inner products of a few of its rows, at a cost that does not depend on its width.
+
+    A column that only one of them has counts on the diagonal alone, and the others are made dense.
+    """
+    part = matrix[rows]
+    owners = rows_of_entries(part)
+    _, columns, counts = np.unique(part.indices, return_inverse=True, return_counts=True)
+    is_shared = counts > 1
+    places = np.where(is_shared, is_shared.cumsum(), 0)  # the others all go to column 0
+    compact = np.zeros((len(rows), is_shared.sum() + 1), part.dtype)
+    compact[owners, places[columns]] = part.data
+    compact[:, 0] = 0
+    gram = compact @ compact.T
+    np.fill_diagonal(gram, np.bincount(owners, np.square(part.data), len(rows)))
+    return gram

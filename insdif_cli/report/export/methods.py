@@ -49,6 +49,10 @@ _LEARNERS = {
         "is kernel ridge regression, with its penalty chosen by leave-one-out error",
         "",
     ),
+    "local_ridge": (
+        "is kernel ridge regression on each example's {n_neighbors} nearest neighbours",
+        "",
+    ),
     "auto": (
         "is insdif's unpublished default: kernel ridge regression on text, and else a blend",
         "",

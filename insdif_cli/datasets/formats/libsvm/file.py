@@ -47,13 +47,12 @@ def read(files: list[File], options: Request) -> Dataset:
         raise InputError(f"{paths[0]} has no {'label' if width else 'feature'} in any row.")
     limits.check_count(paths[0], width, limits.MAX_FEATURES, "features")
     limits.check_count(paths[0], n_labels, limits.MAX_LABELS, "labels")
-    limits.check_count(paths[0], n_labels * sum(sizes), limits.MAX_CELLS, "label values")
 
     ones = np.ones(len(labels.indices), bool)
     names = header.feature_names if header else None
     return Dataset(
         canonical_csr(features.matrix(np.array(rows.values), first_feature, width)),
-        labels.matrix(ones, first_label, n_labels).toarray(),
+        labels.matrix(ones, first_label, n_labels),
         _label_names(header, n_labels),
         Schema(width, tuple(map(Column, names)) if names else None, first_feature),
         sizes[0] if len(paths) > 1 else _given(None, header, "n_train"),
@@ -64,7 +63,7 @@ def read(files: list[File], options: Request) -> Dataset:
 def write(data: Dataset) -> Iterator[str]:
     """Plain LibSVM. A comment, which other readers skip, keeps the names, sizes and split."""
     header = LibsvmHeader(
-        examples=len(data.labels),
+        examples=data.n_examples,
         features=data.schema.width,
         labels=len(data.label_names),
         first_feature=1,

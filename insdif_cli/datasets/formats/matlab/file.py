@@ -7,8 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Matrix, as_labels, stored_values
-from insdif_cli.datasets import limits
+from insdif_cli.arrays import Labels, Matrix, sparse_labels, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.matlab.variables import MatFile
 from insdif_cli.datasets.request import Request
@@ -119,28 +118,23 @@ def _features(variable: _Variable) -> Matrix:
     return matrix
 
 
-def _labels(variables: list[_Variable], sizes: list[int]) -> Bools:
+def _labels(variables: list[_Variable], sizes: list[int]) -> Labels:
     if len(variables) != len(sizes):
         raise InputError(f"{variables[0]}: features and labels must both be split, or neither.")
-    parts = []
-    for variable in variables:
-        matrix = variable.file.matrix(variable.name)
-        cells = matrix.shape[0] * matrix.shape[1]
-        limits.check_count(variable.file.path, cells, limits.MAX_CELLS // 8, "label values")
-        parts.append(as_labels(matrix, str(variable)))
+    parts = [sparse_labels(each.file.matrix(each.name), str(each)) for each in variables]
     fitting = [
-        turned
+        sparse.vstack(turned, "csr")
         for turned in (parts, [part.T for part in parts])
-        if [len(part) for part in turned] == sizes and len({part.shape[1] for part in turned}) == 1
+        if [part.shape[0] for part in turned] == sizes and len({p.shape[1] for p in turned}) == 1
     ]
     if not fitting:
         shapes = " and ".join(
             f"{v} is {p.shape[0]} x {p.shape[1]}" for v, p in zip(variables, parts, strict=True)
         )
         raise InputError(f"{shapes}, which does not fit features with {listing(sizes)} rows.")
-    if len(fitting) == 2 and not np.array_equal(np.vstack(fitting[0]), np.vstack(fitting[1])):
+    if len(fitting) == 2 and (fitting[0] != fitting[1]).nnz:
         raise InputError(
             f"{variables[0]} is square, so examples could be its rows or its columns. "
             "Save the data as ARFF or CSV."
         )
-    return np.ascontiguousarray(np.vstack(fitting[0]))
+    return fitting[0]

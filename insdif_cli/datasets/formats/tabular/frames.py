@@ -95,7 +95,7 @@ def read_frame(
         if options.needs_labels:
             is_known = options.labels is not None
             tags = read_tags(names[at], frame.iloc[:, at], options.tags_separator, origin, is_known)
-            found["labels"], found["label_names"] = tags.labels, tags.names
+            found["sparse_labels"], found["label_names"] = tags.labels, tags.names
             if not (tags.names or options.labels):
                 raise InputError(f"{origin.paths[0]}: column {names[at]!r} has no tag in any row.")
     elif options.tags_separator and not options.tags_column:
@@ -113,7 +113,7 @@ def read_frame(
     if (
         options.tags_column
         and options.labels is None
-        and not found["labels"][-1].any()
+        and not found["sparse_labels"][-1].nnz
         and _TOTAL.fullmatch(as_text(frame.iat[-1, 0]))
     ):
         raise InputError(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Floats, Matrix, canonical_csr, dense, stored_values
+from insdif_cli.arrays import Bools, Floats, Labels, Matrix, canonical_csr, dense, stored_values
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.dataset import Dataset, Schema
@@ -38,7 +38,6 @@ def to_dataset(
     table: ParsedTable, layout: Layout, request: Request, n_train: int | None, notes: list[str]
 ) -> Dataset:
     paths, lines, first_file_rows, _ = table.origin
-    limits.check_count(paths[0], len(lines) * len(layout.labels), limits.MAX_CELLS, "label values")
     values, columns = _features(table, layout, request.asker)
     width = sum(len(column.encoded_names) for column in columns)
     if not sparse.issparse(values):
@@ -109,7 +108,18 @@ def _refuse_any(table: ParsedTable, position: int, is_wrong: Bools, problem: str
         raise table.error(row, position, f"{problem}, not {found}.")
 
 
-def _labels(table: ParsedTable, positions: list[int]) -> Bools:
+def _labels(table: ParsedTable, positions: list[int]) -> Labels:
+    if sparse.issparse(table.values):
+        part = table.values[:, positions]
+        are_plain = all(table.columns[at].categories in (None, ("0", "1")) for at in positions)
+        if are_plain and np.isin(part.data, (0, 1)).all():  # no need to look at every zero
+            return part > 0
+    limits.check_count(
+        table.origin.paths[0],
+        len(table.origin.lines) * len(positions),
+        limits.MAX_CELLS,
+        "label values",
+    )
     labels = np.empty((len(table.origin.lines), len(positions)), bool)
     first_off: dict[float, tuple[int, int]] = {}
     for place, position in enumerate(positions):

@@ -10,9 +10,9 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
+from scipy import sparse
 
-from insdif_cli.arrays import Bools
-from insdif_cli.datasets import limits
+from insdif_cli.arrays import Bools, Labels
 from insdif_cli.datasets.dataset import numbered
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.formats.tabular.literals import Bare, parse_literal
@@ -31,7 +31,7 @@ _LIKELY_NAME = re.compile(r"tag|label|categor|topic|genre|class|keyword", re.IGN
 
 
 class Tags(NamedTuple):
-    labels: Bools
+    labels: Labels
     names: list[str]
     notes: list[str]
     warnings: list[str]
@@ -54,29 +54,31 @@ def read_tags(
     rows = [[tag for item in items for tag in _split(item, mark)] for items in listed]
     if (flags := _as_flags(name, rows, origin)) is not None:
         note = f"each cell of {name!r} has a 0 or a 1 for each of {flags.shape[1]} labels"
-        return Tags(flags, numbered("label", flags.shape[1]), [note], [])
+        return Tags(sparse.csr_matrix(flags), numbered("label", flags.shape[1]), [note], [])
 
-    tags = labels_of(rows, origin)
+    tags = labels_of(rows)
     if empty := sorted({cell.strip() for cell in cells if isinstance(cell, str)} & {*_NO_TAG}):
         tags.notes.append(f"a cell that says only {listing(empty)} has no tag")
     if is_known:
         return tags
     if separator and not any(separator in item for item in unsplit):
         tags.warnings.append(f"tags_separator {separator!r} occurs in no cell of {name!r}")
-    elif not separator and (tags.labels.sum(axis=1) > 1).mean() <= 0.02 and unsplit:
+    elif not separator and (tags.labels.getnnz(axis=1) > 1).mean() <= 0.02 and unsplit:
         tags.warnings.extend(_check_joined(column, tags))
     return tags
 
 
-def labels_of(rows: list[list[str]], origin: Origin) -> Tags:
+def labels_of(rows: list[list[str]]) -> Tags:
     """The labels are the distinct tags, in sorted order."""
     counts = Counter(chain.from_iterable(map(set, rows)))
     names = sorted(counts)
-    limits.check_count(origin.paths[0], len(rows) * len(names), limits.MAX_CELLS, "label values")
-    labels = np.zeros((len(rows), len(names)), bool)
     places = {tag: at for at, tag in enumerate(names)}
-    for label_row, tags in zip(labels, rows, strict=True):
-        label_row[[places[tag] for tag in tags]] = True
+    by_row = [sorted({places[tag] for tag in tags}) for tags in rows]
+    indices = np.fromiter(chain.from_iterable(by_row), int)
+    ends = np.cumsum([0, *map(len, by_row)])
+    labels = sparse.csr_matrix(
+        (np.ones(len(indices), bool), indices, ends), (len(rows), len(names))
+    )
     notes = []
     spellings = Counter(tag.casefold() for tag in names)
     if alike := sorted((tag for tag in names if spellings[tag.casefold()] > 1), key=str.casefold):
@@ -206,7 +208,9 @@ def _check_joined(column: str, tags: Tags) -> Iterator[str]:
                 f"{column}: its tags seem to be joined by {joiner!r}, as in {excerpt(example)}. "
                 f"Give tags_separator {joiner!r}, or ';' if each cell really is one tag."
             )
-        are_mostly_unique = (tags.labels.sum(axis=0) == 1).mean() > 0.5 and count > len(names) / 2
+        are_mostly_unique = (tags.labels.getnnz(axis=0) == 1).mean() > 0.5 and count > len(
+            names
+        ) / 2
         doubt = doubt or (joiner if made or are_mostly_unique else None)
     if doubt:
         yield f"hardly a row has two tags. If {doubt!r} separates them, give it as tags_separator"
