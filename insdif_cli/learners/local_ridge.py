@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
+from scipy.linalg.lapack import dposv
 
 from insdif_cli.arrays import Floats, Indices, Labels, Matrix, above, row_blocks, stacked, unit_rows
+from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import Size
 from insdif_cli.learners._core.validation import Count, Positive
@@ -88,22 +90,35 @@ class LocalRidge(Classifier):
 
     def _weights(self, cosines: Floats) -> tuple[Indices, Floats]:
         """Return one query's neighbours, and the weight of each one's labels."""
-        count = min(self.n_neighbors, len(cosines))
-        least = np.partition(cosines, -count)[-count]
-        nearer = np.flatnonzero(cosines > least)
-        # Of tied rows the first are taken, so that the result does not depend on the processor.
-        tied = np.flatnonzero(cosines == least)[: count - len(nearer)]
-        nearest = nearer if least == -np.inf else np.append(nearer, tied)
+        nearest = _highest(cosines, self.n_neighbors)
         if not len(nearest):
             return nearest, np.empty(0)
         kernel = np.exp(gram_of(self.rows_, nearest) - 1, dtype=float)
-        kernel[np.diag_indices(len(nearest))] += self.alpha
+        kernel.flat[:: len(nearest) + 1] += self.alpha
         to_query = np.exp(cosines[nearest] - 1, dtype=float)
-        factor = linalg.cho_factor(kernel, check_finite=False)
-        return nearest, linalg.cho_solve(factor, to_query, check_finite=False)
+        _, weights, failed = dposv(kernel.T, to_query, overwrite_a=True)
+        if failed:
+            problem = f"A penalty of {self.alpha:g} is too small for these examples."
+            raise InputError(problem, key="alpha")
+        return nearest, weights
 
     def _label_sets(self, scores: Matrix) -> Matrix:
         return above(scores, 0.5)
 
     def _memory(self, size: Size) -> float:
         return 40 * size.nonzeros
+
+
+def _highest(values: Floats, count: int) -> Indices:
+    """Return the places of the highest finite values. Of tied ones, the first are taken.
+
+    `np.partition` is slow where most values are zero. The maxima of some groups give a floor that
+    `count` values reach, and few exceed.
+    """
+    n_groups = min(4 * count, len(values))
+    maxima = values[: len(values) // n_groups * n_groups].reshape(-1, n_groups).max(axis=0)
+    floor = np.sort(maxima)[-min(count, n_groups)]
+    higher = np.flatnonzero(values > floor)
+    if len(higher) >= count or floor == -np.inf:
+        return higher[np.argsort(-values[higher], stable=True)[:count]]
+    return np.append(higher, np.flatnonzero(values == floor)[: count - len(higher)])

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
-from insdif_cli.arrays import Indices, rows_of_entries
+from insdif_cli.arrays import Indices
 
 _COMMON = 1 / 30  # of the rows. A column in more than that share is quicker as a dense product.
 _FEW = 8  # rows, for which no dense copy pays
@@ -41,14 +41,17 @@ def gram_of(matrix: sparse.csr_matrix, rows: Indices) -> Any:
 
     A column that only one of them has counts on the diagonal alone, and the others are made dense.
     """
-    part = matrix[rows]
-    owners = rows_of_entries(part)
-    _, columns, counts = np.unique(part.indices, return_inverse=True, return_counts=True)
+    starts = matrix.indptr[rows]
+    sizes = matrix.indptr[rows + 1] - starts
+    owners = np.repeat(np.arange(len(rows)), sizes)
+    entries = np.arange(len(owners)) + (starts - sizes.cumsum() + sizes)[owners]
+    values = matrix.data[entries]
+    _, columns, counts = np.unique(matrix.indices[entries], return_inverse=True, return_counts=True)
     is_shared = counts > 1
     places = np.where(is_shared, is_shared.cumsum(), 0)  # the others all go to column 0
-    compact = np.zeros((len(rows), is_shared.sum() + 1), part.dtype)
-    compact[owners, places[columns]] = part.data
+    compact = np.zeros((len(rows), is_shared.sum() + 1), matrix.dtype)
+    compact[owners, places[columns]] = values
     compact[:, 0] = 0
     gram = compact @ compact.T
-    np.fill_diagonal(gram, np.bincount(owners, np.square(part.data), len(rows)))
+    np.fill_diagonal(gram, np.bincount(owners, np.square(values), len(rows)))
     return gram
