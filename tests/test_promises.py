@@ -150,3 +150,12 @@ def test_the_same_data_still_has_the_same_hashes():
     data = load_dataset(V1 / "data.csv", label_count=3)
     assert content_hash(data) == described["hash"]
     assert fingerprint(data, None) == described["fingerprint"]
+
+
+def test_a_stored_model_keeps_its_estimate():
+    estimate = insdif_cli.load_model(STORED / "v4/models/auto-precision.model").validation
+    assert json.loads((STORED / "v4/validation.json").read_text()) == {
+        "metrics": estimate.metrics,
+        "statuses": dict(estimate.per_label.set_index("label").status),
+        "suspect_rows": estimate.suspects.row.tolist(),
+    }
