@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 # pip would compile on one core, and every library's own tests too.
-COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' $(VENV)/lib
+COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' $(VENV)/lib insdif_cli
 PAPER := yeast scene yahoo
 RECORDED := $(basename $(notdir $(wildcard configs/*.yaml)))
 TORCH := 2.13.0

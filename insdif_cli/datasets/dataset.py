@@ -37,6 +37,9 @@ class Examples:
     times: Any = None  # dates or numbers, of which only the order counts
     groups: Indices | None = None  # rows with the same number stay on one side of a split
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "labels", _as_csr(self.labels))
+
     def __len__(self) -> int:
         return self.labels.shape[0]
 
@@ -77,9 +80,7 @@ class Dataset:
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
-        labels = sparse.csr_matrix(self.sparse_labels, dtype=bool)
-        labels.sort_indices()
-        object.__setattr__(self, "sparse_labels", labels)
+        object.__setattr__(self, "sparse_labels", _as_csr(self.sparse_labels))
 
     @cached_property
     def labels(self) -> Bools:
@@ -116,6 +117,12 @@ class Dataset:
     def __repr__(self) -> str:
         shape = f"{self.n_examples} x {self.schema.width}"
         return f"<Dataset {self.name}: {shape} features, {len(self.label_names)} labels>"
+
+
+def _as_csr(labels: Any) -> Labels:
+    matrix = sparse.csr_matrix(labels, dtype=bool)
+    matrix.sort_indices()
+    return matrix
 
 
 def numbered(word: str, count: int) -> list[str]:

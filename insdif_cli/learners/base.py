@@ -34,6 +34,7 @@ OofScores = Callable[[], Floats]
 HOW_TO_SCALE = "Scale the features: `scale: standard` in a config, or `train --scale standard`."
 _LARGE_OFFSET = 100
 _TINY = 1e-3
+_FEW_LABELS = 20
 
 
 @dataclass(eq=False, repr=False)
@@ -126,10 +127,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return usual_score(y, self.decision_function(X))
 
     def _check_cost(self, size: Size) -> None:
-        """Where the rows alone are too many, the learner's own check says what to change."""
+        """Where the labels are not the cause, the learner's own check says what to change."""
         name = type(self).__name__
         needed = self._total_memory(size)
-        if needed > 2 * self._total_memory(size._replace(n_labels=1)):
+        if needed > 2 * self._total_memory(size._replace(n_labels=_FEW_LABELS)):
             what = f"{name} on {size.n_train:,} examples with {size.n_labels:,} labels"
             require_memory(needed, what, "Use fewer labels.")
         if size.n_labels > self._most_labels:

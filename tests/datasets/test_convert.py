@@ -79,9 +79,9 @@ def test_hashes_see_values_and_not_their_form():
     data = load_dataset("yeast")
     as_sparse = replace(data, values=sparse.csr_matrix(data.features))
     shuffled = replace(
-        data, values=data.features[::-1].astype(np.float32), labels=data.labels[::-1]
+        data, values=data.features[::-1].astype(np.float32), sparse_labels=data.labels[::-1]
     )
-    mislabelled = replace(data, labels=data.labels[::-1])
+    mislabelled = replace(data, sparse_labels=data.labels[::-1])
     assert content_hash(data) == content_hash(as_sparse) != content_hash(shuffled)
     assert fingerprint(data, None) == fingerprint(shuffled, None) != fingerprint(mislabelled, None)
     assert fingerprint(data, 1500) != fingerprint(shuffled, 1500)

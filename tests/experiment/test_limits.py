@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from insdif_cli.arrays import Split
+from insdif_cli.arrays import Split, dense
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.trial import run_trial
@@ -34,7 +34,7 @@ def test_empty_columns_cost_a_trial_nothing_and_change_no_score(name):
     scores = run_trial(method, Examples(Inputs(WIDE), Y), split, 0).scores
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 20e6 and (scores == expected).all()
+    assert peak < 20e6 and (dense(scores) == dense(expected)).all()
 
 
 @pytest.mark.parametrize("booster", [BoosTexter, ADTBoostMH])

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -36,7 +37,8 @@ SPY = """
 
 
 def changed(study, level):
-    return Change(study, level, 7).applied_to(Examples(Inputs(X), Y))
+    examples = Change(study, level, 7).applied_to(Examples(Inputs(X), Y))
+    return SimpleNamespace(**vars(examples) | {"labels": examples.labels.toarray()})
 
 
 def test_missing_labels_hides_that_share_of_each_class_of_each_label():

@@ -7,6 +7,7 @@ import pytest
 import scipy.io
 
 from insdif_cli import load_dataset, train
+from insdif_cli.arrays import dense
 from insdif_cli.learners.registry import LEARNERS
 from insdif_cli.model import file as model_file
 from tests.helpers import write, write_csv
@@ -30,7 +31,9 @@ def test_a_loaded_model_gives_the_same_scores(name, params, file, insdif):
     insdif("data", "convert", "data.csv", "data.svm", "--label-count", 4)
     data = load_dataset(file, label_count=4)
     trained = train(data, learner=name, params=params, scale="minmax")
-    scores, chosen = trained.decision_function(data.features), trained.predict(data.features)
+    scores, chosen = (
+        dense(each(data.features)) for each in (trained.decision_function, trained.predict)
+    )
     settings = [f"--set={key}={value}" for key, value in params.items()]
     insdif(
         "train",

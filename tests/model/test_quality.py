@@ -73,7 +73,7 @@ def test_thresholds_are_not_scored_on_the_rows_that_chose_them(monkeypatch):
     sizes = []
 
     def noting(labels, scores, precision):
-        sizes.append(len(labels))
+        sizes.append(labels.shape[0])
         return thresholds_by_rule(labels, scores, precision)
 
     monkeypatch.setattr("insdif_cli.model.estimate.thresholds_by_rule", noting)

@@ -17,6 +17,7 @@ from tests.helpers import posts, problem
 pytestmark = pytest.mark.filterwarnings("ignore")
 SAVABLE = [name for name in LEARNERS if name != "cnmf"]
 PARAMS = {"boostexter": {"rounds": 20}, "forest": {"n_estimators": 10}, "ecc": {"n_chains": 3}}
+PARAMS["glocal"] = {"max_steps": 1, "max_iter": 2}  # longer descents magnify rounding
 
 
 def write_table(folder):

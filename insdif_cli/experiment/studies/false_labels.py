@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from insdif_cli.arrays import sparse_labels
 from insdif_cli.datasets.dataset import Examples
 
 TITLE = "False labels for each training example"
@@ -24,4 +23,4 @@ def change(examples: Examples, level: float, random: np.random.Generator) -> Exa
     labels = examples.labels.toarray()
     order = np.argsort(random.random(labels.shape) + labels, axis=1)  # its own labels come last
     np.put_along_axis(labels, order[:, : int(level)], True, axis=1)
-    return replace(examples, labels=sparse_labels(labels))
+    return replace(examples, labels=labels)

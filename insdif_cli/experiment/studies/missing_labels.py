@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from insdif_cli.arrays import sparse_labels
 from insdif_cli.datasets.dataset import Examples
 
 TITLE = "Share of training labels hidden"
@@ -26,4 +25,4 @@ def change(examples: Examples, level: float, random: np.random.Generator) -> Exa
     for label, truth in enumerate(labels.T):
         for rows in (np.flatnonzero(truth), np.flatnonzero(~truth)):
             observed[random.permutation(rows)[: round(level * len(rows))], label] = False
-    return replace(examples, labels=sparse_labels(labels & observed), observed=observed)
+    return replace(examples, labels=labels & observed, observed=observed)

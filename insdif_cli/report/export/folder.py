@@ -65,7 +65,7 @@ def export(
                 lines += [] if len(lines) % _FLOATS_AT_A_TIME else [r"\clearpage"]
     files["references.bib"] = bibliography(text)
     if files["references.bib"]:
-        lines += [r"\bibliographystyle{abbrv}", r"{\small\bibliography{references}}"]
+        lines += [r"\clearpage", r"\bibliographystyle{abbrv}", r"{\small\bibliography{references}}"]
     command = " ".join(request.command(folder).splitlines())  # a line break would end the comment
     main = _MAIN.format(mark=MARK, version=__version__, command=command, body="\n".join(lines))
     encoded = {

@@ -80,12 +80,16 @@ def labels_of(rows: list[list[str]]) -> Tags:
         (np.ones(len(indices), bool), indices, ends), (len(rows), len(names))
     )
     notes = []
-    spellings = Counter(tag.casefold() for tag in names)
-    if alike := sorted((tag for tag in names if spellings[tag.casefold()] > 1), key=str.casefold):
-        notes.append(f"tags that differ only in case were kept apart: {listing(alike)}")
+    spellings = Counter(map(_plainly, names))
+    if alike := sorted((tag for tag in names if spellings[_plainly(tag)] > 1), key=_plainly):
+        notes.append(f"tags that differ only in case or form were kept apart: {listing(alike)}")
     if once := [tag for tag in names if counts[tag] == 1]:
         notes.append(f"{counted(len(once), 'tag')} seen only once: {listing(once)}")
     return Tags(labels, names, notes, [])
+
+
+def _plainly(tag: str) -> str:
+    return normalize("NFKC", tag).casefold().rstrip(".")
 
 
 def likely_column(columns: list[tuple[str, pd.Series]]) -> str | None:
