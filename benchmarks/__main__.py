@@ -20,6 +20,7 @@ GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "labels": labels.rows,
     "predicting": predicting.rows,
     "text": text.rows,
+    "one-text": text.one_text_rows,
     "quality": quality.rows,
     "citeulike": many_labels.citeulike_rows,
     "many-labels": many_labels.scale_rows,

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from sklearn.svm import LinearSVC
 from benchmarks.measure import Row, at_most, in_fresh_process, medians, seconds
 from insdif_cli import Model, load_dataset, load_model
 
+_ASKED = 39  # texts in each of eight rounds, which the smallest test part has
+
 
 def rows() -> Iterator[Row]:
     for name, target in (("goemotions", 2), ("cooking", 1)):
@@ -27,6 +30,9 @@ def rows() -> Iterator[Row]:
     work = "Training on 170,000 against 17,000 texts"
     yield at_most(f"{work}: time", large[0], small[0], 12)
     yield at_most(f"{work}: whole process", large[1] / 1e6, small[1] / 1e6, 12, "MB")
+
+
+def one_text_rows() -> Iterator[Row]:
     yield from map(_one_text, ("semeval2018", "hallmarks", "brighter-hin"))
 
 
@@ -76,9 +82,12 @@ def _one_text(name: str) -> Row:
         _auto(texts, labels).save(f"{folder}/model")
         model = load_model(f"{folder}/model")
     pipeline = _pipeline().fit(texts, labels.astype(int))
-    asked = load_dataset(name).texts[-100:]
+    # Each round has new texts, since the model remembers the words that it has met.
+    ours, theirs = (iter(load_dataset(name).texts[len(texts) :]) for _ in range(2))
     times = medians(
-        lambda: [model.predict([text]) for text in asked],
-        lambda: [pipeline.decision_function([text]) for text in asked],
+        lambda: [model.predict([text]) for text in islice(ours, _ASKED)],
+        lambda: [pipeline.decision_function([text]) for text in islice(theirs, _ASKED)],
     )
-    return at_most(f"One text of {name}, against the recipe", *(10 * t for t in times), 1, "ms")
+    return at_most(
+        f"One text of {name}, against the recipe", *(1000 * t / _ASKED for t in times), 1, "ms"
+    )

@@ -65,7 +65,8 @@ def time_folds(count: int, first_share: float | None = None) -> Splitter:
         changes = np.flatnonzero(rising[1:] != rising[:-1]) + 1
         if len(changes) < count:
             distinct = counted(len(changes) + 1, "distinct time")
-            raise InputError(f"time_column has {distinct}, too few for {count} folds in time.")
+            folds = counted(count, "fold")
+            raise InputError(f"time_column has {distinct}, too few for {folds} in time.")
         nearest = np.array([np.abs(changes - share * len(times)).argmin() for share in shares])
         steps = np.arange(count)
         distinct_starts = np.minimum(np.maximum.accumulate(nearest - steps), len(changes) - count)

@@ -27,9 +27,7 @@ class InnerProducts:
     def of(self, rows: sparse.csr_matrix, start: int = 0) -> Any:
         """Return a row of products for each of these, with the matrix's rows from `start` on."""
         if self._common is None:
-            spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
-            each = [self._columns[rows.indices[at]].T @ rows.data[at] for at in spans]
-            return np.array(each)[:, start:]
+            return safe_sparse_dot(rows, self._columns, dense_output=True)[:, start:]
         products = rows[:, self._common].toarray() @ self._dense[start:].T
         of_rare = safe_sparse_dot(rows[:, self._rare], self._columns, dense_output=True)
         products += of_rare[:, start:]

@@ -15,6 +15,8 @@ from insdif_cli.arrays import Floats, row_blocks
 from insdif_cli.model.features.tfidf import as_lines, counts_of, idf_of, places_in, weighted
 
 _LONGEST, _MOST_TERMS = 5, 100_000
+_MOST_REMEMBERED = 50_000  # words
+_NONE = np.empty(0, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +42,29 @@ class Characters:
         return cls(as_lines([terms[at] for at in kept]), idf_of(n_texts[kept], len(texts)))
 
     def transform(self, texts: Any) -> sparse.csr_matrix:
-        """Among many texts, each distinct word is taken apart only once."""
+        """Each distinct word is taken apart only once."""
         if len(texts) == 1:
-            terms = (term for word in texts[0].lower().split() for term in _terms_in(word))
-            return weighted(counts_of([terms], self._places), self.idf)
+            places = np.concatenate([_NONE, *map(self._places_of, texts[0].lower().split())])
+            found, repeats = np.unique(places, return_counts=True)
+            parts = repeats.astype(float), found, [0, len(found)]
+            return weighted(sparse.csr_matrix(parts, (1, len(self.idf))), self.idf)
         words, uses = _words_of(texts)
         counts = uses @ counts_of(map(_terms_in, words), self._places)
         counts.sort_indices()
         return weighted(counts, self.idf)
+
+    def _places_of(self, word: str) -> Any:
+        """A service asks for one text at a time, and meets the same words again and again."""
+        if (found := self._remembered.get(word)) is None:
+            known = self._places
+            found = np.array([known[term] for term in _terms_in(word) if term in known], np.int32)
+            if len(self._remembered) < _MOST_REMEMBERED:
+                self._remembered[word] = found
+        return found
+
+    @cached_property
+    def _remembered(self) -> dict[str, Any]:
+        return {}
 
     @cached_property
     def _places(self) -> dict[str, int]:
