@@ -4,14 +4,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 # pip would compile on one core, and every library's own tests too.
-COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' $(VENV)/lib insdif_cli
+COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' insdif_cli
 PAPER := yeast scene yahoo
-RECORDED := $(basename $(notdir $(wildcard configs/*.yaml)))
 TORCH := 2.13.0
 ENCODER := sentence-transformers/all-MiniLM-L6-v2
-TRIALS := results/.trials
+QUICK := -m pytest --numprocesses auto -m "not slow"
+LOWEST := $(VENV)/lowest
 
-.PHONY: yeast reproduce test quick encoders lint wheel bench peers reference constraints
+.PHONY: yeast reproduce test quick lowest encoders lint wheel bench peers reference constraints
 
 yeast: $(VENV)/.base
 	$(BIN)/insdif run configs/yeast.yaml
@@ -24,7 +24,11 @@ test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto
 
 quick: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses auto -m "not slow"
+	$(BIN)/python $(QUICK) $(ARGS)
+
+# Another Numba would overwrite the compiled code that is cached beside the source.
+lowest: $(LOWEST)/.dev
+	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/numba $(LOWEST)/bin/python $(QUICK) $(ARGS)
 
 encoders: $(VENV)/.encoders
 	$(BIN)/python -c "import sentence_transformers as s; s.SentenceTransformer('$(ENCODER)')"
@@ -50,15 +54,8 @@ peers: $(VENV)/.base
 	rm -r benchmarks/peers/trials benchmarks/peers/.insdif.lock
 	$(BIN)/python -m docs.figures
 
-# Each run hands its trials on to the next, since several configs share some.
 reference: $(VENV)/.encoders
-	rm -rf $(TRIALS) && mkdir $(TRIALS)
-	for name in $(RECORDED); do \
-	  folder=results/reference/$$name; \
-	  rm -rf $$folder && mkdir $$folder && mv $(TRIALS) $$folder/trials && \
-	  $(BIN)/insdif run $$name --out $$folder >/dev/null && mv $$folder/trials $(TRIALS) || exit 1; \
-	done
-	rm -r $(TRIALS) results/reference/*/.insdif.lock
+	$(BIN)/python -m docs.rerun $(ARGS)
 	$(BIN)/python -m docs.figures
 
 # Pin the newest versions that pyproject.toml allows. Use the oldest Python supported.
@@ -72,10 +69,19 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable . && $(COMPILE) && touch $@
+	$(INSTALL) --editable . && $(COMPILE) $(VENV)/lib && touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[dev,cluster]" && $(COMPILE) && touch $@ $(VENV)/.base
+	$(INSTALL) --editable ".[dev,cluster]" && $(COMPILE) $(VENV)/lib && touch $@ $(VENV)/.base
+
+# Each "name>=version" of pyproject.toml's dependencies becomes "name==version".
+$(LOWEST)/.dev: pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed -nE 's/^    "([a-z0-9-]+)(\[.*\])?>=([0-9.]+).*/\1==\3/p' pyproject.toml >$(LOWEST)/pins.txt
+	$(LOWEST)/bin/python -m pip install --quiet --no-compile --constraint $(LOWEST)/pins.txt \
+	  --editable ".[dev]"
+	$(COMPILE) $(LOWEST)/lib
+	touch $@
 
 $(VENV)/.encoders: $(VENV)/.dev
 	$(INSTALL) --editable ".[encoders]" && touch $@

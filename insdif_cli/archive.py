@@ -27,9 +27,12 @@ def write_archive(path: Path, header: dict[str, Any], values: dict[str, Any]) ->
             arrays |= {f"{name}.{part}": getattr(value, part) for part in _CSR_PARTS}
         elif value is not None:
             arrays[name] = value
+    if objects := [name for name, each in arrays.items() if np.asarray(each).dtype.hasobject]:
+        raise ValueError(f"{objects[0]} holds Python objects, which NumPy would pickle.")
     encoded = np.frombuffer(json.dumps(header | {"arrays": sorted(arrays)}).encode(), np.uint8)
+    arrays = {_HEADER: encoded} | arrays
     with atomic_writer(path) as stream:
-        np.savez(stream, allow_pickle=False, **{_HEADER: encoded}, **arrays)
+        np.savez(stream, **arrays)
 
 
 def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:

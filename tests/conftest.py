@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from insdif_cli.commands.main import main
+from insdif_cli.experiment.workers import process
 from tests.helpers import SHARED
 
 settings.register_profile(
@@ -18,6 +19,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 threadpool_limits(1)  # the tests themselves run side by side
+
+
+def pytest_addoption(parser):
+    parser.addoption("--spawn", action="store_true", help="Start workers as Windows does.")
+
+
+def pytest_configure(config):
+    if config.getoption("spawn"):
+        process._START_METHOD = "spawn"
 
 
 @pytest.fixture(autouse=True)

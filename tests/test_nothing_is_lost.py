@@ -6,6 +6,7 @@ import shutil
 import signal
 import stat
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -119,8 +120,10 @@ def test_a_replaced_file_keeps_its_permissions(mode, insdif):
         assert stat.S_IMODE(partial.stat().st_mode) == mode
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_a_killed_predict_leaves_nothing_for_long(number, insdif):
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_a_killed_predict_leaves_nothing_for_long(name, insdif):
+    number = getattr(signal, name)
     write_csv()
     insdif("train", "data.csv", *PRIOR, "--output=m")
     header, rows = Path("data.csv").read_text().split("\n", 1)

@@ -8,7 +8,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 75
     strategy:
       matrix:
         python: ["3.11", "3.13"]
@@ -18,3 +18,21 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
+  other-systems:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
+      - run: insdif run yeast
+      - run: insdif compare results/yeast --check
+      - run: python -m pytest --numprocesses auto -m "not slow"
+        env:
+          PYTHONUTF8: "1" # for the files that the tests themselves read and write

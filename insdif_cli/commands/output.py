@@ -3,8 +3,11 @@
 import logging
 import os
 import sys
+import threading
+import time
 import warnings
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from insdif_cli.report.document import Block
 
 _PIPE_WIDTH = 80
+_LONGEST_SILENCE = 30.0  # seconds, in a log. A call of LAPACK can hold a reminder up for as long.
 _log = logging.getLogger("insdif_cli")
 
 
@@ -25,8 +29,19 @@ def output_flag(text: str = "Write here, not to standard output.", **options: An
     return click.option("--output", type=click.Path(path_type=Path), help=text, **options)
 
 
+def _limit_accelerate(_: click.Context, __: click.Parameter, jobs: int | None) -> int | None:
+    """threadpoolctl cannot limit Apple's BLAS, which reads this variable as NumPy loads it."""
+    if jobs and sys.platform == "darwin":
+        os.environ["VECLIB_MAXIMUM_THREADS"] = str(jobs)
+    return jobs
+
+
 jobs_flag = click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="The cores to use.  [default: all]"
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    callback=_limit_accelerate,
+    help="The cores to use.  [default: all]",
 )
 
 
@@ -71,6 +86,10 @@ class Status(logging.Handler):
         self._shown: tuple[str, int] | None = None
         self._warned: set[str] = set()
         self._warnings = warnings.catch_warnings()
+        self._began = self._spoke = time.monotonic()
+        self._doing = "Working"
+        self._has_ended = threading.Event()
+        self._reminder = threading.Thread(target=self._break_silences, daemon=True)
 
     def __enter__(self) -> "Status":
         _log.addHandler(self)
@@ -78,9 +97,14 @@ class Status(logging.Handler):
         self._warnings.__enter__()
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = self._warn
+        if not sys.stderr.isatty():
+            self._reminder.start()
         return self
 
     def __exit__(self, *error: Any) -> None:
+        self._has_ended.set()
+        if self._reminder.is_alive():
+            self._reminder.join()
         self._warnings.__exit__(*error)
         _log.removeHandler(self)
         self._clear()
@@ -93,7 +117,14 @@ class Status(logging.Handler):
 
     def note(self, text: str) -> None:
         self._clear()
+        self._spoke = time.monotonic()
         click.echo(text, err=True)
+
+    def _break_silences(self) -> None:
+        """One trial can take many minutes, in which a log's reader would suspect a hang."""
+        while not self._has_ended.wait(self._spoke + _LONGEST_SILENCE - time.monotonic()):
+            if (now := time.monotonic()) >= self._spoke + _LONGEST_SILENCE:
+                self.note(f"{self._doing} ({timedelta(seconds=round(now - self._began))} so far)")
 
     def _warn(self, message: Warning | str, *_: Any, **__: Any) -> None:
         if str(message) not in self._warned:
@@ -106,6 +137,7 @@ class Status(logging.Handler):
             if stage != self._shown:
                 self.note(f"{name}: {amount}")
             self._shown = stage
+            self._doing = "Working" if done == total > 0 else f"{name}: {amount}"
             return
         if self._bar is None:
             self._bar = _new_bar()

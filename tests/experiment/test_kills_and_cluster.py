@@ -28,7 +28,10 @@ from tests.helpers import (
     write_csv,
 )
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+if os.name != "posix":
+    pytest.skip("needs POSIX signals", allow_module_level=True)
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

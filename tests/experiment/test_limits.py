@@ -1,6 +1,5 @@
 """Cost follows the data that is there, or the request is refused at once."""
 
-import resource
 import sys
 import tracemalloc
 
@@ -68,9 +67,11 @@ def test_a_limit_on_a_parent_cgroup_counts(line, folder, limit, used, monkeypatc
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits")
 def test_ridge_beyond_ulimit_is_refused_before_it_starts():
-    rows = np.random.default_rng(0).random((12_000, 3))
+    import resource
+
+    rows = np.random.default_rng(0).random((14_000, 3))
     np.savetxt("a.csv", np.c_[rows[:, :2], rows[:, 2] > 0.5], delimiter=",")
-    arguments = ["--label-count=1", "--learner=ridge", "--set=max_centres=12000", "--output=m"]
+    arguments = ["--label-count=1", "--learner=ridge", "--set=max_centres=14000", "--output=m"]
     done = run_process(
         "train",
         "a.csv",

@@ -87,7 +87,8 @@ def of_own_code(*modules: str) -> str:
 @cache
 def of_insdif() -> str:
     """Any edit changes this, but that only makes a run work out its trials' keys again."""
-    return digest([sha256_of(file) for file in sorted(PACKAGE.rglob("*.py"))])
+    files = sorted(PACKAGE.rglob("*.py"), key=Path.as_posix)
+    return digest([file.read_text(encoding="utf-8") for file in files])  # which reads CRLF as LF
 
 
 def of_user_code(code: UserCode) -> str:

@@ -6,6 +6,7 @@ own job with it, and a job can wait for memory without holding up smaller ones.
 
 import math
 import pickle
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Generator, Mapping
@@ -24,6 +25,9 @@ from insdif_cli.learners._core.memory import shared_memory
 from insdif_cli.partial_files import PARTIAL_SUFFIX
 
 _MEMORY_SHARE = 0.8
+# Before Python 3.13, `wait` on Windows takes no more than 63 handles, and a worker has two.
+_MOST_HANDLES = 60 if sys.platform == "win32" else sys.maxsize
+_SECONDS_A_TURN = 0.01
 
 
 class Job(NamedTuple):
@@ -115,8 +119,20 @@ def _first_ready(workers: list[Worker]) -> tuple[Worker, bool]:
     # A child of a dead worker may keep its pipe open, so wait on the process too.
     ends = {end: worker for worker in workers for end in (worker.pipe, worker.process.sentinel)}
     soonest = min(workers, key=lambda worker: worker.deadline)
-    left = soonest.deadline - time.monotonic()
-    if left <= 0 and not soonest.pipe.poll():
+    if soonest.deadline <= time.monotonic() and not soonest.pipe.poll():
         return soonest, True
-    ready = wait(list(ends), None if math.isinf(left) else max(left, 0))
+    ready = _wait_until(soonest.deadline, list(ends))
     return (ends[ready[0]], False) if ready else (soonest, True)
+
+
+def _wait_until(deadline: float, handles: list[Any]) -> list[Any]:
+    """Return those that are ready. If they are too many for one wait, groups take turns."""
+    groups = [handles[at : at + _MOST_HANDLES] for at in range(0, len(handles), _MOST_HANDLES)]
+    while True:
+        left = max(deadline - time.monotonic(), 0)
+        turn = left if len(groups) == 1 else min(left, _SECONDS_A_TURN)
+        for group in groups:
+            if ready := wait(group, None if math.isinf(turn) else turn):
+                return ready
+        if turn == left:
+            return []

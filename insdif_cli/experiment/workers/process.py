@@ -30,6 +30,8 @@ _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
 _PRELOADED = ["insdif_cli.experiment.workers.preload"]
 _SECONDS_TO_LEAVE = 2
 _LONGEST_TEMPORARY_FOLDER = 64  # bytes. macOS allows a socket 104, and its own name takes 32.
+# threadpoolctl cannot limit Apple's Accelerate, which reads this variable as it loads.
+_ONE_THREAD = {"VECLIB_MAXIMUM_THREADS": "1"}
 STARTED = True
 
 
@@ -41,7 +43,7 @@ def start_server() -> None:
         forkserver.set_forkserver_preload(_PRELOADED)
         # The caller's modules, and not whatever lies in the current folder.
         paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        with _environment(paths), _short_temporary_folder():
+        with _environment(paths | _ONE_THREAD), _short_temporary_folder():
             resource_tracker.ensure_running()
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
             forkserver.ensure_running()
@@ -81,7 +83,7 @@ class Worker:
         context: Any = multiprocessing.get_context(_START_METHOD)
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, dict(os.environ)))
-        with _as_parent():
+        with _as_parent(), _environment(_ONE_THREAD):
             self.process.start()
         theirs.close()
 
@@ -141,7 +143,7 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
     os.dup2(2, 1)  # what a method prints must not land in the table
     sys.stdout = sys.stderr
     os.environ.clear()
-    os.environ.update(environment, OMP_NUM_THREADS="1")
+    os.environ.update(environment | _ONE_THREAD, OMP_NUM_THREADS="1")
     multiprocessing.set_start_method(None, force=True)  # a method gets Python's usual one
     pid = os.getpid()
     with suppress(EOFError, OSError):

@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, TypeVar
 
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 Result = TypeVar("Result")
 _count = ContextVar("threads", default=1)  # a pool's own threads see the default
+_cores = cache(cpu_count)
 
 
 def count() -> int:
@@ -32,7 +35,8 @@ def using(threads: int) -> Iterator[None]:
 
 
 def in_blas() -> AbstractContextManager[object]:
-    return threadpool_limits(count()) if count() > 1 else nullcontext()
+    # In a forked process, OpenBLAS 0.3.28 crashes if it gets more threads than there are cores.
+    return threadpool_limits(min(count(), _cores())) if count() > 1 else nullcontext()
 
 
 def mapped(function: Callable[[Any], Result], pieces: Iterable[Any]) -> Iterator[Result]:

@@ -28,6 +28,9 @@ from insdif_cli.files import unescape_formula
 
 _SAMPLE = 60
 _OPEN_QUOTE = re.compile(r'(?<![^\t\n]) *"(?:[^"\n]|"")*+(?:\n|$)')
+# Before 3.1, pandas could misread a float's last digit. From 3.1, it warns of this argument.
+_IS_INEXACT = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACT_FLOATS = {"float_precision": "round_trip"} if _IS_INEXACT else {}
 
 
 class Row(NamedTuple):
@@ -182,6 +185,7 @@ class Sheet:
             skipinitialspace=True,
             skip_blank_lines=False,
             low_memory=False,  # or its chunks might take a column for different types
+            **_EXACT_FLOATS,
         )
 
     def _cells(self, lines: Iterable[str], strict: bool = False) -> list[str]:
