@@ -73,7 +73,6 @@ class Forest(Probabilistic, Classifier):
         self.scales_ = _scales_of(without_offsets(used, self.offsets_))
         self.labels_ = sparse.csr_matrix(labels, dtype=float)
         inputs = self._inputs(features)
-        inputs = inputs.tocsc() if sparse.issparse(inputs) else np.asfortranarray(inputs)
         size = math.ceil(self.max_samples * count)
         draws = [
             np.bincount(rng.randint(count, size=size), minlength=count)
@@ -114,7 +113,11 @@ class Forest(Probabilistic, Classifier):
 
         The left is next.
         """
-        targets = self.labels_ if projection is None else self.labels_ @ projection
+        # The tree would skip the other rows itself, but would still read past them at every node.
+        drawn = np.flatnonzero(weights)
+        inputs, labels = inputs[drawn], self.labels_[drawn]
+        inputs = inputs.tocsc() if sparse.issparse(inputs) else np.asfortranarray(inputs)
+        targets = labels if projection is None else labels @ projection
         tree = DecisionTreeRegressor(
             max_features=float(self.max_features) if self.max_features else "sqrt",
             min_samples_leaf=self.min_samples_leaf,
@@ -122,7 +125,7 @@ class Forest(Probabilistic, Classifier):
             random_state=seed,
         )
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            nodes = tree.fit(inputs, dense(targets), weights).tree_
+            nodes = tree.fit(inputs, dense(targets), weights[drawn]).tree_
         right = np.where(
             nodes.children_right < 0, 0, nodes.children_right - np.arange(nodes.node_count)
         )

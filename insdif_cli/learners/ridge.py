@@ -27,6 +27,7 @@ from insdif_cli.learners.base import Classifier, OofScores, signed
 Solution = tuple[Floats, Callable[[], Floats]]
 Solver = Callable[[float, bool], Solution]
 _SAMPLE = 1000
+_LARGEST_IN_SINGLE = 100
 
 
 @dataclass(eq=False, repr=False)
@@ -129,15 +130,19 @@ class KernelRidge(Classifier):
 
             def leave_one_out() -> Floats:
                 inverse = linear_algebra.invert(factor)
+                # The leverages are most of the work, and single precision halves it. Nearly equal
+                # centres give huge entries that cancel, which needs double precision.
+                if sample is not None and max(inverse.max(), -inverse.min()) < _LARGEST_IN_SINGLE:
+                    inverse = inverse.astype(np.float32)
 
                 def of_block(block: slice, distances: Floats) -> Floats:
                     kernel = self._to_kernel(distances)
                     residuals = _recentred(
                         targets[block] - kernel @ weights, targets[block], len(points)
                     )
-                    return residuals / (
-                        1 - linear_algebra.quadratic_forms(inverse, kernel)[:, None]
-                    )
+                    kernel = kernel.astype(inverse.dtype, copy=False)
+                    leverages = linear_algebra.quadratic_forms(inverse, kernel)
+                    return residuals / (1 - leverages[:, None])
 
                 blocks = map_distances(of_block, points[rows], centres, cells=512 * len(centres))
                 return np.vstack(list(blocks))

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info
 
 from insdif_cli import learners
 from insdif_cli.learners import blend, ridge
@@ -120,6 +121,22 @@ def test_ridge_takes_equal_centres_and_samples_on_them(monkeypatch):
     monkeypatch.setattr(ridge, "_SAMPLE", 50)
     sampled = learners.KernelRidge([0.3], max_centres=150, solver="sampled", random_state=0)
     np.testing.assert_allclose(oof_scores(sampled, X, Y), oof_scores(few, X, Y))
+
+
+def test_ridges_leverages_in_single_precision_agree_with_those_in_double(monkeypatch):
+    X, Y = problem(400, d=8)
+    monkeypatch.setattr(ridge, "_SAMPLE", 50)
+    exact, sampled = (
+        oof_scores(learners.KernelRidge([0.01], max_centres=150, solver=each, random_state=0), X, Y)
+        for each in ("exact", "sampled")
+    )
+    assert 0 < np.abs(sampled - exact).max() < 1e-4
+
+
+def test_blas_gets_no_more_threads_than_there_are_cores(monkeypatch):
+    monkeypatch.setattr(threads, "_cores", lambda: 1)
+    with threads.using(3), threads.in_blas():
+        assert {each["num_threads"] for each in threadpool_info()} == {1}
 
 
 @pytest.mark.parametrize(
