@@ -9,25 +9,21 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import commands, cores, labels, large, many_labels, predicting, quality, scale, text
+from benchmarks import cores, many_labels, own_method, paper, predicting, quality, training
 from docs.pages import PAGES, rewrite
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
 
 GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
-    "scale": scale.rows,
-    "large": large.rows,
-    "labels": labels.rows,
+    "paper": paper.rows,
+    "own-method": own_method.rows,
+    "text": training.text_rows,
+    "table": training.table_rows,
+    "many-labels": many_labels.rows,
     "predicting": predicting.rows,
-    "text": text.rows,
-    "one-text": text.one_text_rows,
-    "quality": quality.rows,
-    "citeulike": many_labels.citeulike_rows,
-    "many-labels": many_labels.scale_rows,
-    "label-trees": many_labels.peer_rows,
-    "paper": commands.paper_rows,
     "cores": cores.rows,
-    "first-run": commands.first_run_rows,
+    "quality": quality.rows,
+    "label-trees": many_labels.peer_rows,
 }
 _TARGETS = "Work", "Measured", "Result", "Target", "Met"
 _HEADERS: dict[str, tuple[str, ...]] = {
@@ -50,9 +46,7 @@ def main(groups: tuple[str, ...], write: bool) -> None:
 
 
 def _table(group: str, rows: list[Any]) -> str:
-    if not (header := _HEADERS.get(group)):
-        header = _TARGETS if any(row.met for row in rows) else _TARGETS[:3]
-    return tabulate([row[: len(header)] for row in rows], header, "github", disable_numparse=True)
+    return tabulate(rows, _HEADERS.get(group, _TARGETS), "github", disable_numparse=True)
 
 
 def _machine() -> str:

@@ -1,53 +1,57 @@
-"""The inputs of the benchmarks."""
+"""The inputs of the benchmarks, as files in the scratch folder."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
+import pandas as pd
 
+from benchmarks.measure import scratch
 from insdif_cli import load_dataset
-from insdif_cli.arrays import Bools, Floats, Matrix
-from insdif_cli.datasets.splits import k_folds
 
-YEAST = 2417  # examples
+TEXT_FLAGS = "--text-column=text", "--tags-column=tags"
 
 
-class Problem(NamedTuple):
-    features: Matrix
-    labels: Bools
+def saved(frame: pd.DataFrame, name: str) -> str:
+    frame.to_csv(scratch() / name, index=False)
+    return name
 
 
 @cache
-def yeast() -> Problem:
-    data = load_dataset("yeast")
-    return Problem(data.features, data.labels)
-
-
-def yeast_fold() -> tuple[Floats, Bools, Floats]:
-    """The training features and labels, and the test features, of the first of ten folds."""
-    features, labels = yeast()
-    split = k_folds(10, seed=0)(load_dataset("yeast").examples)[0]
-    return features[split.train], labels[split.train], features[split.test]
-
-
-def like_yeast(count: int) -> Problem:
+def like_yeast(count: int) -> str:
     """Yeast's rows over and over, each with noise of half a feature's deviation."""
-    features, labels = yeast()
-    rows = np.arange(count) % len(labels)
-    noise = np.random.default_rng(0).normal(0, features.std() / 2, (count, features.shape[1]))
-    return Problem((features[rows] + noise).round(6), labels[rows])
+    data = load_dataset("yeast")
+    rows = np.arange(count) % data.n_examples
+    shape = count, data.features.shape[1]
+    noise = np.random.default_rng(0).normal(0, data.features.std() / 2, shape)
+    features = pd.DataFrame((data.features[rows] + noise).round(6)).add_prefix("x")
+    labels = pd.DataFrame(data.labels[rows].astype(int)).add_prefix("label:y")
+    return saved(features.join(labels), f"table-{count}.csv")
 
 
-def like_text(count: int, vocabulary: int, length: int = 120, n_labels: int = 20) -> Problem:
-    """Unit rows of word counts by Zipf's law, with a third of the words set by a topic."""
-    rng = np.random.default_rng(0)
-    frequencies = 1 / np.arange(1, vocabulary + 1)
-    words = rng.choice(vocabulary, (count, length), p=frequencies / frequencies.sum())
-    topics = rng.integers(n_labels, size=count)
-    words[:, ::3] = (words[:, ::3] + 1000 * topics[:, None]) % vocabulary
-    places = np.repeat(np.arange(count), length), words.ravel()
-    counts = sparse.csr_matrix((np.ones(words.size), places), (count, vocabulary))
-    labels = (topics[:, None] == np.arange(n_labels)) | (rng.random((count, n_labels)) < 0.03)
-    return Problem(normalize(counts), labels)
+def training_part(name: str) -> tuple[list[str], Any]:
+    data = load_dataset(name)
+    return list(data.texts[: data.n_train]), data.labels[: data.n_train]
+
+
+@cache
+def texts_of(name: str) -> str:
+    return saved(_tagged(*training_part(name)), f"{name}.csv")
+
+
+@cache
+def like_goemotions(count: int) -> str:
+    """Each text is the first half of one of GoEmotions' and the second half of another."""
+    texts, labels = training_part("goemotions")
+    words = [text.split() for text in texts]
+    firsts, seconds = np.random.default_rng(0).integers(len(texts), size=(2, count))
+    mixed = [
+        " ".join(words[a][: len(words[a]) // 2] + words[b][len(words[b]) // 2 :])
+        for a, b in zip(firsts, seconds, strict=True)
+    ]
+    return saved(_tagged(mixed, labels[firsts]), f"texts-{count}.csv")
+
+
+def _tagged(texts: list[str], labels: Any) -> pd.DataFrame:
+    tags = [";".join(f"t{label}" for label in np.flatnonzero(row)) for row in labels]
+    return pd.DataFrame({"text": texts, "tags": tags})

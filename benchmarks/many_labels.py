@@ -1,10 +1,7 @@
 """Thousands of labels: against Omikuji on real data, and at scale on synthetic texts."""
 
-import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +9,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 
 from benchmarks import omikuji_peer
-from benchmarks.measure import Row, at_most, under, whole_command
-from benchmarks.omikuji_peer import BONSAI, TOP, Part, precisions
-from insdif_cli import Model, load_dataset, read_run
+from benchmarks.data import TEXT_FLAGS, saved
+from benchmarks.measure import INSDIF, Cost, Row, at_most, cost_of, growth, scratch, under
+from benchmarks.omikuji_peer import BONSAI, Part, precisions
+from insdif_cli import Model, load_dataset
 from insdif_cli.datasets.catalog.download import fetch
 from insdif_cli.datasets.catalog.entries import CatalogEntry
 
@@ -29,54 +27,41 @@ _CONFIG = """datasets: [{path: train.txt, test_path: test.txt}]
 evaluation: {kind: train-test}
 learners: {local_ridge: }
 """
-_FLAGS = "--text-column=text", "--tags-column=tags"
 
 
-def citeulike_rows() -> Iterator[Row]:
+def rows() -> Iterator[Row]:
     train, test = _citeulike()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        omikuji_peer.write(train, folder / "train.txt")
-        omikuji_peer.write(test, folder / "test.txt")
-        (folder / "run.yaml").write_text(_CONFIG)
-        spent, peak = whole_command("run", "run.yaml", "--jobs=1", folder=folder)
-        results = read_run(folder / "results/run").results
-        usual, their_time = omikuji_peer.run(folder / "train.txt", test, {})
-        bonsai, _ = omikuji_peer.run(folder / "train.txt", test, BONSAI)
-    ours = [results[f"precision_at_{k}"].item() for k in TOP]
-    for title, theirs in (("Omikuji's defaults", usual), ("Omikuji as Bonsai", bonsai)):
-        work = f"citeulike-t, precision at 1 / 3 / 5, against {title}"
-        lead = np.subtract(ours, theirs).min()
-        measured = f"{_shown(ours)} against {_shown(theirs)}"
-        yield Row(work, measured, f"{lead:+.3f} at least", "above", "yes" if lead > 0 else "**no**")
-    work = "citeulike-t, a whole `insdif run`"
-    yield at_most(f"{work}, against Omikuji's defaults", spent, their_time, 0.5)
-    yield under(work, peak, 1)
+    omikuji_peer.write(train, scratch() / "train.txt")
+    omikuji_peer.write(test, scratch() / "test.txt")
+    (scratch() / "run.yaml").write_text(_CONFIG)
+    ours = cost_of(*INSDIF, "run", "run.yaml", "--jobs=1")
+    theirs = omikuji_peer.run(scratch() / "train.txt", test, {})[1]
+    yield at_most("`run` on citeulike-t, against Omikuji", ours.seconds, theirs, 0.5)
+    yield under("`run` on citeulike-t", ours.peak, 1)
+
+    large, with_few_tags, small = (
+        _train_and_predict(*size) for size in ((200_000, 30_000), (200_000, 300), (20_000, 30_000))
+    )
+    for at, command in enumerate(("`train`", "`predict`")):
+        work = f"{command} with 30,000 against 300 tags"
+        yield from growth(work, large[at], with_few_tags[at], 1.5)
+        yield from growth(f"{command} with 200,000 against 20,000 texts", large[at], small[at], 12)
 
 
-def scale_rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        run = partial(whole_command, folder=folder)
-        trained, predicted, described = [], [], []
-        for n_tags in (30_000, 300):
-            texts = _synthetic(210_000, n_tags)
-            texts[:200_000].to_csv(folder / "train.csv", index=False)
-            texts[200_000:].to_csv(folder / "new.csv", index=False)
-            trained.append(run("train", "train.csv", *_FLAGS, "--jobs=1", "--output=m"))
-            predicted.append(run("predict", "m", "new.csv", "--top-k=5", "--output=out.csv"))
-        for count in (100_000, 10_000):
-            _synthetic(count, count).to_csv(folder / "info.csv", index=False)
-            described.append(run("data", "info", "info.csv", *_FLAGS))
-    yield under("`train` on 200,000 texts with 30,000 tags", trained[0][1], 4)
-    yield under("`predict --top-k 5` for 10,000 more", predicted[0][1], 4)
-    yield from _ratios("That `train`, 30,000 against 300 tags", trained, 1.5)
-    yield from _ratios("That `predict`, 30,000 against 300 tags", predicted, 1.5)
-    yield from _ratios("`data info`, 100,000 against 10,000 tags and rows", described, 12)
+def _train_and_predict(count: int, n_tags: int) -> tuple[Cost, Cost]:
+    texts = _synthetic(count + 10_000, n_tags)
+    known, new = saved(texts[:count], "known.csv"), saved(texts[count:], "new.csv")
+    return (
+        cost_of(*INSDIF, "train", known, *TEXT_FLAGS, "--text=words", "--jobs=1", "--output=m"),
+        cost_of(*INSDIF, "predict", "m", new, "--top-k=5", "--output=out.csv"),
+    )
 
 
 def peer_rows() -> Iterator[tuple[str, ...]]:
     """Omikuji and local_ridge get the same TF-IDF. `auto` gets the data as it is."""
+    train, test = _citeulike()
+    found = [*_of_trees(train, test), _of("local_ridge", train, test)]
+    yield "citeulike-t", f"{train.labels.shape[1]:,}", *map(_shown, found), "It picks local_ridge"
     for name in ("cooking", "bibtex", "delicious"):
         data = load_dataset(name)
         raw = data.features if data.texts is None else data.texts
@@ -89,16 +74,18 @@ def peer_rows() -> Iterator[tuple[str, ...]]:
             Part(sparse.csr_matrix(weigher.transform(raw[rows])), data.sparse_labels[rows])
             for rows in (first, later)
         )
-        with tempfile.TemporaryDirectory() as folder:
-            omikuji_peer.write(train, path := Path(folder, "train.txt"))
-            found = [omikuji_peer.run(path, test, settings)[0] for settings in ({}, BONSAI)]
-        for learner, seen, asked in (
-            ("local_ridge", train.features, test.features),
-            ("auto", raw[first], raw[later]),
-        ):
-            scores = Model(learner).fit(seen, train.labels).decision_function(asked)
-            found.append(precisions(test.labels, scores))
+        as_given = Part(raw[first], train.labels), Part(raw[later], test.labels)
+        found = [*_of_trees(train, test), _of("local_ridge", train, test), _of("auto", *as_given)]
         yield name, f"{len(data.label_names):,}", *map(_shown, found)
+
+
+def _of_trees(train: Part, test: Part) -> list[list[float]]:
+    omikuji_peer.write(train, path := scratch() / "train.txt")
+    return [omikuji_peer.run(path, test, settings)[0] for settings in ({}, BONSAI)]
+
+
+def _of(learner: str, train: Part, test: Part) -> list[float]:
+    return precisions(test.labels, Model(learner).fit(*train).decision_function(test.features))
 
 
 def _citeulike() -> tuple[Part, Part]:
@@ -141,12 +128,6 @@ def _synthetic(count: int, n_tags: int) -> pd.DataFrame:
         "tags": [";".join(f"t{tag}" for tag in row) for row in (subjects % n_tags).tolist()],
     }
     return pd.DataFrame(columns)
-
-
-def _ratios(work: str, found: list[Any], target: float) -> Iterator[Row]:
-    (time, peak), (base_time, base_peak) = found
-    yield at_most(f"{work}: time", time, base_time, target)
-    yield at_most(f"{work}: whole process", peak / 1e6, base_peak / 1e6, target, "MB")
 
 
 def _shown(values: list[float]) -> str:

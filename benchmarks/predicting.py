@@ -1,47 +1,40 @@
-"""`insdif predict` on ten times the rows, and on ten times the labels."""
+"""Tagging a file and tagging one text, against scikit-learn's recipe."""
 
-import tempfile
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
+from itertools import islice
 
-import numpy as np
-import pandas as pd
+from benchmarks import scripts, training
+from benchmarks.data import like_goemotions, texts_of, training_part
+from benchmarks.measure import INSDIF, SCRIPT, Row, at_most, cost_of, growth, medians, scratch
+from insdif_cli import Model, load_dataset, load_model
 
-from benchmarks.data import like_yeast
-from benchmarks.measure import Row, at_most, in_fresh_process, seconds
-from insdif_cli import Model
-from insdif_cli.commands.main import main
+_ASKED = 39  # texts in each of eight rounds, which the smallest test part has
 
 
 def rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        model, found = f"{folder}/model", []
-        _command("train", "yeast", "--learner", "br", "--output", model)
-        table = pd.DataFrame(like_yeast(20_000).features).rename(columns=lambda at: f"Att{at + 1}")
-        header, lines = table.to_csv(index=False).split("\n", 1)
-        for copies in (10, 1):
-            Path(folder, "in.csv").write_text(f"{header}\n{lines * copies}")
-            arguments = "predict", model, f"{folder}/in.csv", "--output", f"{folder}/out.csv"
-            found.append(in_fresh_process(partial(_command, *arguments)))
-    times, peaks = zip(*found, strict=True)
-    work = "`insdif predict`, 200,000 against 20,000 rows of CSV"
-    yield at_most(f"{work}: time", *times, 12)
-    yield at_most(f"{work}: whole process", *(peak / 1e6 for peak in peaks), 1.5, "MB")
-    yield _many_tags()
+    trained = texts_of("goemotions")
+    training.on_text(trained)
+    training.by_recipe(trained)
+    files = like_goemotions(170_000), like_goemotions(17_000)
+    large, small = (
+        cost_of(*INSDIF, "predict", f"{trained}.model", file, "--output=out.csv") for file in files
+    )
+    theirs = cost_of(*SCRIPT, "predict", f"{trained}.recipe", files[0], "out.csv")
+    yield at_most("170,000 texts, against the recipe", large.seconds, theirs.seconds, None)
+    yield from growth("170,000 against 17,000 texts", large, small, 12, of_memory=1.5)
+    yield from map(_one_text, ("semeval2018", "hallmarks"))
 
 
-def _many_tags() -> Row:
-    features, times = like_yeast(1000).features, []
-    rng = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        pd.DataFrame(features).add_prefix("x").to_csv(f"{folder}/in.csv", index=False)
-        for count in (8000, 800):
-            Model("insdif").fit(features, rng.random((1000, count)) < 0.01).save(f"{folder}/model")
-            files = f"{folder}/model", f"{folder}/in.csv", "--output", f"{folder}/out.csv"
-            times.append(_command("predict", *files))
-    return at_most("`insdif predict`, 8,000 against 800 labels on 1,000 rows", *times, 12)
-
-
-def _command(*arguments: str) -> float:
-    return seconds(partial(main, arguments, standalone_mode=False))
+def _one_text(name: str) -> Row:
+    texts, labels = training_part(name)
+    Model(jobs=1).fit(texts, labels).save(path := scratch() / "one.model")
+    model, pipeline = load_model(path), scripts.recipe().fit(texts, labels.astype(int))
+    # Each round has new texts, since the model remembers the words that it has met.
+    ours, theirs = (iter(load_dataset(name).texts[len(texts) :]) for _ in range(2))
+    times = medians(
+        lambda: [model.predict([text]) for text in islice(ours, _ASKED)],
+        lambda: [pipeline.decision_function([text]) for text in islice(theirs, _ASKED)],
+    )
+    return at_most(
+        f"One text of {name}, against the recipe", *(1000 * t / _ASKED for t in times), 1, "ms"
+    )

@@ -1,0 +1,32 @@
+"""A user's method beside the journal record, against a bare loop over the same sets."""
+
+import json
+from collections.abc import Iterator
+
+import joblib
+
+from benchmarks.data import like_yeast
+from benchmarks.measure import INSDIF, SCRIPT, Cost, Row, at_most, cost_of, growth, scratch
+from insdif_cli import load_dataset
+from insdif_cli.arrays import dense
+from insdif_cli.experiment.config.load import load_config
+
+_MINE = {"mine": {"use": "sklearn.neighbors:KNeighborsClassifier"}}
+
+
+def rows() -> Iterator[Row]:
+    sets = [load_dataset(entry.path or "") for entry in load_config("journal").experiment.datasets]
+    arrays = [(dense(data.features), data.labels.astype(int)) for data in sets]
+    joblib.dump(arrays, scratch() / "sets")
+    ours, floor = _run("mine").seconds, cost_of(*SCRIPT, "cross_validate", "sets").seconds
+    yield at_most("`run` on all twelve sets, against a bare loop", ours, floor, None)
+    export = cost_of(*INSDIF, "compare", "journal", "results/mine", "--export=paper").seconds
+    yield at_most("`compare --export`, against that `run`", export, ours, None)
+    large, small = (_run(f"mine-{count}", datasets=[like_yeast(count)]) for count in (24_000, 2400))
+    yield from growth("`run` on 24,000 against 2,400 rows", large, small, 12)
+
+
+def _run(name: str, **keys: object) -> Cost:
+    config = {"like": "journal", "learners": _MINE} | keys
+    (path := scratch() / f"{name}.yaml").write_text(json.dumps(config))
+    return cost_of(*INSDIF, "run", path, "--jobs=1")

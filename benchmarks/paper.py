@@ -1,0 +1,38 @@
+"""The paper's three tables, against the last release."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from benchmarks.data import like_yeast
+from benchmarks.measure import INSDIF, Cost, Row, at_most, cost_of, growth, scratch
+from docs.pages import ROOT
+
+_LAST_RELEASE = "87c8e43"
+_TABLES = "yeast", "scene", "yahoo"
+
+
+def rows() -> Iterator[Row]:
+    last = scratch() / "last"  # `python -m` there finds that code before ours
+    cost_of("git", "clone", "--no-checkout", ROOT, last)
+    cost_of("git", "checkout", _LAST_RELEASE, folder=last)
+    then, now = whole_paper(2, last).seconds, whole_paper(2).seconds
+    yield at_most("All three tables on two cores, against release 0.3.1", now, then, 1.25)
+    work = "The six methods on 12,000 against 1,200 rows"
+    yield from growth(work, _one_holdout(12_000), _one_holdout(1_200), None)
+
+
+@cache
+def whole_paper(cores: int, folder: Path | None = None) -> Cost:
+    cost_of(*INSDIF, "run", "yeast", cores=2, folder=folder)  # which compiles the inner loops
+    for name in _TABLES:
+        shutil.rmtree((folder or scratch()) / "results" / name, ignore_errors=True)
+    return cost_of(*INSDIF, "run", *_TABLES, f"--jobs={cores}", cores=cores, folder=folder)
+
+
+def _one_holdout(count: int) -> Cost:
+    config = {"like": "yeast", "datasets": [like_yeast(count)], "evaluation": {"kind": "holdout"}}
+    (path := scratch() / f"paper-{count}.yaml").write_text(json.dumps(config))
+    return cost_of(*INSDIF, "run", path, "--jobs=1")

@@ -1,0 +1,43 @@
+"""`insdif train` with `auto`, against the scripts that a user would write."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from benchmarks.data import TEXT_FLAGS, like_goemotions, like_yeast, texts_of
+from benchmarks.measure import INSDIF, SCRIPT, Cost, Row, at_most, cost_of, growth
+
+
+def text_rows() -> Iterator[Row]:
+    for name, target in (("goemotions", 2), ("cooking", 1)):
+        ours, theirs = on_text(texts_of(name)).seconds, by_recipe(texts_of(name)).seconds
+        yield at_most(f"On {name}, against the recipe", ours, theirs, target)
+    large, small = (on_text(like_goemotions(count)) for count in (170_000, 17_000))
+    yield from growth("On 170,000 against 17,000 texts", large, small, 12)
+
+
+def table_rows() -> Iterator[Row]:
+    small = on_table(17_000)
+    theirs = cost_of(*SCRIPT, "train_on_table", like_yeast(17_000), "lightgbm.model").seconds
+    yield at_most("On 17,000 rows, against LightGBM", small.seconds, theirs, 1)
+    yield from growth("On 170,000 against 17,000 rows", on_table(170_000), small, 12)
+
+
+@cache
+def on_text(path: str, cores: int = 1) -> Cost:
+    return _train(path, cores, *TEXT_FLAGS)
+
+
+@cache
+def by_recipe(path: str) -> Cost:
+    return cost_of(*SCRIPT, "train_on_text", path, f"{path}.recipe")
+
+
+@cache
+def on_table(count: int, cores: int = 1) -> Cost:
+    _train(like_yeast(100), cores)  # which compiles the inner loops
+    return _train(like_yeast(count), cores)
+
+
+def _train(path: str, cores: int, *flags: str) -> Cost:
+    flags = *flags, f"--jobs={cores}", f"--output={path}.model"
+    return cost_of(*INSDIF, "train", path, *flags, cores=cores)
