@@ -41,7 +41,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 wheel: $(VENV)/.base
-	PYTHON=$(BIN)/python bash .ci/check-wheel
+	PYTHON=$(BIN)/python bash .ci/check-wheel $(ARGS)
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
