@@ -38,7 +38,7 @@ learners:  # `tune` is by average precision on three inner folds
   camel:
     tune: {grid: {alpha: [0.1, 0.4], lambda2: [0.02, 0.1, 1]}}
   pml_ni:
-    params: {threshold_bias: true}  # see docs/methods.md
+    params: {threshold_bias: true}  # see docs/learners.md
     tune: {grid: {alpha: [1, 10, 100]}}
   mlp:
     use: sklearn.neural_network:MLPClassifier

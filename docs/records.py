@@ -39,7 +39,6 @@ def blocks() -> dict[str, Iterator[Block]]:
         "peers": _peers(),
         "bibtex-f1": _bibtex_f1(),
         "times": _times(),
-        "hallmarks-line": _hallmarks_line(),
         "benchmark-text": _on_text(),
         "text-against-published": _text_against_published(),
         "goemotions": tables.dataset_table(text, text.whole, False),
@@ -109,14 +108,6 @@ def _bibtex_f1() -> Iterator[Block]:
 
 def _text_results() -> Any:
     return insdif_cli.read_run(_RECORD / "benchmark-text").results.set_index(["dataset", "learner"])
-
-
-def _hallmarks_line() -> Iterator[Block]:
-    f1 = _text_results().micro_f1["hallmarks"]
-    yield Paragraph(
-        f"On abstracts that it was not trained on, that method has a micro F1 of {f1['auto']:.3f}. "
-        f"The usual scikit-learn recipe has {f1['recipe']:.3f}."
-    )
 
 
 def _on_text() -> Iterator[Block]:

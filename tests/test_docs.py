@@ -10,6 +10,7 @@ import pytest
 
 from docs.figures import figures
 from docs.pages import PAGES, replace_blocks
+from insdif_cli import load_model
 from tests.helpers import RECORD, ROOT, SHARED
 
 pytestmark = pytest.mark.slow
@@ -35,6 +36,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
         ]
+
+
+def test_the_readme_quotes_what_its_train_command_estimates(insdif, catalog_data):
+    text = PAGES[0].read_text(encoding="utf-8")
+    command, figure = re.search(r"`insdif (train .*?)`.*micro F1 of ([\d.]+)", text).groups()
+    insdif(*shlex.split(command))
+    estimate = load_model(command.split()[-1]).validation.metrics["micro_f1"]
+    assert estimate == pytest.approx(float(figure), abs=0.006)
 
 
 @pages

@@ -41,7 +41,8 @@ class KernelRidge(Classifier):
         alphas: the penalties to choose from.
         max_centres: above this many examples, as many medoids are centres.
         solver: sampled is faster on many examples. It chooses the penalty on 1,000 of them, and
-            factors the full kernel in single precision. eigen means exact, and cholesky sampled.
+            does its largest step in single precision. eigen is another name for exact, and
+            cholesky for sampled.
         random_state: the seed; a run passes its own.
 
     Attributes:
