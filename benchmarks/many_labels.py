@@ -10,7 +10,17 @@ from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 
 from benchmarks import omikuji_peer
 from benchmarks.data import TEXT_FLAGS, saved
-from benchmarks.measure import INSDIF, Cost, Row, at_most, cost_of, growth, scratch, under
+from benchmarks.measure import (
+    INSDIF,
+    Cost,
+    Row,
+    at_most,
+    cost_of,
+    cost_of_run,
+    growth,
+    scratch,
+    under,
+)
 from benchmarks.omikuji_peer import BONSAI, Part, precisions
 from insdif_cli import Model, load_dataset
 from insdif_cli.datasets.catalog.download import fetch
@@ -23,18 +33,18 @@ _CITEULIKE = CatalogEntry(
     "Wang, Chen & Li 2013",
     "text",
 )
-_CONFIG = """datasets: [{path: train.txt, test_path: test.txt}]
-evaluation: {kind: train-test}
-learners: {local_ridge: }
-"""
+_CONFIG = {
+    "datasets": [{"path": "train.txt", "test_path": "test.txt"}],
+    "evaluation": {"kind": "train-test"},
+    "learners": {"local_ridge": None},
+}
 
 
 def rows() -> Iterator[Row]:
     train, test = _citeulike()
     omikuji_peer.write(train, scratch() / "train.txt")
     omikuji_peer.write(test, scratch() / "test.txt")
-    (scratch() / "run.yaml").write_text(_CONFIG)
-    ours = cost_of(*INSDIF, "run", "run.yaml", "--jobs=1")
+    ours = cost_of_run("citeulike", _CONFIG)
     theirs = omikuji_peer.run(scratch() / "train.txt", test, {})[1]
     yield at_most("`run` on citeulike-t, against Omikuji", ours.seconds, theirs, 0.5)
     yield under("`run` on citeulike-t", ours.peak, 1)

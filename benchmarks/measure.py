@@ -1,6 +1,7 @@
 """Timing, memory, and a row of the results."""
 
 import gc
+import json
 import os
 import statistics
 import sys
@@ -113,3 +114,9 @@ def cost_of(*command: object, cores: int = 1, folder: Path | None = None) -> Cos
             log.seek(0)
             raise RuntimeError(log.read().decode())
     return Cost(time.perf_counter() - start, peak)
+
+
+def cost_of_run(name: str, config: dict[str, Any]) -> Cost:
+    """`insdif run` of this config on one core, into results/NAME."""
+    (path := scratch() / f"{name}.yaml").write_text(json.dumps(config))
+    return cost_of(*INSDIF, "run", path, "--jobs=1")

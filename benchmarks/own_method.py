@@ -1,12 +1,21 @@
 """A user's method beside the journal record, against a bare loop over the same sets."""
 
-import json
 from collections.abc import Iterator
 
 import joblib
 
 from benchmarks.data import like_yeast
-from benchmarks.measure import INSDIF, SCRIPT, Cost, Row, at_most, cost_of, growth, scratch
+from benchmarks.measure import (
+    INSDIF,
+    SCRIPT,
+    Cost,
+    Row,
+    at_most,
+    cost_of,
+    cost_of_run,
+    growth,
+    scratch,
+)
 from insdif_cli import load_dataset
 from insdif_cli.arrays import dense
 from insdif_cli.experiment.config.load import load_config
@@ -27,6 +36,4 @@ def rows() -> Iterator[Row]:
 
 
 def _run(name: str, **keys: object) -> Cost:
-    config = {"like": "journal", "learners": _MINE} | keys
-    (path := scratch() / f"{name}.yaml").write_text(json.dumps(config))
-    return cost_of(*INSDIF, "run", path, "--jobs=1")
+    return cost_of_run(name, {"like": "journal", "learners": _MINE} | keys)

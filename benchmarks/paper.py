@@ -1,13 +1,12 @@
 """The paper's three tables, against the last release."""
 
-import json
 import shutil
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from benchmarks.data import like_yeast
-from benchmarks.measure import INSDIF, Cost, Row, at_most, cost_of, growth, scratch
+from benchmarks.measure import INSDIF, Cost, Row, at_most, cost_of, cost_of_run, growth, scratch
 from docs.pages import ROOT
 
 _LAST_RELEASE = "87c8e43"
@@ -34,5 +33,4 @@ def whole_paper(cores: int, folder: Path | None = None) -> Cost:
 
 def _one_holdout(count: int) -> Cost:
     config = {"like": "yeast", "datasets": [like_yeast(count)], "evaluation": {"kind": "holdout"}}
-    (path := scratch() / f"paper-{count}.yaml").write_text(json.dumps(config))
-    return cost_of(*INSDIF, "run", path, "--jobs=1")
+    return cost_of_run(f"paper-{count}", config)

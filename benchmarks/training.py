@@ -22,7 +22,6 @@ def table_rows() -> Iterator[Row]:
     yield from growth("On 170,000 against 17,000 rows", on_table(170_000), small, 12)
 
 
-@cache
 def on_text(path: str, cores: int = 1) -> Cost:
     return _train(path, cores, *TEXT_FLAGS)
 
@@ -32,12 +31,12 @@ def by_recipe(path: str) -> Cost:
     return cost_of(*SCRIPT, "train_on_text", path, f"{path}.recipe")
 
 
-@cache
 def on_table(count: int, cores: int = 1) -> Cost:
-    _train(like_yeast(100), cores)  # which compiles the inner loops
+    _train(like_yeast(100), 1)  # which compiles the inner loops
     return _train(like_yeast(count), cores)
 
 
+@cache
 def _train(path: str, cores: int, *flags: str) -> Cost:
     flags = *flags, f"--jobs={cores}", f"--output={path}.model"
     return cost_of(*INSDIF, "train", path, *flags, cores=cores)

@@ -11,12 +11,13 @@ from insdif_cli.commands.output import Status
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest
 from insdif_cli.experiment.storage.run import METRICS_FILE, PLACE, SPLITS, read_run
 from insdif_cli.metrics.definition import recorded
 from insdif_cli.model.settings import plain
 
-_CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
+CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 _FILES = MANIFEST, SPLITS, METRICS_FILE
 
 
@@ -53,15 +54,15 @@ def rerun(config: str | Path, record: Path, workshop: Path) -> None:
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(_CONFIGS), metavar="[NAME]...")
+@click.argument("names", nargs=-1, type=click.Choice(CONFIGS), metavar="[NAME]...")
 @click.option("--all", "takes_all", is_flag=True, help="Rewrite the current records too.")
 @click.option("--dry-run", is_flag=True, help="Only say which records are current.")
 def main(names: tuple[str, ...], takes_all: bool, dry_run: bool) -> None:
     """Rerun the records that are out of date: all of them, or those that are named."""
     workshop = ROOT / "results/.reference"
     with Status() as status:
-        for name in names or _CONFIGS:
-            record = ROOT / "results/reference" / name
+        for name in names or CONFIGS:
+            record = RECORD / name
             try:
                 is_skipped = not takes_all and is_current(name, record)
                 status.note(f"The record {name} is {'current' if is_skipped else 'due'}.")

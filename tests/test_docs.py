@@ -10,6 +10,7 @@ import pytest
 
 from docs.figures import figures
 from docs.pages import PAGES, replace_blocks
+from docs.rerun import CONFIGS
 from insdif_cli import load_model
 from tests.helpers import RECORD, ROOT, SHARED
 
@@ -17,7 +18,6 @@ pytestmark = pytest.mark.slow
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 DOWNLOADS = {"fetch", "hallmarks"}
-CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 
 @pages

@@ -6,6 +6,7 @@ import os
 import pytest
 
 import insdif_cli
+from docs.rerun import CONFIGS
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.methods.method import methods_of
 from insdif_cli.metrics.definition import recorded
@@ -14,8 +15,6 @@ from insdif_cli.model.settings import plain
 from tests.helpers import RECORD, ROOT, flat, write
 
 pytestmark = pytest.mark.slow
-
-CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 
 def assert_as_recorded(done, name, slack=3e-3):

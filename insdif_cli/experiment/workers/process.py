@@ -82,9 +82,10 @@ class Worker:
         start_server()
         context: Any = multiprocessing.get_context(_START_METHOD)
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, dict(os.environ)))
-        with _as_parent(), _environment(_ONE_THREAD):
-            self.process.start()
+        with _environment(_ONE_THREAD):
+            self.process = context.Process(target=_serve, args=(theirs, dict(os.environ)))
+            with _as_parent():
+                self.process.start()
         theirs.close()
 
     def send(self, call: bytes, warm_up: bytes | None, timeout: float | None) -> None:
@@ -143,7 +144,7 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
     os.dup2(2, 1)  # what a method prints must not land in the table
     sys.stdout = sys.stderr
     os.environ.clear()
-    os.environ.update(environment | _ONE_THREAD, OMP_NUM_THREADS="1")
+    os.environ.update(environment, OMP_NUM_THREADS="1")
     multiprocessing.set_start_method(None, force=True)  # a method gets Python's usual one
     pid = os.getpid()
     with suppress(EOFError, OSError):
