@@ -32,6 +32,7 @@ class Row(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     peak: int  # resident bytes, summed over the command's processes
+    busy_seconds: float  # summed over the machine's cores, so nothing else should be running
 
 
 def verdict(room: float) -> str:
@@ -96,7 +97,7 @@ def cost_of(*command: object, cores: int = 1, folder: Path | None = None) -> Cos
     def confine() -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-cores:])
 
-    start, peak = time.perf_counter(), 0
+    start, busy, peak = time.perf_counter(), _busy_seconds(), 0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(
             list(map(str, command)),
@@ -113,7 +114,12 @@ def cost_of(*command: object, cores: int = 1, folder: Path | None = None) -> Cos
         if process.returncode:
             log.seek(0)
             raise RuntimeError(log.read().decode())
-    return Cost(time.perf_counter() - start, peak)
+    return Cost(time.perf_counter() - start, peak, _busy_seconds() - busy)
+
+
+def _busy_seconds() -> float:
+    times = psutil.cpu_times()
+    return times.user + times.system
 
 
 def cost_of_run(name: str, config: dict[str, Any]) -> Cost:

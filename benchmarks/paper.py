@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from benchmarks.data import like_yeast
@@ -23,7 +22,6 @@ def rows() -> Iterator[Row]:
     yield from growth(work, _one_holdout(12_000), _one_holdout(1_200), None)
 
 
-@cache
 def whole_paper(cores: int, folder: Path | None = None) -> Cost:
     cost_of(*INSDIF, "run", "yeast", cores=2, folder=folder)  # which compiles the inner loops
     for name in _TABLES:

@@ -16,14 +16,16 @@ def text_rows() -> Iterator[Row]:
 
 
 def table_rows() -> Iterator[Row]:
-    small = on_table(17_000)
+    compile_loops()
+    small = train(like_yeast(17_000))
     theirs = cost_of(*SCRIPT, "train_on_table", like_yeast(17_000), "lightgbm.model").seconds
     yield at_most("On 17,000 rows, against LightGBM", small.seconds, theirs, 1)
-    yield from growth("On 170,000 against 17,000 rows", on_table(170_000), small, 12)
+    yield from growth("On 170,000 against 17,000 rows", train(like_yeast(170_000)), small, 12)
 
 
-def on_text(path: str, cores: int = 1) -> Cost:
-    return _train(path, cores, *TEXT_FLAGS)
+@cache
+def on_text(path: str) -> Cost:
+    return train(path, *TEXT_FLAGS)
 
 
 @cache
@@ -31,12 +33,10 @@ def by_recipe(path: str) -> Cost:
     return cost_of(*SCRIPT, "train_on_text", path, f"{path}.recipe")
 
 
-def on_table(count: int, cores: int = 1) -> Cost:
-    _train(like_yeast(100), 1)  # which compiles the inner loops
-    return _train(like_yeast(count), cores)
+def compile_loops() -> None:
+    train(like_yeast(100))
 
 
-@cache
-def _train(path: str, cores: int, *flags: str) -> Cost:
+def train(path: str, *flags: str, cores: int = 1) -> Cost:
     flags = *flags, f"--jobs={cores}", f"--output={path}.model"
     return cost_of(*INSDIF, "train", path, *flags, cores=cores)
