@@ -1,4 +1,4 @@
-"""A sparse matrix times a few vectors, several times faster than by SciPy."""
+"""A sparse matrix times a few vectors, with the sums of a row kept in registers."""
 
 import numpy as np
 from scipy import sparse
