@@ -110,10 +110,11 @@ def test_a_failed_trial_raises_after_the_rest_are_stored():
 def test_a_script_needs_no_main_guard_and_reuses_its_trials():
     write("random.py", "raise SystemExit('a file here must not hide a library')")
     script = """
-        import insdif_cli
+        import inspect, insdif_cli
         print("ran")
         WEIGHT = {}
         class Mine:
+            __firstlineno__ = inspect.currentframe().f_lineno  # as Python 3.13 has it
             kinds = {{"a", "b", "c"}}
             def fit(self, X, Y): self.scores = WEIGHT * Y.mean(axis=0)
             def decision_function(self, X): return [self.scores for _ in X]

@@ -161,5 +161,8 @@ class _Describer(cloudpickle.Pickler):
                 self._docstrings.add(id(value.__doc__))
         reduced = super().reducer_override(value)
         if isinstance(value, type) and reduced is not NotImplemented:
+            if len(reduced) > 2:  # a class that is sent whole, with its attributes
+                attributes, _ = reduced[2]
+                attributes.pop("__firstlineno__", None)  # its line in the file, from Python 3.13
             return reduced[0], (value.__qualname__, value.__bases__), *reduced[2:]  # no random id
         return reduced
