@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from benchmarks.data import like_yeast
@@ -23,10 +24,15 @@ def rows() -> Iterator[Row]:
 
 
 def whole_paper(cores: int, folder: Path | None = None) -> Cost:
-    cost_of(*INSDIF, "run", "yeast", cores=2, folder=folder)  # which compiles the inner loops
+    _compile_loops(folder)
     for name in _TABLES:
         shutil.rmtree((folder or scratch()) / "results" / name, ignore_errors=True)
     return cost_of(*INSDIF, "run", *_TABLES, f"--jobs={cores}", cores=cores, folder=folder)
+
+
+@cache
+def _compile_loops(folder: Path | None) -> None:
+    cost_of(*INSDIF, "run", "yeast", cores=2, folder=folder)
 
 
 def _one_holdout(count: int) -> Cost:
