@@ -1,77 +1,169 @@
-"""Bring the records in results/reference up to date: `python -m docs.rerun [NAME]...`"""
+"""Bring the records in results/reference up to date: `python -m docs.rerun [NAME]...`
 
-import shutil
+A column of a record is a method's trials. It is due if its settings, data or splits have changed,
+or if a few of its cheapest trials now give other figures. Only such columns are run again.
+"""
+
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
+import numpy as np
 
 from docs.pages import ROOT
-from insdif_cli import run
 from insdif_cli.commands.output import Status
-from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.errors import InputError, InsdifError, listing
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import ResultRows, rows_of_trials
 from insdif_cli.experiment.storage.folder import RECORD
-from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest
-from insdif_cli.experiment.storage.run import METRICS_FILE, PLACE, SPLITS, read_run
+from insdif_cli.experiment.storage.manifest import Manifest, TrialId
+from insdif_cli.experiment.storage.run import (
+    PLACE,
+    Run,
+    read_run,
+    write_description,
+    write_results,
+)
+from insdif_cli.experiment.storage.trials import TrialStore
+from insdif_cli.experiment.workers.pool import run_locally
 from insdif_cli.metrics.definition import recorded
 from insdif_cli.model.settings import plain
 
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
-_FILES = MANIFEST, SPLITS, METRICS_FILE
+_CHEAP_SECONDS = 0.5
+_ROUNDING = 1e-6
+_ROUNDING_ELSEWHERE = 3e-3  # Another processor moves last digits, and so flips the odd prediction.
 
 
-def is_current(config: str | Path, record: Path) -> bool:
-    """Whether a run today would have the same trials, metrics and description as the record."""
-    try:
-        stored = read_run(record)
-    except InputError:  # there is none yet, or its replacement was interrupted
-        return False
-    plan = Plan(load_config(config), record)
-    return (
-        stored.results.set_index(PLACE).trial.to_dict() == plan.keys
-        and set(recorded()) <= set(stored.results)
-        and _described(stored.manifest) == _described(plan.description[0])
-    )
+class Record:
+    """A record, beside the plan of its config. Trials are kept in a workshop, and reused there."""
+
+    def __init__(self, config: str | Path, folder: Path, workshop: Path) -> None:
+        self._folder = folder
+        self._plan = Plan(load_config(config), workshop).prepare()
+        self.columns = list(self._plan.methods)
+        self._stored: Run | None = None
+        self._rows: ResultRows = {}
+        try:
+            self._stored = read_run(folder)
+        except InputError:  # there is none yet
+            return
+        self._rows = self._stored.results.set_index(PLACE).to_dict("index")
+
+    def due_columns(self) -> list[str]:
+        comparable = [name for name in self.columns if self._is_of_the_same_trials(name)]
+        fresh = self._fit([place for name in comparable for place in self._probes_of(name)])
+        moved = {place[2] for place, row in fresh.items() if _differ(row, self._rows[place])}
+        return [name for name in self.columns if name in moved or name not in comparable]
+
+    def probe_keys(self) -> set[str]:
+        names = [name for name in self.columns if self._is_of_the_same_trials(name)]
+        return {self._plan.keys[place] for name in names for place in self._probes_of(name)}
+
+    def update(self, columns: Collection[str]) -> None:
+        """Rerun these columns. The record is replaced only once they have all finished."""
+        fresh = self._fit([place for place in self._plan.keys if place[2] in columns])
+        manifest = self._manifest_with(columns)
+        if fresh or not self._stored or _described(manifest) != _described(self._stored.manifest):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            write_description(self._folder, manifest, self._plan.split_texts)
+            write_results(self._folder, manifest, self._rows | fresh)
+
+    def _fit(self, places: list[TrialId]) -> ResultRows:
+        executor = partial(run_locally, limit=None, folder=self._plan.folder)
+        return rows_of_trials(self._plan, places, executor)
+
+    def _is_of_the_same_trials(self, name: str) -> bool:
+        if self._stored is None:
+            return False
+        then = _column(self._stored.manifest, self._stored.splits, name)
+        now = _column(self._plan.manifest, self._plan.split_texts, name)
+        return then == now and all(
+            each in self._rows for each in self._plan.keys if each[2] == name
+        )
+
+    def _probes_of(self, name: str) -> list[TrialId]:
+        """Return its first split of each data set where that is cheap, or else of the cheapest."""
+        seconds = {
+            place: self._rows[place]["fit_seconds"] + self._rows[place]["predict_seconds"]
+            for place in self._plan.keys
+            if place[1:] == (0, name)
+        }
+        most = max(_CHEAP_SECONDS, min(seconds.values()))
+        return [place for place, each in seconds.items() if each <= most]
+
+    def _manifest_with(self, fresh_columns: Collection[str]) -> Manifest:
+        """Each column that stays keeps the hash, and the record the releases, that computed it."""
+        manifest = self._plan.manifest
+        if self._stored is None or set(fresh_columns) == set(self.columns):
+            return manifest
+        earlier = self._stored.manifest
+        hashes = {method.name: method.hash for method in earlier.learners}
+        learners = [
+            each
+            if each.name in fresh_columns
+            else each.model_copy(update={"hash": hashes[each.name]})
+            for each in manifest.learners
+        ]
+        versions = dict(earlier.versions)
+        for name, version in manifest.versions.items() if fresh_columns else ():
+            versions[name] = ", ".join(dict.fromkeys([*versions[name].split(", "), version]))
+        kept = {"learners": learners, "versions": versions, "cpu": earlier.cpu, "inputs": ""}
+        return manifest.model_copy(update=kept)
+
+
+def _column(manifest: Manifest, splits: dict[str, list[str]], name: str) -> object:
+    """Return all that decides a column's figures, but for the code."""
+    for method in manifest.learners:
+        if method.name == name:
+            sets = [
+                data for data in manifest.datasets if data.plain_name not in (method.skip or ())
+            ]
+            data = [(each.name, each.hash, splits.get(each.name)) for each in sets]
+            return plain([method.settings, method.threshold, manifest.config.seed, data])
+    return None
+
+
+def _differ(fresh: dict[str, Any], stored: dict[str, Any]) -> bool:
+    if not stored.keys() >= set(recorded()):
+        return True
+    slack = _ROUNDING if fresh["cpu"] == stored["cpu"] else _ROUNDING_ELSEWHERE
+    ours, theirs = (np.array([row[name] for name in recorded()], float) for row in (fresh, stored))
+    return not np.allclose(ours, theirs, rtol=slack, atol=slack, equal_nan=True)
 
 
 def _described(manifest: Manifest) -> object:
     return plain(manifest.model_dump(include={"version", "config", "datasets", "learners"}))
 
 
-def rerun(config: str | Path, record: Path, workshop: Path) -> None:
-    """Run the config in the workshop, and replace the record only once that has finished.
-
-    The trials stay in the workshop. So a stopped run resumes, and configs share what is equal.
-    """
-    for name in _FILES:
-        (workshop / name).unlink(missing_ok=True)
-    run(config, out=workshop)
-    record.mkdir(parents=True, exist_ok=True)
-    (record / METRICS_FILE).unlink(missing_ok=True)  # it goes first, and comes back last
-    for name in _FILES:
-        (workshop / name).replace(record / name)
-
-
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(CONFIGS), metavar="[NAME]...")
-@click.option("--all", "takes_all", is_flag=True, help="Rewrite the current records too.")
-@click.option("--dry-run", is_flag=True, help="Only say which records are current.")
-def main(names: tuple[str, ...], takes_all: bool, dry_run: bool) -> None:
-    """Rerun the records that are out of date: all of them, or those that are named."""
+@click.option("--all", "takes_all", is_flag=True, help="Rerun the current columns too.")
+@click.option("--column", "columns", multiple=True, help="Rerun this one, even if it is current.")
+@click.option("--dry-run", is_flag=True, help="Only say which columns are due.")
+def main(names: tuple[str, ...], takes_all: bool, columns: tuple[str, ...], dry_run: bool) -> None:
+    """Rerun the columns that are due: in all the records, or in those that are named."""
     workshop = ROOT / "results/.reference"
+    probes = set()
     with Status() as status:
         for name in names or CONFIGS:
-            record = RECORD / name
             try:
-                is_skipped = not takes_all and is_current(name, record)
-                status.note(f"The record {name} is {'current' if is_skipped else 'due'}.")
-                if not (is_skipped or dry_run):
-                    rerun(name, record, workshop)
+                record = Record(name, RECORD / name, workshop)
+                due = list(record.columns) if takes_all else record.due_columns()
+                due += [each for each in columns if each in record.columns and each not in due]
+                status.note(f"Due in the record {name}: {listing(due, 50) or 'nothing'}.")
+                if not dry_run:
+                    record.update(due)
+                    probes |= record.probe_keys()
             except InsdifError as error:
                 raise click.ClickException(str(error)) from error
-    if workshop.exists() and not (names or dry_run):  # no other record is left to share its trials
-        shutil.rmtree(workshop)
+    if not (names or dry_run):  # The probes stay, so that the next check need not fit them again.
+        store = TrialStore(workshop)
+        for key in set(store.keys()) - probes:
+            store.path(key).unlink()
 
 
 if __name__ == "__main__":

@@ -134,6 +134,17 @@ def above(scores: Matrix, thresholds: Floats | float) -> Matrix:
     return chosen
 
 
+def without_rows(chosen: Matrix, rows: Indices) -> Matrix:
+    """Return the label sets with those of some rows emptied."""
+    is_kept = np.ones(chosen.shape[0], bool)
+    is_kept[rows] = False
+    if not sparse.issparse(chosen):
+        return chosen & is_kept[:, None]
+    kept = with_values(chosen, chosen.data & is_kept[rows_of_entries(chosen)])
+    kept.eliminate_zeros()
+    return kept
+
+
 def stacked(blocks: Sequence[Any]) -> Any:
     """Join blocks of rows, which are all arrays, all CSR or all None."""
     if blocks[0] is None:

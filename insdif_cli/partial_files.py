@@ -7,12 +7,15 @@ no lock was therefore left by a command that was killed, and can be removed.
 import os
 import re
 import shutil
+import stat
 import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from insdif_cli.permissions import withheld
 
 PARTIAL_SUFFIX = ".insdif-partial"
 _NAME = re.compile(rf"\.[0-9a-f]{{32}}{re.escape(PARTIAL_SUFFIX)}")
@@ -49,7 +52,8 @@ def remove_abandoned(folder: Path) -> None:
 
 
 def _create_beside(path: Path) -> tuple[Path, BinaryIO]:
-    mode = 0o600 if path.exists() else 0o666  # private until it has the old file's permissions
+    # One that replaces a file is private until it has that file's permissions.
+    mode = 0o600 if path.exists() else 0o666 & ~withheld()
     while True:
         partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
         stream = open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
@@ -74,5 +78,8 @@ def _copy_permissions(source: Path, target: Path) -> None:
             with suppress(PermissionError):  # only the superuser can give a file away
                 os.chown(target, user, group)
     with suppress(PermissionError):  # a file system with no permissions, such as FAT
-        shutil.copystat(source, target)  # with any access control list
+        if bits := withheld() & source.stat().st_mode:
+            target.chmod(stat.S_IMODE(source.stat().st_mode) & ~bits)
+        else:
+            shutil.copystat(source, target)  # with any access control list
     os.utime(target)

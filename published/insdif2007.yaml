@@ -7,6 +7,7 @@
     Min-Ling Zhang and Zhi-Hua Zhou, "Multi-label learning by instance differentiation", AAAI 2007
   protocol: means over eleven data sets, each with 2,000 training and 3,000 test pages
   evaluation: {kind: train-test}
+  test: paired-t
   record: yahoo
   tolerance: {hamming_loss: 0.002, one_error: 0.012, coverage: 0.15, ranking_loss: 0.006, average_precision: 0.008}
   means_over:
@@ -77,6 +78,7 @@
   citation: *citation
   protocol: 10-fold cross-validation
   evaluation: {kind: cross-validation, folds: 10}
+  test: paired-t
   record: scene
   tolerance: std
   fingerprints:
@@ -105,6 +107,7 @@
   citation: *citation
   protocol: 10-fold cross-validation
   evaluation: {kind: cross-validation, folds: 10}
+  test: paired-t
   record: yeast
   tolerance: std
   fingerprints:

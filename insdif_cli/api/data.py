@@ -1,6 +1,7 @@
 """Listing, fetching, describing and converting data sets."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from insdif_cli.datasets.convert import save_dataset
 from insdif_cli.datasets.load import load
 from insdif_cli.datasets.request import request_of
 from insdif_cli.errors import InputError, suggest
+from insdif_cli.permissions import withholding
 from insdif_cli.report.datasets import describe_catalog as list_data
 from insdif_cli.report.datasets import describe_dataset
 from insdif_cli.report.document import Block
@@ -29,11 +31,12 @@ def fetch_data(names: Sequence[str]) -> Iterator[Path]:
 
 
 def describe_data(source: str, test_path: str | None, **options: Any) -> list[Block]:
-    data = load(source, test_path, request_of(**options))
+    data = load(source, test_path, replace(request_of(**options), finds_times=True))
     return list(describe_dataset(data, CATALOG.get(source)))
 
 
 def convert_data(source: str, target: Path, test_path: str | None, **options: Any) -> list[Path]:
     data = load(source, test_path, request_of(**options))
     tell_how_it_was_read(data)
-    return save_dataset(data, target)
+    with withholding(data.withheld):
+        return save_dataset(data, target)

@@ -44,8 +44,8 @@ def compare(
         published: YAML files of figures from papers, to show as marked columns. Those with a
             `tolerance` also get verdicts.
         against: the reference method; by default insdif, or else the first.
-        test: paired-t, corrected-t or wilcoxon. By default, the paired t-test within a data set and
-            Wilcoxon's across data sets.
+        test: paired-t, corrected-t or wilcoxon. By default, the corrected t-test within a data set
+            and Wilcoxon's across data sets. A paper's tables and claims keep its own test.
         alpha: the significance level.
         holm: adjust each row's p-values by Holm's method.
         check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
@@ -89,8 +89,9 @@ def _joined(
     runs: Sequence[Run | AnyPath], metrics: list[str], judged: list[str]
 ) -> list[Comparison]:
     given = [each if isinstance(each, Run) else read_run(each) for each in runs]
-    for each in filter(missing_from, given):
-        raise UnfinishedError(each)
+    for each in given:
+        if missing_from(each):
+            raise UnfinishedError(each)
     return join(given, metrics, judged)
 
 

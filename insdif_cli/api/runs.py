@@ -10,6 +10,7 @@ from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.data import ExperimentData
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import Conclusion, execute
 from insdif_cli.experiment.storage import prune as pruning
@@ -18,7 +19,8 @@ from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, default_
 from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.workers import cluster, pool
-from insdif_cli.files import check_output, user_path
+from insdif_cli.files import check_output, user_path, write_text
+from insdif_cli.permissions import withholding
 from insdif_cli.report.document import Block
 from insdif_cli.report.work import describe_work
 
@@ -87,7 +89,7 @@ def run_all(
     with ExitStack() as stack:
         remote = stack.enter_context(cluster.connect(scheduler)) if scheduler else None
         for plan in plans:
-            check_is_ours(plan.folder, plan.description[0], force)
+            check_is_ours(plan.folder, plan.prepare().manifest, force)
         for plan in plans:
             local = partial(pool.run_locally, limit=jobs, folder=plan.folder)
             yield execute(plan, remote or local, force, jobs)
@@ -106,10 +108,14 @@ def list_work(
 
 
 def splits(config: AnyPath, seed: int | None, output: Path | None) -> str:
-    """Return the config's test rows as CSV. `output` is only checked."""
-    (plan,) = _plans([config], Path(), (), seed=seed)
-    check_output(output, [config, *plan.input_files], (".csv",))
-    return split_file.as_text(plan.listed_splits)
+    """Return the config's test rows as CSV, and write them to any `output`."""
+    data = ExperimentData(load_config(config, seed=seed))
+    check_output(output, [config, *data.input_files()], (".csv",))
+    text = split_file.as_text({name: each.listed_splits for name, each in data.loaded.items()})
+    if output:
+        with withholding(data.withheld()):
+            write_text(output, text)
+    return text
 
 
 def prune(folder: AnyPath, dry_run: bool) -> list[int]:

@@ -3,9 +3,7 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import Status, deliver, format_flag, output_flag, show
-from insdif_cli.files import check_output
-from insdif_cli.report import FORMATS
+from insdif_cli.commands.output import Status, format_flag, output_flag
 
 
 @click.command(short_help="Tables, tests and verdicts from finished runs.")
@@ -45,7 +43,8 @@ from insdif_cli.report import FORMATS
 @click.option(
     "--test",
     type=click.Choice(["paired-t", "corrected-t", "wilcoxon"]),
-    help="[default: paired-t within a data set, and wilcoxon across data sets]",
+    help="[default: corrected-t within a data set, wilcoxon across data sets, and a paper's own "
+    "in its tables]",
 )
 @click.option(
     "--alpha",
@@ -61,7 +60,7 @@ from insdif_cli.report import FORMATS
     is_flag=True,
     help="Exit with 1 if a cell is worse than the paper's by more than its tolerance.",
 )
-def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **flags: Any) -> None:
+def compare(**flags: Any) -> None:
     """Report on each RUN, fitting nothing. Runs share a table where data and splits are equal.
     A RUN may also be a bundled record, such as benchmark.
 
@@ -69,25 +68,6 @@ def compare(runs: tuple[Path, ...], format_: str | None, output: Path | None, **
     record that ships with insdif.
     """
     from insdif_cli import api
-    from insdif_cli.report import report as reports
 
-    check_output(output, flags["published"])
-    try:
-        with Status():
-            report = api.compare(*runs, **flags)
-    except reports.CheckError as error:
-        report = error.report  # which is shown before the check below fails
-    if folder := flags["export"]:
-        click.echo(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.", err=True)
-    if output:
-        report.save(output, format_)
-        click.echo(f"Wrote {output}", err=True)
-    elif format_ == "text" or not (format_ or folder):
-        show(reports.blocks_of(report))
-    elif format_:
-        deliver(reports.render(report, format_), None)
-    if (format_ or FORMATS.get(output.suffix.lower() if output else "")) == "csv":
-        for note in reports.notes_of(report):  # it has no place for them
-            click.echo(note, err=True)
-    if flags["check"]:
-        click.echo("\n".join(reports.check(report)), err=True)
+    with Status() as status:
+        status.show_each(api.print_comparison(**flags))

@@ -17,7 +17,7 @@ from insdif_cli import progress
 from insdif_cli.report import FORMATS
 
 if TYPE_CHECKING:
-    from insdif_cli.report.document import Block
+    from insdif_cli.api.printing import Printed
 
 _PIPE_WIDTH = 80
 _LONGEST_SILENCE = 30.0  # seconds, in a log. A call of LAPACK can hold a reminder up for as long.
@@ -58,23 +58,15 @@ def format_flag() -> Any:
     return click.option("--format", "format_", type=choices, help=text)
 
 
-def show(blocks: "Iterable[Block]") -> None:
-    """Print text that suits the terminal's width and encoding."""
-    from insdif_cli.report.render.text import as_text
+def show(printed: "Printed") -> None:
+    """Blocks suit the terminal's width and encoding. A file's text is UTF-8 wherever it goes."""
+    from insdif_cli.api import as_text
 
-    width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
-    click.echo(as_text(blocks, width or _PIPE_WIDTH, sys.stdout.encoding or "ascii"), nl=False)
-
-
-def deliver(text: str, output: Path | None) -> None:
-    """A file format is UTF-8 wherever it goes."""
-    from insdif_cli.files import write_text
-
-    if output is None:
-        click.echo(text.encode(errors="backslashreplace"), nl=False)
+    if isinstance(printed, str):
+        click.echo(printed.encode(errors="backslashreplace"), nl=False)
     else:
-        write_text(output, text)
-        click.echo(f"Wrote {output}", err=True)
+        width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+        click.echo(as_text(printed, width or _PIPE_WIDTH, sys.stdout.encoding or "ascii"), nl=False)
 
 
 class Status(logging.Handler):
@@ -114,6 +106,11 @@ class Status(logging.Handler):
             self._update(*record.progress)
         else:
             self.note(record.getMessage())
+
+    def show_each(self, parts: "Iterable[Printed]") -> None:
+        for part in parts:
+            self._clear()
+            show(part)
 
     def note(self, text: str) -> None:
         self._clear()

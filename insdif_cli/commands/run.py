@@ -1,16 +1,10 @@
 import atexit
 import gc
-import shlex
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from insdif_cli.commands.output import Status, jobs_flag, show
-
-if TYPE_CHECKING:
-    from insdif_cli.experiment.runner import Conclusion
 
 
 @click.command(short_help="Run experiments and print their tables.")
@@ -62,30 +56,11 @@ def run(
     atexit.register(gc.freeze)
     from insdif_cli import api
 
-    has_failed, overrides = False, {"seed": seed, "timeout": timeout}
+    overrides = {"seed": seed, "timeout": timeout}
     with Status() as status:
         if dry_run:
-            return show(api.list_work(configs, out, only, force, **overrides))
-        conclusions = api.run_all(configs, out, only, jobs, scheduler, force, **overrides)
-        for at, conclusion in enumerate(conclusions):
-            _show(conclusion, status, is_first=at == 0)
-            has_failed |= bool(conclusion.failures)
-    raise SystemExit(int(has_failed))
-
-
-def _show(conclusion: "Conclusion", status: Status, is_first: bool) -> None:
-    from insdif_cli.report.report import brief
-
-    done, computed, failures = conclusion
-    advice = f" For the full report: insdif compare {shlex.quote(str(done.folder))}"
-    reused = len(done.results) - computed
-    status.note(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
-    if blocks := list(brief(done, (method for *_, method in failures))):
-        if not is_first and not sys.stdout.isatty():
-            click.echo()
-        show(blocks)
-        status.note("")
-    for error in conclusion.errors():
-        status.note(f"Error: {error}\n")
-    if failures:
-        status.note(conclusion.summary())
+            show(api.list_work(configs, out, only, force, **overrides))
+        else:
+            status.show_each(
+                api.print_runs(configs, out, only, jobs, scheduler, force, **overrides)
+            )

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from insdif_cli.commands.output import Status, deliver, output_flag
+from insdif_cli.commands.output import Status, output_flag, show
 
 
 @click.command(short_help="Write a config's test rows, for another program.")
@@ -17,4 +17,7 @@ def splits(config: str, seed: int | None, output: Path | None) -> None:
 
     with Status():
         text = api.splits(config, seed, output)
-    deliver(text, output)
+    if output:
+        click.echo(f"Wrote {output}", err=True)
+    else:
+        show(text)

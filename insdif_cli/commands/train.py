@@ -2,10 +2,9 @@ from typing import Any
 
 import click
 
-from insdif_cli.commands.output import Status, jobs_flag, output_flag, report_flag, show
+from insdif_cli.commands.output import Status, jobs_flag, output_flag, report_flag
 from insdif_cli.commands.signals import interruptible
 from insdif_cli.commands.source import reading_flags
-from insdif_cli.errors import InputError
 
 
 @click.command(short_help="Fit a model and save it.")
@@ -28,7 +27,7 @@ from insdif_cli.errors import InputError
 @click.option(
     "--scale",
     type=click.Choice(["none", "minmax", "standard", "l2"]),
-    help="[default: the config's, else none]",
+    help="[default: the config's, else none; auto picks one]",
 )
 @click.option(
     "--threshold",
@@ -57,31 +56,20 @@ from insdif_cli.errors import InputError
     metavar="NAME",
     help="Add a sentence-transformers model's embeddings: its name on the hub, or its folder.",
 )
+@click.option("--all-rows", is_flag=True, help="Fit on the test part of SOURCE too.")
+@click.option(
+    "--keep-copies-together/--no-keep-copies-together",
+    default=None,
+    help="Hold copies of a row out together.  [default: the config's, else yes]",
+)
 @jobs_flag
 @output_flag("The model file.", required=True, metavar="MODEL")
 @report_flag
 @reading_flags
-def train(source: str, settings: tuple[str, ...], threshold: str | None, **flags: Any) -> None:
-    """Fit a model on all of SOURCE, a catalog name or a file, and save it."""
+def train(**flags: Any) -> None:
+    """Fit a model on SOURCE, a catalog name or a file, and save it. If SOURCE has a test part, the
+    model is scored on that, and fitted on the rest."""
     from insdif_cli import api
-    from insdif_cli.experiment.config.strict_yaml import parse_yaml
-    from insdif_cli.report import model_page
 
-    flags["params"] = _parameters(settings)
-    flags["threshold"] = threshold and parse_yaml(threshold, "--threshold").value
-    with Status():
-        model = interruptible(lambda: api.train(source, **flags))
-    if model.validation:
-        show(model_page.summary(model.validation))
-
-
-def _parameters(settings: tuple[str, ...]) -> dict[str, Any]:
-    from insdif_cli.experiment.config.strict_yaml import parse_yaml
-
-    parameters = {}
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals or key in parameters:
-            raise InputError(f"--set takes KEY=VALUE, each key once, not {setting!r}.")
-        parameters[key] = parse_yaml(value, f"--set {key}").value
-    return parameters
+    with Status() as status:
+        status.show_each(interruptible(lambda: list(api.print_training(**flags))))

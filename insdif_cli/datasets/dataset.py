@@ -1,6 +1,6 @@
 """A data set in memory."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,6 +11,9 @@ from scipy import sparse
 from insdif_cli.arrays import Bools, Indices, Labels, Matrix
 from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.origin import Origin
+from insdif_cli.errors import InputError
+
+_BY_ROW = ("values", "sparse_labels", "texts", "times", "groups")
 
 
 class Schema(NamedTuple):
@@ -36,6 +39,7 @@ class Examples:
     observed: Bools | None = None  # which labels are known, where a study has hidden some
     times: Any = None  # dates or numbers, of which only the order counts
     groups: Indices | None = None  # rows with the same number stay on one side of a split
+    copies: Indices | None = None  # a number for each set of copies, where they are kept together
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", _as_csr(self.labels))
@@ -78,6 +82,7 @@ class Dataset:
     times: Any = None
     groups: Indices | None = None
     origin: Origin | None = None
+    withheld: int = 0  # the permission bits that its files withhold, and so what is made from them
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sparse_labels", _as_csr(self.sparse_labels))
@@ -98,6 +103,12 @@ class Dataset:
     def examples(self) -> Examples:
         return Examples(self.inputs, self.sparse_labels, times=self.times, groups=self.groups)
 
+    def _part(self, rows: slice) -> "Dataset":
+        by_row = {name: getattr(self, name) for name in _BY_ROW}
+        parts = {name: part[rows] for name, part in by_row.items() if part is not None}
+        origin = self.origin and self.origin.of_rows(range(self.n_examples)[rows])
+        return replace(self, **parts, n_train=None, origin=origin)
+
     @cached_property
     def features(self) -> Matrix:
         """No model is fitted on these, since their categories come from every row."""
@@ -117,6 +128,22 @@ class Dataset:
     def __repr__(self) -> str:
         shape = f"{self.n_examples} x {self.schema.width}"
         return f"<Dataset {self.name}: {shape} features, {len(self.label_names)} labels>"
+
+
+def training_part(data: Dataset) -> Dataset:
+    """It has no tag that only the test rows have, just as if they had not been read."""
+    part = data._part(slice(data.n_train))
+    if not data.schema.tags_column or data.label_names == numbered("label", len(data.label_names)):
+        return part
+    used = np.flatnonzero(part.sparse_labels.getnnz(axis=0))
+    if not len(used):
+        raise InputError(f"{data.name}: no training row has a tag.")
+    names = [data.label_names[at] for at in used]
+    return replace(part, sparse_labels=part.sparse_labels[:, used], label_names=names)
+
+
+def tested_part(data: Dataset) -> Dataset:
+    return data._part(slice(data.n_train, None))
 
 
 def _as_csr(labels: Any) -> Labels:

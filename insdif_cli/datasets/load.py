@@ -20,6 +20,7 @@ from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
+from insdif_cli.permissions import withheld_by
 
 PathOrName = str | os.PathLike[str]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -75,7 +76,7 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
         "ignore_columns": ignored or None,
         "feature_columns": options.feature_columns,
     }
-    data = _read(paths, replace(options, **catalog_options, defaults=()))
+    data = _read(paths, replace(options, **catalog_options, defaults=(), finds_times=False))
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].name.endswith("-labels.txt"):  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}
@@ -118,7 +119,7 @@ def _read_files(files: list[File], options: Request) -> Dataset:
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")
     options.allow_only(options_of(first.title), f"{paths[0]}, a {first.title} file")
-    data = first.read(files, options)
+    data = replace(first.read(files, options), withheld=withheld_by(paths))
     if options.kept and data.kept is None:
         raise InputError(f"--keep does not apply to {paths[0]}, which is no table like a CSV file.")
     return with_warnings(data) if options.labels is None else data

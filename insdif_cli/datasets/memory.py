@@ -1,6 +1,7 @@
 """Arrays, sparse matrices, data frames and lists of texts as data sets."""
 
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ TEXT_COLUMN, TAGS_COLUMN = "text", "tags"
 
 
 def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Dataset:
-    request = Request(**options, labels=())
+    request = Request(**options, labels=(), takes_every_column=True)
     if not isinstance(features, pd.DataFrame):
         request.allow_only(["text_column"], f"{name}, which is no frame")
     data = read_memory(name, features, request)
@@ -98,12 +99,12 @@ def _matrix(name: str, source: Any) -> Any:
     return values
 
 
-def labels_in_memory(name: str, labels: Any) -> Dataset:
+def labels_in_memory(name: str, labels: Any, known: list[str] | None = None) -> Dataset:
     """Return a data set with no features. `labels` is a 0/1 matrix, or holds each row's tags."""
     if _holds_tags(labels):
         cells = pd.Series(list(labels), dtype=object)
         schema = Schema(0, tags_column=TAGS_COLUMN)
-        truth, names, *_ = read_tags(TAGS_COLUMN, cells, None, _origin(name, len(cells)))
+        truth, names, *_ = read_tags(TAGS_COLUMN, cells, _origin(name, len(cells)), known=known)
     else:
         truth = sparse_labels(labels, f"{name}: the labels")
         schema = Schema(0)
@@ -117,8 +118,14 @@ def _holds_tags(labels: Any) -> bool:
     if not is_list_like(labels) or getattr(labels, "ndim", 1) != 1:
         return False
     rows = [list(row) if is_list_like(row) else [row] for row in labels]
-    has_words = any(isinstance(tag, str) for row in rows for tag in row)
-    return has_words or len(set(map(len, rows))) > 1 or any(isinstance(r, set) for r in labels)
+    tags = [tag for row in rows for tag in row]
+    has_words = any(isinstance(tag, str) for tag in tags)
+    if has_words or len(set(map(len, rows))) > 1 or any(isinstance(row, set) for row in labels):
+        return True
+    # Lists of whole numbers may be of one length by chance. A row of a 0/1 matrix repeats itself.
+    are_whole = all(map(is_list_like, labels)) and all(isinstance(tag, Integral) for tag in tags)
+    are_distinct = all(len(set(row)) == len(row) for row in rows)
+    return are_whole and are_distinct and not set(tags) <= {-1, 0, 1}
 
 
 def _origin(name: str, count: int) -> Origin:

@@ -17,6 +17,8 @@ class Request(ReadOptions):
     usual_first_feature: int | None = None  # where neither an option nor a header says
     labels: tuple[str, ...] | None = None  # the labels to look for. If empty, none is read.
     kept: tuple[str, ...] = ()  # columns to return as they are written
+    finds_times: bool = False  # whether a column of dates that no option names may give the times
+    takes_every_column: bool = False  # as a feature, since the caller chose the columns
     asker: str = "the caller"  # who wants those columns, for messages
     defaults: tuple[str, ...] = ()  # the options that the user did not give
 

@@ -16,7 +16,9 @@ from insdif_cli.datasets import limits
 from insdif_cli.errors import InputError
 
 COMPRESSIONS = {".gz": gzip, ".bz2": bz2}
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252"]
+# With no list, one accent among numbers would be taken for Thai.
+_CODE_PAGES = ["cp1252", "cp1251", "gb18030", "cp932", "cp949", "big5hkscs"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", *_CODE_PAGES]
 _ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 
 
@@ -64,7 +66,7 @@ class File:
         except (UnicodeError, LookupError) as error:
             problem = f"{self.path} is truncated, or is not {encoding} text ({error})."
             raise InputError(f"{problem} Save it as UTF-8, or give its `encoding`.") from error
-        if encoding == "Windows-1252" and not (self.encoding or content.isascii()):
+        if not (self.encoding or content.isascii() or encoding.lower().startswith("utf")):
             problem = f"{self.path.name} is not UTF-8, so it was read as {encoding}"
             self.notes.append(f"{problem} (if its names look wrong, give its `encoding`)")
         text = _with_newlines(text)
@@ -83,7 +85,9 @@ class File:
         """Yield each line with its number, from 1, and without its end."""
         text, start, number = self.text, 0, 1
         while start < len(text):
-            end = text.find("\n", start) % (len(text) + 1)
+            end = text.find("\n", start)
+            if end == -1:
+                end = len(text)
             if end - start > limits.MAX_LINE:
                 raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
             yield number + self.gap[1] * (number > self.gap[0]), text[start:end]

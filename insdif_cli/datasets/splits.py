@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from insdif_cli.arrays import Bools, Indices, Split
+from insdif_cli.arrays import Bools, Floats, Indices, Split
+from insdif_cli.datasets.copies.finding import units_of
 from insdif_cli.datasets.dataset import Examples
+from insdif_cli.datasets.dealing import deal
 from insdif_cli.errors import InputError, counted
 
 Splitter = Callable[[Examples], list[Split]]
@@ -19,8 +21,9 @@ def k_folds(count: int, seed: int, repeats: int = 1, stratified: bool = False) -
 
         if count > len(examples):
             raise InputError(f"{len(examples)} examples are too few for {count} folds.")
-        if examples.groups is not None:
-            return _group_folds(_checked_groups(examples, stratified), count, seed, repeats)
+        if (units := units_of(examples)) is not None:
+            deals = _deals(examples, units, np.full(count, 1 / count), seed, repeats, stratified)
+            return [_testing(examples, parts == fold) for parts in deals for fold in range(count)]
         kind = RepeatedMultilabelStratifiedKFold if stratified else RepeatedKFold
         return _splits(
             kind(n_splits=count, n_repeats=repeats, random_state=seed), examples, stratified
@@ -32,17 +35,16 @@ def k_folds(count: int, seed: int, repeats: int = 1, stratified: bool = False) -
 def holdouts(test_share: float, seed: int, repeats: int = 1, stratified: bool = False) -> Splitter:
     def split(examples: Examples) -> list[Split]:
         from iterstrat.ml_stratifiers import MultilabelStratifiedShuffleSplit
-        from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit
+        from sklearn.model_selection import ShuffleSplit
 
         count = round(test_share * len(examples))
         if not 0 < count < len(examples):
             holdout = f"a holdout of {100 * test_share:.4g}%"
             raise InputError(f"{len(examples)} examples are too few for {holdout}.")
-        if examples.groups is not None:
-            groups = _checked_groups(examples, stratified)
-            n_tested = np.clip(round(test_share * (groups.max() + 1)), 1, groups.max())
-            maker = GroupShuffleSplit(repeats, test_size=n_tested, random_state=seed)
-            return [Split(test, len(groups)) for _, test in maker.split(groups, groups=groups)]
+        if (units := units_of(examples)) is not None:
+            shares = np.array([test_share, 1 - test_share])
+            deals = _deals(examples, units, shares, seed, repeats, stratified)
+            return [_testing(examples, parts == 0) for parts in deals]
         kind = MultilabelStratifiedShuffleSplit if stratified else ShuffleSplit
         return _splits(kind(repeats, test_size=count, random_state=seed), examples, stratified)
 
@@ -71,41 +73,51 @@ def time_folds(count: int, first_share: float | None = None) -> Splitter:
         steps = np.arange(count)
         distinct_starts = np.minimum(np.maximum.accumulate(nearest - steps), len(changes) - count)
         stretches = np.searchsorted(rising[changes[distinct_starts + steps]], times, "right")
-        return [_apart(stretches <= at, stretches == at + 1, examples.groups) for at in steps]
+        return [_in_time(examples, stretches <= at, stretches == at + 1) for at in steps]
 
     return split
 
 
-def _apart(is_train: Bools, is_test: Bools, groups: Indices | None) -> Split:
+def _in_time(examples: Examples, is_train: Bools, is_test: Bools) -> Split:
     """A group with rows on both sides keeps those on the side where it has the greater share."""
-    if groups is not None:
+    if (groups := examples.groups) is not None:
         in_train, in_test = (np.bincount(groups, side) / side.sum() for side in (is_train, is_test))
         is_tested = (in_test > in_train)[groups]
         is_train = is_train & ~is_tested
         is_test = is_test & is_tested
     if not (is_train.any() and is_test.any()):
-        raise InputError("a stretch of time has only groups, or texts, that were there before it.")
-    return Split(np.flatnonzero(is_test), len(is_test), np.flatnonzero(is_train))
+        raise InputError("a stretch of time has only groups that were there before it.")
+    test = _not_trained_on(examples, is_train, is_test)
+    return Split(test, len(examples), np.flatnonzero(is_train))
 
 
-def _checked_groups(examples: Examples, stratified: bool) -> Indices:
-    """Return them numbered from 0."""
-    if stratified:
-        raise InputError("splits cannot both keep groups whole and be stratified. Drop one.")
-    return np.unique(np.asarray(examples.groups), return_inverse=True)[1]
+def _testing(examples: Examples, is_test: Bools) -> Split:
+    test = _not_trained_on(examples, ~is_test, is_test)
+    is_whole = len(test) == is_test.sum()
+    return Split(test, len(examples), None if is_whole else np.flatnonzero(~is_test))
 
 
-def _group_folds(groups: Indices, count: int, seed: int, repeats: int) -> list[Split]:
-    """scikit-learn's folds have even sizes only if it does not shuffle, so the groups are."""
-    from sklearn.model_selection import GroupKFold
+def _not_trained_on(examples: Examples, is_train: Bools, is_test: Bools) -> Indices:
+    """Return the test rows less those with a copy in training, unless that leaves none."""
+    if examples.copies is None:
+        return np.flatnonzero(is_test)
+    is_new = is_test & ~np.isin(examples.copies, examples.copies[is_train])
+    return np.flatnonzero(is_new if is_new.any() else is_test)
 
-    n_groups = int(groups.max()) + 1
-    if count > n_groups:
-        raise InputError(f"there are too few groups, or distinct texts, for {count} folds.")
+
+def _deals(
+    examples: Examples, units: Indices, shares: Floats, seed: int, repeats: int, stratified: bool
+) -> list[Indices]:
+    """Return each row's part, for each repeat."""
+    distinct, numbers = np.unique(units, return_inverse=True)
+    if len(distinct) < len(shares):
+        kind = "distinct examples" if examples.groups is None else "groups"
+        raise InputError(
+            f"there are too few {kind} ({len(distinct)}) to divide into {len(shares)} parts."
+        )
     rng = np.random.RandomState(seed)
-    draws = (rng.permutation(n_groups)[groups] for _ in range(repeats))
-    folds = (fold for drawn in draws for fold in GroupKFold(count).split(drawn, groups=drawn))
-    return [Split(test, len(groups)) for _, test in folds]
+    labels = examples.labels if stratified else None
+    return [deal(numbers, shares, labels, rng) for _ in range(repeats)]
 
 
 def _splits(maker: Any, examples: Examples, stratified: bool) -> list[Split]:

@@ -9,39 +9,14 @@ from scipy import sparse
 
 from insdif_cli.arrays import dense
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.groups import groups_of
 from insdif_cli.datasets.hashing import example_keys
 
 _LEAST_COUNTED = 6  # fewer whole numbers may be consecutive by chance
-_MANY_COPIES = 0.1  # of the rows
 
 
 def with_warnings(data: Dataset) -> Dataset:
     warnings = (*_counters(data), *_shared_rows(data))
     return replace(data, notes=(*data.notes, *warnings), warnings=(*data.warnings, *warnings))
-
-
-def many_copies(data: Dataset) -> Iterator[str]:
-    """Warn if many rows repeat an earlier one that is not in their group."""
-    if data.texts is None:
-        _, firsts, places = np.unique(example_keys(data), return_index=True, return_inverse=True)
-        originals = firsts[places]
-    else:
-        originals = groups_of(data.texts)
-    groups = np.arange(len(originals)) if data.groups is None else data.groups
-    count = int((groups[originals] != groups).sum())
-    if count <= _MANY_COPIES * len(groups):
-        return
-    columns = data.schema.text_column
-    column = columns[0] if isinstance(columns, list) else columns
-    advice = (
-        f"give group_column: {column}" if column else "give a group_column that holds them together"
-    )
-    yield (
-        f"{count:,} of its {len(groups):,} rows are duplicates of an earlier "
-        f"{'text' if column else 'row'}. One that is tested while its copy is trained on makes "
-        f"results look better than they are. Remove them, or {advice}"
-    )
 
 
 def _counters(data: Dataset) -> Iterator[str]:

@@ -13,6 +13,7 @@ class Outcome(NamedTuple):
     predictions: Any = None  # the learner's own, before any threshold
     thresholds_by_rule: Floats | None = None
     history: dict[str, Floats] | None = None  # the method's curves, such as its objective
+    skipped_rows: Indices | None = None  # places among the test rows, which get no label
 
 
 class Failure(NamedTuple):

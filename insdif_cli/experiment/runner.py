@@ -27,6 +27,7 @@ from insdif_cli.experiment.storage.run import Run, write_description, write_resu
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.model import embeddings
+from insdif_cli.permissions import withholding
 from insdif_cli.progress import report_progress
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def _drop_other_thresholds(plan: Plan) -> None:
 def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, Outcome]]:
     """Yield the selected imported methods' outcomes that are not stored yet."""
     seen: dict[tuple[str, Path], TrialId] = {}
-    records = {data.name: data for data in plan.description[0].datasets}
+    records = {data.name: data for data in plan.manifest.datasets}
     for place in plan.keys:
         (dataset, split, name), method = place, plan.methods[place[2]]
         if name not in plan.selected or not method.is_imported:
@@ -106,15 +107,16 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
                 )
                 raise plan.config.document.error(("learners", method.entry), problem)
         if place not in rows:
-            listed = plan.listed_splits[dataset][split]
+            loaded = plan.data.loaded[dataset]
+            listed = loaded.listed_splits[split]
             is_drawn = records[dataset].evaluation.kind in ("cross-validation", "holdout")
-            yield place, imported.outcome_of(files, plan.datasets[dataset], listed, is_drawn)
+            yield place, imported.outcome_of(files, loaded.data, listed, is_drawn)
 
 
 def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> Conclusion:
     _introduce(plan)
-    with holding(plan.folder):
-        check_is_ours(plan.folder, plan.description[0], force)
+    with withholding(plan.data.withheld()), holding(plan.folder):
+        check_is_ours(plan.folder, plan.manifest, force)
         rows = stored_rows(plan, force)
         failures = {}
         reused = set(rows)
@@ -124,7 +126,7 @@ def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> 
         if force:
             _drop_other_thresholds(plan)
         manifest = _methods_to_keep(plan, rows)
-        splits = plan.description[1]
+        splits = plan.split_texts
         _warn_of_replacing(plan, manifest)
         write_description(plan.folder, manifest, splits)
         missing = [place for place in manifest.places() if place not in rows]
@@ -138,8 +140,20 @@ def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> 
     return Conclusion(run, len(rows.keys() - reused), failures)
 
 
+def rows_of_trials(plan: Plan, places: list[TrialId], executor: "Executor") -> ResultRows:
+    """Run only these trials, as far as the folder lacks them. It then holds no whole table."""
+    with holding(plan.folder):
+        rows = {place: row for place, row in stored_rows(plan, False).items() if place in places}
+        if missing := [place for place in places if place not in rows]:
+            _embed(plan, missing, None)
+            if failures := _run_trials(plan, plan.manifest, rows, missing, executor):
+                place, message = failures.popitem()
+                raise InsdifError(f"The trial {place} failed: {message}")
+    return rows
+
+
 def _introduce(plan: Plan) -> None:
-    records = {data.plain_name: data for data in plan.description[0].datasets}
+    records = {data.plain_name: data for data in plan.manifest.datasets}
     for name, data in records.items():
         features = counted(data.features, "feature") if data.features else "text"
         _log.info(
@@ -148,6 +162,8 @@ def _introduce(plan: Plan) -> None:
             f"({data.cardinality:.2f} an example)"
         )
         notes = [note for note in data.notes if note not in data.warnings]
+        if data.n_with_a_copy:
+            notes.append(f"{data.n_with_a_copy:,} rows have a copy, and copies are kept together")
         if notes and not data.source:
             _log.info(f"  {'; '.join(notes)}")
     for text in warnings_about(records):
@@ -187,7 +203,7 @@ def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
 
 def _methods_to_keep(plan: Plan, rows: ResultRows) -> Manifest:
     """Return the manifest with the selected methods, and any other whose trials are all stored."""
-    manifest, _ = plan.description
+    manifest = plan.manifest
     left_out = {place[2] for place in plan.keys if place not in rows} - set(plan.selected)
     if left_out and (plan.folder / MANIFEST).exists():
         _log.warning(f"Not in the table, as they have trials to run: {listing(sorted(left_out))}.")
@@ -207,7 +223,7 @@ def _run_trials(
     for place in places:
         by_key.setdefault(fit_of(plan.keys[place]), []).append(place)
     saved = 0.0
-    total = len(manifest.places())
+    total = len(places) + len(rows.keys() & set(manifest.places()))
     failures: dict[TrialId, str] = {}
     if reused := total - len(places):
         _log.info(f"Reusing {counted(reused, 'stored trial')}.")
@@ -234,10 +250,10 @@ def _run_trials(
 
 def _embed(plan: Plan, places: list[TrialId], jobs: int | None) -> None:
     """An embedding is not fitted, so all splits and methods can share it."""
-    names = {data.name: data.plain_name for data in plan.description[0].datasets}
+    names = {data.name: data.plain_name for data in plan.manifest.datasets}
     pairs = ((names[dataset], plan.methods[method].encoder) for dataset, _, method in places)
     for name, encoder in dict.fromkeys(pairs):
-        if encoder and (texts := plan.datasets[name].texts) is not None:
+        if encoder and (texts := plan.data.loaded[name].data.texts) is not None:
             embeddings.prepare(plan.encoders[encoder], texts, name, jobs or joblib.cpu_count())
 
 
@@ -255,16 +271,17 @@ def largest_first(plan: Plan, places: list[TrialId]) -> tuple["list[Job]", dict[
     """Order the jobs so that no core waits at the end for one long trial."""
     from insdif_cli.experiment.workers.scheduling import jobs_on
 
-    records = {data.name: data for data in plan.description[0].datasets}
+    records = {data.name: data for data in plan.manifest.datasets}
     trials: dict[str, list[Any]] = {}
     for place in places:
         data, split, method = records[place[0]], place[1], plan.methods[place[2]]
         name = data.plain_name
-        if plan.content_hashes[name] != data.hash:
+        loaded = plan.data.loaded[name]
+        if loaded.hash != data.hash:
             raise InsdifError(f"{name} changed as the run began. Run the command again.")
-        setup = plan.splits[name][split], *plan.draws_for(data, split)
+        setup = loaded.splits[split], *plan.draws_for(data, split), data.copy_rule
         trials.setdefault(name, []).append((fit_of(plan.keys[place]), method, setup))
-    examples = {name: plan.datasets[name].examples for name in trials}
+    examples = {name: plan.data.loaded[name].data.examples for name in trials}
     timeout = plan.config.experiment.timeout
     jobs = [job for name in trials for job in jobs_on(name, examples[name], trials[name], timeout)]
     jobs.sort(key=lambda job: -job.effort)

@@ -2,18 +2,49 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import ReadOptions
 from insdif_cli.errors import InputError, listing, suggest
 from insdif_cli.experiment.config.load import Config, locate
 from insdif_cli.experiment.methods.method import Method, methods_of
-from insdif_cli.model.settings import AUTO
+from insdif_cli.model.settings import AUTO, SETTINGS
 
 _LABEL_OPTIONS = {"label_count", "label_location", "label_names", "tags_column", "tags_separator"}
 
 
-def method_named(config: Config, name: str) -> Method:
+class Wishes(NamedTuple):
+    """What to train on, and how."""
+
+    source: Any
+    options: dict[str, Any]  # for reading, with `test_path`
+    learner: Any
+    params: dict[str, Any] = {}
+    settings: dict[str, Any] = {}  # the method's others
+    seed: int = 0
+    keeps_copies: bool = True
+
+
+def completed_by(config: Config, wishes: Wishes) -> Wishes:
+    """The learner is the name of one of the config's methods."""
+    method = _method_named(config, wishes.learner)
+    source, options = wishes.source, wishes.options
+    if not isinstance(source, Dataset):
+        source, options = _reading_of(config, source, options)
+    evaluations = map(config.experiment.evaluation_of, config.experiment.datasets)
+    return Wishes(
+        source,
+        options,
+        learner=method.use if method.given is None else method.given,
+        params=method.params,
+        settings={name: getattr(method, name) for name in SETTINGS},
+        seed=config.experiment.seed,
+        keeps_copies=any(each.keep_copies_together is not False for each in evaluations),
+    )
+
+
+def _method_named(config: Config, name: str) -> Method:
     methods = methods_of(config)
     if name == AUTO and name not in methods:  # the config then gives only how to read the data
         return Method(name=name, entry=name, use=name)
@@ -24,7 +55,7 @@ def method_named(config: Config, name: str) -> Method:
     return methods[name]
 
 
-def reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """Return the source and the options of the config's entry for it, or of its only entry.
 
     Flags win.

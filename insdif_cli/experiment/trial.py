@@ -8,12 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Floats, Split
+from insdif_cli.datasets.copies.finding import CopyRule
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.studies.change import Change
+from insdif_cli.model.decision import decide
 from insdif_cli.model.fitting import clock, fit
-from insdif_cli.model.model import Model
 from insdif_cli.model.settings import MethodSettings
 
 
@@ -23,6 +24,7 @@ def run_trial(
     split: Split,
     seed: int,
     change: Change | None = None,
+    copy_rule: CopyRule = "all",
 ) -> Outcome:
     """This is for a worker process, since it reseeds the global generators."""
     train, test = examples[split.train], examples[split.test]
@@ -30,27 +32,27 @@ def run_trial(
         train = change.applied_to(train)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
-        model = Model._of(method, seed)
-        byproducts = fit(model, train, with_spare_thresholds=True)
+        fitted = fit(method, train, seed, copy_rule, with_spare_thresholds=True)
         start = clock()
-        outputs = model._outputs(test.inputs)
+        skipped = fitted.skipped_rows(test.inputs)
+        outputs = decide(fitted.outputs(test.inputs), None, skipped)
         predict_seconds = clock() - start
-        history = _history_of(model.learner_)
+        history = _history_of(fitted.learner)
     messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
-    diagnostics = getattr(model.learner_, "_diagnostics", None) or {}
-    diagnostics = diagnostics | ({"picked": model.picked_} if model.picked_ else {})
+    diagnostics = getattr(fitted.learner, "_diagnostics", None) or {}
+    diagnostics = diagnostics | ({"picked": fitted.picked} if fitted.picked else {})
     facts = {
-        "fit_seconds": byproducts.fit_seconds,
-        "cut_seconds": byproducts.threshold_seconds,
+        "fit_seconds": fitted.fit_seconds,
+        "cut_seconds": fitted.threshold_seconds,
         "predict_seconds": predict_seconds,
         "cpu": cpu_name(),
         "n_train": len(train),
-        "tuned": json.dumps(model.best_params_, default=str) if model.best_params_ else "",
+        "tuned": json.dumps(fitted.best_params, default=str) if fitted.best_params else "",
         "warnings": " | ".join(list(messages)[:5]),
         "diagnostics": json.dumps(diagnostics) if diagnostics else "",
     }
     labels = test.labels if sparse.issparse(outputs[0]) else test.labels.toarray()
-    return Outcome(facts, split.test, labels, *outputs, byproducts.thresholds_by_rule, history)
+    return Outcome(facts, split.test, labels, *outputs, fitted.thresholds_by_rule, history, skipped)
 
 
 def _history_of(learner: Any) -> dict[str, Floats] | None:

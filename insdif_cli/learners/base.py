@@ -63,6 +63,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return {}
 
     @property
+    def _n_labels(self) -> int:
+        return len(self.twins_)
+
+    @property
     def _most_labels(self) -> float:
         """Past this it warns, if its work grows with the square of their number or faster."""
         return math.inf
@@ -90,7 +94,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
         self._check_cost(size_of(features, labels))
         if not any(fit_params.get("widths", ())):  # a table beside a text is treated apart
             self._warn_if_unscaled(features)
-        self.classes_ = np.arange(labels.shape[1])
+        self.classes_ = classes_for(labels.shape[1])
         dtype = (y if sparse.issparse(y) else np.asarray(y)).dtype
         self.off_and_on_ = np.array([0, 1], dtype if dtype.kind in "biuf" else int)
         if not self._is_sparse:
@@ -111,8 +115,8 @@ class Ranker(ClassifierMixin, BaseEstimator):
         features = self._features(X, reset=False)
         if self._is_sparse:
             return self._scores(features)
-        what = f"Scoring {features.shape[0]:,} examples for {len(self.classes_):,} labels"
-        require_memory(16 * features.shape[0] * len(self.classes_), what, "Score fewer at a time.")
+        what = f"Scoring {features.shape[0]:,} examples for {self._n_labels:,} labels"
+        require_memory(16 * features.shape[0] * self._n_labels, what, "Score fewer at a time.")
         # Labels that were identical in training tie exactly; rounding must not order them.
         return self._scores(features)[:, self.twins_]
 
@@ -180,6 +184,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
 def size_of(features: Matrix, labels: Labels) -> Size:
     nonzeros = features.nnz if sparse.issparse(features) else np.count_nonzero(features)
     return Size(features.shape[0], 0, features.shape[1], labels.shape[1], int(nonzeros))
+
+
+def classes_for(n_labels: int) -> NDArray[Any]:
+    """scikit-learn takes a single label for a binary problem, whose last class is the positive."""
+    return np.arange(max(n_labels, 2))
 
 
 def usual_score(labels: Any, scores: Matrix) -> float:

@@ -85,7 +85,7 @@ class Blend(Probabilistic, Classifier):
         return np.maximum(scores, 0) @ self.axes_
 
     def _scores(self, features: Matrix) -> Floats:
-        scores = np.zeros((features.shape[0], len(self.classes_)))
+        scores = np.zeros((features.shape[0], self._n_labels))
         for weight, (name, inputs) in zip(self.weights_, self._inputs(features), strict=False):
             if weight:
                 member = self.members_[name]

@@ -67,7 +67,7 @@ class EnsembleOfChains(Reduction):
         )
 
     def _scores(self, features: Matrix) -> Floats:
-        votes, totals = np.zeros((2, features.shape[0], len(self.classes_)))
+        votes, totals = np.zeros((2, features.shape[0], self._n_labels))
         for chain, order in enumerate(self.orders_):
             first = chain * len(order)
             scores = self._chain_scores(first, order, features)

@@ -41,7 +41,7 @@ class MLkNN(Probabilistic, Classifier):
         s = self.smoothing
         levels = min(self.n_neighbors, len(labels)) + 1
         shape = 2, levels, labels.shape[1]  # (negatives, positives) x votes x labels
-        cells = np.ravel_multi_index((labels, votes, self.classes_), shape)
+        cells = np.ravel_multi_index((labels, votes, np.arange(self._n_labels)), shape)
         counts = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
         sizes = counts.sum(axis=1, keepdims=True)
         prior = (s + sizes) / (2 * s + len(labels))
@@ -49,7 +49,8 @@ class MLkNN(Probabilistic, Classifier):
         self.posteriors_ = with_label / (with_label + without)
 
     def _scores(self, features: Matrix) -> Floats:
-        return self.posteriors_[self._votes(centred(features, self.centre_)), self.classes_]
+        votes = self._votes(centred(features, self.centre_))
+        return self.posteriors_[votes, np.arange(self._n_labels)]
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5

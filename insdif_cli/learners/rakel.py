@@ -68,7 +68,7 @@ class RAkEL(Reduction):
         return np.array(list(groups), np.intp)
 
     def _scores(self, features: Matrix) -> Floats:
-        votes, totals = np.zeros((2, features.shape[0], len(self.classes_)))
+        votes, totals = np.zeros((2, features.shape[0], self._n_labels))
         has_probabilities = self.estimator is None or hasattr(self.estimator, "predict_proba")
         by_probability = self.voting == "soft" and has_probabilities
         by_margin = self.voting == "soft" and self._has_margins

@@ -41,8 +41,7 @@ class KernelRidge(Classifier):
         alphas: the penalties to choose from.
         max_centres: above this many examples, as many medoids are centres.
         solver: sampled is faster on many examples. It chooses the penalty on 1,000 of them, and
-            does its largest step in single precision. eigen is another name for exact, and
-            cholesky for sampled.
+            does its largest step in single precision.
         random_state: the seed; a run passes its own.
 
     Attributes:
@@ -54,7 +53,7 @@ class KernelRidge(Classifier):
     alphas: Positives = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
     _: KW_ONLY
     max_centres: Count = 4000
-    solver: Literal["exact", "sampled", "eigen", "cholesky"] = "exact"
+    solver: Literal["exact", "sampled"] = "exact"
     random_state: Seed = None
 
     _bytes_per_cell = 40
@@ -165,7 +164,7 @@ class KernelRidge(Classifier):
         return np.exp(distances, out=distances)
 
     def _is_sampled(self, n_train: int) -> bool:
-        return self.solver in ("sampled", "cholesky") and n_train > _SAMPLE
+        return self.solver == "sampled" and n_train > _SAMPLE
 
     def _bytes_for(self, n_train: int) -> float:
         """Return the memory needed, with room to spare for the blocks and the threads."""

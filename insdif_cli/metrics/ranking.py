@@ -61,11 +61,11 @@ def normalized_coverage(scores: Scores) -> float:
     return _mean(ranks, np.where(ranks.place == 0, ranks.rank - 1, 0), ranks.width)
 
 
-@metric("Precision", "high", _UNLABELLED)
+@metric("Precision", "high")
 def precision_at(scores: Scores, k: int) -> float:
-    """The true labels among an example's top k, over k."""
+    """The true labels among an example's top k, over k. An example with no label counts as 0."""
     ranks = scores.by_example
-    return ranks.mean(ranks.position <= k, ranks.sizes > 0, k, _NO_LABEL)
+    return float(np.mean(ranks.sums(ranks.position <= k) / k))
 
 
 @metric("Recall", "high", _UNLABELLED)

@@ -24,14 +24,20 @@ def resolved(method: Settings, inputs: Inputs, shape: tuple[int, int]) -> Settin
     if not method.is_auto:
         return method
     is_large = shape[0] * shape[1] > _MOST_CELLS and shape[1] > _MOST_LABELS
+    picked: dict[str, Any]
     if inputs.texts is not None:
         terms = "words" if is_large and _words_must_do(inputs.texts) else "words+characters"
-        picked = {"use": "local_ridge" if is_large else "text_ridge", "text": method.text or terms}
+        picked = {
+            "use": "text_ridge",
+            "text": method.text or terms,
+            "scale": method.scale or "none",
+        }
     else:
         # A cosine needs sparse rows as they are weighted, and dense ones centred.
         for_cosines = "none" if sparse.issparse(inputs.values) else "standard"
-        use, scale = ("local_ridge", for_cosines) if is_large else ("blend", "minmax")
-        picked = {"use": use, "scale": scale if method.scale == "none" else method.scale}
+        picked = {"use": "blend", "scale": method.scale or (for_cosines if is_large else "minmax")}
+    if is_large:
+        picked |= {"use": "local_ridge", "params": {}}  # which draws nothing, so it takes no seed
     return method.model_copy(update=picked)
 
 

@@ -62,12 +62,13 @@ def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]
 
 
 def _check_auto(method: MethodSettings) -> dict[str, Any]:
-    for name in (each for each in (*method.params, *method.grid) if each != "random_state"):
-        raise InputError(
-            f"auto has no parameter {name!r}. Name its learner to set one: text_ridge on text, or "
-            "blend on a table.",
-            key=name,
-        )
+    for name in (*method.params, *method.grid):
+        if name != "random_state":
+            raise InputError(
+                f"auto has no parameter {name!r}. Name its learner to set one: text_ridge on text, "
+                "or blend on a table.",
+                key=name,
+            )
     if method.raw_text:
         raise InputError("auto learns from TF-IDF, so drop raw_text.")
     check(method.model_copy(update={"use": auto.LEARNERS[0]}))

@@ -3,16 +3,25 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-import scipy  # loads scipy.stats on first use
+import scipy  # loads scipy.special on first use
 
-from insdif_cli.arrays import Bools, Floats, Indices, Labels, Matrix, Outputs, above
+from insdif_cli.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Labels,
+    Matrix,
+    Outputs,
+    above,
+    without_rows,
+)
 from insdif_cli.metrics.outputs import LabelRanks, Scores
+from insdif_cli.model.statuses import beats_chance, is_worth_applying
 
 RULES = ("micro_f1", "macro_f1", "cardinality")
 Rule: TypeAlias = str | float | dict[str, float] | None  # a mapping asks for a precision
 _DOUBT = 0.2  # the quantile of a precision's posterior that must reach the target
 _LEAST_POSITIVES = 5  # for a label to choose a threshold of its own
-_SIGNIFICANCE = 0.01
 _USEFUL_PRECISION = 0.25
 
 
@@ -28,11 +37,16 @@ def thresholds_by_rule(labels: Labels, scores: Matrix, precision: float | None =
     ranks = view.by_label
     best = _with_best_f1(ranks)
     best = best[ranks.sizes[ranks.row[best]] >= _LEAST_POSITIVES]
-    best = best[~ranks.has_both[ranks.row[best]] | _beats_chance(ranks, best)]
+    best = best[~ranks.has_both[ranks.row[best]] | _is_no_fluke(ranks, best)]
     by_label = np.full(labels.shape[1], shared)
     by_label[ranks.row[best]] = _between(ranks.next_lower[best], ranks.score[best])
     for_precision = [] if precision is None else [_for_precision(ranks, precision)]
     return np.array(np.broadcast_arrays(shared, by_label, by_cardinality, *for_precision))
+
+
+def for_applied_labels(labels: Labels, scores: Matrix, thresholds: Floats) -> Floats:
+    """Raise the threshold to infinity for each label that is neither automatic nor frequent."""
+    return np.where(is_worth_applying(labels, above(scores, thresholds)), thresholds, np.inf)
 
 
 def threshold_for(rule: Rule, by_rule: Floats | None) -> Floats | float | None:
@@ -48,17 +62,26 @@ def safe_precision(hits: Any, chosen: Any) -> Floats:
     return np.where(hits > 0, bound, 0)
 
 
-def decide(outputs: Outputs, threshold: Floats | float | None) -> Outputs:
-    """Replace the learner's own label sets by the labels that score above the threshold."""
-    scores, _ = outputs
-    return outputs if threshold is None or scores is None else (scores, above(scores, threshold))
+def decide(
+    outputs: Outputs, threshold: Floats | float | None, skipped_rows: Indices | None = None
+) -> Outputs:
+    """Replace the learner's own label sets by the labels that score above any threshold.
+
+    The skipped rows get none.
+    """
+    scores, chosen = outputs
+    if threshold is not None and scores is not None:
+        chosen = above(scores, threshold)
+    if skipped_rows is not None and chosen is not None:
+        chosen = without_rows(chosen, skipped_rows)
+    return scores, chosen
 
 
 def _shared(pooled: LabelRanks, otherwise: float) -> float:
     best = _with_best_f1(pooled)
     if not len(best):
         return float(pooled.rising[-1])
-    if not (_is_precise(pooled, best).all() or _beats_chance(pooled, best).all()):
+    if not (_is_precise(pooled, best).all() or _is_no_fluke(pooled, best).all()):
         return otherwise
     return float(_between(pooled.next_lower[best], pooled.score[best])[0])
 
@@ -75,8 +98,8 @@ def _is_precise(ranks: LabelRanks, entries: Indices) -> Bools:
     return ranks.true_rank[entries] >= _USEFUL_PRECISION * ranks.rank[entries]
 
 
-def _beats_chance(ranks: LabelRanks, entries: Indices) -> Bools:
-    """Whether the cells down to each hold more positives than random ones, by Fisher's exact test.
+def _is_no_fluke(ranks: LabelRanks, entries: Indices) -> Bools:
+    """Whether the cells down to each beat chance, although a threshold was tried at each positive.
 
     On many rows a faint signal passes that test, so a rare label's frequency must also double.
     """
@@ -84,8 +107,8 @@ def _beats_chance(ranks: LabelRanks, entries: Indices) -> Bools:
     n_chosen = ranks.rank[entries]
     n_true = ranks.sizes[ranks.row[entries]]
     is_doubled = hits / n_chosen >= 2 * n_true / ranks.width
-    p_values = scipy.stats.hypergeom.sf(hits - 1, ranks.width, n_true, n_chosen)
-    return (p_values < _SIGNIFICANCE) & (is_doubled | _is_precise(ranks, entries))
+    is_significant = beats_chance(hits, n_chosen, n_true, ranks.width, n_tries=n_true)
+    return is_significant & (is_doubled | _is_precise(ranks, entries))
 
 
 def _for_precision(ranks: LabelRanks, precision: float) -> Floats:

@@ -1,25 +1,33 @@
-"""A model's quality: estimated from its training rows alone, or measured on new ones."""
+"""A model's quality, as estimated from its training rows alone."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, Labels, Matrix, Split, stacked
+from insdif_cli.arrays import Floats, Indices, Labels, Matrix, Split, stacked
+from insdif_cli.datasets.copies.finding import n_with_a_copy, units_of
 from insdif_cli.datasets.dataset import Examples, time_span
 from insdif_cli.datasets.splits import k_folds
 from insdif_cli.errors import InputError
+from insdif_cli.metrics.outputs import Sets
 from insdif_cli.model import evaluation
 from insdif_cli.model.calibration import Calibration
-from insdif_cli.model.decision import decide, safe_precision, threshold_for, thresholds_by_rule
-from insdif_cli.model.evaluation import AUTOMATIC, UNLEARNED, Evaluation, Scored
+from insdif_cli.model.decision import (
+    decide,
+    for_applied_labels,
+    safe_precision,
+    threshold_for,
+    thresholds_by_rule,
+)
+from insdif_cli.model.evaluation import LEAST_ROWS, Evaluation, Scored
+from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.held_out import HeldOut
 from insdif_cli.model.settings import MethodSettings
+from insdif_cli.model.statuses import AUTOMATIC, FREQUENT, UNLEARNED, statuses_of
 from insdif_cli.model.suspects import suspects_in
 
-if TYPE_CHECKING:
-    from insdif_cli.model.model import Model
-
+_LEAST_DISTINCT = 10  # of the rows that an estimate is measured on, once copies count as one
 _PARTS = 4  # of the held-out rows. Each is decided by thresholds from the others.
 
 
@@ -27,99 +35,121 @@ def fit_decision(
     method: MethodSettings, labels: Labels, scores: Matrix
 ) -> tuple[Calibration | None, Floats]:
     """Return any calibration, and each rule's thresholds for the scores that it gives."""
+    calibration, scores = _calibrated(method, labels, scores)
+    by_rule = thresholds_by_rule(labels, scores, method.precision)
+    return calibration, np.array([for_applied_labels(labels, scores, each) for each in by_rule])
+
+
+def _calibrated(
+    method: MethodSettings, labels: Labels, scores: Matrix
+) -> tuple[Calibration | None, Matrix]:
     if not scores.size:
         raise InputError("No held-out row got a score, so there are too few rows with a label.")
-    calibration = Calibration.fit(labels, scores) if method.calibrate else None
-    scores = calibration.transform(scores) if calibration else scores
-    return calibration, thresholds_by_rule(labels, scores, method.precision)
+    if not method.calibrate:
+        return None, scores
+    calibration = Calibration.fit(labels, scores)
+    return calibration, calibration.transform(scores)
 
 
 def estimate(
-    method: MethodSettings,
-    examples: Examples,
-    held: HeldOut,
-    thresholds: Floats | None,
-    label_names: list[str],
-    seed: int,
+    fitted: Fitted, examples: Examples, held: HeldOut, label_names: list[str]
 ) -> Evaluation | None:
-    """`thresholds` are the model's own. Return None if the rows are too few to be divided."""
-    everything = Scored(examples.labels[held.rows], held.scores, held.chosen)
-    if not (parts := _parts(examples, held, seed)):
+    """Return None if the held-out rows are too few to say anything."""
+    method = fitted.method
+    tested = examples[held.rows]
+    parts = _parts(tested, held, fitted.seed)
+    if not parts:
         return None
-    decided = zip(*(_decided(method, everything, part) for part in parts), strict=True)
+    rows = np.concatenate([part.test for part in parts])
+    everything = Scored(tested.labels, held.scores, held.chosen)
+    decisions = [_decided(fitted, everything, tested, part) for part in parts]
+    as_a_whole, by_own_thresholds = zip(*decisions, strict=True)
+    scored = Scored(*map(stacked, zip(*as_a_whole, strict=True)))
     names = evaluation.usual_metrics(held.scores)
-    figures = evaluation.figures_of(Scored(*map(stacked, decided)), names, bool(method.calibrate))
-    totals = examples.labels.getnnz(axis=0)
-    tested = [everything.labels[part.test] for part in parts]
-    by_frequency = [
-        (each, (totals - each.getnnz(axis=0)) / (len(examples) - each.shape[0])) for each in tested
-    ]
-    statuses = evaluation.statuses_of(everything, thresholds, method.precision)
+    units = units_of(tested[rows])
+    figures = evaluation.figures_of(scored, names, bool(method.calibrate), units)
+
+    # A label's status rests on what the final model does with the held-out rows.
+    scores = fitted.calibration.transform(held.scores) if fitted.calibration else held.scores
+    _, applied = decide((scores, held.chosen), fitted.thresholds)
+    is_applied = None
+    if method.chooses_threshold and fitted.thresholds is not None:
+        is_applied = np.isfinite(fitted.thresholds)
+    statuses = statuses_of(tested.labels, held.scores, applied, is_applied)
+    if applied is not None:
+        # Its figures are those of the same applications, unless it chose its threshold on them.
+        _, shown = decide((None, applied[rows]), None, fitted.skipped_rows(tested.inputs[rows]))
+        if method.precision or method.threshold == "macro_f1":
+            shown = stacked(by_own_thresholds)
+        figures["counts"] = np.array(Sets(scored.labels, shown).by_label)
+
     right, _, chosen = figures["counts"]
     promises = method.precision or safe_precision(right, chosen)
     return Evaluation(
         label_names,
         **figures,
-        baseline=evaluation.baseline_of(by_frequency, names, sparse.issparse(held.scores)),
-        thresholds=evaluation.shown_thresholds(thresholds, len(label_names)),
+        baseline=_baseline(examples, [tested.labels[part.test] for part in parts], held.scores),
+        thresholds=evaluation.shown_thresholds(fitted.thresholds, len(label_names)),
         statuses=statuses,
-        promises=np.where(statuses == AUTOMATIC, promises, np.nan),
+        promises=np.where(np.isin(statuses, (AUTOMATIC, FREQUENT)), promises, np.nan),
         suspect_cells=suspects_in(everything, held.rows, statuses != UNLEARNED, False),
         precision=method.precision,
-        how=_how(method, examples, held, parts),
+        follows_statuses=method.chooses_threshold,
+        how=_how(method, examples, held, held.rows[rows]),
     )
 
 
-def on_new_rows(
-    model: "Model", scored: Scored, names: list[str], warnings: list[str]
-) -> Evaluation:
-    """A model with no estimate has promised nothing, and these rows decide its labels' status."""
-    n_labels = len(model.label_names)
-    is_calibrated = model.calibration_ is not None
-    if promised := model.validation:
-        statuses, promises = promised.statuses, promised.promises
-    else:
-        statuses = evaluation.statuses_of(scored, model.thresholds_, None)
-        promises = np.full(n_labels, np.nan)
-    is_sparse = sparse.issparse(scored.scores)
-    baseline = {}
-    if model.frequencies_ is not None:
-        baseline = evaluation.baseline_of([(scored.labels, model.frequencies_)], names, is_sparse)
-    rows = np.arange(scored.labels.shape[0])
-    return Evaluation(
-        model.label_names,
-        **evaluation.figures_of(scored, names, is_calibrated),
-        baseline=baseline,
-        thresholds=evaluation.shown_thresholds(model.thresholds_, n_labels),
-        statuses=statuses,
-        promises=promises,
-        suspect_cells=suspects_in(scored, rows, statuses != UNLEARNED, is_calibrated),
-        precision=promised.precision if promised else None,
-        warnings=warnings,
-    )
-
-
-def _parts(examples: Examples, held: HeldOut, seed: int) -> list[Split]:
+def _parts(tested: Examples, held: HeldOut, seed: int) -> list[Split]:
     """Return splits of the held-out rows. With times, one tests on the newest stretch."""
-    count = len(held.rows)
-    if examples.times is not None and held.splits[1:]:
-        return [Split(np.arange(count - len(held.splits[-1].test), count), count)]
-    n_groups = count if examples.groups is None else len(np.unique(examples.groups[held.rows]))
-    return k_folds(min(_PARTS, n_groups), seed)(examples[held.rows]) if n_groups > 1 else []
+    count = len(tested)
+    units = units_of(tested)
+    n_units = count if units is None else len(np.unique(units))
+    if tested.times is not None and held.splits[1:]:
+        parts = [Split(np.arange(count - len(held.splits[-1].test), count), count)]
+    elif n_units > 1:
+        parts = k_folds(min(_PARTS, n_units), seed)(tested)
+    else:
+        return []
+    rows = np.concatenate([part.test for part in parts])
+    n_distinct = len(rows) if tested.copies is None else len(np.unique(tested.copies[rows]))
+    return parts if len(rows) >= LEAST_ROWS and n_distinct >= _LEAST_DISTINCT else []
 
 
-def _decided(method: MethodSettings, everything: Scored, part: Split) -> Scored:
+def _decided(
+    fitted: Fitted, everything: Scored, tested: Examples, part: Split
+) -> tuple[Scored, Any]:
+    """Decide a part's labels by the other rows alone, which also say what labels to apply.
+
+    Also return the same decisions for the labels that the final model applies.
+    """
+    method = fitted.method
     labels, scores, chosen = everything.of_rows(part.test)
-    calibration = by_rule = None
+    skipped = fitted.skipped_rows(tested.inputs[part.test])
+    thresholds = for_final_labels = fitted.thresholds
     if method.calibrate or method.chooses_threshold:
         others = everything.of_rows(part.train)
-        calibration, by_rule = fit_decision(method, others.labels, others.scores)
-    scores = calibration.transform(scores) if calibration else scores
-    return Scored(labels, *decide((scores, chosen), threshold_for(method.threshold, by_rule)))
+        calibration, of_others = _calibrated(method, others.labels, others.scores)
+        scores = calibration.transform(scores) if calibration else scores
+    if method.chooses_threshold and fitted.thresholds is not None:
+        by_rule = thresholds_by_rule(others.labels, of_others, method.precision)
+        found = np.asarray(threshold_for(method.threshold, by_rule))
+        thresholds = for_applied_labels(others.labels, of_others, found)
+        for_final_labels = np.where(np.isfinite(fitted.thresholds), found, np.inf)
+    as_a_whole = Scored(labels, *decide((scores, chosen), thresholds, skipped))
+    return as_a_whole, decide((scores, chosen), for_final_labels, skipped)[1]
 
 
-def _how(method: MethodSettings, examples: Examples, held: HeldOut, parts: list[Split]) -> str:
-    rows = held.rows[np.concatenate([part.test for part in parts])]
+def _baseline(examples: Examples, parts: list[Labels], scores: Matrix) -> dict[str, float | None]:
+    """Each part is scored by the frequencies of the labels in the other rows."""
+    totals = examples.labels.getnnz(axis=0)
+    by_frequency = [
+        (part, (totals - part.getnnz(axis=0)) / (len(examples) - part.shape[0])) for part in parts
+    ]
+    names = evaluation.usual_metrics(scores)
+    return evaluation.baseline_of(by_frequency, names, sparse.issparse(scores))
+
+
+def _how(method: MethodSettings, examples: Examples, held: HeldOut, rows: Indices) -> str:
     if examples.times is not None:
         span = time_span(examples.times[rows])
         sentences = [
@@ -131,14 +161,20 @@ def _how(method: MethodSettings, examples: Examples, held: HeldOut, parts: list[
         which = "the" if len(rows) == len(examples) else "a sample of"
         sentences = [
             f"Each of {which} {len(rows):,} training rows was scored by a model that was trained "
-            f"without it{way}.",
-            "If your tags change over time, give time_column for a figure that allows for that.",
+            f"without it{way}."
         ]
-    if examples.groups is not None:
-        sentences.insert(1, "Copies of a text, and rows of one group, were held out together.")
     if method.calibrate or method.chooses_threshold:
-        sentences.insert(
-            1, "Thresholds and calibration were chosen on other rows than they decided."
+        sentences.append("Thresholds and calibration were chosen on other rows than they decided.")
+    if examples.groups is not None:
+        sentences.append("Rows of one group were held out together.")
+    if count := n_with_a_copy(examples.copies):
+        sentences.append(
+            f"{count:,} of the {len(examples):,} rows have a copy, and none was scored by a model "
+            "that was trained on its copy."
+        )
+    if examples.times is None:
+        sentences.append(
+            "If your tags change over time, give time_column for a figure that allows for that."
         )
     if method.tune:
         sentences.append(

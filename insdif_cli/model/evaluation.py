@@ -23,8 +23,8 @@ _USUAL = (
     "ranking_loss",
     "precision_at_1",
 )
-AUTOMATIC, SUGGEST, UNLEARNED = STATUSES = "automatic", "suggest", "unlearned"
-_BEYOND_CHANCE = 2.33  # standard deviations of an AUC, which is 0.01 on one side
+OVER_LABELS = ("macro_f1", "macro_precision", "macro_recall")
+LEAST_ROWS = 20  # that an estimate is measured on
 _FALLEN = 0.05  # the chance of so low a precision, had the promise held
 _SCORED_BY_FREQUENCY = 50  # labels, beside a model with sparse scores
 _POINTS = 100  # of a curve
@@ -39,6 +39,26 @@ class Scored(NamedTuple):
         chosen = None if self.chosen is None else self.chosen[rows]
         return Scored(self.labels[rows], self.scores[rows], chosen)
 
+    def of_first_labels(self, count: int) -> "Scored":
+        return Scored(*(None if part is None else part[:, :count] for part in self))
+
+    @classmethod
+    def with_unknown_labels(cls, labels: Labels, scores: Any, chosen: Any) -> "Scored":
+        """The labels past the model's own rank last, and are never chosen."""
+        shape = labels.shape
+        if sparse.issparse(scores):
+            wide = (None if each is None else _widened(each, shape) for each in (scores, chosen))
+            return cls(labels, *wide)
+        more = (0, 0), (0, shape[1] - (chosen if scores is None else scores).shape[1])
+        if scores is not None:
+            lowest = np.nextafter(scores.min(), -np.inf)
+            scores = np.pad(scores, more, constant_values=lowest)
+        return cls(labels, scores, None if chosen is None else np.pad(chosen, more))
+
+
+def _widened(matrix: sparse.csr_matrix, shape: tuple[int, int]) -> sparse.csr_matrix:
+    return sparse.csr_matrix((matrix.data, matrix.indices, matrix.indptr), shape)
+
 
 class Context(NamedTuple):
     """What a report says beside the figures. It may hold texts, so no model keeps it."""
@@ -46,6 +66,8 @@ class Context(NamedTuple):
     title: str = ""
     facts: Sequence[tuple[str, str]] = ()
     rows: dict[int, tuple[str, str]] = {}  # each suspect's place in its file, and its text
+    on_test_part: "Evaluation | None" = None  # to stand beside an estimate
+    withheld: int = 0  # the permission bits that the data's and the model's files withhold
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,9 +77,10 @@ class Evaluation:
     Attributes:
         metrics: each metric's value by its name. It is None where the metric is undefined.
         baseline: the same for the training labels' frequencies alone. Older models have none.
+        micro_f1_interval: the ends of a 95% interval around the micro F1. Older models have None.
         per_label: a frame with a row for each label: label, support, precision, recall, f1, auc,
-            threshold (NaN if it has none) and status (automatic, suggest or unlearned). Labels
-            that have fallen below their promise come first, and then the worst F1.
+            threshold (NaN if it has none) and status (automatic, frequent, suggest or unlearned).
+            Labels that have fallen below their promise come first, and then the worst F1.
         suspects: a frame of the labels that are most likely wrong or missing, the likeliest
             first: row (from 0), label, given and probability.
         warnings: what may make those figures mislead.
@@ -78,7 +101,10 @@ class Evaluation:
     curve: Floats  # recall and precision, 2 x points
     reliability: Floats  # of calibrated scores: mean, observed share and count, 3 x bins
     has_sets: bool
+    totals: Indices | None = None  # of the right, the true and the chosen behind `metrics`
+    micro_f1_interval: list[float] | None = None
     precision: float | None = None  # that was asked for
+    follows_statuses: bool = False  # whether only automatic and frequent labels are applied
     how: str = ""  # an estimate was obtained. It is empty for new rows.
     warnings: list[str] = field(default_factory=list)
     context: Context = Context()
@@ -139,11 +165,16 @@ def usual_metrics(scores: Any) -> Sequence[str]:
     return ("micro_f1", "macro_f1", *OF_THE_TOP) if sparse.issparse(scores) else _USUAL
 
 
-def figures_of(scored: Scored, names: Sequence[str], is_calibrated: bool) -> dict[str, Any]:
-    """Return the fields of an `Evaluation` that these outputs decide alone."""
+def figures_of(
+    scored: Scored, names: Sequence[str], is_calibrated: bool, units: Indices | None
+) -> dict[str, Any]:
+    """Return the fields of an `Evaluation` that these outputs decide alone.
+
+    `units` numbers the sets of rows that are not independent of each other.
+    """
     labels, scores, chosen = scored
     view = None if scores is None else Scores(labels, scores)
-    found = measure(names, labels, view, chosen)
+    found = _measured(names, labels, view, chosen)
     sets = Sets(labels, sparse.csr_matrix(labels.shape) if chosen is None else chosen)
     n_unscored = int(np.isinf(view.true_scores).sum()) if view else 0
     has_aucs = view and not n_unscored
@@ -153,11 +184,39 @@ def figures_of(scored: Scored, names: Sequence[str], is_calibrated: bool) -> dic
         "metrics": {name: found.pop(name) for name in names},
         "edges": found,
         "counts": np.array(sets.by_label),
+        "totals": np.sum(sets.by_label, axis=1),
+        "micro_f1_interval": None if chosen is None else _interval_of_micro_f1(sets, units),
         "has_sets": chosen is not None,
         "aucs": each_auc(view.by_label) if view and has_aucs else np.full(labels.shape[1], np.nan),
         "curve": _curve(view) if view else np.empty((2, 0)),
         "reliability": _reliability(view) if view and is_calibrated else np.empty((3, 0)),
     }
+
+
+def _measured(names: Sequence[str], labels: Labels, scores: Any, chosen: Any) -> dict[str, Any]:
+    """A label that these rows neither have nor are given says nothing, so no mean counts it."""
+    found = measure(names, labels, scores, chosen)
+    if chosen is not None:
+        present = np.flatnonzero(np.ravel(labels.sum(axis=0)) + np.ravel(chosen.sum(axis=0)))
+        if 0 < len(present) < labels.shape[1]:
+            means = [name for name in names if name in OVER_LABELS]
+            found |= measure(means, labels[:, present], None, chosen[:, present])
+    return found
+
+
+def _interval_of_micro_f1(sets: Sets, units: Indices | None) -> list[float]:
+    """Micro F1 is a ratio of two sums over the units, so the delta method gives its error."""
+    right, true, chosen = sets.by_example
+    numbers = np.arange(len(true)) if units is None else np.unique(units, return_inverse=True)[1]
+    agreements = np.bincount(numbers, 2 * right)
+    sizes = np.bincount(numbers, true + chosen)
+    f1 = agreements.sum() / max(sizes.sum(), 1)
+    # As in Agresti and Coull's interval, two made-up rows keep a lucky few from giving certainty.
+    usual = max(np.mean(true + chosen), 1)
+    residuals = np.append(agreements - f1 * sizes, [(1 - f1) * usual, f1 * usual])
+    error = np.linalg.norm(residuals) / (sizes.sum() + 2 * usual)
+    margin = special.stdtrit(max(len(sizes) - 1, 1), 0.975) * error
+    return [float(max(f1 - margin, 0)), float(min(f1 + margin, 1))]
 
 
 def baseline_of(
@@ -177,25 +236,8 @@ def baseline_of(
         chosen = sparse.csr_matrix(frequencies >= falling[f1.argmax()])
         for_each_row = np.zeros(labels.shape[0], int)
         outputs.append((labels, scores[for_each_row], chosen[for_each_row]))
-    found = measure(names, *map(stacked, zip(*outputs, strict=True)))
+    found = _measured(names, *map(stacked, zip(*outputs, strict=True)))
     return {name: found[name] for name in names}
-
-
-def statuses_of(scored: Scored, thresholds: Floats | None, precision: float | None) -> Any:
-    """A label is learnt if its AUC is beyond chance, by Mann and Whitney's test."""
-    labels, scores, chosen = scored
-    is_learnt = np.ones(labels.shape[1], bool)
-    if scores is not None:
-        ranks = Scores(labels, scores).by_label
-        pairs = ranks.sizes * (ranks.width - ranks.sizes)
-        is_learnt = (each_auc(ranks) - 0.5) * np.sqrt(
-            12 * pairs / (ranks.width + 1)
-        ) > _BEYOND_CHANCE
-    if precision and thresholds is not None:
-        is_applied = np.isfinite(thresholds)
-    else:
-        is_applied = is_learnt & (thresholds is not None or chosen is not None)
-    return np.select([is_applied, is_learnt], [AUTOMATIC, SUGGEST], UNLEARNED)
 
 
 def shown_thresholds(thresholds: Floats | None, n_labels: int) -> Floats:
@@ -218,7 +260,7 @@ def _curve(scores: Scores) -> Floats:
 def _reliability(probabilities: Scores) -> Floats:
     values = stored_values(probabilities.values).ravel()
     true = probabilities.true_scores[np.isfinite(probabilities.true_scores)]
-    bins, true_bins = (np.minimum(each * 10, 9).astype(np.int8) for each in (values, true))
+    bins, true_bins = (np.clip(each * 10, 0, 9).astype(np.int8) for each in (values, true))
     sums = np.bincount(bins, values, 10)
     counts = np.bincount(bins, minlength=10)
     hits = np.bincount(true_bins, minlength=10)

@@ -19,12 +19,21 @@ from insdif_cli.model import embeddings, migrations
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.features.pipeline import STEPS, Features
-from insdif_cli.model.model import Model
-from insdif_cli.model.settings import MethodSettings, plain
+from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.settings import AUTO, MethodSettings, plain
+from insdif_cli.permissions import withheld_by, withholding
 
-FORMAT, VERSION = "insdif-model", 4
+FORMAT, VERSION = "insdif-model", 5
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
 _OWN_ARRAYS = ("thresholds", "training_keys", "frequencies")
+_OWN_VALUES = (
+    "seed",
+    "best_params",
+    "picked",
+    "skips_empty_texts",
+    "keeps_copies_together",
+    "label_names",
+)
 Arrays = dict[str, Any]  # by owner and attribute, as in "learner.coef_"
 
 
@@ -43,40 +52,37 @@ def check_savable(method: MethodSettings) -> None:
         raise InputError(f"{problem}, {_IN_PYTHON}")
 
 
-def save_model(model: Model, path: Path) -> None:
-    check_savable(method := model._method())
-    steps = {name: step for name in STEPS if (step := getattr(model.features_, name))}
+def save(fitted: Fitted, path: Path) -> None:
+    method = fitted.method
+    check_savable(method)
+    steps = {name: step for name in STEPS if (step := getattr(fitted.features, name))}
     settings = method.model_dump(
         include={"scale", "threshold", "tune", "text", "encoder", "calibrate"}
     )
-    settings |= {"learner": method.use} if method.is_auto else {}
-    own = "text_column", "time_column", "group_column", "random_state"
-    settings |= {name: getattr(model, name) for name in own}
-    validation = _fields_of(model.validation_)
+    validation = _fields_of(fitted.estimate)
     validation.pop("context", None)
     header = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": __version__,
-        **_described(model.learner_),
+        **_described(fitted.learner),
         "settings": settings,
-        "best_params": model.best_params_,
-        "picked": model.picked_,
+        **{name: getattr(fitted, name) for name in _OWN_VALUES},
         "validation": {k: v for k, v in validation.items() if not isinstance(v, np.ndarray)},
         "steps": list(steps),
-        "schema": model.schema_._asdict(),
-        "label_names": model.label_names,
+        "schema": fitted.schema._asdict(),
     }
-    arrays = _fitted_arrays("learner", model.learner_)
-    arrays |= {f"model.{name}": getattr(model, f"{name}_") for name in _OWN_ARRAYS}
+    arrays = _fitted_arrays("learner", fitted.learner)
+    arrays |= {f"model.{name}": getattr(fitted, name) for name in _OWN_ARRAYS}
     arrays |= {f"validation.{k}": v for k, v in validation.items() if isinstance(v, np.ndarray)}
-    for name, part in (steps | {"calibration": model.calibration_}).items():
+    for name, part in (steps | {"calibration": fitted.calibration}).items():
         arrays |= {f"{name}.{key}": value for key, value in _fields_of(part).items()}
     del arrays["categories.columns"]  # the schema has them
-    write_archive(path, plain(header), arrays)
+    with withholding(fitted.withheld):
+        write_archive(path, plain(header), arrays)
 
 
-def load_model(path: Path) -> Model:
+def load(path: Path) -> Fitted:
     if not path.is_file():
         raise InputError(f"There is no model file {path}.")
     try:
@@ -93,7 +99,7 @@ def load_model(path: Path) -> Model:
             raise InputError(
                 f"{path} has the step {unknown[0]!r}, of a newer release: upgrade insdif."
             )
-        return _restore(header, arrays)
+        return replace(_restore(header, arrays), withheld=withheld_by([path]))
     except InputError:
         raise
     except (InsdifError, DamagedError, LookupError, TypeError, ValueError, AttributeError) as error:
@@ -140,34 +146,43 @@ def _learner(owner: str, described: dict[str, Any], arrays: Arrays) -> Classifie
     return learner
 
 
-def _restore(header: dict[str, Any], arrays: Arrays) -> Model:
+def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
     schema = Schema(**header["schema"])
     if schema.columns is not None:
         columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)
         schema = schema._replace(columns=tuple(columns))
     arrays["categories.columns"] = schema.columns
     steps = {name: STEPS[name](**_owned_by(name, arrays)) for name in header["steps"]}
-    learner = _learner("learner", header, arrays)
-    model = Model(**{"learner": learner} | header["settings"])
-    model.learner_ = learner
-    model.features_ = Features(**steps)
-    model.best_params_ = header["best_params"]
-    model.picked_ = header.get("picked")
-    for name in _OWN_ARRAYS:
-        setattr(model, f"{name}_", arrays.get(f"model.{name}"))
+    if header["picked"]:
+        method = MethodSettings(use=AUTO, **header["settings"])
+    else:
+        params = {name: value for name, value in header["params"].items() if value is not None}
+        method = MethodSettings(use=header["learner"], params=params, **header["settings"])
     calibration = _owned_by("calibration", arrays)
-    model.calibration_ = Calibration(**calibration) if calibration else None
-    validation = header.get("validation", {}) | _owned_by("validation", arrays)
-    model.validation_ = Evaluation(**validation) if validation else None
-    model.schema_ = schema
-    model.label_names_ = header["label_names"]
-    if encoder := model.features_.encoder:
-        embeddings.check_unchanged(encoder.source)
-    # One example shows whether the parts fit together. An encoder is not loaded for that.
+    validation = header["validation"] | _owned_by("validation", arrays)
+    own = {name: header[name] for name in _OWN_VALUES}
+    own |= {name: arrays.get(f"model.{name}") for name in _OWN_ARRAYS}
+    fitted = Fitted(
+        method,
+        features=Features(**steps),
+        learner=_learner("learner", header, arrays),
+        calibration=Calibration(**calibration) if calibration else None,
+        estimate=Evaluation(**validation) if validation else None,
+        schema=schema,
+        **own,
+    )
+    _check_parts(fitted)
+    return fitted
+
+
+def _check_parts(fitted: Fitted) -> None:
+    """One example shows whether the parts fit together. An encoder is not loaded for that."""
+    schema = fitted.schema
     example = Inputs(np.zeros((1, schema.width)), None, [""] if schema.text_column else None)
-    features = replace(model.features_, encoder=None).transform(example)
-    if encoder:
+    features = replace(fitted.features, encoder=None).transform(example)
+    if encoder := fitted.features.encoder:
+        embeddings.check_unchanged(encoder.source)
         features = sparse.hstack([features, sparse.csr_matrix((1, len(encoder.centre)))], "csr")
-    if np.shape(model._outputs_of(features)[0]) != (1, len(model.label_names)):
+    scores, _ = fitted.outputs_of(features)
+    if np.shape(scores) != (1, len(fitted.label_names)):
         raise DamagedError("its labels do not match its weights")
-    return model

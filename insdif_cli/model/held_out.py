@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from insdif_cli.arrays import Indices, Matrix, Outputs, Split, stacked
+from insdif_cli.datasets.copies.finding import divides_copies, units_of
+from insdif_cli.datasets.copies.sets import sizes_of
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import Splitter, k_folds, time_folds
 from insdif_cli.learners._core.out_of_fold import on_each_fold
@@ -13,6 +15,8 @@ from insdif_cli.progress import report_progress
 
 FOLDS = 3
 _OLDER = 0.5  # of the rows, on which the first fold in time trains, so that it is like the model
+_SAMPLE = 10_000  # rows that are held out, for a learner that must search for each
+_FEW_COPIES = 0.05  # of the rows, which can be done without
 
 
 class HeldOut(NamedTuple):
@@ -34,12 +38,52 @@ def inner_splitter(count: int, seed: int) -> Splitter:
     return split
 
 
-def by_folds(fit_and_apply: Callable[[Split], Outputs], splits: list[Split]) -> HeldOut:
+def by_shortcut(
+    shortcut: Callable[..., Matrix], learner: Any, examples: Examples, seed: int
+) -> HeldOut | None:
+    """Take a learner's leave-one-out or out-of-bag scores. Return None where they would leak."""
+    rows = _rows_without_a_leak(examples, takes_groups="groups" in learner._takes)
+    if rows is None:
+        return None
+    if learner._is_sparse:
+        rows = _some_of(rows, _SAMPLE, np.random.RandomState(seed))
+        scores = shortcut(rows)
+    else:
+        scores = shortcut() if len(rows) == len(examples) else shortcut()[rows]
+    return HeldOut(rows, scores, learner._label_sets(scores), [])
+
+
+def by_folds(
+    fit_and_apply: Callable[[Split], Outputs], examples: Examples, seed: int, is_sampled: bool
+) -> HeldOut:
+    splits = inner_splitter(FOLDS, seed)(examples)
+    if is_sampled:
+        rng = np.random.RandomState(seed)
+        splits = [
+            Split(_some_of(split.test, _SAMPLE // FOLDS, rng), len(examples), split.train)
+            for split in splits
+        ]
     outputs = []
     for done, (_, each) in enumerate(on_each_fold(fit_and_apply, splits), 1):
         outputs.append(each)
         report_progress("Holding rows out", done, len(splits), f"{done}/{len(splits)} folds")
     scores, chosen = zip(*outputs, strict=True)
-    return HeldOut(
-        np.concatenate([split.test for split in splits]), stacked(scores), stacked(chosen), splits
-    )
+    rows = np.concatenate([split.test for split in splits])
+    return HeldOut(rows, stacked(scores), stacked(chosen), splits)
+
+
+def _rows_without_a_leak(examples: Examples, takes_groups: bool) -> Indices | None:
+    """Return the rows that a shortcut scores honestly, unless they are too few to stand for all."""
+    if examples.times is not None:
+        return None
+    units = units_of(examples)
+    if units is None or (takes_groups and not divides_copies(units, examples.copies)):
+        return np.arange(len(examples))
+    if examples.groups is not None:
+        return None
+    alone = np.flatnonzero(sizes_of(units) == 1)
+    return alone if len(alone) >= (1 - _FEW_COPIES) * len(examples) else None
+
+
+def _some_of(rows: Indices, count: int, rng: np.random.RandomState) -> Indices:
+    return np.sort(rng.permutation(rows)[:count])

@@ -15,15 +15,45 @@ _RENAMED = {
 }
 
 
+_RIDGE_SOLVERS = {"eigen": "exact", "cholesky": "sampled"}
+
+
 def bring_up_to_date(header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    if header["version"] > 3:
-        return
+    if header["version"] <= 3:
+        _to_version_4(header, arrays)
+    if header["version"] <= 4:
+        _to_version_5(header, arrays)
+
+
+def rename_ridge_solver(learner: str, params: dict[str, Any]) -> None:
+    if learner == "ridge" and params.get("solver") in _RIDGE_SOLVERS:
+        params["solver"] = _RIDGE_SOLVERS[params["solver"]]
+
+
+def _to_version_5(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    settings = header["settings"]
+    header["seed"] = settings.pop("random_state", 0)
+    for name in ("learner", "text_column", "time_column", "group_column"):  # held elsewhere too
+        settings.pop(name, None)
+    header.setdefault("picked", None)
+    header.setdefault("validation", {})
+    header |= {"skips_empty_texts": False, "keeps_copies_together": True}
+    if header["picked"] and settings["scale"] == "none":  # which left the choice to auto
+        settings["scale"] = None
+    for described in (header, *header["members"].values()):
+        rename_ridge_solver(described["learner"], described["params"])
+    for name in arrays:
+        if name.endswith(".classes_") and len(arrays[name]) == 1:
+            arrays[name] = np.arange(2)
+
+
+def _to_version_4(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     for old in _RENAMED.keys() & arrays.keys():
         arrays[_RENAMED[old]] = arrays.pop(old)
     schema = header["schema"]
     header["schema"] = {key: schema[key] for key in schema.keys() - {"kept", "label_names"}}
     header["steps"] = ["categories", "numbers", *(["words"] if schema.get("text_column") else [])]
-    header["settings"], header["best_params"] = {"text_column": schema.get("text_column")}, {}
+    header |= {"settings": {}, "best_params": {}}
     if header["learner"] in ("ecc", "rakel"):  # which predicted above 1/2, and not at it
         arrays.setdefault("model.thresholds", np.full(len(header["label_names"]), 0.5))
     _learner("learner", header, arrays)

@@ -1,68 +1,35 @@
-"""The one fitted object, from a file's columns to label sets."""
+"""The public estimator: settings in, one `Fitted` held, and outputs out."""
 
 import os
-import random
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-import joblib
 import numpy as np
-from pydantic import ValidationError
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from insdif_cli.arrays import (
-    Bools,
-    Floats,
-    Outputs,
-    names_by_row,
-    row_blocks,
-    stored_values,
-    top_k,
-)
+from insdif_cli.arrays import Bools, Floats, names_by_row, top_k
 from insdif_cli.datasets.columns import Inputs
-from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.hashing import feature_keys
 from insdif_cli.datasets.memory import from_memory, labels_in_memory, read_memory
 from insdif_cli.datasets.request import Request
-from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.errors import InputError
 from insdif_cli.files import user_path
-from insdif_cli.learners._core import threads
-from insdif_cli.learners.base import (
-    multi_label_tags,
-    scores_and_predictions,
-    to_probability,
-    usual_score,
-)
-from insdif_cli.model import embeddings, fitting, reading
+from insdif_cli.learners.base import classes_for, multi_label_tags, to_probability, usual_score
+from insdif_cli.model import file, reading
 from insdif_cli.model.build import build
-from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.check import check
-from insdif_cli.model.decision import Rule, decide
-from insdif_cli.model.evaluation import Evaluation
+from insdif_cli.model.decision import Rule
+from insdif_cli.model.evaluation import Evaluation, Scored
 from insdif_cli.model.external import External, score_method
 from insdif_cli.model.features.categories import unseen_note
-from insdif_cli.model.features.pipeline import Features
-from insdif_cli.model.settings import AUTO, MethodSettings, Params, learner_fields
-from insdif_cli.model.tally import Tally
+from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, Params, checked_settings
+from insdif_cli.model.training import fit_dataset
 
-_SETTINGS = (
-    "scale",
-    "threshold",
-    "tune",
-    "one_vs_rest",
-    "raw_text",
-    "text",
-    "encoder",
-    "calibrate",
-)
 _COLUMNS = ("text_column", "time_column", "group_column")
-_SPARSE_ROWS = 4096  # that are scored at a time, where the labels cost nothing
 
 
 def _has_probabilities(model: "Model") -> bool:
@@ -80,12 +47,18 @@ def _has_probabilities(model: "Model") -> bool:
 class Model(ClassifierMixin, BaseEstimator):
     """A scikit-learn estimator of all that is fitted: features, a learner and any threshold.
 
-    `train` fits one to a whole file, and each trial of `run` fits one to a split's training rows.
+    It fits what `train` fits to a file, and what each trial of `run` fits to its training rows.
+
+    Example:
+        >>> texts = ["bread and soup", "a late goal", "soup for two", "goal after goal"]
+        >>> tags = [["food"], ["sport"], ["food"], ["sport"]]
+        >>> Model("br").fit(texts, tags).predict_labels(["more soup"])
+        [['food']]
 
     Args:
         learner: auto, a built-in learner's name, or a class or an estimator.
         params: the learner's parameters.
-        scale: none, minmax, standard or l2.
+        scale: none, minmax, standard or l2. By default none, and auto picks one.
         threshold: micro_f1, macro_f1, cardinality, a number, or such as `{"precision": 0.9}`. By
             default the learner decides, and auto takes micro_f1.
         calibrate: turn the scores into probabilities. By default only auto does.
@@ -97,22 +70,27 @@ class Model(ClassifierMixin, BaseEstimator):
         text_column: the column of free text, or several to join, where X is a frame.
         time_column: its column of dates, so that no inner fold trains on the future.
         group_column: its column whose rows stay in one inner fold.
-        random_state: the seed of the learner and of the inner folds.
+        keep_copies_together: hold copies of a row out together, so that none flatters the model.
+        random_state: the seed of the learner and of the inner folds, or a `RandomState`.
         jobs: the cores to fit on, by default all.
 
     Attributes:
         label_names: a name for each column of its outputs.
         learner_: the fitted learner.
         best_params_: the parameters that `tune` chose.
-        thresholds_: with a `threshold`, each label's, shape (labels,). Otherwise None.
+        thresholds_: with a `threshold`, each label's, shape (labels,), and otherwise None. It is
+            infinite for a label that is never applied.
+        n_features_in_: the number of feature columns. A text is not one.
         validation: the `Evaluation` that estimates its quality, from the training rows. It is
-            None unless the learner is auto, or a precision or a report was asked for.
+            None unless the learner is auto, or a precision or a report was asked for. It is also
+            None if fewer than 20 rows could be held out.
+        test_evaluation: the `Evaluation` on the source's test part, where `train` had one.
     """
 
     learner: Any = AUTO
     _: KW_ONLY
     params: Params | None = None
-    scale: str = "none"
+    scale: str | None = None
     threshold: Rule = None
     calibrate: bool | None = None
     tune: Any = None
@@ -123,32 +101,25 @@ class Model(ClassifierMixin, BaseEstimator):
     text_column: str | list[str] | None = None
     time_column: str | None = None
     group_column: str | None = None
-    random_state: int = 0
+    keep_copies_together: bool = True
+    random_state: int | np.random.RandomState | None = 0
     jobs: int | None = None
-
-    if TYPE_CHECKING:  # what `fitting.fit` sets, or a model file holds
-        learner_: Any = field(init=False)
-        features_: Features = field(init=False)
-        best_params_: Params = field(init=False)
-        picked_: str | None = field(init=False)
-        frequencies_: Floats | None = field(init=False)
-        calibration_: Calibration | None = field(init=False)
-        thresholds_: Floats | None = field(init=False)
-        validation_: Evaluation | None = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from examples. The caller's random state and thread limits stay as they were.
 
         Args:
             X: a list of texts; a frame; or an array or a sparse matrix, shape (examples, features),
-                with NaN where a value is missing.
+                with NaN where a value is missing. Every column of a frame is a feature.
             y: a list of tags for each example; or 0/1, shape (examples, labels).
         """
-        check(self._method())
+        method = self._method()
+        check(method)
         data = from_memory("X", X, y, **{name: getattr(self, name) for name in _COLUMNS})
         for text in data.warnings:
             warnings.warn(f"X: {text}.", stacklevel=2)
-        return self._train(data)
+        fitted = fit_dataset(method, data, self.random_state, self.jobs, self.keep_copies_together)
+        return self._holding(fitted)
 
     def decision_function(self, X: Any) -> Floats:
         """Return the scores, shape (examples, labels). A higher score means a likelier label.
@@ -157,7 +128,8 @@ class Model(ClassifierMixin, BaseEstimator):
         Args:
             X: as for `fit`, shape (examples, features). A frame's columns are matched by name.
         """
-        scores, _ = self._outputs(self._read(X))
+        inputs = self._read(X)
+        scores, _ = self.fitted_.outputs(inputs)
         if scores is None:
             raise InputError(f"{self.name} gives no scores.")
         return scores
@@ -178,7 +150,8 @@ class Model(ClassifierMixin, BaseEstimator):
         Args:
             X: as for `decision_function`, shape (examples, features).
         """
-        _, chosen = decide(self._outputs(self._read(X)), self.thresholds_)
+        inputs = self._read(X)
+        _, chosen = self.fitted_.decided(inputs)
         if chosen is None:
             raise InputError(f"{self.name} only ranks the labels. Give it a threshold.")
         return chosen
@@ -215,8 +188,9 @@ class Model(ClassifierMixin, BaseEstimator):
             y: as for `fit`, shape (examples, labels).
         """
         scores = self.decision_function(X)
-        truth, _ = reading.truth_for(self.label_names, labels_in_memory("y", y))
-        return usual_score(truth, scores)
+        truth = reading.truth_for(self.label_names, labels_in_memory("y", y, self.label_names))
+        scored = Scored.with_unknown_labels(truth.labels, scores, None)
+        return usual_score(scored.labels, scored.scores)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which `load_model` opens. It holds no pickle.
@@ -224,10 +198,8 @@ class Model(ClassifierMixin, BaseEstimator):
         Args:
             path: the file.
         """
-        from insdif_cli.model.file import save_model
-
         check_is_fitted(self)
-        save_model(self, user_path(path))
+        file.save(self.fitted_, user_path(path))
 
     @property
     def name(self) -> str:
@@ -235,110 +207,72 @@ class Model(ClassifierMixin, BaseEstimator):
 
     @property
     def label_names(self) -> list[str]:
-        return self.label_names_
+        return self.fitted_.label_names
 
     @property
     def validation(self) -> Evaluation | None:
-        return self.validation_
+        return self.fitted_.estimate
+
+    @property
+    def test_evaluation(self) -> Evaluation | None:
+        return self.fitted_.on_test_part
+
+    @property
+    def learner_(self) -> Any:
+        return self.fitted_.learner
+
+    @property
+    def best_params_(self) -> Params:
+        return self.fitted_.best_params
+
+    @property
+    def thresholds_(self) -> Floats | None:
+        return self.fitted_.thresholds
 
     @property
     def classes_(self) -> Any:
-        return np.arange(len(self.label_names))
+        return classes_for(len(self.label_names))
+
+    @property
+    def n_features_in_(self) -> int:
+        schema = self.fitted_.schema
+        return schema.width if schema.columns is None else len(schema.columns)
 
     @classmethod
-    def _of(cls, method: MethodSettings, seed: int, jobs: int | None = None) -> Self:
-        return cls(
+    def _of(cls, fitted: Fitted, jobs: int | None = None) -> Self:
+        """Return a model that holds this fit, with the settings that would make it again."""
+        method = fitted.method
+        model = cls(
             method.use if method.given is None else method.given,
-            **{name: getattr(method, name) for name in _SETTINGS},
+            **{name: getattr(method, name) for name in SETTINGS},
+            **{name: getattr(fitted.schema, name) for name in _COLUMNS},
             params=method.params,
-            random_state=seed,
+            keep_copies_together=fitted.keeps_copies_together,
+            random_state=fitted.seed,
             jobs=jobs,
         )
+        return model._holding(fitted)
+
+    def _holding(self, fitted: Fitted) -> Self:
+        self.fitted_ = fitted
+        return self
 
     def _method(self) -> MethodSettings:
         """Check the settings, and return them."""
-        settings = {name: getattr(self, name) for name in _SETTINGS}
-        if isinstance(self.encoder, os.PathLike):
-            settings["encoder"] = os.fspath(self.encoder)
-        try:
-            return MethodSettings(**settings, **learner_fields(self.learner, self.params or {}))
-        except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            problem = first["msg"]
-            raise InputError(f"{key}: {problem.removeprefix('Value error, ')}", key=key) from None
-
-    def _train(self, data: Dataset, with_estimate: bool = False) -> Self:
-        if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs >= 1):
-            raise InputError(f"jobs must be a whole number from 1, not {self.jobs!r}.")
-        jobs = self.jobs or joblib.cpu_count()
-        method = self._method()
-        if method.encoder and data.texts is not None:
-            embeddings.prepare(embeddings.find(method.encoder), data.texts, data.name, jobs)
-        is_estimated = with_estimate or method.is_auto or method.precision
-        with threads.using(jobs), _random_state_restored():
-            fitting.fit(self, data.examples, label_names=data.label_names if is_estimated else None)
-        self.schema_, self.label_names_ = data.schema, data.label_names
-        self.training_keys_: Any = np.unique(feature_keys(data.features, data.texts))
-        return self
+        settings = {name: getattr(self, name) for name in SETTINGS}
+        return checked_settings(self.learner, self.params or {}, **settings)
 
     def _read(self, X: Any) -> Inputs:
         check_is_fitted(self)
-        request = reading.request_for(self.schema_, Request(), [])
-        inputs = reading.matched(read_memory("X", X, request), self.schema_).inputs
-        if unseen := self.features_.categories.count_unseen(inputs):
+        schema = self.fitted_.schema
+        request = reading.request_for(schema, Request(), [])
+        inputs = reading.matched(read_memory("X", X, request), schema).inputs
+        if unseen := self.fitted_.features.categories.count_unseen(inputs):
             warnings.warn(unseen_note(unseen), stacklevel=3)
         return inputs
-
-    def _outputs(self, inputs: Inputs) -> Outputs:
-        """Return the scores, and the learner's own label sets."""
-        return self._outputs_of(self.features_.transform(inputs))
-
-    def _outputs_of(self, features: Any) -> Outputs:
-        if isinstance(self.learner_, External):
-            scores, chosen = self.learner_.outputs(features)
-        else:
-            scores, chosen = scores_and_predictions(self.learner_, features)
-        if scores is None:
-            return None, chosen
-        if not np.isfinite(stored_values(scores)).all():
-            raise InsdifError("The scores are not finite: the features' values are too large.")
-        return self.calibration_.transform(scores) if self.calibration_ else scores, chosen
-
-    def _new_tally(self) -> Tally:
-        # A model that was asked for a precision is meant to predict few labels.
-        frequencies = None if self._method().precision else self.frequencies_
-        cardinality = None if frequencies is None else float(frequencies.sum())
-        return Tally(self.features_, cardinality, self.thresholds_ is not None)
-
-    def _in_blocks(self, inputs: Inputs, tally: Tally) -> Iterator[tuple[slice, Any, Any]]:
-        """Yield rows with their scores and their chosen labels, to bound memory."""
-        count = inputs.values.shape[0]
-        tally.add_inputs(inputs)
-        blocks = row_blocks(count, max(len(self.label_names), 64))
-        if getattr(self.learner_, "_transductive", False):
-            blocks = iter([slice(0, count)])
-        elif getattr(self.learner_, "_is_sparse", False):
-            blocks = row_blocks(count, 1, _SPARSE_ROWS)
-        for rows in blocks:
-            features = self.features_.transform(inputs[rows])
-            scores, chosen = decide(self._outputs_of(features), self.thresholds_)
-            tally.add(features, chosen)
-            yield rows, scores, chosen
 
     def __sklearn_tags__(self) -> Any:
         tags = multi_label_tags(super().__sklearn_tags__())
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
         return tags
-
-
-@contextmanager
-def _random_state_restored() -> Iterator[None]:
-    pythons = random.getstate()
-    numpys = np.random.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)

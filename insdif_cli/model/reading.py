@@ -1,6 +1,7 @@
 """Reading other rows for a fitted model: what to ask of a reader, and what to check after."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +9,7 @@ from scipy import sparse
 from insdif_cli.arrays import Labels
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.request import Request
-from insdif_cli.errors import InputError, counted, listing
+from insdif_cli.errors import InputError, listing
 
 
 def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
@@ -52,9 +53,13 @@ def matched(data: Dataset, schema: Schema) -> Dataset:
     return replace(data, notes=(*data.notes, *notes))
 
 
-def truth_for(label_names: list[str], data: Dataset) -> tuple[Labels, list[str]]:
-    """Return the data's labels in the model's order, and a warning about any that it lacks."""
-    theirs, warnings = data.label_names, []
+class Truth(NamedTuple):
+    labels: Labels
+    names: list[str]  # the model's, and then the tags in these rows that it does not know
+
+
+def truth_for(label_names: list[str], data: Dataset) -> Truth:
+    theirs = data.label_names
     are_numbered = (names == numbered("label", len(names)) for names in (label_names, theirs))
     if len(label_names) == len(theirs) and any(are_numbered):
         theirs = label_names
@@ -62,11 +67,9 @@ def truth_for(label_names: list[str], data: Dataset) -> tuple[Labels, list[str]]
     absent = [name for name in label_names if name not in places]
     if absent and not data.schema.tags_column:
         raise InputError(f"{data.name} lacks the model's labels {listing(absent)}.")
-    if unknown := sorted(places.keys() - set(label_names), key=places.__getitem__):
-        rows = np.count_nonzero(data.sparse_labels[:, [places[n] for n in unknown]].getnnz(axis=1))
-        warnings.append(
-            f"{counted(int(rows), 'row')} with {counted(len(unknown), 'tag')} that the model does "
-            f"not know, and that no figure here counts: {listing(unknown)}."
-        )
+    known = set(label_names)
+    counts = data.sparse_labels.getnnz(axis=0)
+    unknown = [name for name, at in places.items() if counts[at] and name not in known]
+    names = [*label_names, *unknown]
     padded = sparse.hstack([data.sparse_labels, np.zeros((data.n_examples, 1), bool)], "csr")
-    return padded[:, [places.get(name, -1) for name in label_names]].sorted_indices(), warnings
+    return Truth(padded[:, [places.get(name, -1) for name in names]].sorted_indices(), names)

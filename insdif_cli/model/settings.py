@@ -3,12 +3,21 @@
 import inspect
 import json
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.learners.registry import LEARNERS
@@ -19,6 +28,8 @@ Scale = Literal["none", "minmax", "standard", "l2"]
 TextFeatures = Literal["words", "words+characters"]
 AUTO = "auto"
 Params = dict[str, Any]
+# Those of a method, beside its learner and that learner's parameters.
+SETTINGS = ("scale", "threshold", "tune", "one_vs_rest", "raw_text", "text", "encoder", "calibrate")
 _MAX_COMBINATIONS = 10_000
 
 
@@ -66,7 +77,7 @@ class Tune(Section):
 class MethodSettings(BaseModel, frozen=True):
     use: str  # a built-in learner's name, or `module:Class`
     params: Params = {}
-    scale: Scale = "none"
+    scale: Scale | None = "none"  # None only for auto, which then picks one
     one_vs_rest: bool = False
     raw_text: bool | None = None
     tune: Tune | None = None
@@ -78,10 +89,12 @@ class MethodSettings(BaseModel, frozen=True):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_autos_defaults(cls, values: Any) -> Any:
-        if not (isinstance(values, dict) and values.get("use") == AUTO):
+    def _with_defaults(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
             return values
-        defaults = {"threshold": "micro_f1", "calibrate": True}
+        defaults: dict[str, Any] = {"scale": "none"}
+        if values.get("use") == AUTO:
+            defaults = {"scale": None, "threshold": "micro_f1", "calibrate": True}
         return values | {key: each for key, each in defaults.items() if values.get(key) is None}
 
     @property
@@ -114,6 +127,18 @@ class MethodSettings(BaseModel, frozen=True):
     @property
     def grid(self) -> dict[str, list[Any]]:
         return self.tune.grid if self.tune else {}
+
+
+def checked_settings(learner: Any, params: Params, **settings: Any) -> MethodSettings:
+    """Return the method that a caller in Python describes, or say which argument is wrong."""
+    if isinstance(settings.get("encoder"), os.PathLike):
+        settings["encoder"] = os.fspath(settings["encoder"])
+    try:
+        return MethodSettings(**settings, **learner_fields(learner, params))
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(f"{key}: {first['msg'].removeprefix('Value error, ')}", key=key) from None
 
 
 def learner_fields(learner: Any, params: Params) -> dict[str, Any]:

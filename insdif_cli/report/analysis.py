@@ -10,8 +10,9 @@ import pandas as pd
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.metrics.definition import DEFAULT, metric_named
 from insdif_cli.report.comparison import Comparison
+from insdif_cli.report.friedman import Friedman, friedman
 from insdif_cli.report.published import COLUMNS
-from insdif_cli.report.significance import Friedman, Testing, friedman, holm, paired_test
+from insdif_cli.report.significance import Testing, holm, paired_test
 
 ALL = ""  # stands for a data set in the rows that are over several
 _CELL = ["dataset", "metric", "learner"]
@@ -134,6 +135,13 @@ class Analysis:
         rows = self.samples[(self.samples.dataset == dataset) & (self.samples.metric == metric)]
         return rows.pivot(index="split", columns="learner", values="value").rename(columns=str)
 
+    def marks_if_corrected(self) -> tuple[int, int]:
+        """Count the marks within data sets, and those that the corrected t-test would keep."""
+        corrected = replace(self, testing=replace(self.testing, test="corrected-t")).cells
+        is_marked = self.cells.outcome.isin(["better", "worse"]) & (self.cells.dataset != ALL)
+        is_kept = is_marked & (corrected.outcome == self.cells.outcome)
+        return int(is_marked.sum()), int(is_kept.sum())
+
     def test_of(self, dataset: str) -> str:
         return self.testing.across if dataset == ALL else self.testing.within
 
@@ -152,6 +160,8 @@ class Analysis:
         for (dataset, metric), rows in wide.groupby(_CELL[:2], observed=True).indices.items():
             if dataset in untested:
                 continue
+            if dataset != ALL:  # a split that was drawn twice is no more evidence
+                rows = rows[self.comparison.distinct_splits(dataset)]
             gains = metric_named(metric).sign * (
                 array[rows].T - array[rows, learners.index(self.reference)]
             )

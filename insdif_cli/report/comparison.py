@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,12 +12,19 @@ from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.errors import InputError, counted, listing, suggest
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.derive import with_metrics
-from insdif_cli.experiment.storage.folder import RECORD
+from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import DatasetRecord
 from insdif_cli.experiment.storage.run import Run, missing_from
 from insdif_cli.metrics.definition import DEFAULT, OF_THE_TOP
 
-Identity = tuple[object, ...]
+
+class Identity(NamedTuple):
+    """What makes a data set the same in another run."""
+
+    hash: str
+    draw: tuple[object, ...] | None  # of a study
+    splits: tuple[str, ...]
+    copy: int = 1  # a second one in the same run stays apart
 
 
 @dataclass
@@ -57,6 +65,14 @@ class Comparison:
         counts = self.results.groupby("learner", sort=False).dataset.nunique()
         return {name: count for name, count in counts.items() if count < len(self.datasets)}
 
+    def distinct_splits(self, dataset: str) -> list[int]:
+        """Return the numbers of a data set's splits, less those that repeat an earlier one."""
+        (splits,) = (each.splits for each, name in self.names.items() if name == dataset)
+        firsts: dict[str, int] = {}
+        for number, rows in enumerate(splits):
+            firsts.setdefault(rows, number)
+        return list(firsts.values())
+
     def only(self, datasets: list[str], learners: list[str]) -> "Comparison":
         """Keep these data sets and methods, in this order, as far as it has results for them."""
         rows = self.results[
@@ -82,22 +98,14 @@ class UnfinishedError(InputError):
         super().__init__(f"{self.summary} Missing {counted(len(missing), 'trial')}:{lines}")
 
 
-def is_recorded(run: Run) -> bool:
-    """Whether it is from the record that ships with insdif."""
-    return run.folder.resolve().parent == RECORD.resolve()
-
-
 def identities(run: Run) -> dict[str, Identity]:
-    """Return what makes each data set the same in another run.
-
-    A second copy in one run stays apart.
-    """
     found: dict[str, Identity] = {}
     seen = Counter[Identity]()
     for data in run.manifest.datasets:
         draw = (data.study, data.level, run.manifest.config.seed) if data.study else None
-        seen[key := (data.hash, draw, *run.splits[data.name])] += 1
-        found[data.name] = (*key, seen[key])
+        identity = Identity(data.hash, draw, tuple(run.splits[data.name]))
+        seen[identity] += 1
+        found[data.name] = identity._replace(copy=seen[identity])
     return found
 
 
@@ -133,8 +141,10 @@ def selected(
     known_sets = {n: 0 for each in comparisons for n in (*each.plain_datasets, *each.datasets)}
     known = {k: 0 for each in comparisons for n, m in each.methods.items() for k in (n, m.entry)}
     for kind, names, valid in (("data set", datasets, known_sets), ("learner", learners, known)):
-        for name in (each for each in names if each not in valid):
-            raise InputError(f"There is no {kind} {name!r} in these runs. {suggest(name, valid)}")
+        for name in names:
+            if name not in valid:
+                hint = suggest(name, valid)
+                raise InputError(f"There is no {kind} {name!r} in these runs. {hint}")
     kept = []
     for each in comparisons:
         sweeps = [(n, m.entry if m.swept else n) for n, m in each.methods.items()]
@@ -190,7 +200,9 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
             folder=str(run.folder),
         )
         unfinished = {learner for *_, learner in missing_from(run)}
-        for method in (each for each in run.manifest.learners if each.name not in unfinished):
+        for method in run.manifest.learners:
+            if method.name in unfinished:
+                continue
             rows = results[results.learner == method.name].set_index(["dataset", "split"])
             # Two methods of one name both stay, unless they are the same.
             for name in _names(method.name, run.folder):

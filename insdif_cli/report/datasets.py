@@ -8,8 +8,8 @@ from scipy import sparse
 from insdif_cli.arrays import Indices, stored_values
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG, CatalogEntry
+from insdif_cli.datasets.copies.finding import Repeats, n_with_a_copy
 from insdif_cli.datasets.dataset import Dataset, time_span
-from insdif_cli.datasets.warnings import many_copies
 from insdif_cli.metrics.outputs import rankable
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
@@ -60,6 +60,8 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
         facts["Times"] = time_span(data.times)
     if data.groups is not None:
         facts["Groups"] = f"{len(np.unique(data.groups)):,}"
+    if n_copies := n_with_a_copy(Repeats.among(data.inputs).copies):
+        facts["With a copy"] = f"{n_copies:,}"
     if not width:
         del facts["Features"], facts["Missing values"], facts["Storage"]
     yield Heading(data.name)
@@ -76,7 +78,6 @@ def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Bloc
         yield Paragraph(f"These are the {len(shown)} most frequent labels.")
     if data.notes:
         yield Paragraph(f"How it was read: {'; '.join(data.notes)}.")
-    yield from (Paragraph(f"Warning: {text}.") for text in many_copies(data))
 
 
 def _missing_cells(data: Dataset) -> Indices:

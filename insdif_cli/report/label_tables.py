@@ -4,19 +4,30 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.errors import counted
-from insdif_cli.model.evaluation import AUTOMATIC, SUGGEST, UNLEARNED, Evaluation
+from insdif_cli.model.evaluation import Evaluation
+from insdif_cli.model.statuses import AUTOMATIC, FREQUENT, SUGGEST, UNLEARNED
 from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
 
 _OPEN_ROWS = 15  # of a table, before the rest are folded
 _PRINTED = 200  # of very many labels
 _SOME = "These are the {:,} most frequent. CSV and JSON have every label."
-_TITLES = {AUTOMATIC: "Automatic", SUGGEST: "Suggest only", UNLEARNED: "Unlearned"}
+_TITLES = {
+    AUTOMATIC: "Automatic",
+    FREQUENT: "Frequent",
+    SUGGEST: "Suggest only",
+    UNLEARNED: "Unlearned",
+}
 _MEANINGS = {
     AUTOMATIC: "The model applies these by itself.",
+    FREQUENT: (
+        "The model applies these because that is right often enough to pay. The rows do not show "
+        "it to beat their frequency."
+    ),
     SUGGEST: "The model ranks these better than chance, but a person should confirm them.",
     UNLEARNED: "These rows do not show the model to beat their frequency. They may need more rows.",
 }
@@ -57,7 +68,8 @@ def by_status(result: Evaluation) -> Iterator[Block]:
             yield Paragraph(_SOME.format(MANY_LABELS))
             chosen = chosen[:MANY_LABELS]
         columns = {"Label": chosen.label, "Support": chosen.support.map("{:,}".format)}
-        if result.has_sets and (status == AUTOMATIC or not result.precision):
+        is_never_applied = result.follows_statuses or result.precision
+        if result.has_sets and (status in (AUTOMATIC, FREQUENT) or not is_never_applied):
             columns["Precision"] = chosen.precision.where(chosen.applied > 0).map(shown)
             columns["Recall"] = chosen.recall.where(chosen.support > 0).map(shown)
         if not result.n_unscored:
@@ -71,10 +83,11 @@ def by_status(result: Evaluation) -> Iterator[Block]:
         "share of its applications that were right, and recall the share of those rows that it "
         "found. AUC is 0.5 for chance, and 1 for a perfect ranking."
     )
-    if result.how and result.has_sets:
+    is_applied = np.isin(result.statuses, (AUTOMATIC, FREQUENT))
+    if result.how and (is_applied & (result.counts[2] == 0)).any():
         yield Paragraph(
-            "Each row was decided by thresholds from other rows alone. So a label may have been "
-            "applied to none, and have no precision here, though the final model has a threshold."
+            "A label with a threshold but no precision was applied to none of these rows. Its "
+            "threshold rests on all the held-out rows, and these were decided without their own."
         )
 
 

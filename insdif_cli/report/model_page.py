@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from insdif_cli.datasets.dataset import Dataset, time_span
 from insdif_cli.errors import counted
 from insdif_cli.files import as_csv
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.model.evaluation import AUTOMATIC, STATUSES, Context, Evaluation
+from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation
+from insdif_cli.model.statuses import AUTOMATIC, STATUSES
 from insdif_cli.report import label_tables
 from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points, Table
 from insdif_cli.report.label_tables import picture, shown
@@ -19,29 +21,29 @@ from insdif_cli.report.render.formats import as_document
 from insdif_cli.report.render.records import plain_rows
 
 if TYPE_CHECKING:
-    from insdif_cli.model.model import Model
+    from insdif_cli.model.fitted import Fitted
 
 _LONGEST_TEXT = 240  # characters
 _OPEN_SUSPECTS = 10  # of each kind, before the rest are folded
 
 
-def choices_of(model: "Model") -> Iterator[tuple[str, str]]:
+def choices_of(fitted: "Fitted") -> Iterator[tuple[str, str]]:
     """Yield what tuning and the learner chose."""
-    yield from ((name, str(value)) for name, value in model.best_params_.items())
-    for name, value in getattr(model.learner_, "_diagnostics", {}).items():
+    yield from ((name, str(value)) for name, value in fitted.best_params.items())
+    for name, value in getattr(fitted.learner, "_diagnostics", {}).items():
         yield name.replace("_", " "), f"{value:.3g}"
 
 
-def context_of(title: str, model: "Model", data: Dataset, result: Evaluation) -> Context:
-    facts = [("Rows", f"{data.n_examples:,}"), ("Labels", f"{len(model.label_names):,}")]
+def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) -> Context:
+    facts = [("Rows", f"{data.n_examples:,}"), ("Labels", f"{len(fitted.label_names):,}")]
     if data.times is not None:
         facts.append(("Times", time_span(data.times)))
     for role in ("text", "tags", "time", "group"):
         if names := [name for name, its in data.roles.items() if its == role]:
             facts.append((f"Column of {role}", ", ".join(names)))
     facts += (("Note", note) for note in data.notes)
-    facts.append(("Method", f"auto picked {model.picked_}" if model.picked_ else model.name))
-    facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(model))
+    facts.append(("Method", f"auto picked {fitted.picked}" if fitted.picked else fitted.method.use))
+    facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(fitted))
     rows = {
         row: (
             data.origin.briefly(row) if data.origin else f"example {row + 1:,}",
@@ -49,7 +51,17 @@ def context_of(title: str, model: "Model", data: Dataset, result: Evaluation) ->
         )
         for row in result.suspects.row.tolist()
     }
-    return Context(f"{title} on {data.name}", facts, rows)
+    on_test_part = fitted.on_test_part if result.how else None
+    withheld = data.withheld | fitted.withheld
+    return Context(f"{title} on {data.name}", facts, rows, on_test_part, withheld)
+
+
+def summary_of_training(fitted: "Fitted") -> Iterator[Block]:
+    tested = fitted.on_test_part
+    if fitted.estimate:
+        yield from summary(replace(fitted.estimate, context=Context(on_test_part=tested)))
+    elif tested:
+        yield from summary(replace(tested, context=Context("The test part")))
 
 
 def summary(result: Evaluation, per_label: bool = False) -> Iterator[Block]:
@@ -121,6 +133,8 @@ def _as_json(result: Evaluation, per_label: bool, **more: Any) -> str:
         "version": 1,
         "examples": result.n_examples,
         "metrics": result.metrics,
+        "micro_f1_interval": result.micro_f1_interval,
+        "test_part": tested.metrics if (tested := result.context.on_test_part) else None,
         "baseline": result.baseline,
         "labels": plain_rows(result.per_label) if per_label else None,
         "warnings": result.warnings,
@@ -130,12 +144,29 @@ def _as_json(result: Evaluation, per_label: bool, **more: Any) -> str:
 
 def _metrics(result: Evaluation) -> Iterator[Block]:
     known = {name: metric_named(name) for name in result.metrics}
-    columns = {"Value": result.metrics, "Label frequencies alone": result.baseline}
-    columns = {title: values for title, values in columns.items() if values}
+    tested = result.context.on_test_part
+    columns = {"Estimate" if tested else "Value": result.metrics}
+    if tested:
+        columns["Test part"] = tested.metrics
+    if result.baseline:
+        columns["Label frequencies alone"] = result.baseline
     rows = [[known[n].label, *(shown(values[n]) for values in columns.values())] for n in known]
     yield Table.of_text(["Metric", *columns], rows)
+    if result.micro_f1_interval and "micro_f1" in known:
+        low, high = result.micro_f1_interval
+        yield Paragraph(f"The 95% interval of the micro F1 is {low:.3f} to {high:.3f}.")
     if result.how:
         yield Paragraph(result.how)
+    if tested:
+        sentence = f"The model was not fitted on the {counted(tested.n_examples, 'test row')}."
+        yield Paragraph(" ".join([sentence, *(f"There, {text}" for text in tested.warnings)]))
+    _, true, chosen = result.counts
+    n_absent = int(np.count_nonzero(true + chosen == 0))
+    if n_absent and known.keys() & {*OVER_LABELS}:
+        yield Paragraph(
+            f"Macro averages leave out {counted(n_absent, 'label')} that none of these rows has or "
+            "was given."
+        )
     if result.precision:
         yield Paragraph(
             "Asking for a precision lowers F1, since fewer tags are applied. It does not change "
@@ -154,19 +185,26 @@ def _metrics(result: Evaluation) -> Iterator[Block]:
 
 
 def _verdict(result: Evaluation) -> Iterator[str]:
-    automatic, suggest, unlearned = (np.count_nonzero(result.statuses == s) for s in STATUSES)
+    counts = [np.count_nonzero(result.statuses == status) for status in STATUSES]
+    automatic, frequent, suggest, unlearned = counts
     labels = counted(len(result.label_names), "label")
-    if result.precision and not automatic:
+    if result.precision and not (automatic or frequent):
         yield (
             f"No label safely reaches a precision of {result.precision:g}, so the model applies "
             "none. Ask for less, add rows, or take suggestions with `predict --top-k 3`."
         )
     aim = f" at a precision of {result.precision:g}" if result.precision else ""
+    for_frequency = f"{frequent:,} only for being frequent, " if frequent else ""
     yield (
-        f"Of {labels}, {automatic:,} can be applied automatically{aim}, {suggest:,} can only be "
-        f"suggested, and {unlearned:,} could not be learnt."
+        f"Of {labels}, {automatic:,} can be applied automatically{aim}, {for_frequency}{suggest:,} "
+        f"can only be suggested, and {unlearned:,} could not be learnt."
     )
-    right, true, chosen = result.counts.sum(axis=1)
+    if result.has_sets and (suggest or unlearned) and not (result.follows_statuses or aim):
+        yield (
+            "This model applies those too wherever they score high enough. One that is trained "
+            "with --threshold micro_f1 does not."
+        )
+    right, true, chosen = result.counts.sum(axis=1) if result.totals is None else result.totals
     if chosen and true:
         yield (
             f"Of the tags that it applied, {right / chosen:.1%} were right, and those cover "

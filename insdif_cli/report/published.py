@@ -1,5 +1,6 @@
 """Files of published figures, for `--published`: what is quoted, and what gets a verdict."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -62,6 +63,7 @@ class Paper(Section):
     tolerance: Annotated[dict[MetricName, _Number], BeforeValidator(_margins)] | None = None
     table: int | None = None
     evaluation: Resampling | None = None
+    test: Literal["paired-t", "corrected-t", "wilcoxon"] | None = None  # that its claims rest on
     means_over: list[Name] | None = None
     fingerprints: dict[Name, Name] = {}
     settings: dict[Name, dict[str, Any]] = {}
@@ -196,11 +198,25 @@ def _read(path: Path) -> list[Paper]:
         raise explain(document, error, _section) from None
     papers = found if isinstance(found, list) else [found]
     for paper in papers:
-        for dataset, method, metric, mean, _ in paper.figures():
-            if mean > 1 and metric != "coverage":
-                problem = f"{method}'s {metric} on {dataset} is {mean:g}"
-                raise InputError(f"{path}: {problem}. Give it from 0 to 1, not in percent.")
+        for what, metric, value, is_deviation in _numbers_of(paper):
+            # No values from 0 to 1 have a greater deviation than a 0 and a 1 do.
+            most = math.sqrt(0.5) if is_deviation else 1
+            if value > most and metric != "coverage":
+                raise InputError(
+                    f"{path}: {what} is {value:g}, which {metric} cannot have. Give every figure "
+                    "as a share from 0 to 1, not in percent."
+                )
     return papers
+
+
+def _numbers_of(paper: Paper) -> Iterator[tuple[str, str, float, bool]]:
+    """Yield what each number is, its metric, its value, and whether it is a deviation."""
+    for dataset, method, metric, mean, std in paper.figures():
+        yield f"{method}'s {metric} on {dataset}", metric, mean, False
+        if std is not None:
+            yield f"the deviation of {method}'s {metric} on {dataset}", metric, std, True
+    for metric, margin in (paper.tolerance or {}).items():
+        yield f"the tolerance of {metric}", metric, margin, True
 
 
 def _section(location: Location) -> type[Section]:

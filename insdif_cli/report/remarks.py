@@ -15,6 +15,8 @@ from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.significance import TOO_FEW
 
+_LARGE_SHARE = 0.05  # of the test rows
+
 
 def summary(analysis: Analysis) -> Iterator[str]:
     comparison, cells = analysis.comparison, analysis.cells
@@ -25,7 +27,10 @@ def summary(analysis: Analysis) -> Iterator[str]:
         f"{counted(len(comparison.results), 'trial')}."
     )
     if analysis.whole == ALL:
-        ranks = {metric: pd.Series(each.ranks) for metric, each in analysis.rankings.items()}
+        rankings = analysis.rankings.items()
+        if level := [metric_named(metric).title for metric, each in rankings if not each.rejects]:
+            yield f"Friedman's test finds no difference among the methods in: {listing(level, 30)}."
+        ranks = {metric: pd.Series(each.ranks) for metric, each in rankings if each.rejects}
         best = [
             (name, m)
             for m, column in ranks.items()
@@ -58,6 +63,8 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     yield from of_methods(comparison)
     if study := STUDIES.get(comparison.study or ""):
         yield f"{comparison.study}: {study.DESCRIPTION} Test examples are not changed."
+    yield from of_copies(comparison)
+    yield from of_the_correction(analysis)
     yield from _of_tests(analysis)
     yield from _of_metrics(analysis)
     for name, trials in comparison.results.groupby("learner", sort=False):
@@ -98,17 +105,47 @@ def _of_figures_not_shown(analysis: Analysis) -> Iterator[str]:
         )
 
 
+def of_copies(comparison: Comparison) -> Iterator[str]:
+    """Say which splits keep copies together, and how many test rows were trained on even so."""
+    sets = comparison.plain_datasets
+    if kept := [name for name, data in sets.items() if data.n_with_a_copy]:
+        yield f"Copies of a row are kept together in the splits of {listing(kept, 30)}."
+    shares = []
+    for name, data in sets.items():
+        # Where copies are kept together, or the splits are the field's, a few say nothing new.
+        is_expected = data.copy_rule == "catalog" or (
+            data.copy_rule == "all" and data.evaluation.is_drawn
+        )
+        share = data.share_trained_on or 0
+        if share > (_LARGE_SHARE if is_expected else 0):
+            shares.append(f"{share:.0%} in {name}" if share >= 0.01 else f"under 1% in {name}")
+    if shares:
+        yield (
+            "The share of test rows that have a copy or an equal row in training is "
+            f"{listing(shares, 30)}."
+        )
+
+
+def of_the_correction(analysis: Analysis) -> Iterator[str]:
+    if analysis.testing.within == "corrected-t":
+        return
+    n_marks, n_kept = analysis.marks_if_corrected()
+    if n_marks:
+        yield (
+            f"Of these {counted(n_marks, 'mark')} of significance, the corrected t-test would keep "
+            f"{n_kept}. It allows for the training rows that splits share."
+        )
+
+
 def _of_tests(analysis: Analysis) -> Iterator[str]:
     cells, testing = analysis.cells, analysis.testing
-    splits = analysis.comparison.results.drop_duplicates(["dataset", "split"])
-    tested = splits.groupby("dataset").n_test.sum()
-    sets = analysis.comparison.datasets.items()
-    repeated = [n for n, data in sets if data.evaluation.repeats > 1 or tested[n] > data.examples]
-    if testing.test != "corrected-t" and cells[cells.dataset.isin(repeated)].p_value.count():
-        yield (
-            "Repeats reuse the same examples, so this test overstates significance, and more so "
-            "with every repeat. Use --test corrected-t."
-        )
+    for name, data in analysis.comparison.plain_datasets.items():
+        n_distinct = len(analysis.comparison.distinct_splits(data.name if data.study else name))
+        if n_distinct < data.n_splits and not data.evaluation.repeats_seeds:
+            yield (
+                f"Only {n_distinct} of {name}'s {data.n_splits} splits are distinct, and a test "
+                "counts each of those once."
+            )
     # Where Wilcoxon's test is only the default across data sets, the table's legend says this.
     if testing.test and (too_few := (cells.outcome == TOO_FEW).sum()):
         yield (

@@ -9,9 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from insdif_cli.errors import InputError, InsdifError, counted, listing, suggest
+from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run
 from insdif_cli.files import as_csv, check_output, user_path, write_text
+from insdif_cli.permissions import withheld_by, withholding
 from insdif_cli.report import FORMATS, facts, remarks, standings, tables
 from insdif_cli.report.analysis import ALL, Analysis, analyse
 from insdif_cli.report.comparison import Comparison, join
@@ -59,9 +61,8 @@ class Report:
         for table, datasets in (subjects | insdif2007.named_by_runs(comparison)).items():
             if datasets:
                 narrowed = comparison.only(datasets, list(comparison.methods))
-                verdicts.append(
-                    judge(narrowed, table, insdif2007.testing_for(narrowed, analysis.testing))
-                )
+                its_own = replace(analysis.testing, test=analysis.testing.test or table.paper.test)
+                verdicts.append(judge(narrowed, table, insdif2007.testing_for(narrowed, its_own)))
         testing = insdif2007.testing_for(comparison, analysis.testing)
         return replace(analysis, testing=testing), verdicts
 
@@ -81,7 +82,14 @@ class Report:
         check_output(
             path, (r.folder / n for r in runs for n in (MANIFEST, SPLITS, METRICS_FILE)), FORMATS
         )
-        write_text(path, render(self, format or FORMATS.get(Path(path).suffix.lower(), "text")))
+        text = render(self, format or FORMATS.get(Path(path).suffix.lower(), "text"))
+        with withholding(self._withheld):
+            write_text(path, text)
+
+    @property
+    def _withheld(self) -> int:
+        runs = (run for each in self._analyses for run in each.comparison.runs)
+        return withheld_by(run.folder / MANIFEST for run in runs if not is_recorded(run))
 
     def export(self, folder: str | os.PathLike[str]) -> None:
         """Write an experiments section: LaTeX floats, PDF figures, the cells as CSV, the protocol,
@@ -99,7 +107,9 @@ class Report:
             list(map(self._request.narrowed, self._analyses)), published=self._published
         )
         analyses = [analysis for analysis, _ in report._parts]
-        for note in export(analyses, as_csv(report.cells), self._request, folder):
+        with withholding(self._withheld):
+            notes = export(analyses, as_csv(report.cells), self._request, folder)
+        for note in notes:
             logging.getLogger(__name__).warning(note)
 
     def __repr__(self) -> str:

@@ -1,12 +1,10 @@
-"""Paired tests between two learners, and Friedman's test among several."""
+"""Paired tests between two learners."""
 
 import math
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import scipy  # loads scipy.special and scipy.stats on first use
 
 from insdif_cli.arrays import Floats
@@ -18,7 +16,7 @@ TEST_TITLES = {
     "wilcoxon": "Wilcoxon signed-rank test",
 }
 TOO_FEW = "too few pairs"
-_DECIMALS = 12  # beyond these, a difference is rounding
+DECIMALS = 12  # beyond these, a difference is rounding
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,8 @@ class Testing:
 
     @property
     def within(self) -> str:
-        """The test on one data set's splits."""
-        return self.test or "paired-t"
+        """The test on one data set's splits, which share most of their training rows."""
+        return self.test or "corrected-t"
 
     @property
     def across(self) -> str:
@@ -65,24 +63,13 @@ class Difference(NamedTuple):
         return "level" if p_value >= alpha else "better" if self.direction > 0 else "worse"
 
 
-class Friedman(NamedTuple):
-    ranks: dict[str, float]  # each learner's mean rank; 1 is best
-    statistic: float
-    p_value: float
-    critical_difference: float  # Nemenyi's, between any two
-    control_difference: float  # Bonferroni and Dunn's, from one chosen beforehand
-    n_datasets: int
-    f_statistic: float | None  # Iman and Davenport's. None, for infinite, if all rankings agree.
-    f_critical: float
-
-
 def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Difference:
     """Run a two-sided test on two or more paired differences."""
-    gains = gains.round(_DECIMALS)
+    gains = gains.round(DECIMALS)
     if not gains.any():
         return Difference(1.0, 0.0)
     if test == "wilcoxon":
-        return _wilcoxon(gains[gains != 0])
+        return _wilcoxon(gains)
     # Nadeau and Bengio widen the variance, because folds share their training data.
     factor = 1 / len(gains) + (test_to_train if test == "corrected-t" else 0)
     error = math.sqrt(gains.var(ddof=1) * factor)
@@ -91,39 +78,17 @@ def paired_test(test: str, gains: Floats, test_to_train: float = 0.0) -> Differe
 
 
 def _wilcoxon(gains: Floats) -> Difference:
+    """As Demšar (2006) has it, the ranks of ties are split between the sides, less an odd one."""
+    ties = np.flatnonzero(gains == 0)
+    n_differing = len(gains) - len(ties)
+    if len(ties) % 2:
+        gains = np.delete(gains, ties[0])
     lead = scipy.stats.rankdata(np.abs(gains)) @ np.sign(gains)
-    p_value = scipy.stats.wilcoxon(gains).pvalue if len(gains) > 1 else 1
-    return Difference(float(p_value), lead, least_p=2.0 ** (1 - len(gains)))
+    p_value = scipy.stats.wilcoxon(gains, zero_method="zsplit").pvalue if len(gains) > 1 else 1
+    return Difference(float(p_value), lead, least_p=2.0 ** (1 - n_differing))
 
 
 def holm(p_values: list[float]) -> list[float]:
     order = np.argsort(p_values)
     scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
     return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)].tolist()
-
-
-def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
-    """`merits` is data sets x learners, more being better. Ties are corrected for."""
-    n_sets, count = merits.shape
-    ranks = merits.round(_DECIMALS).rank(axis=1, ascending=False).to_numpy()
-    deviations = ranks - (count + 1) / 2
-    spread = np.square(deviations).sum()
-    statistic = (count - 1) * np.square(deviations.sum(axis=0)).sum() / spread if spread else 0.0
-    error = math.sqrt(count * (count + 1) / (6 * n_sets))
-    slack = n_sets * (count - 1) - statistic
-    degrees = count - 1, (count - 1) * (n_sets - 1)
-    return Friedman(
-        dict(zip(merits.columns, ranks.mean(axis=0).tolist(), strict=True)),
-        float(statistic),
-        float(scipy.special.chdtrc(count - 1, statistic)),
-        _nemenyi(alpha, count) * error,
-        float(-scipy.special.ndtri(alpha / (2 * (count - 1)))) * error,
-        n_sets,
-        float((n_sets - 1) * statistic / slack) if round(slack, 9) > 0 else None,
-        float(scipy.special.fdtri(*degrees, 1 - alpha)),
-    )
-
-
-@cache
-def _nemenyi(alpha: float, count: int) -> float:
-    return float(scipy.stats.studentized_range.ppf(1 - alpha, count, np.inf)) / math.sqrt(2)

@@ -7,6 +7,7 @@ import pandas as pd
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.document import Block, Cell, Heading, Legend, Paragraph, Table
+from insdif_cli.report.friedman import Friedman
 from insdif_cli.report.significance import TOO_FEW
 from insdif_cli.report.tables import RECORD, mark_of, marks_explained, rank_cells, test_title
 
@@ -15,35 +16,58 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
     if not analysis.rankings:
         return
     learners = list(analysis.comparison.methods)
-    tests = ["F", "Critical F", "CD"] if analysis.is_for_print else ["p", "F", "Critical F", "CD"]
     rows = []
     for metric, result in analysis.rankings.items():
-        figures = {
-            "p": f"{result.p_value:.2g}",
-            "F": "∞" if result.f_statistic is None else f"{result.f_statistic:.2f}",
-            "Critical F": f"{result.f_critical:.2f}",
-            "CD": f"{analysis.critical_difference(metric):.2f}",
-        }
         title = metric_named(metric).title
         if result.n_datasets < len(analysis.comparison.datasets):
             title += f" ({result.n_datasets} sets)"
-        ranks = rank_cells(result.ranks, learners)
-        rows.append([Cell(title), *ranks, *(Cell(figures[name]) for name in tests)])
-    friedman = "F is Friedman's statistic in Iman and Davenport's form"
-    if "p" in tests:
-        friedman = "p is from Friedman's test, and F is its statistic in Iman and Davenport's form"
-    rule = "Two ranks differ if they are more than CD apart, Nemenyi's"
-    if analysis.is_control:
-        rule = (
-            f"A rank differs from {analysis.reference}'s if they are more than CD apart, the "
-            "Bonferroni-Dunn"
-        )
+        critical = f"{analysis.critical_difference(metric):.2f}" if result.rejects else "N/A"
+        figures = [f"{result.p_value:.2g}", *_f_and_its_critical_value(result), critical]
+        rows.append([Cell(title), *rank_cells(result.ranks, learners), *map(Cell, figures)])
     yield Heading("Average ranks", level=2)
-    yield Table(["Metric", *learners, *tests], rows)
-    yield Legend(
-        f"Rank 1 is best. {friedman}. The methods differ if F is above its critical value. {rule} "
-        f"critical difference at {analysis.testing.alpha:g}."
-    )
+    yield Table(["Metric", *learners, "p", "F", "Critical F", "CD"], rows)
+    yield Legend(" ".join(_ranks_explained(analysis)))
+
+
+def _f_and_its_critical_value(result: Friedman) -> list[str]:
+    """On few data sets F's distribution does not hold, and it can claim what p does not."""
+    if result.f_statistic is None or (result.f_statistic > result.f_critical) != result.rejects:
+        return ["N/A", "N/A"]
+    return [f"{result.f_statistic:.2f}", f"{result.f_critical:.2f}"]
+
+
+def _ranks_explained(analysis: Analysis) -> Iterator[str]:
+    results = analysis.rankings.values()
+    alpha = analysis.testing.alpha
+    yield f"Rank 1 is best. p is from Friedman's test{how_friedmans_p_was_found(analysis)}."
+    yield "F is its statistic in Iman and Davenport's form."
+    if any("N/A" in _f_and_its_critical_value(each) for each in results):
+        yield "It is left out where it is too rough an approximation."
+    if not any(each.rejects for each in results):
+        yield f"No p is below {alpha:g}, so these ranks show no difference among the methods."
+        return
+    yield f"The methods differ if p is below {alpha:g}."
+    if analysis.is_control:
+        yield (
+            f"Only then does a rank differ from {analysis.reference}'s, if they are more than CD "
+            "apart, the Bonferroni-Dunn critical difference."
+        )
+    else:
+        yield (
+            "Only then do two ranks differ, if they are more than CD apart, Nemenyi's critical "
+            "difference."
+        )
+
+
+def how_friedmans_p_was_found(analysis: Analysis) -> str:
+    """Return words to follow the test's name. The usual approximation needs none."""
+    methods = {each.p_method for each in analysis.rankings.values()}
+    if methods == {"chi-square"}:
+        return ""
+    if methods == {"exact"}:
+        return ", by its exact distribution"
+    where = " where the data sets are few" if "chi-square" in methods else ""
+    return f", by permuting the ranks{where}"
 
 
 def record_table(analysis: Analysis) -> Iterator[Block]:

@@ -14,26 +14,31 @@ from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
 def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
     """Checks all that a run checks, but downloads nothing and writes nothing."""
-    experiment, learners = plan.config.experiment, plan.checked_methods
+    experiment = plan.config.experiment
     sources = [str(entry.path) for entry in experiment.datasets]
     absent = [name for name in sources if name in CATALOG and not is_at_hand(CATALOG[name])]
     evaluations = list(map(experiment.evaluation_of, experiment.datasets))
     stored = Counter[str]()
     sizes = dict(zip(sources, (e.n_splits for e in evaluations), strict=True))
     n_levels = max(1, len(experiment.levels))
-    if not absent:
-        check_is_ours(plan.folder, plan.description[0], force)
+    if absent:
+        plan.find_encoders()
+        learners = plan.check_methods()
+    else:
+        learners = plan.prepare().manifest.learners
+        evaluations = [data.evaluation for data in plan.manifest.datasets]
+        check_is_ours(plan.folder, plan.manifest, force)
         done = stored_rows(plan, force, dry_run=True)
         stored.update(learner for *_, learner in done)
         deque(imported_outcomes(plan, done), maxlen=0)
-        sizes = {data.plain_name: data.n_splits for data in plan.description[0].datasets}
+        sizes = {data.plain_name: data.n_splits for data in plan.manifest.datasets}
     rows = []
     for method in (each for each in learners if each.name in plan.selected):
         total = n_levels * sum(
             count for name, count in sizes.items() if name not in (method.skip or ())
         )
         counts = stored[method.name], total - stored[method.name]
-        rows.append([method.name, method.use, method.scale, *map(str, counts)])
+        rows.append([method.name, method.use, method.scale or "auto", *map(str, counts)])
     protocols = " or ".join(dict.fromkeys(map(str, evaluations)))
     yield Heading(f"{plan.config.name}: {protocols}, seed {experiment.seed}")
     yield Paragraph(f"Data: {listing(sources, 20)}.")

@@ -18,7 +18,9 @@ CASES = {
 # Those that could be read or refused are read, but for these.
 REFUSED = {
     "clus-hierarchical-class",
+    "json-label-studio-tasks",
     "libsvm-query-ids",
+    "mat-train-and-test-cells",
     "meka-label-count-alone-after-reorder",
     "tags-other-separator",
     "tsv-no-header-one-long-row",

@@ -14,7 +14,9 @@ from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
 
 PREFIX = "__label__"
-TAG = re.compile(rf"(?<!\S){PREFIX}(\S+)\s*")
+# fastText splits at ASCII spaces alone. People also put a comma between two tags, or after one.
+TAG = re.compile(rf'(?<![^\s,;"]){PREFIX}(\S+?)(?:[,;]?(?:\s+|$)|[,;](?={PREFIX}))', re.ASCII)
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _TEXT_COLUMN = "text"  # where a model that was trained on such a file looks in a table
 
 
@@ -32,8 +34,9 @@ def read(files: list[File], options: Request) -> Dataset:
         [pair for pair in file.lines() if pair[1].strip() or not options.needs_labels]
         for file in files
     ]
-    numbers, lines = zip(*(pair for part in parts for pair in part), strict=True)
+    numbers, written = zip(*(pair for part in parts for pair in part), strict=True)
     origin = Origin([file.path for file in files], numbers, len(parts[0]))
+    lines = [_unquoted(line, origin, row) for row, line in enumerate(written)]
     texts = np.array([as_text(TAG.sub("", line)) for line in lines], object)
     rows = [list(map(as_text, TAG.findall(line))) if options.needs_labels else [] for line in lines]
     tags = labels_of(rows)
@@ -48,3 +51,15 @@ def read(files: list[File], options: Request) -> Dataset:
         origin=origin,
         kept=pd.DataFrame({_TEXT_COLUMN: texts}) if options.kept else None,
     )
+
+
+def _unquoted(line: str, origin: Origin, row: int) -> str:
+    """A writer of CSV quotes each line that has a comma or a quote."""
+    if PREFIX in line and (match := _QUOTED.fullmatch(line.strip())):
+        return match[1].replace('""', '"')
+    if line.startswith(f'"{PREFIX}'):
+        raise InputError(
+            f"{origin.at(row)}: a quote opens before the first tag, and does not close at the end "
+            "of the line. Save the file with no quoting, and with each example on one line."
+        )
+    return line

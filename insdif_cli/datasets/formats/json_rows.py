@@ -28,6 +28,11 @@ def read(files: list[File], options: Request) -> Dataset:
     frames = list(map(_frame, files))
     # A row leaves out the keys that it has no value for, and so may a whole test file.
     columns = list(dict.fromkeys(name for frame in frames for name in frame))
+    if {"data", "annotations"} <= {*columns} and {*options.verbatim_columns} - {*columns}:
+        raise InputError(
+            f"{files[0].path} is Label Studio's full JSON, in which the texts and the tags are "
+            "nested. Export the project as JSON-MIN or CSV."
+        )
     if files[0].gap[1]:  # or a later piece, once the first has shown that it is there
         known = set(map(loose, columns))
         wanted = *(each.name for each in options.features or ()), *options.verbatim_columns

@@ -19,6 +19,7 @@ from insdif_cli.errors import InputError, listing
 
 # As the field's MATLAB programs name them.
 _KINDS = {"outputs": "scores", "pre_labels": "predictions"}
+_TRUTH = ("test_target", "test_targets")
 
 
 class OutputMatrix(NamedTuple):
@@ -31,7 +32,10 @@ class OutputMatrix(NamedTuple):
 
 
 def read_outputs(path: Path, kind: str) -> dict[str, OutputMatrix]:
-    """Return the file's "scores" or "predictions". A .mat file may hold the other kind too."""
+    """Return the file's "scores" or "predictions".
+
+    A .mat file may hold the other kind too, and the "truth" that its program was given.
+    """
     file = File(path)
     if file.content.startswith(b"\x93NUMPY"):
         with damage_reported(path, "a matrix of numbers"):
@@ -46,6 +50,8 @@ def read_outputs(path: Path, kind: str) -> dict[str, OutputMatrix]:
 def _from_matlab(file: File, kind: str) -> dict[str, OutputMatrix]:
     variables = MatFile(file)
     numeric = [name for name in variables.names if variables.is_numeric(name)]
+    targets = [name for name in numeric if name.lower() in _TRUTH]
+    numeric = [name for name in numeric if name not in targets]
     names = {_KINDS[name.lower()]: name for name in numeric if name.lower() in _KINDS}
     if kind not in names:
         # A number saved beside it, such as a time, cannot be the one meant.
@@ -56,6 +62,8 @@ def _from_matlab(file: File, kind: str) -> dict[str, OutputMatrix]:
                 f"{listing(found) or 'none'}."
             )
         names = {kind: found[0]}
+    if targets:
+        names["truth"] = targets[0]
     return {
         each: OutputMatrix(pd.DataFrame(dense(variables.matrix(name))), name)
         for each, name in names.items()

@@ -7,6 +7,7 @@ from insdif_cli.experiment.config.strict_yaml import Document, read_yaml
 from insdif_cli.files import bundled
 
 _PROTOCOL = ("evaluation", "seed", "scale")
+_NO_SETTINGS = {"skip", "title", "latex_title"}  # the keys that leave a method as it is
 
 
 def with_inherited(document: Document, overrides: dict[str, Any]) -> dict[str, Any]:
@@ -36,7 +37,24 @@ def with_inherited(document: Document, overrides: dict[str, Any]) -> dict[str, A
         inherited = _methods(base["learners"], recorded, is_reused)
         own = {key: entry for key, entry in learners.items() if key != name}
         values["learners"] = own | {k: entry for k, entry in inherited.items() if k not in own}
+    if isinstance(values["learners"], dict):
+        values["learners"] = _with_bare_names_filled(values["learners"], base["learners"])
     return values
+
+
+def _with_bare_names_filled(learners: dict[str, Any], recorded: dict[str, Any]) -> dict[str, Any]:
+    """A bare name that the record has is its method, tuned as it was there.
+
+    The plain learner under that name would be a weaker baseline than the table claims.
+    """
+    filled = {}
+    for key, entry in learners.items():
+        is_bare = entry is None or (isinstance(entry, dict) and entry.keys() <= _NO_SETTINGS)
+        if is_bare and key in recorded:
+            settings = {k: v for k, v in (recorded[key] or {}).items() if k != "skip"}
+            entry = settings | (entry or {})
+        filled[key] = entry
+    return filled
 
 
 def _methods(

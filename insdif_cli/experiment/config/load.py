@@ -69,6 +69,7 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
         experiment = Experiment.model_validate(with_inherited(document, given))
     except ValidationError as error:
         raise explain(document, error, _section) from None
+    experiment._inherits_evaluation = "evaluation" not in document.value
     config = Config(experiment.name or path.stem, experiment, path.parent, document)
     for index, written in enumerate(entry.path for entry in experiment.datasets):
         if written and written not in CATALOG and not config.path(written).is_file():
@@ -102,9 +103,10 @@ def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
     return source, _path(folder, entry.test_path) if entry.test_path else None
 
 
-def load_entry(entry: DatasetEntry, folder: Path) -> Dataset:
+def load_entry(entry: DatasetEntry, folder: Path, finds_times: bool = False) -> Dataset:
     if entry.path:
-        data = load(*locate(entry, folder), Request(**vars(entry.read_options())))
+        request = Request(**vars(entry.read_options()), finds_times=finds_times)
+        data = load(*locate(entry, folder), request)
     elif not isinstance(data := entry.features, Dataset):
         data = from_memory(entry.name or "", entry.features, entry.labels)
     return replace(data, name=entry.name or data.name)

@@ -42,6 +42,7 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[Text, AfterValidator(_printable)]
 
 
+_KEYS_OF_EVERY_KIND = ("kind", "keep_copies_together")
 _KEYS_OF_KIND = {
     "cross-validation": ("folds", "repeats", "stratified"),
     "train-test": ("repeats",),
@@ -58,10 +59,13 @@ class Resampling(Section):
     stratified: bool = False
     test_share: float = Field(default=0.3, gt=0, lt=1)
     path: Name | None = None
+    keep_copies_together: bool | None = None  # by default, unless the data is the catalog's
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
-        for key in sorted(self.model_fields_set - {"kind", *_KEYS_OF_KIND[self.kind]}):
+        foreign = self.model_fields_set - {*_KEYS_OF_EVERY_KIND, *_KEYS_OF_KIND[self.kind]}
+        if foreign:
+            key = min(foreign)
             owner = next(kind for kind, keys in _KEYS_OF_KIND.items() if key in keys)
             raise ValueError(f"{key} belongs to {owner}, not to {self.kind}.")
         if self.kind == "given" and not self.path:
@@ -75,9 +79,17 @@ class Resampling(Section):
 
     @pydantic.model_serializer
     def resolved(self) -> dict[str, Any]:
+        values = {key: getattr(self, key) for key in ("kind", *_KEYS_OF_KIND[self.kind])}
         if self.kind == "train-test" and not self.repeats_seeds:
-            return {"kind": self.kind}
-        return {key: getattr(self, key) for key in ("kind", *_KEYS_OF_KIND[self.kind])}
+            del values["repeats"]
+        if self.keep_copies_together is not None:
+            values["keep_copies_together"] = self.keep_copies_together
+        return values
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether insdif makes its splits, and does not take them from a file."""
+        return self.kind not in ("train-test", "given")
 
     @property
     def repeats_seeds(self) -> bool:
@@ -141,10 +153,6 @@ class DatasetEntry(_Options):
             )
         self.read_options()
         return self
-
-    @property
-    def has_times(self) -> bool:
-        return bool(self.time_column) or getattr(self.features, "times", None) is not None
 
     def read_options(self) -> ReadOptions:
         return ReadOptions(**{name: getattr(self, name) for name in _OPTION_KEYS})
@@ -238,15 +246,29 @@ class Experiment(Section):
     paper_table: Literal["yahoo", "scene", "yeast"] | None = None
     study: Annotated[dict[str, _Levels], AfterValidator(_one_study)] | None = None
     learners: dict[Name, LearnerEntry] = Field(min_length=1)
+    _inherits_evaluation: bool = False
 
     @property
     def levels(self) -> list[tuple[str, float]]:
         """The study's name with each of its levels."""
         return [(name, level) for name, each in (self.study or {}).items() for level in each]
 
-    def evaluation_of(self, entry: DatasetEntry) -> Resampling:
-        """Data with times is split by them, unless the config asks for shuffling."""
+    @property
+    def written_scale(self) -> Scale | None:
+        """None where the config names none, and so leaves the choice to auto."""
+        return self.scale if "scale" in self.model_fields_set else None
+
+    def evaluation_of(self, entry: DatasetEntry, has_times: bool = False) -> Resampling:
+        """Data with times is split by them, unless the config itself asks for shuffling."""
         evaluation = entry.evaluation or self.evaluation
-        if entry.has_times and evaluation.model_fields_set <= {"folds"}:
-            return Resampling(kind="time", folds=evaluation.folds)
+        has_times = has_times or bool(entry.time_column)
+        asked = evaluation.model_fields_set if self.states_evaluation_of(entry) else set()
+        if has_times and asked <= {"folds", "keep_copies_together"} and evaluation.is_drawn:
+            keeps = evaluation.keep_copies_together
+            return Resampling(kind="time", folds=evaluation.folds, keep_copies_together=keeps)
         return evaluation
+
+    def states_evaluation_of(self, entry: DatasetEntry) -> bool:
+        """One that `like` brings does not count, since it was chosen for other data."""
+        is_own = "evaluation" in self.model_fields_set and not self._inherits_evaluation
+        return is_own or entry.evaluation is not None

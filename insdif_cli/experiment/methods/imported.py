@@ -60,11 +60,15 @@ def outcome_of(files: Files, data: Dataset, split: Split, is_drawn: bool) -> Out
     found = {}
     warnings = [files.warning] if files.warning else []
     matrices: dict[str, tuple[Path, OutputMatrix]] = {}
+    tied = set()  # the files that show which rows they are of
     for kind, path in files.paths.items():
         if not path.is_file():
             problem = f"it should hold split {files.number} of {data.name}"
             raise InputError(f"{path} is missing: {problem}.")
         held = read_outputs(path, kind)
+        if truth := held.pop("truth", None):
+            _check_truth(path, truth, data, split, files.number)
+            tied.add(path)
         matrices |= {
             each: (path, held[each]) for each in held if each == kind or each not in files.paths
         }
@@ -74,7 +78,7 @@ def outcome_of(files: Files, data: Dataset, split: Split, is_drawn: bool) -> Out
         warnings += [doubt] if doubt else []
         table = _OutputFile(path, frame, data, files.number, split.test)
         found[kind] = table.values()
-        if is_drawn and table.listed_rows is None:
+        if is_drawn and table.listed_rows is None and path not in tied:
             warnings.append(_UNTIED)
         if table.has_unmatched_names:
             warnings.append(f"{data.name}'s labels have no names, so columns match by position.")
@@ -91,6 +95,24 @@ def outcome_of(files: Files, data: Dataset, split: Split, is_drawn: bool) -> Out
     rows = np.sort(split.test)
     return Outcome(
         facts, rows, data.sparse_labels[rows].toarray(), found.get("scores"), predictions
+    )
+
+
+def _check_truth(path: Path, truth: OutputMatrix, data: Dataset, split: Split, number: int) -> None:
+    """The labels that the other program tested on show whether it had the same rows."""
+    theirs = truth.frame.to_numpy() > 0
+    ours = data.sparse_labels[split.test].toarray()
+    fitting = [each for each in (theirs, theirs.T) if each.shape == ours.shape]
+    n_wrong = [np.count_nonzero((each != ours).any(axis=1)) for each in fitting]
+    if 0 in n_wrong:
+        return
+    problem = f"it is {theirs.shape[0]} x {theirs.shape[1]}, not {ours.shape[1]} x {len(ours)}"
+    if n_wrong:
+        problem = f"{min(n_wrong):,} of {len(ours):,} examples differ"
+    raise InputError(
+        f"{path}: {truth.variable} is not the labels of split {number} of {data.name}: {problem}. "
+        "The file is for other splits, or has its rows in another order. Run that program on the "
+        "rows that `insdif splits` lists."
     )
 
 

@@ -104,7 +104,7 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
             files[code], found[code] = _code(code, config)
         elif code != use:
             found[versions.of_own_code(f"insdif_cli.learners.{code}")] = ""
-    fields |= {"scale": entry.scale or config.experiment.scale}
+    fields |= {"scale": entry.scale or config.experiment.written_scale}
     if entry.encoder and config.path(entry.encoder).is_dir():
         fields["encoder"] = str(config.path(entry.encoder).resolve())
     fields |= {"versions": found, "files": {k: v for k, v in files.items() if v}}

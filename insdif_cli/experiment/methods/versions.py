@@ -27,9 +27,8 @@ _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 _BYSTANDERS = tuple(
     f"insdif_cli.{name}"
     for name in (
-        "errors", "files", "metrics", "learners.registry", "model.file", "model.reading",
-        "model.check", "datasets.formats", "datasets.hashing", "datasets.memory",
-        "datasets.request",
+        "errors", "files", "learners.registry", "datasets.formats", "model.tally",
+        "metrics.definition", "metrics.curves", "metrics.ranking", "metrics.sets",
     )
 )  # fmt: skip
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)

@@ -10,6 +10,7 @@ from insdif_cli.arrays import Bools
 from insdif_cli.errors import InputError, listing
 from insdif_cli.experiment.config.load import load_entry
 from insdif_cli.experiment.config.schema import DatasetEntry
+from insdif_cli.experiment.storage.folder import RESULTS, is_recorded
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.storage.trials import TrialStore, row_of
 from insdif_cli.metrics.definition import edge_columns
@@ -20,6 +21,12 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
     lacking = [name for name in metrics if name not in run.results]
     if not lacking:
         return run.results
+    if is_recorded(run):
+        raise InputError(
+            f"The record {run.folder.name} does not have {listing(lacking)}, and records ship "
+            f"without the trials to derive it from. To fit them: insdif run {run.folder.name}. "
+            f"Then compare {RESULTS / run.folder.name}."
+        )
     store = TrialStore(run.folder)
     rows = []
     methods = {method.name: method for method in run.manifest.learners}

@@ -8,13 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from insdif_cli.datasets.copies.finding import CopyRule
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.config.schema import Resampling
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
-FORMAT, VERSION, MANIFEST = "insdif-run", 3, "manifest.json"
+FORMAT, VERSION, MANIFEST = "insdif-run", 4, "manifest.json"
 TrialId = tuple[str, int, str]  # a trial's data set, split and learner
 
 
@@ -37,6 +38,9 @@ class DatasetRecord(BaseModel):
     categories_hash: str | None = None
     study: str | None = None  # a study gives each data set a record for each level
     level: float | None = None
+    copy_rule: CopyRule = "none"  # the rest from version 4
+    n_with_a_copy: int = 0  # of the rows, where the splits keep copies together
+    share_trained_on: float | None = None  # of the test rows, by way of an equal row or a copy
 
     @property
     def plain_name(self) -> str:

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import pandas as pd
+
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.experiment.config.schema import Resampling
+from insdif_cli.model.migrations import rename_ridge_solver
 
 _VERSION_1_CAVEATS = {
     "cnmf": {
@@ -27,4 +30,18 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
         for learner in values["learners"]:
             if learner["use"] in ("ecc", "rakel"):
                 learner["params"].setdefault("voting", "hard")
+    if values["version"] <= 3:
+        for learner in values["learners"]:
+            rename_ridge_solver(learner["use"], learner["params"])
+            if learner["use"] == "auto" and learner["scale"] == "none":  # which left it the choice
+                learner["scale"] = None
     return values
+
+
+def results(frame: pd.DataFrame, version: int) -> pd.DataFrame:
+    """Up to version 3, precision at K was a mean over the rows with a label. The others add 0."""
+    names = [name for name in frame if name.startswith("precision_at_")]
+    if version > 3 or not names:
+        return frame
+    labelled = 1 - frame.n_unlabelled / frame.n_test
+    return frame.assign(**{name: (frame[name] * labelled).mask(labelled == 0, 0) for name in names})

@@ -12,6 +12,7 @@ from insdif_cli.arrays import Indices, Split
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
+from insdif_cli.experiment.storage import migrations
 from insdif_cli.experiment.storage.manifest import (
     MANIFEST,
     VERSION,
@@ -156,7 +157,9 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
     refuse(results[_FACTS].lt([0, 0, 1, 1, 0]).any(axis=1), "a time or a size is too small.")
     refuse(~results.set_index(PLACE).index.isin(manifest.places()), "the run has no such trial.")
     refuse(results.duplicated(PLACE), "this trial is listed twice.")
-    return results
+    if "precision_at_1" in results and "n_unlabelled" not in results:
+        raise file.error(1, "there must be one column 'n_unlabelled'.")
+    return migrations.results(results, manifest.version)
 
 
 def _is_mapping(text: str) -> bool:

@@ -89,4 +89,4 @@ def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -
 
 def _outputs(outcome: Outcome, rule: Rule) -> Outputs:
     threshold = threshold_for(rule, outcome.thresholds_by_rule)
-    return decide((outcome.scores, outcome.predictions), threshold)
+    return decide((outcome.scores, outcome.predictions), threshold, outcome.skipped_rows)

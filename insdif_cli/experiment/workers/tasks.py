@@ -10,6 +10,7 @@ import numpy as np
 
 from insdif_cli.arrays import Split
 from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.copies.finding import CopyRule
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.methods import loaded_files
 from insdif_cli.experiment.methods.method import Method
@@ -20,7 +21,8 @@ from insdif_cli.learners._core import threads
 from insdif_cli.model.build import factory_of
 from insdif_cli.model.check import check
 
-Setup = tuple[Split, int, Change | None]  # a trial's split, its seed, and any study's change
+# A trial's split, its seed, any study's change, and the copies that its inner folds keep together.
+Setup = tuple[Split, int, Change | None, CopyRule]
 
 
 def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:

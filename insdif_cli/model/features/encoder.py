@@ -14,15 +14,17 @@ class Encoder:
     name: str  # on the hub, or a folder's absolute path
     revision: str
     centre: Floats
+    prompt: str | None = None
 
     @classmethod
     def fit(cls, name: str, texts: Any) -> Self:
         source = embeddings.find(name)
-        return cls(*source, embeddings.embed(source, texts).vectors.mean(axis=0, dtype=float))
+        centre = embeddings.embed(source, texts).vectors.mean(axis=0, dtype=float)
+        return cls(source.name, source.revision, centre, source.prompt)
 
     @property
     def source(self) -> embeddings.Source:
-        return embeddings.Source(self.name, self.revision)
+        return embeddings.Source(self.name, self.revision, self.prompt)
 
     def transform(self, texts: Any) -> Floats:
         return normalize(embeddings.embed(self.source, texts).vectors - self.centre)

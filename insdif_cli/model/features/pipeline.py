@@ -49,7 +49,7 @@ class Features:
         table = categories.transform(inputs)
         # A user's method may count on the features' positions.
         used = UsedColumns.fit(table) if method.is_built_in else UsedColumns()
-        numbers = Numbers.fit(used.transform(table), method.scale)
+        numbers = Numbers.fit(used.transform(table), method.scale or "none")
         if inputs.texts is None:
             return cls(categories, used, numbers)
         words = Words.fit(inputs.texts)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Self
-from unicodedata import category
 
 import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Floats
+from insdif_cli.datasets.words import combining_marks
 from insdif_cli.model.features.tfidf import as_lines, counts_of, idf_of, places_in, weighted
 
 
@@ -22,15 +22,7 @@ def _terms_in(text: str, keeps_marks: bool) -> list[str]:
 
 @cache
 def _word_pattern(keeps_marks: bool) -> re.Pattern[str]:
-    return re.compile(rf"\w[\w{_combining_marks() if keeps_marks else ''}]+")
-
-
-def _combining_marks() -> str:
-    """Return them as ranges. Hindi's vowel signs are among them, and \\w leaves them out."""
-    is_mark = np.array([category(chr(code)) in ("Mn", "Mc") for code in range(0x1F000)])
-    is_mark[0xFE00:0xFE10] = False  # these choose how an emoji looks
-    edges = np.flatnonzero(np.diff(is_mark)).reshape(-1, 2)
-    return "".join(f"{chr(before + 1)}-{chr(last)}" for before, last in edges)
+    return re.compile(rf"\w[\w{combining_marks() if keeps_marks else ''}]+")
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,15 +12,16 @@ from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Legend, Picture, Table
 from insdif_cli.report.export import floats
 from insdif_cli.report.export.citations import bibliography
-from insdif_cli.report.export.files import MARK, check_folder, write_files
 from insdif_cli.report.export.protocol import protocol
 from insdif_cli.report.export.request import ExportRequest
 from insdif_cli.report.export.section import Section, section_of, timed_here
+from insdif_cli.report.export.writing import check_folder, write_files
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep, time
 from insdif_cli.report.figures.style import saved
 from insdif_cli.report.render.latex import latex_titles, prose
 
-_MAIN = r"""{mark}. Another export replaces only the files that you did not edit.
+_MAIN = r"""% Written by insdif compare --export. Another export replaces only the files that you
+% did not edit.
 % With the same run folders, insdif {version} makes these pages again by:
 %   {command}
 % For two columns, add the class option twocolumn. To use a part in a paper that lies elsewhere,
@@ -67,7 +68,7 @@ def export(
     if files["references.bib"]:
         lines += [r"\clearpage", r"\bibliographystyle{abbrv}", r"{\small\bibliography{references}}"]
     command = " ".join(request.command(folder).splitlines())  # a line break would end the comment
-    main = _MAIN.format(mark=MARK, version=__version__, command=command, body="\n".join(lines))
+    main = _MAIN.format(version=__version__, command=command, body="\n".join(lines))
     encoded = {
         name: each.encode(errors="backslashreplace") if isinstance(each, str) else each
         for name, each in ({"main.tex": main} | files).items()

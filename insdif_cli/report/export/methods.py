@@ -97,7 +97,7 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
         clauses[0] += f", with {fixed}"
     elif not method.tune:
         clauses.append("it is untuned" + (f", with {fixed}" if fixed else ""))
-    if method.scale != usual_scale:
+    if method.scale and method.scale != usual_scale:
         clauses.append(f"its features are {SCALES.get(method.scale, 'not scaled')}")
     if method.text == "words+characters":
         clauses.append("its terms are words and character $n$-grams")

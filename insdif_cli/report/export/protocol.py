@@ -16,6 +16,7 @@ from insdif_cli.report.export.methods import SCALES, as_set, joined, lowered, sy
 from insdif_cli.report.export.section import Section
 from insdif_cli.report.render.latex import latex_titles, prose
 from insdif_cli.report.significance import TEST_TITLES
+from insdif_cli.report.standings import how_friedmans_p_was_found
 from insdif_cli.report.titles import entry_title
 
 
@@ -72,13 +73,15 @@ def _data(analysis: Analysis) -> Iterator[str]:
         f"Methods are evaluated by {', and by '.join(how if how[1:] else protocols)}, with the "
         f"same splits for every method and the random seed {seeds}."
     )
+    yield from map(prose, remarks.of_copies(comparison))
     if (scale := _usual_scale(comparison)) in SCALES:
         yield f"Features are {SCALES[scale]}."
     yield "All preprocessing, tuning and thresholds are fitted on the training part of a split."
 
 
 def _usual_scale(comparison: Comparison) -> str:
-    scales = Counter(each.scale for each in comparison.methods.values() if not each.is_imported)
+    fitted = (each for each in comparison.methods.values() if not each.is_imported)
+    scales = Counter(each.scale for each in fitted if each.scale)
     return scales.most_common(1)[0][0] if scales else "none"
 
 
@@ -146,6 +149,7 @@ def _evaluation(analysis: Analysis) -> Iterator[str]:
             f"method by a two-sided {TEST_TITLES[testing.within]}{cite(f'test:{testing.within}')} "
             f"at the {testing.alpha:g} level{holm}."
         )
+        yield from map(prose, remarks.of_the_correction(analysis))
     if cells[cells.dataset == ALL].outcome.isin(["better", "level", "worse"]).any():
         yield (
             f"Across data sets, their means are compared by a two-sided "
@@ -156,8 +160,9 @@ def _evaluation(analysis: Analysis) -> Iterator[str]:
         if analysis.is_control:
             post_hoc = f"the Bonferroni--Dunn test, with {reference} as the control"
         yield (
-            f"Average ranks are compared by Friedman's test in Iman and Davenport's "
-            f"form{cite('test:iman-davenport')}, and then by {post_hoc}{cite('test:friedman')}."
+            f"Average ranks are compared by Friedman's test{how_friedmans_p_was_found(analysis)}, "
+            f"and where it rejects, by {post_hoc}{cite('test:friedman')}. Its statistic is given "
+            f"in Iman and Davenport's form{cite('test:iman-davenport')}."
         )
     # A record whose columns were computed by several releases lists them all.
     listed = (run.manifest.versions["insdif"].split(", ") for run in comparison.runs)

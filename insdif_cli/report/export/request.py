@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.storage.folder import RECORD
+from insdif_cli.experiment.storage.folder import RECORD, is_recorded
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.comparison import Comparison, identities, is_recorded, metrics_of
+from insdif_cli.report.comparison import Comparison, identities, metrics_of
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Picture
@@ -26,7 +27,8 @@ _BAR: dict[str, Any] = {
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
-    if not analysis.rankings:
+    metrics = [metric for metric, result in analysis.rankings.items() if result.rejects]
+    if not metrics:
         return
     caption = "Average ranks. A bar joins methods that Nemenyi's test cannot tell apart."
     if analysis.is_control:
@@ -34,18 +36,20 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
             "Average ranks. A bar covers those that the Bonferroni-Dunn test cannot tell from that "
             f"of {analysis.reference}, the control, which is in bold."
         )
-    is_one = len(analysis.rankings) == 1
-    draw = partial(_draw, analysis)
+    if others := [metric_named(name).title for name in analysis.rankings if name not in metrics]:
+        caption += f" Friedman's test finds no difference in: {listing(others, 30)}."
+    is_one = len(metrics) == 1
+    draw = partial(_draw, analysis, metrics)
     yield Picture("Critical differences", caption, draw, is_one, needs_two_columns=not is_one)
 
 
-def _draw(analysis: Analysis, width: float) -> Figure:
-    figure, panels = style.grid(len(analysis.rankings), width, 3.2, 1)
+def _draw(analysis: Analysis, metrics: list[str], width: float) -> Figure:
+    figure, panels = style.grid(len(metrics), width, 3.2, 1)
     lines = round(figure.get_figheight() / style.scaled(width, 1))
     abreast = -(-len(panels) // lines)
     heights = [
         _draw_panel(analysis, metric, axes, width / abreast)
-        for metric, axes in zip(analysis.rankings, panels, strict=True)
+        for metric, axes in zip(metrics, panels, strict=True)
     ]
     figure.set_figheight(lines * max(heights))
     return figure

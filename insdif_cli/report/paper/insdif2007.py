@@ -40,10 +40,13 @@ def named_by_runs(comparison: Comparison) -> dict[PublishedTable, list[str]]:
 
 
 def testing_for(comparison: Comparison, testing: Testing) -> Testing:
-    """The Yahoo sets are alike, so across those the default is the paper's own t-test."""
+    """The paper's tables keep its own test, as does any over its Yahoo sets, which are alike."""
     datasets = list(comparison.datasets.values())
-    is_papers = any(not obstacle_to(datasets, table) for table in paper_tables().values())
-    return replace(testing, test=testing.within) if is_papers else testing
+    named = {run.manifest.config.paper_table for run in comparison.runs}
+    for name, table in paper_tables().items():
+        if (named == {name} or table.paper.means_over) and not obstacle_to(datasets, table):
+            return replace(testing, test=testing.test or table.paper.test)
+    return testing
 
 
 def own_or_recorded(table: PublishedTable, strict: bool) -> tuple[Run, list[str]]:

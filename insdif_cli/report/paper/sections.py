@@ -11,6 +11,7 @@ from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
 from insdif_cli.report.paper.verdicts import KINDS, Verdicts
+from insdif_cli.report.significance import TEST_TITLES
 from insdif_cli.report.tables import mean_and_std
 
 _TONES = {"worse": "bad", "reversed": "bad", "better": "good", "not significant": "weak"}
@@ -122,7 +123,8 @@ def claims_section(verdicts: Verdicts) -> Iterator[Block]:
         ]
         yield Table([f"{learner} against", *rivals], rows)
     tally = tally_of_claims(verdicts.claims, len(verdicts.table.claims))
-    yield Paragraph(f"Each cell is what the paper says, then our verdict. {tally}")
+    test = TEST_TITLES[verdicts.test]
+    yield Paragraph(f"Each cell is what the paper says, then our verdict by the {test}. {tally}")
     yield from map(Paragraph, reversals(verdicts.claims))
 
 

@@ -31,6 +31,7 @@ class Verdicts(NamedTuple):
     methods: dict[str, Method]  # and that method
     cells: pd.DataFrame  # the table's figures, with mean, std, verdict and departures
     claims: pd.DataFrame  # those that could be tested, with found, p_value and verdict
+    test: str = ""  # of those claims
 
 
 def datasets_for(table: PublishedTable, comparison: Comparison) -> list[str]:
@@ -69,11 +70,7 @@ def obstacle_to(datasets: list[DatasetRecord], table: PublishedTable) -> str | N
 
 def _other_protocol(data: DatasetRecord, table: PublishedTable) -> str | None:
     ours, theirs = data.evaluation, table.paper.evaluation
-    if (
-        not theirs
-        or ours.resolved() == theirs.resolved()
-        or ours.kind == theirs.kind == "train-test"
-    ):
+    if not theirs or str(ours) == str(theirs) or ours.kind == theirs.kind == "train-test":
         return None
     return f"the paper uses a {theirs}, and this is a {ours}"
 
@@ -135,7 +132,8 @@ def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Ve
     tests = pd.concat(tested)[["learner", "metric", "rival", "found", "p_value"]].dropna()
     claims = table.claims.merge(tests[:0] if obstacle else tests)
     claims["verdict"] = list(map(_claim_verdict, claims.relation, claims.found))
-    return Verdicts(table, obstacle, datasets, columns, methods, cells, claims)
+    test = analysis.test_of(analysis.whole)
+    return Verdicts(table, obstacle, datasets, columns, methods, cells, claims, test)
 
 
 def _verdict(metric: str, ours: float, bar: float, tolerance: float) -> str:

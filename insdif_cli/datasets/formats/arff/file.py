@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
+
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.arff import mulan, relation
 from insdif_cli.datasets.formats.arff.rows import ArffRows
@@ -65,7 +67,9 @@ def read(files: list[File], options: Request) -> Dataset:
         _check_omitted_labels(table, layout.labels)
     notes = [note for file in files for note in file.notes]
     if layout.requested is None:
-        dropped = [at for at in layout.features if _identifies(table, at)]
+        free = layout.features if options.feature_columns is None else []
+        numbering = _numbering_the_rows(table)
+        dropped = [at for at in free if at in numbering or _identifies(table, at)]
         layout = layout._replace(features=[at for at in layout.features if at not in dropped])
         notes += (identifiers.NOTE.format(repr(names[at])) for at in dropped)
         if not layout.features:
@@ -90,6 +94,17 @@ def write(data: Dataset) -> Iterator[str]:
             yield "{" + ",".join(pairs) + "}\n"
         else:
             yield ",".join(cells + ["01"[on] for on in labels.tolist()]) + "\n"
+
+
+def _numbering_the_rows(table: ParsedTable) -> set[int]:
+    training = table.values[: table.origin.first_file_rows]
+    n_filled = np.ravel((training != 0).sum(axis=0))
+    return {
+        at
+        for at in np.flatnonzero(2 * n_filled > training.shape[0]).tolist()  # few, if it is sparse
+        if not table.columns[at].categories
+        and identifiers.numbers_the_rows(table.column(at)[: training.shape[0]])
+    }
 
 
 def _identifies(table: ParsedTable, position: int) -> bool:

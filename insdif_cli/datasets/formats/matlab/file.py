@@ -20,6 +20,10 @@ _USUAL_NAMES = {
 }
 
 
+_CANDIDATES = ("partial_labels", "candidate_labels")
+_BAGS = "is a cell of bags, with several instances for each example. insdif needs one row for each"
+
+
 class Archive(Protocol):
     path: Path
     names: list[str]
@@ -43,7 +47,11 @@ def read(sources: list[File], options: Request) -> Dataset:
 
 def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
     feature_variables = _find(files, "features", options.features_variable)
-    parts = [_features(variable) for variable in feature_variables]
+    label_variables = (
+        _find(files, "labels", options.labels_variable) if options.needs_labels else []
+    )
+    label_sizes = {size for each in label_variables for size in each.file.matrix(each.name).shape}
+    parts = [_features(variable, label_sizes) for variable in feature_variables]
     if len({part.shape[1] for part in parts}) > 1:
         raise InputError(
             f"{feature_variables[0]} has {parts[0].shape[1]} features, but "
@@ -55,22 +63,26 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
     else:  # MATLAB stores by column, and learners want rows
         features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
 
-    label_variables = (
-        _find(files, "labels", options.labels_variable) if options.needs_labels else []
-    )
     labels = _labels(label_variables, sizes) if label_variables else np.empty((sum(sizes), 0), bool)
     if label_variables and options.label_count not in (None, labels.shape[1]):
         raise InputError(
             f"{files[0].path} has {labels.shape[1]} labels, not {options.label_count}."
         )
     used = listing(variable.name for variable in feature_variables + label_variables)
+    warnings = tuple(
+        f"it also has the candidate labels {name}, which are not used. A method for partial "
+        "labels that is trained on the truth looks better than it is"
+        for name in files[0].names
+        if name.lower() in _CANDIDATES and label_variables and not options.labels_variable
+    )
     return Dataset(
         features,
         labels,
         numbered("label", labels.shape[1]),
         Schema(features.shape[1]),
         sizes[0] if len(parts) > 1 else None,
-        (f"read from the variables {used}",),
+        (f"read from the variables {used}", *warnings),
+        warnings=warnings,
     )
 
 
@@ -99,6 +111,8 @@ def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Varia
         pair = matching(files[0], *train) + matching(files[0], *test)
         found = pair if len(pair) == 2 else matching(files[0], "{}") or pair
     if len(found) < len(files):
+        if role == "features" and not given:
+            _refuse_cells(files[0])
         contents = "; ".join(
             f"{file.path} holds {listing(file.names) or 'nothing'}" for file in files
         )
@@ -108,8 +122,41 @@ def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Varia
     return found
 
 
-def _features(variable: _Variable) -> Matrix:
-    matrix = variable.file.matrix(variable.name)
+def _refuse_cells(file: Archive) -> None:
+    """Say so if the features lie in cells that no option could read."""
+    if not isinstance(file, MatFile):
+        return
+    cells = [name for name in file.names if file.is_cell(name)]
+    for name in cells:
+        if "bag" in name.lower():
+            raise InputError(f"{file.path}: {name!r} {_BAGS}.")
+    if cells and not any(map(file.is_numeric, file.names)):
+        raise InputError(
+            f"{file.path} holds only cell arrays ({listing(cells)}). Save the matrices in them as "
+            "variables of their own, such as train_data, train_target, test_data and test_target."
+        )
+
+
+def _side_by_side(variable: _Variable, views: list[Matrix], label_sizes: set[int]) -> Matrix:
+    """Each view has a row, or each has a column, for every example."""
+    for turned in (views, [view.T for view in views]):
+        sizes = {view.shape[0] for view in turned}
+        fits_labels = not label_sizes or sizes <= label_sizes
+        if len(sizes) == 1 and fits_labels and len(views) < min(sizes):
+            if any(map(sparse.issparse, turned)):
+                return sparse.hstack(list(map(sparse.csr_matrix, turned)), "csr")
+            return np.hstack(turned)
+    if len(views) in label_sizes:
+        raise InputError(f"{variable} {_BAGS}.")
+    raise InputError(f"{variable} is a cell whose matrices do not all have a row for each example.")
+
+
+def _features(variable: _Variable, label_sizes: set[int]) -> Matrix:
+    file, name = variable
+    if isinstance(file, MatFile) and file.is_cell(name):
+        matrix = _side_by_side(variable, file.cell(name), label_sizes)
+    else:
+        matrix = file.matrix(name)
     if 0 in matrix.shape:
         raise InputError(f"{variable} is empty.")
     if np.isinf(stored_values(matrix)).any():

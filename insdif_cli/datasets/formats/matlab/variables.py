@@ -39,24 +39,38 @@ class MatFile:
                 self.names = [name for name in self._elements if not name.startswith("__")]
 
     def is_numeric(self, name: str) -> bool:
+        return self._class_of(name) in _NUMERIC_CLASSES
+
+    def _class_of(self, name: str) -> str:
         if not self._is_hdf5:
-            return self._elements[name][1] in _NUMERIC_CLASSES
+            return self._elements[name][1]
         with self._damage_reported(), self._hdf5() as file:
-            matlab_class = self._own_node(file, name).attrs.get("MATLAB_class", b"double")
-            return np.bytes_(matlab_class).decode() in _NUMERIC_CLASSES
+            return _hdf5_class(self._own_node(file, name))
 
     def matrix(self, name: str) -> Matrix:
         """Return a variable as floats, dense or CSR."""
         with self._damage_reported():
             value = self._from_hdf5(name) if self._is_hdf5 else self._from_element(name)
-            if value is None or value.ndim != 2 or value.dtype.kind not in "biuf":
-                raise InputError(f"{self.path}: {name!r} is not a matrix of real numbers.")
-            if not sparse.issparse(value):
-                # MATLAB stores whole numbers in the smallest type, where arithmetic overflows.
-                return np.asarray(value, dtype=np.float64)
-            limits.check_count(self.path, max(value.shape), limits.MAX_FEATURES, "rows or columns")
-            check_structure(value)
-            return canonical_csr(value)
+            return self._as_floats(name, value)
+
+    def is_cell(self, name: str) -> bool:
+        return self._class_of(name) == "cell"
+
+    def cell(self, name: str) -> list[Matrix]:
+        """Return the matrices in a cell array."""
+        with self._damage_reported():
+            values = self._cell_from_hdf5(name) if self._is_hdf5 else self._cell_from_element(name)
+            return [self._as_floats(f"{name}{{{at}}}", each) for at, each in enumerate(values, 1)]
+
+    def _as_floats(self, name: str, value: Any) -> Matrix:
+        if value is None or value.ndim != 2 or value.dtype.kind not in "biuf":
+            raise InputError(f"{self.path}: {name!r} is not a matrix of real numbers.")
+        if not sparse.issparse(value):
+            # MATLAB stores whole numbers in the smallest type, where arithmetic overflows.
+            return np.asarray(value, dtype=np.float64)
+        limits.check_count(self.path, max(value.shape), limits.MAX_FEATURES, "rows or columns")
+        check_structure(value)
+        return canonical_csr(value)
 
     @contextmanager
     def _damage_reported(self) -> Iterator[None]:
@@ -103,18 +117,45 @@ class MatFile:
     def _from_element(self, name: str) -> Any:
         file, matlab_class = self._elements[name]
         element = file.getbuffer()[_HEADER_SIZE:]
-        (flags,) = struct.unpack_from(self._order + "I", element, 16)
-        if matlab_class not in _NUMERIC_CLASSES or flags & _COMPLEX_FLAG:
+        if matlab_class not in _NUMERIC_CLASSES or not self._is_real_matrix(name, element):
             return None
-        # SciPy trusts the type of each part, and a wrong one crashes the interpreter.
+        return scipy.io.loadmat(file, spmatrix=False)[name]
+
+    def _cell_from_element(self, name: str) -> list[Any]:
+        file, _ = self._elements[name]
+        element = file.getbuffer()[_HEADER_SIZE:]
+        position = self._after_parts(name, element, 2)  # its shape and its name
+        n_members = 0
+        while position < len(element):
+            _, size = struct.unpack_from(self._order + "II", element, position)
+            member = element[position : position + 8 + size]
+            n_members += 1
+            if not size or not self._is_real_matrix(name, member):
+                raise InputError(
+                    f"{self.path}: the cell {name!r} holds other things than matrices."
+                )
+            position += 8 + size
+        if n_members != math.prod(scipy.io.whosmat(io.BytesIO(file.getbuffer()[:4096]))[0][1]):
+            raise ValueError(f"{name} has another size than it states")
+        return list(scipy.io.loadmat(file, spmatrix=False)[name].ravel("F"))
+
+    def _is_real_matrix(self, name: str, element: memoryview) -> bool:
+        (flags,) = struct.unpack_from(self._order + "I", element, 16)
+        if not _SPARSE_CLASS <= flags & 0xFF < _FUNCTION_CLASS or flags & _COMPLEX_FLAG:
+            return False
+        self._after_parts(name, element, 5 if flags & 0xFF == _SPARSE_CLASS else 3)
+        return True
+
+    def _after_parts(self, name: str, element: memoryview, count: int) -> int:
+        """Return where they end. SciPy trusts each one's type, and a wrong one crashes Python."""
         position = 24
-        for _ in range(5 if flags & 0xFF == _SPARSE_CLASS else 3):
+        for _ in range(count):
             kind, size = struct.unpack_from(self._order + "II", element, position)
             is_small = kind > 0xFFFF
             position += 8 if is_small else 8 + size + -size % 8
             if kind & 0xFFFF not in _NUMBER_TYPES or position > len(element) + 7:
                 raise ValueError(f"{name} has a part of unknown type or size")
-        return scipy.io.loadmat(file, spmatrix=False)[name]
+        return position
 
     def _hdf5(self) -> Any:
         import h5py  # slow to import, and rarely needed
@@ -123,17 +164,24 @@ class MatFile:
 
     def _from_hdf5(self, name: str) -> Any:
         with self._hdf5() as file:
-            node = self._own_node(file, name)
-            if not self.is_numeric(name):
-                return None
-            if "MATLAB_sparse" not in node.attrs:
-                return self._hdf5_array(node).T if hasattr(node, "shape") else None
-            data, rows, starts = (
-                self._hdf5_array(self._own_node(node, part)) if part in node else np.empty(0, int)
-                for part in ("data", "ir", "jc")
-            )
-            shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
-            return sparse.csc_matrix((data, rows.astype(int), starts.astype(int)), shape)
+            return self._hdf5_matrix(self._own_node(file, name))
+
+    def _cell_from_hdf5(self, name: str) -> list[Any]:
+        with self._hdf5() as file:
+            references = self._hdf5_array(self._own_node(file, name)).ravel()
+            return [self._hdf5_matrix(file[reference]) for reference in references]
+
+    def _hdf5_matrix(self, node: Any) -> Any:
+        if _hdf5_class(node) not in _NUMERIC_CLASSES:
+            return None
+        if "MATLAB_sparse" not in node.attrs:
+            return self._hdf5_array(node).T if hasattr(node, "shape") else None
+        data, rows, starts = (
+            self._hdf5_array(self._own_node(node, part)) if part in node else np.empty(0, int)
+            for part in ("data", "ir", "jc")
+        )
+        shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
+        return sparse.csc_matrix((data, rows.astype(int), starts.astype(int)), shape)
 
     def _own_node(self, group: Any, name: str) -> Any:
         if type(group.get(name, getlink=True)).__name__ != "HardLink":
@@ -146,3 +194,7 @@ class MatFile:
         size = math.prod(node.shape) * node.dtype.itemsize
         limits.check_compression_ratio(self.path, self.path.stat().st_size, size)
         return node[()]
+
+
+def _hdf5_class(node: Any) -> str:
+    return np.bytes_(node.attrs.get("MATLAB_class", b"double")).decode()

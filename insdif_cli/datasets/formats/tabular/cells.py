@@ -21,7 +21,8 @@ _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
 # A category would hide what these mean.
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE_OR_TIME = re.compile(
-    rf"\d+[-/.]\d+[-/.]\d+.*|\d{{4}}[-/](?:0\d|1[0-2])|\d\d?/\d{{4}}|\d\d?:\d\d.*"
+    r"(?:[a-z]+,? )?\d+[-/.]\d+[-/.]\d+.*|\d{4}[-/](?:0\d|1[0-2])|\d{4}-W\d\d(?:-\d)?"
+    r"|\d\d?/\d{4}|\d\d?:\d\d.*"
     rf"|(?:\w+,? )?(?:\d\d?\w*[-. ]+)?{_MONTH}[-, ]+\d.*|\d\d?[-. ]+{_MONTH}",
     re.IGNORECASE,
 )
@@ -47,6 +48,20 @@ def is_code(cell: str) -> bool:
     """Whether a cell looks like an accession number or a file name, and not like words."""
     is_token = re.fullmatch(r"(?=.*\d)(?=.*[^\W\d])\S+", cell)
     return bool(is_token) and not (is_value(cell) or _is_measure(cell))
+
+
+def holds_dates(cells: pd.Series) -> bool:
+    """Judge by its first cells that are filled. A date need not be one that can be read."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return False
+    words = [str(cell).strip() for cell in cells.dropna()[:50]]
+    filled = [word for word in words if word.lower() not in MISSING]
+    n_dates = sum(len(word) <= _LONGEST_CATEGORY and _is_date(word) for word in filled)
+    return n_dates > len(filled) / 2
+
+
+def _is_date(word: str) -> bool:
+    return bool(_DATE_OR_TIME.fullmatch(word))
 
 
 def _is_measure(word: str) -> bool:
@@ -77,11 +92,10 @@ def _number(text: str) -> float | None:
 class CellReader:
     """Reads the columns of one table, which must agree on their decimal mark."""
 
-    def __init__(self, origin: Origin, doubted: str, is_beside_text: bool = False) -> None:
+    def __init__(self, origin: Origin, doubted: str) -> None:
         self.notes: list[str] = []
         self._origin = origin
         self._doubted = doubted  # the marks that may separate thousands
-        self._is_beside_text = is_beside_text
         self._marks: dict[str, dict[str, str]] = {
             ",": {},
             ".": {},
@@ -147,20 +161,8 @@ class CellReader:
         for word in words:
             other = spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)
             if other != word and len(word) > 1:
-                if not self._is_beside_text:
-                    place = where(word).rpartition(", ")[2]
-                    raise UnusableError(
-                        f"{word!r} on {place} and {other!r}, which may be one category"
-                    )
-                self.notes.append(f"{word!r} and {other!r} in {name!r} were kept apart")
-                return
-
-    def drop_doubted(self) -> dict[str, str]:
-        """Forget and return the columns whose mark may separate thousands, with what they hold."""
-        doubted = [mark for mark in self._marks if mark not in self._certain]
-        names = [name for mark in doubted for name in self._marks[mark]]
-        self._marks |= {mark: {} for mark in doubted}
-        return dict.fromkeys(names, "numbers that may be decimals or thousands")
+                place = where(word).rpartition(", ")[2]
+                raise UnusableError(f"{word!r} on {place} and {other!r}, which may be one category")
 
     def check_decimal_marks(self) -> None:
         marks = {mark: next(iter(found.values())) for mark, found in self._marks.items() if found}

@@ -6,7 +6,7 @@ import numpy as np
 
 from insdif_cli.arrays import Floats
 
-NOTE = "dropped {}, which only identifies the rows"
+NOTE = "dropped {}, which only identifies the rows (feature_columns can name it)"
 _LEAST_ROWS = 3
 _LEAST_ROWS_WITHOUT_A_NAME = 10
 _IDENTIFIER = re.compile(
@@ -33,6 +33,19 @@ def identifies(name: str, values: Floats, first_file_rows: int, is_text: bool) -
         return is_named_like_one(name) or first_file_rows >= _LEAST_ROWS_WITHOUT_A_NAME
     counts_rows = bool((steps == 1).all() or np.ptp(values) == len(values) - 1)
     return bool(_IDENTIFIER.fullmatch(_words(name))) or (counts_rows and is_named_like_one(name))
+
+
+def numbers_the_rows(values: Floats) -> bool:
+    """Whether they are whole numbers that only rise or only fall, and nine in ten are distinct.
+
+    In a file that is sorted by its tags, such a column gives the tags away, whatever its name.
+    """
+    filled = values[np.isfinite(values)]
+    if len(values) < _LEAST_ROWS_WITHOUT_A_NAME or (filled % 1).any():
+        return False
+    steps = np.diff(filled)
+    is_in_order = (steps >= 0).all() or (steps <= 0).all()
+    return bool(is_in_order and 10 * (1 + np.count_nonzero(steps)) >= 9 * len(values))
 
 
 def _words(name: str) -> str:

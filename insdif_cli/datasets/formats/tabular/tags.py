@@ -2,28 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 from scipy import sparse
 
 from insdif_cli.arrays import Bools, Labels
 from insdif_cli.datasets.dataset import numbered
-from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
-from insdif_cli.datasets.formats.tabular.literals import Bare, parse_literal
-from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS
+from insdif_cli.datasets.formats.tabular.literals import Bare
+from insdif_cli.datasets.formats.tabular.tag_cells import NO_TAG, flags_of, items_of, value_of
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.errors import InputError, counted, excerpt, listing
 
 _SEPARATORS = ";|,"
-_NO_TAG = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None")  # as programs write an empty cell
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
-_EACH_IN_BRACKETS = re.compile(r"(?:<[^<>]+>\s*)+|(?:\[[^\[\]\",]+\]\s*){2,}")
 _NUMBERS = re.compile(r"(?:(?:-?\d++(?:\.\d*+)?(?:e[-+]\d++)?|True|False)(?:\s++|$))+")
 _FLAG = re.compile(r"-?1|0|[Tt]rue|[Ff]alse")
 _SHARE = re.compile(r"[01]|0\.\d+|\d(?:\.\d+)?e-\d+")
@@ -35,37 +30,98 @@ class Tags(NamedTuple):
     names: list[str]
     notes: list[str]
     warnings: list[str]
+    separator: str | None = None  # that was given or found
 
 
 def read_tags(
-    name: str, cells: pd.Series, separator: str | None, origin: Origin, is_known: bool = False
+    name: str,
+    cells: pd.Series,
+    origin: Origin,
+    separator: str | None = None,
+    is_forced: bool = False,
+    known: Sequence[str] | None = None,
 ) -> Tags:
-    """With `is_known`, a model has the tags already, so how they are written is not in doubt."""
+    """`known` are a model's tags. They show how the cells are written, and are never divided.
+
+    The separator is then the training file's, unless it `is_forced` by the user.
+    """
     column = f"{origin.paths[0]}, column {name!r}"
-    listed = []
+    values, listed = [], []
     for row, cell in enumerate(cells):
         try:
-            listed.append(_items(cell))
+            values.append(value_of(cell))
+            listed.append(items_of(values[-1]))
         except ValueError as error:
             problem = f"{excerpt(str(cell))} is not a list of tags: {error}."
             raise InputError(f"{origin.at(row)}, column {name!r}: {problem}") from error
+    _check_no_flag_is_left_out(name, values, origin)
+
+    if not is_forced:
+        listed = _with_whole_names(listed, values, known or ())
     unsplit = {item for items in listed for item in items if isinstance(item, Bare)}
+    if known and not is_forced:
+        separator = _separator_for(set(known), unsplit, separator)
     mark = separator or _separator(column, unsplit)
-    rows = [[tag for item in items for tag in _split(item, mark)] for items in listed]
+    rows = [[tag for item in items for tag in _split(item, mark or "\n")] for items in listed]
     if (flags := _as_flags(name, rows, origin)) is not None:
         note = f"each cell of {name!r} has a 0 or a 1 for each of {flags.shape[1]} labels"
         return Tags(sparse.csr_matrix(flags), numbered("label", flags.shape[1]), [note], [])
 
-    tags = labels_of(rows)
-    if empty := sorted({cell.strip() for cell in cells if isinstance(cell, str)} & {*_NO_TAG}):
+    tags = labels_of(rows)._replace(separator=mark)
+    if empty := sorted({cell.strip() for cell in cells if isinstance(cell, str)} & {*NO_TAG}):
         tags.notes.append(f"a cell that says only {listing(empty)} has no tag")
-    if is_known:
+    if known is not None:
         return tags
     if separator and not any(separator in item for item in unsplit):
         tags.warnings.append(f"tags_separator {separator!r} occurs in no cell of {name!r}")
     elif not separator and (tags.labels.getnnz(axis=1) > 1).mean() <= 0.02 and unsplit:
         tags.warnings.extend(_check_joined(column, tags))
     return tags
+
+
+def _check_no_flag_is_left_out(name: str, values: list[Any], origin: Origin) -> None:
+    """Where a tag that is off is written as 0, one that is left out is unknown."""
+    by_row = {
+        row: flags for row, each in enumerate(values) if (flags := flags_of(each)) is not None
+    }
+    if all(all(flags.values()) for flags in by_row.values()):
+        return
+    names = set().union(*by_row.values())
+    for row, flags in by_row.items():
+        if absent := sorted(names - flags.keys()):
+            raise InputError(
+                f"{origin.at(row)}, column {name!r}: it says nothing of {listing(absent)}, while "
+                "other tags that are off have a 0. An unknown tag cannot be counted as off, so "
+                "give every row a 0 or a 1 for each."
+            )
+
+
+def _with_whole_names(
+    listed: list[list[str]], values: list[Any], known: Sequence[str]
+) -> list[list[str]]:
+    """Mark as one tag each bare cell that a list or a model has as one, such as "food, drink".
+
+    Label Studio wraps several choices in an object, so beside such objects a bare cell is one.
+    """
+    whole = {item for items in listed for item in items if not isinstance(item, Bare)} | {*known}
+    has_wrapped = any(isinstance(each, dict) and flags_of(each) is None for each in values)
+
+    def is_whole(item: str, value: Any) -> bool:
+        return item in whole or (has_wrapped and isinstance(value, Bare))
+
+    return [
+        [str(item) if is_whole(item, value) else item for item in items]
+        for items, value in zip(listed, values, strict=True)
+    ]
+
+
+def _separator_for(known: set[str], unsplit: set[Bare], usual: str | None) -> str:
+    """Return the training file's, unless another one gives more of the model's tags."""
+
+    def n_known(mark: str) -> int:
+        return sum(tag in known for item in unsplit for tag in _split(item, mark))
+
+    return max([usual or "\n", *_SEPARATORS], key=n_known)
 
 
 def labels_of(rows: list[list[str]]) -> Tags:
@@ -109,59 +165,12 @@ def _is_listed(cell: Any) -> bool:
     return not isinstance(cell, str) or cell.startswith(("[", "{", "<"))
 
 
-def _items(cell: Any) -> list[str]:
-    """Return the cell's items. A `Bare` one may still hold several tags."""
-    if isinstance(cell, str):
-        text = cell.strip()
-        if _SPREADSHEET_ERROR.fullmatch(text):
-            raise ValueError("it is a spreadsheet's error")
-        if _EACH_IN_BRACKETS.fullmatch(text):
-            return re.findall(r"[<\[]([^<>\[\]]+)", text)
-        is_quoted_list = re.fullmatch(r"""(?:(['"])(?:(?!\1).)*\1\s*,?\s*)+""", text)
-        cell = parse_literal(f"[{text}]" if is_quoted_list else text)
-        if cell is None:
-            return [] if text in _NO_TAG else [Bare(text)]
-    if isinstance(cell, dict):
-        return _of_object(cell)
-    items = [_name_in(each) for each in (cell if is_list_like(cell) else [cell])]
-    return [_as_text(item) for item in items if not pd.isna(item)]
-
-
-def _of_object(cell: dict[str, Any]) -> list[str]:
-    """It wraps one list, as Label Studio's does, or has a flag for each name, as spaCy's does."""
-    values = list(cell.values())
-    if len(values) == 1 and is_list_like(values[0]) and not isinstance(values[0], dict):
-        return _items(values[0])
-    flags = [0 if each is None else LABEL_WORDS.get(str(each).lower()) for each in values]
-    if None in flags:
-        raise ValueError("an object must hold one list, or a 0 or a 1 for each tag")
-    return [str(name) for name, flag in zip(cell, flags, strict=True) if flag == 1]
-
-
-def _name_in(item: Any) -> Any:
-    """An object is one tag if it has a name, and otherwise only identifiers."""
-    if isinstance(item, dict):
-        others = [value for key, value in item.items() if not is_named_like_one(str(key))]
-        if len(others) != 1 or not isinstance(others[0], str) or isinstance(others[0], Bare):
-            raise ValueError("an object in it must have a name, and at most an id beside that")
-        return others[0]
-    if is_list_like(item):
-        raise ValueError("it has lists within a list")
-    return item
-
-
-def _as_text(item: Any) -> str:
-    if isinstance(item, str):
-        return item
-    return f"{item:.0f}" if isinstance(item, float | np.floating) and item % 1 == 0 else str(item)
-
-
-def _separator(column: str, unsplit: set[Bare]) -> str:
+def _separator(column: str, unsplit: set[Bare]) -> str | None:
     used = [mark for mark in _SEPARATORS if any(mark in item for item in unsplit)]
     if len(used) > 1:
         marks = " or ".join(map(repr, used))
         raise InputError(f"{column}: its tags could be separated by {marks}. Give tags_separator.")
-    return used[0] if used else "\n"
+    return used[0] if used else None
 
 
 def _split(item: str, mark: str) -> Iterator[str]:

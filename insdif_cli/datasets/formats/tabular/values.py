@@ -5,16 +5,18 @@ import io
 import re
 import shlex
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from insdif_cli.arrays import Floats
 from insdif_cli.datasets.columns import Column
-from insdif_cli.datasets.dataset import Dataset, Schema
+from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.tabular import identifiers
-from insdif_cli.datasets.formats.tabular.cells import CellReader, UnusableError, is_code
+from insdif_cli.datasets.formats.tabular.cells import CellReader, UnusableError, is_code, is_value
 from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, Layout, lay_out
 from insdif_cli.datasets.formats.tabular.table import ParsedTable, to_dataset
 from insdif_cli.datasets.formats.tabular.tags import likely_column
@@ -34,7 +36,9 @@ def read_values(
     is_named: bool,
     doubted_marks: str,
 ) -> Dataset:
-    path, n_train, notes = origin.paths[0], None, []
+    path = origin.paths[0]
+    n_train = None
+    notes: list[str] = []
     columns = [(str(name), cells) for name, cells in frame.items() if name != "" or cells.count()]
     named = {
         *(options.ignore_columns or ()),
@@ -42,14 +46,18 @@ def read_values(
         *(options.feature_columns or ()),
     }
     roles = {}
+    warnings: list[str] = []
     if columns and columns[0][0] == SPLIT_COLUMN:
         n_train = _training_rows(columns.pop(0)[1], origin)
     elif columns and columns[0][0] not in named and _NO_NAME.fullmatch(columns[0][0]):
         roles[columns.pop(0)[0]] = "row index"
-        notes.append("dropped the first column as a saved row index")
+        said = warnings if options.takes_every_column else notes
+        said.append("dropped the first column as a saved row index")
     # A column that is asked for by name is kept, whatever it holds.
-    if is_named and options.features is None:
-        dropped = [n for n, cells in columns if n not in named and _identifies(n, cells, origin)]
+    dropped = []
+    if options.features is None and not options.takes_every_column:
+        free = ((name, cells) for name, cells in columns if name not in named)
+        dropped = [name for name, cells in free if _identifies(name, cells, origin, is_named)]
         columns = [pair for pair in columns if pair[0] not in dropped]
         notes += (identifiers.NOTE.format(repr(name)) for name in dropped)
         roles |= dict.fromkeys(dropped, "identifier")
@@ -70,8 +78,8 @@ def read_values(
         hint = f"If {likely!r} lists each row's tags, give tags_column. Or give"
         return DeclaredLabels([], advice.replace("Give", hint) if likely else advice)
 
-    # Beside a text, some columns were left out, so only their made-up names can match the rest.
-    if options.text_column and options.features is not None:
+    # Where some columns were left out, only their made-up names can match the rest.
+    if options.features is not None and (options.text_column or _has_gaps(options.features)):
         is_named |= all(column.name in names for column in options.features)
     layout = lay_out(
         path, names, options if is_named else replace(options, features=None), declared
@@ -79,34 +87,42 @@ def read_values(
     if options.features and not is_named and len(layout.features) == len(options.features):
         layout = layout._replace(requested=list(options.features))
 
-    is_lenient = bool(
-        options.text_column and options.feature_columns is None and not layout.requested
-    )
-    reader = CellReader(origin, doubted_marks, is_lenient)
-    table, unusable = _parsed(
-        reader, [(n, c) for n, (_, c) in zip(names, columns, strict=True)], layout, origin
-    )
-    if unusable and not is_lenient:
-        raise InputError(_refusal(path, unusable, options))
-    if is_lenient:
-        doubted = reader.drop_doubted()
-        unusable |= {
-            names[at]: doubted[names[at]] for at in layout.features if names[at] in doubted
-        }
+    by_place = [(name, cells) for name, (_, cells) in zip(names, columns, strict=True)]
+    unused = []
+    is_unasked = options.features is None and options.feature_columns is None
+    if options.text_column and is_unasked and not options.takes_every_column:
+        # A column that was filled in from the tags, such as a queue, would give them away.
+        unused = [by_place[at] for at in layout.features]
+        layout = layout._replace(features=[])
+        roles |= {name: "not used" for name, _ in unused}
+        notes += [_note_on_unused(unused, origin, doubted_marks)] if unused else []
+
+    reader = CellReader(origin, doubted_marks)
+    table, unusable = _parsed(reader, by_place, layout, origin)
+    if unusable:
+        cells_of = dict(by_place)
+        are_identifiers = all(_identifies(name, cells_of[name], origin, True) for name in unusable)
+        if not (options.takes_every_column and (options.text_column or are_identifiers)):
+            raise InputError(_refusal(path, unusable, options))
+        warnings.append(f"{_unusable_problem(unusable)}, so it is left out")
     reader.check_decimal_marks()
+
     features = [place for place, at in enumerate(layout.features) if names[at] not in unusable]
-    if is_lenient and (features or unusable):
-        notes.append(_choice([table.columns[place].name for place in features], unusable))
     roles |= {columns[at][0]: "label" for at in layout.labels}
     roles |= {columns[layout.features[place]][0]: "feature" for place in features}
-    roles |= {name: f"left out: {holds}" for name, holds in unusable.items()}
-
     labels = list(range(len(layout.features), len(table.columns)))
     layout = layout._replace(features=features, labels=labels)
-    data = replace(to_dataset(table, layout, options, n_train, notes + reader.notes), roles=roles)
+    data = to_dataset(table, layout, options, n_train, notes + reader.notes + warnings)
+    data = replace(data, roles=roles, warnings=tuple(warnings))
     has_categories = any(each.categories is not None for each in data.schema.columns or ())
-    is_by_name = is_named or has_categories or unusable or options.feature_columns is not None
-    return data if is_by_name else replace(data, schema=Schema(data.schema.width))
+    has_left_some_out = dropped or unused or options.feature_columns is not None
+    if is_named or has_categories or has_left_some_out:
+        return data
+    return replace(data, schema=Schema(data.schema.width))
+
+
+def _has_gaps(columns: tuple[Column, ...]) -> bool:
+    return [column.name for column in columns] != numbered("column", len(columns))
 
 
 def _parsed(
@@ -131,44 +147,68 @@ def _parsed(
     return ParsedTable(parsed, values, origin), unusable
 
 
-def _choice(used: list[str], unusable: dict[str, str]) -> str:
-    left_out = listing((f"{name} ({holds})" for name, holds in unusable.items()), 40)
-    note = (
-        f"beside the text, the features are {listing(used, 40)}"
-        if used
-        else "only the text is used"
-    )
-    return f"{note}, and these are left out: {left_out}" if unusable else note
+def _note_on_unused(columns: list[tuple[str, pd.Series]], origin: Origin, doubted: str) -> str:
+    """The flag names only those that can be features, so that it works as it is pasted."""
+    usable = []
+    for name, cells in columns:
+        reader = CellReader(origin, doubted)
+        with suppress(UnusableError, InputError):
+            reader.read(name, cells, None, is_label=False)
+            reader.check_decimal_marks()
+            usable.append(name)
+    note = f"only the text is used, and not {listing((name for name, _ in columns), 40)}"
+    if not usable:
+        return note
+    flag = _flag("--feature-columns", usable)
+    return f"{note} (to use those that are known before a row is tagged, name them: {flag})"
+
+
+def _flag(flag: str, names: list[str]) -> str:
+    cells = io.StringIO()
+    csv.writer(cells, lineterminator="").writerow(names)
+    return f"{flag} {shlex.quote(cells.getvalue())}"
+
+
+def _unusable_problem(unusable: dict[str, str]) -> str:
+    found = "; ".join(f"column {name!r} holds {holds}" for name, holds in unusable.items())
+    return f"a feature is a number or a recurring category, but {found}"
 
 
 def _refusal(path: Path, unusable: dict[str, str], options: Request) -> str:
     """Name them all at once, so that one more attempt is enough."""
-    found = "; ".join(f"column {name!r} holds {holds}" for name, holds in unusable.items())
-    problem = f"{path}: a feature is a number or a recurring category, but {found}."
+    problem = f"{path}: {_unusable_problem(unusable)}."
     if options.features is not None or options.feature_columns is not None:
         return problem
-    names = io.StringIO()
-    csv.writer(names, lineterminator="").writerow([*(options.ignore_columns or ()), *unusable])
     text = "To learn from a text, give text_column. " if "text" in unusable.values() else ""
-    flag = f"--ignore-columns {shlex.quote(names.getvalue())}"
     those = "them" if len(unusable) > 1 else "it"
+    if options.takes_every_column:
+        return f"{problem} {text}Otherwise drop {those} from the frame."
+    flag = _flag("--ignore-columns", [*(options.ignore_columns or ()), *unusable])
     return f"{problem} {text}To leave {those} out, give ignore_columns: {flag}"
 
 
-def _identifies(name: str, cells: pd.Series, origin: Origin) -> bool:
+def _identifies(name: str, cells: pd.Series, origin: Origin, has_header: bool) -> bool:
     is_numeric = pd.api.types.is_numeric_dtype(cells)
-    is_named = identifiers.is_named_like_one(name)
+    first_cells = [] if is_numeric else [str(cell) for cell in cells[:20].dropna()]
+    # Where a file may have decimal commas, a column of numbers arrives as text.
+    if is_numeric or all(map(is_value, first_cells)):
+        training = cells[: origin.first_file_rows]
+        if identifiers.numbers_the_rows(_as_numbers(training)):
+            return True
     # Among hexadecimal codes, a few look like numbers.
-    if not is_named and (is_numeric or cells[:20].astype(str).fillna("").map(is_code).mean() < 0.7):
+    are_codes = sum(map(is_code, first_cells)) >= 0.7 * len(first_cells) > 0
+    if not has_header or not (identifiers.is_named_like_one(name) or are_codes) or cells.hasnans:
         return False
-    if cells.isna().any():
-        return False
-    # With decimal commas, a column of numbers arrives as text.
-    texts = cells if is_numeric else cells.astype(str).str.replace(",", ".")
-    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = _as_numbers(cells)
     is_text = bool(np.isnan(numbers).mean() > 0.5)
     values = pd.factorize(cells)[0] if is_text else numbers
     return identifiers.identifies(name, values, origin.first_file_rows, is_text)
+
+
+def _as_numbers(cells: pd.Series) -> Floats:
+    if not pd.api.types.is_numeric_dtype(cells):
+        cells = pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce")
+    return cells.to_numpy(float, na_value=np.nan)
 
 
 def _training_rows(cells: pd.Series, origin: Origin) -> int | None:

@@ -1,6 +1,6 @@
 """Writing an export's files, without losing any that the user made or edited.
 
-The folder keeps a record of each written file's hash. Only a file that still matches it is
+The folder keeps a ledger of each written file's hash. Only a file that still matches it is
 replaced or deleted.
 """
 
@@ -13,29 +13,26 @@ from insdif_cli.errors import InputError, InsdifError, listing
 from insdif_cli.files import atomic_writer, write_text
 from insdif_cli.partial_files import remove_abandoned
 
-MARK = "% Written by insdif compare --export"
-RECORD, VERSION = ".insdif-export.json", 1
-_PARTS = ("", "tables", "figures")
+LEDGER, VERSION = ".insdif-export.json", 1
 _NAME = re.compile(r"(?:tables/|figures/)?\w[\w.-]*")
 
 
 def check_folder(folder: Path) -> None:
-    main = folder / "main.tex"
-    is_marked = main.is_file() and main.read_bytes().startswith(MARK.encode())
-    is_export = is_marked or (folder / RECORD).is_file()
+    is_export = (folder / LEDGER).is_file()
     if not is_export and (folder.is_file() or any(folder.glob("[!.]*"))):
         raise InputError(f"{folder} holds something else than an export. Choose a new folder.")
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:
     """Write the files, and return a note on each kind of file that was kept as it is."""
-    earlier = _read_record(folder)
-    _make_folders(folder)
+    written, intended = _read_ledger(folder)
+    # An export that stopped part-way has written some of the files that it intended to.
+    earlier = written | {name: each for name, each in intended.items() if _has(folder / name, each)}
 
     def is_ours(name: str, content: bytes | None = None) -> bool:
         path = folder / name
-        known = earlier.get(name), None if content is None else _hash(content)
-        return not path.exists() or (path.is_file() and _hash(path.read_bytes()) in known)
+        is_the_same = content is not None and _has(path, _hash(content))
+        return not path.exists() or _has(path, earlier.get(name)) or is_the_same
 
     to_write, kept = {}, []
     for name, content in files.items():
@@ -48,21 +45,23 @@ def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:
     outdated = [name for name in outdated if (folder / name).exists()]
     edited = [name for name in outdated if not is_ours(name)]
     needed = _included_by(folder, [*kept, *edited], outdated)
+    staying = {name: earlier[name] for name in [*kept, *edited, *needed] if name in earlier}
+    new = {name: _hash(content) for name, content in to_write.items()}
 
-    record = {name: earlier[name] for name in [*kept, *edited, *needed] if name in earlier}
-    record |= {name: _hash(content) for name, content in to_write.items()}
+    _make_folders(folder, parts=[""])
+    _write_ledger(folder, earlier, intended=new)
+    _make_folders(folder, parts=["tables", "figures"])
     for name, content in to_write.items():
         with atomic_writer(folder / name) as stream:
             stream.write(content)
     for name in set(outdated) - {*edited, *needed}:
         (folder / name).unlink()
-    write_text(folder / RECORD, json.dumps({"version": VERSION, "files": record}, indent=1) + "\n")
+    _write_ledger(folder, staying | new, intended={})
 
     notes = []
     if kept:
-        why = "you edited them" if earlier else f"{folder} has no record of what was written"
         pairs = (f"{name} (the new one is {_new_version_of(name)})" for name in kept)
-        notes.append(f"Kept these files, since {why}: {listing(pairs, 50)}.")
+        notes.append(f"Kept these files, since you edited them: {listing(pairs, 50)}.")
     if left := list(dict.fromkeys([*edited, *needed])):
         notes.append(
             "Kept these files of an earlier export, which you edited or still include, although "
@@ -71,29 +70,38 @@ def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:
     return notes
 
 
-def _make_folders(folder: Path) -> None:
+def _make_folders(folder: Path, parts: list[str]) -> None:
     try:
-        for part in _PARTS:
+        for part in parts:
             (folder / part).mkdir(parents=True, exist_ok=True)
             remove_abandoned(folder / part)
     except OSError as error:
         raise InsdifError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
-def _read_record(folder: Path) -> dict[str, str]:
-    """Return each written file's hash. Releases before 0.4.0 kept no record."""
-    path = folder / RECORD
+def _write_ledger(folder: Path, written: dict[str, str], intended: dict[str, str]) -> None:
+    ledger = {"version": VERSION, "files": written} | ({"intended": intended} if intended else {})
+    write_text(folder / LEDGER, json.dumps(ledger, indent=1) + "\n")
+
+
+def _read_ledger(folder: Path) -> list[dict[str, str]]:
+    """Return the hash of each file that was written, and of each that was about to be."""
+    path = folder / LEDGER
     if not path.exists():
-        return {}
+        return [{}, {}]
     try:
-        record = json.loads(path.read_bytes())
-        version = record["version"]
-        hashes = dict(record["files"])
+        ledger = json.loads(path.read_bytes())
+        version = ledger["version"]
+        lists = dict(ledger["files"]), dict(ledger.get("intended", {}))
     except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path} is damaged ({error}). Remove it, and export again.") from error
+        raise InputError(f"{path} is damaged ({error}). Export to a new folder.") from error
     if version != VERSION:
         raise InputError(f"{path} is from a newer release. Upgrade insdif.")
-    return {name: value for name, value in hashes.items() if _NAME.fullmatch(name)}
+    return [{name: each[name] for name in each if _NAME.fullmatch(name)} for each in lists]
+
+
+def _has(path: Path, expected_hash: str | None) -> bool:
+    return path.is_file() and _hash(path.read_bytes()) == expected_hash
 
 
 def _included_by(folder: Path, kept: list[str], outdated: list[str]) -> list[str]:

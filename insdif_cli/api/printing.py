@@ -1,0 +1,118 @@
+"""The commands that print tables. Each yields what goes to standard output, and logs the rest."""
+
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from insdif_cli.api.arguments import log
+from insdif_cli.api.models import evaluate, train
+from insdif_cli.api.reports import compare
+from insdif_cli.api.runs import run_all
+from insdif_cli.datasets.load import files_of
+from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.experiment.config.strict_yaml import parse_yaml
+from insdif_cli.files import check_output, write_text
+from insdif_cli.permissions import withholding
+from insdif_cli.report import FORMATS, model_page
+from insdif_cli.report import report as reports
+from insdif_cli.report.document import Block
+
+Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
+
+
+def print_runs(*arguments: Any, **overrides: Any) -> Iterator[Printed]:
+    """Yield each run's tables as it ends. Failed trials raise an error once all have ended."""
+    failed = []
+    for at, conclusion in enumerate(run_all(*arguments, **overrides)):
+        done, computed, failures = conclusion
+        advice = f" For the full report: insdif compare {shlex.quote(str(done.folder))}"
+        reused = len(done.results) - computed
+        log.info(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
+        if blocks := list(reports.brief(done, (method for *_, method in failures))):
+            if at and not sys.stdout.isatty():  # where the notes do not come between the tables
+                yield "\n"
+            yield blocks
+            log.info("")
+        for error in conclusion.errors():
+            log.error(f"Error: {error}\n")
+        if failures:
+            failed.append(conclusion.summary())
+    if failed:
+        raise InsdifError("\n".join(failed))
+
+
+def print_comparison(
+    runs: Sequence[Path], format_: str | None, output: Path | None, check: bool, **flags: Any
+) -> Iterator[Printed]:
+    """The report is shown before any check of it fails."""
+    check_output(output, flags["published"])
+    try:
+        report = compare(*runs, check=check, **flags)
+    except reports.CheckError as error:
+        report = error.report
+    if folder := flags["export"]:
+        log.info(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.")
+    if output:
+        report.save(output, format_)
+        log.info(f"Wrote {output}")
+    elif format_ == "text" or not (format_ or folder):
+        yield reports.blocks_of(report)
+    elif format_:
+        yield reports.render(report, format_)
+    if _format_for(format_, output) == "csv":
+        for note in reports.notes_of(report):  # it has no place for them
+            log.info(note)
+    if check:
+        log.info("\n".join(reports.check(report)))
+
+
+def print_training(
+    source: str, settings: Sequence[str], threshold: str | None, **flags: Any
+) -> Iterator[Printed]:
+    """`settings` and `threshold` are as they were typed."""
+    rule = parse_yaml(threshold, "--threshold").value if threshold else None
+    model = train(source, params=_parameters(settings), threshold=rule, **flags)
+    if blocks := list(model_page.summary_of_training(model.fitted_)):
+        yield blocks
+
+
+def print_evaluation(
+    model: Path,
+    source: str,
+    per_label: bool,
+    format_: str | None,
+    output: Path | None,
+    **flags: Any,
+) -> Iterator[Printed]:
+    check_output(output, [model, flags["report"], *files_of(source, flags["test_path"])], FORMATS)
+    result = evaluate(model, source, **flags)
+    format_ = _format_for(format_, output)
+    if format_ == "text" and not output:
+        yield model_page.summary(result, per_label)
+        return
+    if output or format_ == "csv":
+        for warning in result.warnings:
+            log.warning(f"Warning: {warning}")
+    text = model_page.render_summary(result, format_, per_label)
+    if output:
+        with withholding(result.context.withheld):
+            write_text(output, text)
+        log.info(f"Wrote {output}")
+    else:
+        yield text
+
+
+def _format_for(given: str | None, output: Path | None) -> str:
+    return given or FORMATS.get(output.suffix.lower() if output else "", "text")
+
+
+def _parameters(settings: Sequence[str]) -> dict[str, Any]:
+    parameters = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or key in parameters:
+            raise InputError(f"--set takes KEY=VALUE, each key once, not {setting!r}.")
+        parameters[key] = parse_yaml(value, f"--set {key}").value
+    return parameters

@@ -1,0 +1,71 @@
+"""Equal rows of a table, and whether they are copies or profiles that recur by nature."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from pandas.util import hash_array
+from scipy import sparse
+
+from insdif_cli.arrays import Indices, Matrix, row_blocks, used_columns
+from insdif_cli.datasets.copies.sets import numbered_by_first_row, sizes_of, without_stock
+
+_TIMES_COMMONER = 3
+_SHUFFLES = 3
+
+
+def equal_rows(values: Matrix) -> Indices:
+    """Number each row by the first that is equal to it."""
+    keys = np.zeros(values.shape[0], np.uint64)
+    width = 1 + values.nnz // len(keys) if sparse.issparse(values) else values.shape[1]
+    for rows in row_blocks(len(keys), width):
+        cells = sparse.coo_matrix(values[rows])
+        np.add.at(keys, rows.start + cells.row, _keys_of(cells.col, cells.data))
+    return numbered_by_first_row(keys)
+
+
+def copies_among(values: Matrix, equal: Indices) -> Indices:
+    """Equal rows are copies if they are far commoner than once each column is shuffled."""
+    candidates = without_stock(equal)
+    count = _n_with_an_equal(candidates)
+    if not count:
+        return candidates
+    rng = np.random.default_rng(0)
+    shuffled = np.zeros((_SHUFFLES, len(equal)), np.uint64)
+    for cell_keys in _variables(values):
+        for row_keys in shuffled:
+            row_keys[rng.choice(len(equal), len(cell_keys), replace=False)] += cell_keys
+    by_chance = [_n_with_an_equal(without_stock(numbered_by_first_row(each))) for each in shuffled]
+    if count >= _TIMES_COMMONER * np.mean(by_chance):
+        return candidates
+    return np.arange(len(equal))
+
+
+def _n_with_an_equal(sets: Indices) -> int:
+    return int(np.count_nonzero(sizes_of(sets) > 1))
+
+
+def _variables(values: Matrix) -> Iterator[Any]:
+    """Yield the keys of each variable's cells, less its zeros.
+
+    Adjacent columns that are never filled in the same row count as one variable. They may be a
+    category that came one-hot encoded, and shuffling them apart would make rows that cannot occur.
+    """
+    columns = used_columns(sparse.csr_matrix(values))[1].tocsc()
+    keys = _keys_of(np.repeat(np.arange(columns.shape[1]), np.diff(columns.indptr)), columns.data)
+    filled_by = np.full(values.shape[0], -1)  # the last variable with a value in each row
+    first = 0  # the entry at which the present variable begins
+    for start, end in pairwise(columns.indptr):
+        rows = columns.indices[start:end]
+        if (filled_by[rows] == first).any():
+            yield keys[first:start]
+            first = start
+        filled_by[rows] = first
+    yield keys[first:]
+
+
+def _keys_of(columns: Indices, cells: Any) -> Any:
+    """A row's key is the sum of its cells' keys."""
+    with_one_nan = np.where(np.isnan(cells), np.nan, cells)
+    return hash_array(hash_array(with_one_nan) + columns.astype(np.uint64))

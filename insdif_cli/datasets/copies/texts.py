@@ -1,0 +1,158 @@
+"""Texts that are copies, whatever their case and punctuation.
+
+Two are copies if they share four fifths of the words in either. So are they if one, of five words
+or more, stands whole in the other and makes up at least half of it.
+"""
+
+import re
+from array import array
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+from pandas.util import hash_array
+from scipy import sparse
+
+from insdif_cli.arrays import Indices, row_blocks, rows_of_entries
+from insdif_cli.datasets.copies.sets import is_stock, linked, sets_of_equal, without_stock
+from insdif_cli.datasets.words import combining_marks
+
+_SHORTEST_QUOTED = 5  # words
+# A text is held against this many others for each of its rare words. Without such a bound, a file
+# of templated texts would take time in the square of its rows.
+_MOST_CANDIDATES = 50
+_KANA_AND_HAN = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"  # each of which counts as a word
+
+Pairs = tuple[Indices, Indices]
+
+
+def words_of(text: str) -> list[str]:
+    plain = normalize("NFKC", text).casefold()
+    without_apostrophes = plain.replace("'", "").replace("\N{RIGHT SINGLE QUOTATION MARK}", "")
+    return _word_pattern().findall(without_apostrophes.replace("_", " "))
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    letter = rf"[^\W{_KANA_AND_HAN}]"
+    return re.compile(rf"{letter}+(?:[{combining_marks()}]+{letter}*)*|\w")
+
+
+def equal_and_copies(texts: Any) -> tuple[Indices, Indices]:
+    """Number each text by the first that is equal to it, and by the first of its copies."""
+    plain = [" ".join(words_of(text)) for text in texts]
+    equal = sets_of_equal(words or text for words, text in zip(plain, texts, strict=True))
+    is_first = equal == np.arange(len(equal))
+    has_words = np.array([bool(words) for words in plain])
+    rows = np.flatnonzero(is_first & has_words & ~is_stock(equal))
+    exact = without_stock(equal)
+    if len(rows) < 2:
+        return equal, exact
+
+    distinct = [plain[row] for row in rows]
+    sequences = _numbered_words(distinct)
+    pairs = np.hstack([_sharing_most_words(sequences), _quoted_whole(sequences, distinct)])
+    near = linked(exact, *rows[pairs])
+    # Near-copies that chain into so large a set follow a template, as new rows will.
+    return equal, np.where(is_stock(near), exact, near)
+
+
+def _numbered_words(texts: list[str]) -> sparse.csr_matrix:
+    """Return texts x words, with each row's entries in the text's order and with its repeats."""
+    numbers: dict[str, int] = {}
+    words = array("i")
+    ends = [0]
+    for text in texts:
+        words.extend([numbers.setdefault(word, len(numbers)) for word in text.split(" ")])
+        ends.append(len(words))
+    parts = np.ones(len(words), np.int32), np.array(words), np.array(ends)
+    return sparse.csr_matrix(parts, (len(texts), len(numbers)))
+
+
+def _sharing_most_words(sequences: sparse.csr_matrix) -> Pairs:
+    """Return the pairs whose sets of words have a Jaccard index of at least 4/5."""
+    sets = _as_sets_from_the_rarest(sequences)
+    sizes = np.diff(sets.indptr)
+    sketches = _sketches_of(sets)
+    codes = [np.empty(0, np.int64)]
+    for one, other in _sharing_a_rare_word(sets):
+        # An index of 4/5 means that a ninth of the two sizes' sum is in one text alone.
+        least_difference = np.bitwise_count(sketches[one] ^ sketches[other]).sum(axis=1)
+        is_possible = 9 * least_difference <= sizes[one] + sizes[other]
+        codes.append(np.unique(one[is_possible] * len(sizes) + other[is_possible]))
+    one, other = np.divmod(np.unique(np.concatenate(codes)), len(sizes))
+
+    shared = np.zeros(len(one), int)
+    for block in row_blocks(len(one), int(sizes.mean())):
+        shared[block] = sets[one[block]].multiply(sets[other[block]]).getnnz(axis=1)
+    are_copies = 9 * shared >= 4 * (sizes[one] + sizes[other])
+    return one[are_copies], other[are_copies]
+
+
+def _as_sets_from_the_rarest(sequences: sparse.csr_matrix) -> sparse.csr_matrix:
+    sets = sequences.copy()
+    sets.sum_duplicates()
+    rarest_first = np.argsort(sets.getnnz(axis=0), stable=True)
+    return sets[:, rarest_first].sorted_indices().astype(bool)
+
+
+def _sketches_of(sets: sparse.csr_matrix) -> Any:
+    """Each word flips one bit, so two sketches differ in no more bits than their sets do."""
+    n_integers = min(32, 1 + sets.nnz // sets.shape[0] // 16)
+    integer, bit = np.divmod(sets.indices % (64 * n_integers), 64)
+    sketches = np.zeros((sets.shape[0], n_integers), np.uint64)
+    flips = np.uint64(1) << bit.astype(np.uint64)
+    np.bitwise_xor.at(sketches, (rows_of_entries(sets), integer), flips)
+    return sketches
+
+
+def _sharing_a_rare_word(sets: sparse.csr_matrix) -> Iterator[Pairs]:
+    """Two copies of n words must share one of their n // 5 + 1 rarest."""
+    texts = rows_of_entries(sets)
+    places = np.arange(sets.nnz) - sets.indptr[texts]
+    entries = np.flatnonzero(places <= np.diff(sets.indptr)[texts] // 5)
+    # The texts of one word are ordered by their next words, so that the bound keeps the likeliest.
+    last = sets.indptr[texts[entries] + 1] - 1
+    following = [sets.indices[np.minimum(entries + step, last)] for step in (3, 2, 1)]
+    entries = entries[np.lexsort((*following, sets.indices[entries]))]
+    words = sets.indices[entries]
+    for distance in range(1, _MOST_CANDIDATES + 1):
+        at = np.flatnonzero(words[distance:] == words[:-distance])
+        yield texts[entries[at]], texts[entries[at + distance]]
+
+
+def _quoted_whole(sequences: sparse.csr_matrix, texts: list[str]) -> Pairs:
+    """Return the pairs in which one text stands whole in the other, and is half of it or more."""
+    lengths = np.diff(sequences.indptr)
+    owners, phrases = _phrases_of(sequences)
+    by_phrase = np.lexsort((lengths[owners], phrases))
+    owners = owners[by_phrase]
+    phrases = phrases[by_phrase]
+    # Whatever holds a text holds each of its phrases. The one in the fewest longer texts is used.
+    n_longer = np.searchsorted(phrases, phrases, "right") - np.arange(len(phrases)) - 1
+    by_owner = np.lexsort((n_longer, owners))
+    rarest = by_owner[np.unique(owners[by_owner], return_index=True)[1]]
+
+    quoted, quoting = [], []
+    for distance in range(1, _MOST_CANDIDATES + 1):
+        rarest = rarest[n_longer[rarest] >= distance]
+        short, long = owners[rarest], owners[rarest + distance]
+        is_half = (lengths[short] < lengths[long]) & (2 * lengths[short] >= lengths[long])
+        for one, other in zip(short[is_half].tolist(), long[is_half].tolist(), strict=True):
+            if f" {texts[one]} " in f" {texts[other]} ":
+                quoted.append(one)
+                quoting.append(other)
+    return np.array(quoted, np.intp), np.array(quoting, np.intp)
+
+
+def _phrases_of(sequences: sparse.csr_matrix) -> tuple[Indices, Any]:
+    """Return the text and a hash of every run of five words."""
+    owners = rows_of_entries(sequences)
+    n_words_left = sequences.indptr[owners + 1] - np.arange(len(owners))
+    starts = np.flatnonzero(n_words_left >= _SHORTEST_QUOTED)
+    phrases = np.zeros(len(starts), np.uint64)
+    for step in range(_SHORTEST_QUOTED):
+        phrases = hash_array(phrases + sequences.indices[starts + step].astype(np.uint64))
+    return owners[starts], phrases

@@ -1,0 +1,129 @@
+"""The rows that annotation tools and joins write, of which not each is one labelled example."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from insdif_cli.arrays import Bools, Labels
+from insdif_cli.datasets.copies.sets import sets_of_equal, sizes_of
+from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
+from insdif_cli.datasets.formats.tabular.tag_cells import is_blank, nesting_of
+from insdif_cli.datasets.origin import Origin
+from insdif_cli.errors import InputError, counted
+
+_ANSWERS = {"accept", "reject", "ignore"}
+_LEAST_JOINED = 0.1  # of the rows, for a file with no identifier to count as a join
+_MOST_REPEATED = 0.05  # of the rows of a join, in which a row and its tag should occur once
+
+
+class Rows(NamedTuple):
+    frame: pd.DataFrame
+    origin: Origin
+    notes: tuple[str, ...] = ()
+
+    def only(self, is_kept: Bools, note: Callable[[str], str]) -> "Rows":
+        """`note` gets the count of the other rows, in words."""
+        if is_kept.all():
+            return self
+        said = note(counted(int((~is_kept).sum()), "row"))
+        origin = self.origin.of_rows(np.flatnonzero(is_kept))
+        if not origin.first_file_rows:
+            raise InputError(f"{origin.paths[0]} has no example left: {said}.")
+        if origin.paths[1:] and origin.first_file_rows == len(origin.lines):
+            raise InputError(f"{origin.paths[1]} has no example left: {said}.")
+        return Rows(self.frame[is_kept], origin, (*self.notes, said))
+
+
+def annotated(rows: Rows, tags_at: int) -> Rows:
+    """Leave out the rows that nobody has annotated. They are not examples with no tag."""
+    name = str(rows.frame.columns[tags_at])
+    if (answer_at := answer_column(rows.frame, tags_at)) is not None:
+        rows = _as_prodigy_means_them(rows, tags_at, answer_at)
+    if f"{name}.status" in rows.frame:  # as Argilla writes it
+        statuses = rows.frame[f"{name}.status"]
+        is_submitted = np.array(["submitted" in str(cell) for cell in statuses])
+        if is_submitted.any():
+            rows = rows.only(is_submitted, lambda n: f"left out {n} with no submitted {name!r}")
+
+    cells = rows.frame.iloc[:, tags_at]
+    nestings = [nesting_of(cell) for cell in cells]
+    is_missing = np.array([is_blank(cell) for cell in cells])
+    if "lists" in nestings:  # a list for each annotator, so an empty one has no annotator
+        is_missing |= np.array(nestings) == "empty"
+    elif not any(map(_is_a_real_empty_list, cells)):  # a blank is then how to say "no tag"
+        return rows
+    return rows.only(~is_missing, lambda n: f"left out {n} in which {name!r} is not filled in")
+
+
+def _is_a_real_empty_list(cell: Any) -> bool:
+    """In a CSV file an empty list is only text, and a program may have written it as a blank."""
+    return not isinstance(cell, str) and nesting_of(cell) == "empty"
+
+
+def answer_column(frame: pd.DataFrame, tags_at: int) -> int | None:
+    """Return the place of Prodigy's column, which says what the annotator did with the row."""
+    for at, name in enumerate(frame):
+        if name == "answer" and at != tags_at:
+            answers = {str(cell) for cell in frame.iloc[:, at].dropna()}
+            return at if answers and answers <= _ANSWERS else None
+    return None
+
+
+def _as_prodigy_means_them(rows: Rows, tags_at: int, answer_at: int) -> Rows:
+    """With a list of choices, a rejected row says nothing. With one label, it says that is off."""
+    answers = rows.frame.iloc[:, answer_at].astype(object).fillna("ignore").to_numpy()
+    has_choices = any(nesting_of(cell) for cell in rows.frame.iloc[:, tags_at])
+    is_answered = answers == "accept" if has_choices else answers != "ignore"
+    rows = rows.only(is_answered, lambda n: f"left out {n} whose 'answer' gives no tags")
+    is_rejected = answers[is_answered] == "reject"
+    if not is_rejected.any():
+        return rows
+    labels = rows.frame.iloc[:, tags_at]
+    if labels.nunique() > 1:
+        raise InputError(
+            f"{rows.origin.paths[0]}: each row's 'answer' is about one of {labels.nunique()} "
+            "labels, so the others are unknown there. Train on one label's rows at a time, or "
+            "give each text one row with all its tags."
+        )
+    frame = rows.frame.copy()
+    frame.isetitem(tags_at, labels.astype(object).mask(is_rejected, None))
+    note = f"a label is off where 'answer' is reject ({counted(int(is_rejected.sum()), 'row')})"
+    return Rows(frame, rows.origin, (*rows.notes, note))
+
+
+def with_joined_rows_merged(
+    rows: Rows, labels: Labels, tags_at: int, text_places: list[int]
+) -> tuple[Rows, Labels]:
+    """A join gives a row for each example and tag. Make those of one example one row again."""
+    if labels.getnnz(axis=1).max() != 1:
+        return rows, labels
+    tags = np.ravel(labels.argmax(axis=1)) + labels.getnnz(axis=1)
+    frame = rows.frame
+    others = [at for at in range(frame.shape[1]) if at != tags_at]
+    named = [at for at in others if is_named_like_one(str(frame.columns[at]))]
+    identifiers = [at for at in named if _names_examples(frame.iloc[:, at], tags)]
+    describing = text_places or [at for at in others if at not in named]
+    columns = [frame.iloc[:, at].astype(str).fillna("") for at in (*describing, *identifiers)]
+    is_in_first_file = np.arange(len(frame)) < rows.origin.first_file_rows
+    examples = sets_of_equal(zip(is_in_first_file, *columns, strict=True))
+
+    n_pairs = len(set(zip(examples, tags, strict=True)))
+    has_further_tags = n_pairs > len(np.unique(examples))
+    is_common = bool(identifiers) or np.mean(sizes_of(examples) > 1) >= _LEAST_JOINED
+    if not (has_further_tags and is_common and n_pairs >= (1 - _MOST_REPEATED) * len(frame)):
+        return rows, labels
+    positions = np.arange(len(frame))
+    members = sparse.csr_matrix((np.ones(len(frame)), (examples, positions)), (len(frame),) * 2)
+    is_first = examples == positions
+    merged = rows.only(is_first, lambda n: f"merged {n} that repeat an example with another tag")
+    return merged, (members @ labels)[is_first] > 0
+
+
+def _names_examples(cells: pd.Series, tags: Any) -> bool:
+    """Others number the file's rows, or the tags."""
+    codes = pd.factorize(cells.astype(str))[0]
+    n_distinct = len(set(codes))
+    return n_distinct < len(codes) and n_distinct < len(set(zip(codes, tags, strict=True)))

@@ -1,0 +1,72 @@
+"""A fit to a whole data set, in the caller's process, with what it takes to read other rows."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.utils import check_random_state
+
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.hashing import feature_keys
+from insdif_cli.errors import InputError
+from insdif_cli.learners._core import threads
+from insdif_cli.model import embeddings, fitting
+from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.settings import MethodSettings
+
+
+def fit_dataset(
+    method: MethodSettings,
+    data: Dataset,
+    random_state: Any,
+    jobs: int | None,
+    keep_copies_together: bool,
+    with_estimate: bool = False,
+) -> Fitted:
+    if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
+        raise InputError(f"jobs must be a whole number from 1, not {jobs!r}.")
+    jobs = jobs or joblib.cpu_count()
+    if method.encoder and data.texts is not None:
+        embeddings.prepare(embeddings.find(method.encoder), data.texts, data.name, jobs)
+    is_estimated = with_estimate or method.is_auto or method.precision
+    with threads.using(jobs), _random_state_restored():
+        fitted = fitting.fit(
+            method,
+            data.examples,
+            _seed_from(random_state),
+            copy_rule="all" if keep_copies_together else "none",
+            label_names=data.label_names if is_estimated else None,
+        )
+    return replace(
+        fitted,
+        schema=data.schema,
+        label_names=data.label_names,
+        training_keys=np.unique(feature_keys(data.features, data.texts)),
+        withheld=data.withheld,
+    )
+
+
+def _seed_from(random_state: Any) -> int:
+    """One whole number seeds every part of a fit, and a model file can hold it."""
+    try:
+        rng = check_random_state(random_state)
+    except ValueError:
+        problem = f"must be a whole number from 0, or a RandomState, not {random_state!r}."
+        raise InputError(f"random_state {problem}", key="random_state") from None
+    return int(random_state if isinstance(random_state, Integral) else rng.randint(2**31))
+
+
+@contextmanager
+def _random_state_restored() -> Iterator[None]:
+    pythons = random.getstate()
+    numpys = np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
