@@ -15,7 +15,9 @@ from insdif_cli.progress import report_progress
 
 FOLDS = 3
 _OLDER = 0.5  # of the rows, on which the first fold in time trains, so that it is like the model
-_SAMPLE = 10_000  # rows that are held out, for a learner that must search for each
+# Rows that are held out, for a learner that must search for each. A rare label is applied only if
+# these show it to be learnt, so fewer would cost recall.
+_SAMPLE = 20_000
 _FEW_COPIES = 0.05  # of the rows, which can be done without
 
 

@@ -28,22 +28,21 @@ def equal_rows(values: Matrix) -> Indices:
 def copies_among(values: Matrix, equal: Indices) -> Indices:
     """Equal rows are copies if they are far commoner than once each column is shuffled."""
     candidates = without_stock(equal)
-    count = _n_with_an_equal(candidates)
-    if not count:
+    if sizes_of(candidates).max() == 1:
         return candidates
     rng = np.random.default_rng(0)
     shuffled = np.zeros((_SHUFFLES, len(equal)), np.uint64)
     for cell_keys in _variables(values):
         for row_keys in shuffled:
             row_keys[rng.choice(len(equal), len(cell_keys), replace=False)] += cell_keys
-    by_chance = [_n_with_an_equal(without_stock(numbered_by_first_row(each))) for each in shuffled]
-    if count >= _TIMES_COMMONER * np.mean(by_chance):
-        return candidates
-    return np.arange(len(equal))
+    by_chance = np.mean([_counts(numbered_by_first_row(each)) for each in shuffled], axis=0)
+    are_copies = (_counts(equal) >= _TIMES_COMMONER * by_chance).any()
+    return candidates if are_copies else np.arange(len(equal))
 
 
-def _n_with_an_equal(sets: Indices) -> int:
-    return int(np.count_nonzero(sizes_of(sets) > 1))
+def _counts(equal: Indices) -> Indices:
+    """Count the rows that equal another. Default rows could hide copies, so also count without."""
+    return np.count_nonzero([sizes_of(equal) > 1, sizes_of(without_stock(equal)) > 1], axis=1)
 
 
 def _variables(values: Matrix) -> Iterator[Any]:
