@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from insdif_cli.arrays import Bools, Floats, Matrix, Split, dense
 from insdif_cli.learners._core.memory import Size
-from insdif_cli.learners._core.out_of_fold import cross_val_predict
+from insdif_cli.learners._core.out_of_fold import cross_val_predict, shuffled_folds
 from insdif_cli.learners._core.validation import Seed
 from insdif_cli.learners._geometry.quantiles import quantile_of
 from insdif_cli.learners.base import Classifier, OofScores, Probabilistic, choose_storage
@@ -163,8 +163,7 @@ def _fit_member(member: Any, inputs: Matrix, labels: Bools, rng: RandomState) ->
         fitted = clone(member).fit(inputs[split.train], labels[split.train])
         return fitted.decision_function(inputs[split.test])
 
-    folds = rng.permutation(count) % _FOLDS
-    splits = [Split(np.flatnonzero(folds == fold), count) for fold in np.unique(folds)]
+    splits = shuffled_folds(np.arange(count), _FOLDS, rng)
     return cross_val_predict(fit_and_score, splits, in_threads=True)[1]
 
 

@@ -1,6 +1,6 @@
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ from insdif_cli.arrays import Bools, Floats, Indices, Matrix, Split, row_blocks,
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import Size, require_memory
-from insdif_cli.learners._core.out_of_fold import cross_val_predict
+from insdif_cli.learners._core.out_of_fold import cross_val_predict, shuffled_folds
 from insdif_cli.learners._core.validation import Count, Positive, Positives, Seed
 from insdif_cli.learners._geometry import linear_algebra
 from insdif_cli.learners._text.blocks import Blocks, expanded, graded_columns
@@ -23,6 +23,12 @@ _SAMPLE = 1500  # rows, on which the penalty and the weights are chosen
 _FOLDS = 3
 _TABLE_WEIGHTS = (0.003, 0.03, 0.3)
 _EMBEDDING_WEIGHTS = (0.1, 0.25, 0.5)
+
+
+class _Setting(NamedTuple):
+    alpha: float
+    table_weight: float = 0
+    embedding_weight: float = 0
 
 
 @dataclass(eq=False, repr=False)
@@ -73,8 +79,8 @@ class TextRidge(Classifier):
         sample = np.sort(rng.permutation(count)[:_SAMPLE])
         self._choose(blocks.rows(sample), labels[sample], groups[sample])
         if self.is_linear_:
-            folds = rng.permutation(groups.max() + 1)[groups] % _FOLDS
-            return self._fit_linear(self._side_by_side(blocks), labels, folds)
+            splits = shuffled_folds(groups, _FOLDS, rng)
+            return self._fit_linear(self._side_by_side(blocks), labels, splits)
         return self._fit_exact(blocks, labels, groups)
 
     def _choose(self, sample: Blocks, labels: Bools, groups: Indices) -> None:
@@ -89,26 +95,33 @@ class TextRidge(Classifier):
             terms, embedding = _of_terms(terms), _of_embedding(embedding)
 
         @cache
-        def residuals(setting: tuple[float, ...]) -> Floats:
+        def residuals(setting: _Setting) -> Floats:
             alpha, table_weight, embedding_weight = setting
             kernel = terms + table_weight * table + embedding_weight * embedding
             factor = _factor(kernel.T, alpha)
             return held_out_residuals(factor, linear_algebra.solve(factor, targets), groups)
 
-        choices = [
-            (self.linear_alpha,) if self.is_linear_ else self.alphas,
-            (0, *_TABLE_WEIGHTS) if table.any() else (0,),
-            (0, *_EMBEDDING_WEIGHTS) if sample.embedding.size else (0,),
-        ]
-        best = tuple(each[0] for each in choices)
-        for at in (0, 1, 2, 0):
-            settings = [(*best[:at], value, *best[at + 1 :]) for value in choices[at]]
-            if settings[1:]:
-                best = min(settings, key=lambda setting: np.square(residuals(setting)).sum())
+        def with_least_error(setting: _Setting, name: str, values: Any) -> _Setting:
+            settings = [setting._replace(**{name: value}) for value in values]
+            if len(settings) == 1:
+                return settings[0]
+            return min(settings, key=lambda each: np.square(residuals(each)).sum())
+
+        def with_weight(unweighted: _Setting, name: str, weights: Any) -> _Setting:
+            weighted = with_least_error(unweighted, name, (0, *weights))
+            if weighted == unweighted:
+                return unweighted
             # A smooth kernel can lower the squared error and yet blur the decisions.
-            if at and best != settings[0]:
-                pair = settings[0], best
-                best = max(pair, key=lambda each: _best_f1(labels, labels - residuals(each)))
+            pair = unweighted, weighted
+            return max(pair, key=lambda each: _best_f1(labels, labels - residuals(each)))
+
+        alphas = (self.linear_alpha,) if self.is_linear_ else self.alphas
+        best = with_least_error(_Setting(alphas[0]), "alpha", alphas)
+        if table.any():
+            best = with_weight(best, "table_weight", _TABLE_WEIGHTS)
+        if sample.embedding.size:
+            best = with_weight(best, "embedding_weight", _EMBEDDING_WEIGHTS)
+        best = with_least_error(best, "alpha", alphas)
         self.alpha_, self.table_weight_, self.embedding_weight_ = map(float, best)
 
     def _fit_exact(self, blocks: Blocks, labels: Bools, groups: Indices) -> OofScores:
@@ -127,7 +140,7 @@ class TextRidge(Classifier):
         self.dual_coef_ = dual.astype(factor.dtype, order="C")
         return lambda: labels - held_out_residuals(factor, dual, groups)
 
-    def _fit_linear(self, rows: Matrix, labels: Bools, folds: Indices) -> OofScores:
+    def _fit_linear(self, rows: Matrix, labels: Bools, splits: list[Split]) -> OofScores:
         self.coef_ = linear_ridge(rows, labels, self.intercept_, self.alpha_)
 
         def fit_and_score(split: Split) -> Floats:
@@ -135,7 +148,6 @@ class TextRidge(Classifier):
             weights = linear_ridge(rows[split.train], labels[split.train], mean, self.alpha_)
             return rows[split.test] @ weights + mean
 
-        splits = [Split(np.flatnonzero(folds == fold), len(labels)) for fold in np.unique(folds)]
         return lambda: cross_val_predict(fit_and_score, splits)[1]
 
     def _scores(self, features: Matrix) -> Floats:

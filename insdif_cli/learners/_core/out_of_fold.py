@@ -11,6 +11,13 @@ from insdif_cli.learners._core import threads
 Result = TypeVar("Result")
 
 
+def shuffled_folds(groups: Indices, count: int, rng: np.random.RandomState) -> list[Split]:
+    """The splitter of a learner's own inner loop. Rows of one group stay in one fold."""
+    distinct, numbers = np.unique(groups, return_inverse=True)
+    folds = rng.permutation(len(distinct))[numbers] % count
+    return [Split(np.flatnonzero(folds == fold), len(groups)) for fold in np.unique(folds)]
+
+
 def on_each_fold(
     fit_and_apply: Callable[[Split], Result], splits: list[Split], in_threads: bool = False
 ) -> Iterator[tuple[Indices, Result]]:
