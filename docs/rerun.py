@@ -29,7 +29,7 @@ from insdif_cli.experiment.storage.run import (
 )
 from insdif_cli.experiment.storage.trials import TrialStore
 from insdif_cli.experiment.workers.pool import run_locally
-from insdif_cli.metrics.definition import recorded
+from insdif_cli.metrics.definition import stored_metrics
 from insdif_cli.model.settings import plain
 
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
@@ -128,10 +128,12 @@ def _column(manifest: Manifest, splits: dict[str, list[str]], name: str) -> obje
 
 
 def _differ(fresh: dict[str, Any], stored: dict[str, Any]) -> bool:
-    if not stored.keys() >= set(recorded()):
+    if not stored.keys() >= set(stored_metrics()):
         return True
     slack = _ROUNDING if fresh["cpu"] == stored["cpu"] else _ROUNDING_ELSEWHERE
-    ours, theirs = (np.array([row[name] for name in recorded()], float) for row in (fresh, stored))
+    ours, theirs = (
+        np.array([row[name] for name in stored_metrics()], float) for row in (fresh, stored)
+    )
     return not np.allclose(ours, theirs, rtol=slack, atol=slack, equal_nan=True)
 
 

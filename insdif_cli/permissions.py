@@ -16,7 +16,10 @@ def withheld_by(paths: Iterable[Path]) -> int:
     if sys.platform == "win32":  # where a file takes the permissions of its folder
         return 0
     bits = 0
-    for facts in (path.stat() for path in paths if path.is_file()):
+    for path in paths:
+        if not path.is_file():
+            continue
+        facts = path.stat()
         if facts.st_mode & stat.S_IROTH:
             continue
         bits |= stat.S_IRWXO

@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn import metrics as theirs
 
 from insdif_cli import InputError, metrics
-from insdif_cli.metrics.definition import measure, recorded
+from insdif_cli.metrics.definition import measure, stored_metrics
 from insdif_cli.metrics.outputs import rankable
 
 RANKING = [metrics.one_error, metrics.coverage, metrics.ranking_loss, metrics.average_precision]
@@ -130,8 +130,8 @@ def test_top_k_metrics_equal_scikit_learns_once_ties_are_broken_against_the_lear
 
 
 def test_an_undefined_metric_affects_no_other():
-    values = measure(recorded(), [[1, 1]], [[0.3, 0.2]], [[1, 0]])
-    undefined = {name for name in recorded() if values[name] is None}
+    values = measure(stored_metrics(), [[1, 1]], [[0.3, 0.2]], [[1, 0]])
+    undefined = {name for name in stored_metrics() if values[name] is None}
     assert {"coverage", "micro_auc", "macro_auprc"} < undefined and len(undefined) == 9
     assert (values["precision_at_1"], values["macro_f1"], values["n_unpredicted_labels"]) == (
         1,

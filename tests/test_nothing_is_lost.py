@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from insdif_cli.report.export.files import RECORD
 
 from insdif_cli.files import atomic_writer
 from insdif_cli.partial_files import remove_abandoned
+from insdif_cli.report.export.writing import RECORD
 from tests.helpers import COMMAND, ROOT, flat, wait_until, write, write_csv
 
 pytestmark = pytest.mark.slow

@@ -9,7 +9,7 @@ import insdif_cli
 from docs.rerun import CONFIGS
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.methods.method import methods_of
-from insdif_cli.metrics.definition import recorded
+from insdif_cli.metrics.definition import stored_metrics
 from insdif_cli.model.check import check
 from insdif_cli.model.settings import plain
 from tests.helpers import RECORD, ROOT, flat, write
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 def assert_as_recorded(done, name, slack=3e-3):
     """Another processor may move a last digit, and so flip the odd prediction."""
     theirs = insdif_cli.read_run(name).results.set_index(["dataset", "split", "learner"])
-    metrics = theirs.columns.intersection(recorded())
+    metrics = theirs.columns.intersection(stored_metrics())
     ours = done.results.set_index(theirs.index.names)[metrics]
     theirs = theirs.loc[ours.index, metrics]
     assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), abs=slack, rel=slack, nan_ok=True)

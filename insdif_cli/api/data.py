@@ -31,7 +31,7 @@ def fetch_data(names: Sequence[str]) -> Iterator[Path]:
 
 
 def describe_data(source: str, test_path: str | None, **options: Any) -> list[Block]:
-    data = load(source, test_path, replace(request_of(**options), finds_times=True))
+    data = load(source, test_path, replace(request_of(**options), returns_dates=True))
     return list(describe_dataset(data, CATALOG.get(source)))
 
 

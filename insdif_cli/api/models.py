@@ -14,11 +14,10 @@ import pandas as pd
 from insdif_cli.api.arguments import AnyPath, listed, log, tell_how_it_was_read
 from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.datasets.dataset import Dataset, tested_part, training_part
-from insdif_cli.datasets.load import files_of, load, load_in_pieces, spell_out_options
+from insdif_cli.datasets.load import completed, files_of, load, load_in_pieces, spell_out_options
 from insdif_cli.datasets.memory import read_memory
 from insdif_cli.datasets.options import options_of
 from insdif_cli.datasets.request import Request, request_of
-from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError, counted
 from insdif_cli.experiment import training
 from insdif_cli.experiment.config.load import load_config
@@ -114,7 +113,7 @@ def train(
     inputs = [config if isinstance(config, str | os.PathLike) else None]
     _check_before_work(method, [*inputs, *_files_of(wishes.source, test_path)], output, report)
 
-    whole = _read(wishes.source, test_path, replace(request_of(**options), finds_times=True))
+    whole = _read(wishes.source, test_path, replace(request_of(**options), returns_dates=True))
     tell_how_it_was_read(whole)
     has_test_part = bool(whole.n_train) and not all_rows
     data = training_part(whole) if has_test_part else whole
@@ -299,5 +298,4 @@ def _read(source: Any, test_path: AnyPath | None, request: Request) -> Dataset:
         request.allow_only((), "a Dataset, which has been read already")
         return source
     request.allow_only(options_of("Parquet"), "a frame")
-    data = read_memory("frame", source, request)
-    return with_warnings(data) if request.labels is None else data
+    return completed(read_memory("frame", source, request), request)

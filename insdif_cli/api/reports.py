@@ -11,7 +11,7 @@ from insdif_cli.report import report as reports
 from insdif_cli.report.analysis import analyse
 from insdif_cli.report.comparison import Comparison, UnfinishedError, join, selected
 from insdif_cli.report.export.request import ExportRequest
-from insdif_cli.report.paper.insdif2007 import own_or_recorded, paper_tables
+from insdif_cli.report.paper.insdif2007 import LEARNER, own_or_recorded, paper_tables
 from insdif_cli.report.published import quoted_rows, read_papers, tables_of
 from insdif_cli.report.report import Report
 from insdif_cli.report.significance import Testing
@@ -33,6 +33,11 @@ def compare(
     export: AnyPath | None = None,
 ) -> Report:
     """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
+
+    Example:
+        >>> cells = compare("yeast", metrics=["hamming_loss"]).cells
+        >>> cells[cells.best].learner.tolist()
+        ['insdif']
 
     Args:
         runs: runs, their folders, or bundled records. With none, the paper's three tables.
@@ -65,7 +70,8 @@ def compare(
     else:
         comparisons = _of_the_paper(metrics, judged, strict=check)
     comparisons = selected(comparisons, listed(datasets), listed(learners))
-    analyses = analyse(comparisons, testing, against, digits=digits, published=quoted_rows(papers))
+    quoted = quoted_rows(papers)
+    analyses = analyse(comparisons, testing, LEARNER, against, digits=digits, published=quoted)
     flags = {
         "metric": metrics,
         "dataset": listed(datasets),

@@ -56,6 +56,12 @@ class Examples:
 class Dataset:
     """Examples and their labels.
 
+    Example:
+        >>> from insdif_cli import load_dataset
+        >>> data = load_dataset("yeast")
+        >>> data.features.shape, data.labels.shape
+        ((2417, 103), (2417, 14))
+
     Attributes:
         features: floats, shape (examples, features): an array, or CSR for a sparse file. A missing
             value is NaN, and a nominal column is one-hot encoded.
@@ -82,6 +88,8 @@ class Dataset:
     times: Any = None
     groups: Indices | None = None
     origin: Origin | None = None
+    # The columns of dates that no option names, with NaT for a blank, or None if unreadable:
+    dates: dict[str, Any] = field(default_factory=dict)
     withheld: int = 0  # the permission bits that its files withhold, and so what is made from them
 
     def __post_init__(self) -> None:

@@ -74,7 +74,8 @@ def _nonzeros(matrix: Matrix) -> tuple[Indices, Floats]:
     """Return row-major positions and values, with a single kind of NaN."""
     if sparse.issparse(matrix):
         rows = rows_of_entries(matrix)
-        positions, values = rows * matrix.shape[1] + matrix.indices, matrix.data
+        positions = rows * matrix.shape[1] + matrix.indices
+        values = matrix.data
     else:
         positions = np.flatnonzero(matrix != 0)
         values = matrix.ravel()[positions]

@@ -17,6 +17,7 @@ from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
 from insdif_cli.datasets.pieces import pieces_of
 from insdif_cli.datasets.request import Request, request_of
 from insdif_cli.datasets.source import File, uncompressed_name
+from insdif_cli.datasets.time_column import with_dates_settled
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
@@ -76,7 +77,7 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
         "ignore_columns": ignored or None,
         "feature_columns": options.feature_columns,
     }
-    data = _read(paths, replace(options, **catalog_options, defaults=(), finds_times=False))
+    data = _read(paths, replace(options, **catalog_options, defaults=()))
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].name.endswith("-labels.txt"):  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}
@@ -122,4 +123,11 @@ def _read_files(files: list[File], options: Request) -> Dataset:
     data = replace(first.read(files, options), withheld=withheld_by(paths))
     if options.kept and data.kept is None:
         raise InputError(f"--keep does not apply to {paths[0]}, which is no table like a CSV file.")
-    return with_warnings(data) if options.labels is None else data
+    return completed(data, options)
+
+
+def completed(data: Dataset, options: Request) -> Dataset:
+    """Rows to learn from get their times, and any warnings. Rows for a model need neither."""
+    if options.labels is not None:
+        return data
+    return with_warnings(with_dates_settled(data, options.time_column))

@@ -13,24 +13,33 @@ from scipy import sparse
 from insdif_cli.arrays import canonical_csr, sparse_labels, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.tabular.frames import as_text, read_frame
-from insdif_cli.datasets.formats.tabular.layout import positions_of
+from insdif_cli.datasets.formats.tabular.layout import loose, positions_of
 from insdif_cli.datasets.formats.tabular.tags import read_tags
+from insdif_cli.datasets.formats.tabular.values import (
+    UnusableColumnsError,
+    identifies_rows,
+    unusable_problem,
+)
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError
 
 # What lists in memory are called, for a model that later reads a file.
-TEXT_COLUMN, TAGS_COLUMN = "text", "tags"
+TEXT_COLUMN = "text"
+TAGS_COLUMN = "tags"
 
 
 def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Dataset:
-    request = Request(**options, labels=(), takes_every_column=True)
-    if not isinstance(features, pd.DataFrame):
+    request = Request(**options, labels=())
+    if isinstance(features, pd.DataFrame):
+        data = _with_every_column(name, features, request)
+    else:
         request.allow_only(["text_column"], f"{name}, which is no frame")
-    data = read_memory(name, features, request)
+        data = read_memory(name, features, request)
     labelled = labels_in_memory(name, labels)
-    truth, names = labelled.sparse_labels, labelled.label_names
+    truth = labelled.sparse_labels
+    names = labelled.label_names
     if not names:
         raise InputError(f"{name}: no row has a tag.")
     if truth.shape[0] != data.n_examples:
@@ -42,6 +51,27 @@ def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Datase
         raise InputError(f"{name}: the two frames differ in their index, so rows may not match.")
     schema = data.schema._replace(tags_column=labelled.schema.tags_column)
     return with_warnings(replace(data, sparse_labels=truth, label_names=names, schema=schema))
+
+
+def _with_every_column(name: str, frame: pd.DataFrame, request: Request) -> Dataset:
+    """The caller chose the columns, so each is a feature, or else the caller is told why not."""
+    has_a_role = {*map(loose, request.verbatim_columns)}
+    cells = {
+        str(label): each for label, each in frame.items() if loose(str(label)) not in has_a_role
+    }
+    try:
+        return read_memory(name, frame, replace(request, feature_columns=list(cells)))
+    except UnusableColumnsError as error:
+        unusable = error.holding
+    problem = unusable_problem(unusable)
+    origin = _origin(name, len(frame))
+    are_identifiers = all(identifies_rows(each, cells[each], origin) for each in unusable)
+    if not (request.text_column or are_identifiers):
+        raise InputError(f"{name}: {problem}. Drop it from the frame, or give text_column.")
+    usable = [each for each in cells if each not in unusable]
+    data = read_memory(name, frame, replace(request, feature_columns=usable))
+    warning = f"{problem}. That is left out"
+    return replace(data, notes=(*data.notes, warning), warnings=(*data.warnings, warning))
 
 
 def read_memory(name: str, source: Any, request: Request) -> Dataset:

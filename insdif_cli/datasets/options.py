@@ -53,10 +53,11 @@ class ReadOptions:
         return [names] if isinstance(names, str) else list(names)
 
     def __post_init__(self) -> None:
-        for name in (each.name for each in fields(self) if each.type == list[str] | None):
-            if (names := getattr(self, name)) is not None:
+        for option in fields(self):
+            names = getattr(self, option.name)
+            if option.type == list[str] | None and names is not None:
                 listed: Sequence[Any] = [names] if isinstance(names, str) else names
-                object.__setattr__(self, name, list(map(str, listed)))
+                object.__setattr__(self, option.name, list(map(str, listed)))
         if not isinstance(self.text_column, str | None):
             is_listed = isinstance(self.text_column, Iterable)
             several = [

@@ -87,7 +87,8 @@ def _blocks(
             # The last piece is never short: a few rows may not show how numbers are written.
             if not left or min(len(block), left) >= PIECE_BYTES:
                 piece = File(sample.path, sample.encoding, header + block)
-                piece.separator, piece.gap = sample.separator, (header_lines, skipped)
+                piece.separator = sample.separator
+                piece.gap = (header_lines, skipped)
                 yield piece
                 block, skipped = bytearray(), skipped + block.count(b"\n")
 

@@ -1,4 +1,4 @@
-"""What a reader is asked for: the user's options, and which of the file's columns to return."""
+"""What a reader is asked for: the user's options, and what the file cannot say for itself."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,13 +14,10 @@ class Request(ReadOptions):
 
     features: tuple[Column, ...] | None = None  # read only these, by name, each as its kind
     n_features: int | None = None  # how many to expect, where the file cannot say
-    usual_first_feature: int | None = None  # where neither an option nor a header says
     labels: tuple[str, ...] | None = None  # the labels to look for. If empty, none is read.
     kept: tuple[str, ...] = ()  # columns to return as they are written
-    finds_times: bool = False  # whether a column of dates that no option names may give the times
-    takes_every_column: bool = False  # as a feature, since the caller chose the columns
-    asker: str = "the caller"  # who wants those columns, for messages
-    defaults: tuple[str, ...] = ()  # the options that the user did not give
+    returns_dates: bool = False  # that no option names, in place of refusing them as features
+    defaults: tuple[str, ...] = ()  # the options that hold only where the file does not disagree
 
     @property
     def needs_labels(self) -> bool:

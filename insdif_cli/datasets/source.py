@@ -83,7 +83,9 @@ class File:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line with its number, from 1, and without its end."""
-        text, start, number = self.text, 0, 1
+        text = self.text
+        start = 0
+        number = 1
         while start < len(text):
             end = text.find("\n", start)
             if end == -1:
@@ -91,7 +93,8 @@ class File:
             if end - start > limits.MAX_LINE:
                 raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
             yield number + self.gap[1] * (number > self.gap[0]), text[start:end]
-            start, number = end + 1, number + 1
+            start = end + 1
+            number = number + 1
 
     def document(self) -> str:
         """Return the text of a file that should be small."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from insdif_cli.arrays import Floats, Indices, Labels
 from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest
 from insdif_cli.datasets.splits import time_folds
-from insdif_cli.errors import InputError
+from insdif_cli.errors import InputError, listing
 
 _LARGEST_SHARE = 0.1  # of the rows, for one day. More is an import, whose order says nothing.
 _LEAST_ROWS = 30
@@ -16,11 +17,19 @@ _STANDARD_ERRORS = 4
 _CLEAR_GAIN = 0.05  # of the way from the overlap of random rows' tags to equal tags
 
 
-def with_likeliest_times(data: Dataset, candidates: dict[str, Any]) -> Dataset:
-    """Take as times the column in whose order the tags drift most, if they clearly do in any.
+def with_dates_settled(data: Dataset, time_column: str | None) -> Dataset:
+    """Without a `time_column`, one of the reader's `dates` may become it. The rest are left out."""
+    if time_column is None:
+        data = _with_likeliest_times(data)
+    notes = []
+    if unused := [name for name in data.dates if name != data.schema.time_column]:
+        notes.append(f"dates are no features, so these are left out: {listing(unused)}")
+    return replace(data, dates={}, notes=(*data.notes, *notes))
 
-    `candidates` has each column's dates, with NaT for a blank. Only the training rows have a say.
-    """
+
+def _with_likeliest_times(data: Dataset) -> Dataset:
+    """Take the column in whose order the training rows' tags drift most, if they clearly do."""
+    candidates = {name: dates for name, dates in data.dates.items() if dates is not None}
     labels = data.sparse_labels[: data.n_train]
     drifts = {name: _drift(dates[: data.n_train], labels) for name, dates in candidates.items()}
     for name in sorted(drifts, key=drifts.__getitem__, reverse=True):
@@ -36,16 +45,11 @@ def with_likeliest_times(data: Dataset, candidates: dict[str, Any]) -> Dataset:
     return data
 
 
-def blanks_as_oldest(times: Any) -> Any:
-    is_blank = np.isnan(times)
-    return np.where(is_blank, times[~is_blank].min(), times)
-
-
 def _drift(dates: Any, labels: Labels) -> float:
     """Return how much more neighbours in time share their tags than random rows, or else 0."""
-    is_dated = ~np.isnat(dates)
+    is_dated = ~np.isnan(dates)
     rows = np.flatnonzero(is_dated & (labels.getnnz(axis=1) > 0))
-    if len(rows) < _LEAST_ROWS:
+    if len(rows) < _LEAST_ROWS or dates.dtype.kind != "M":
         return 0
     _, rows_a_day = np.unique(dates[is_dated].astype("datetime64[D]"), return_counts=True)
     if rows_a_day.max() >= _LARGEST_SHARE * len(dates):
@@ -63,7 +67,8 @@ def _drift(dates: Any, labels: Labels) -> float:
 
 def _overlaps(labels: Labels, order: Indices) -> Floats:
     """Return the Jaccard index of each row's tags with the next row's."""
-    first, second = labels[order[:-1]], labels[order[1:]]
+    first = labels[order[:-1]]
+    second = labels[order[1:]]
     return first.multiply(second).getnnz(axis=1) / (first + second).getnnz(axis=1)
 
 

@@ -23,7 +23,7 @@ from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import Config, load_entry, locate
 from insdif_cli.experiment.config.schema import DatasetEntry, Resampling
 from insdif_cli.experiment.methods.versions import digest
-from insdif_cli.experiment.storage.manifest import DatasetRecord
+from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.files import sha256_of
 from insdif_cli.permissions import withheld_by
 
@@ -64,7 +64,8 @@ class SplitData:
     @cached_property
     def listed_splits(self) -> list[Split]:
         """The test rows of given splits are in their file's order, and all others are sorted."""
-        how, count = self.evaluation, self.data.n_examples
+        how = self.evaluation
+        count = self.data.n_examples
         if self.given:
             return split_file.read(self.given, self.data.name, count)
         if count * how.n_splits > _MAX_ROWS:
@@ -88,10 +89,10 @@ class SplitData:
         """The test rows are sorted, so that a split is the same however a file lists it."""
         return [split._replace(test=np.sort(split.test)) for split in self.listed_splits]
 
-    def described(self) -> DatasetRecord:
+    def described(self) -> DatasetFacts:
         data = self.data
         n_train = data.n_train if self.evaluation.kind == "train-test" else None
-        return DatasetRecord(
+        return DatasetFacts(
             name=data.name,
             examples=data.n_examples,
             features=data.schema.width,
@@ -115,7 +116,9 @@ class SplitData:
 
     def _leaks(self) -> Iterator[str]:
         """Yield what splits that the config asks for let through from test rows to training."""
-        times, groups, splits = self.data.times, self.data.groups, self.splits
+        times = self.data.times
+        groups = self.data.groups
+        splits = self.splits
         if times is not None and any(times[s.train].max() > times[s.test].min() for s in splits):
             yield "these splits train on rows that are newer than their test rows. Use `kind: time`"
         if groups is not None and any(

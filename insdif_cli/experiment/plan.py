@@ -18,9 +18,9 @@ from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.storage.manifest import (
     VERSION,
-    DatasetRecord,
+    DatasetFacts,
     Manifest,
-    RecordedConfig,
+    ResolvedConfig,
     TrialId,
 )
 from insdif_cli.experiment.storage.run import Splits, describe_split, read_run
@@ -118,7 +118,7 @@ class Plan:
         }
         own_versions = {"insdif": __version__, "python": platform.python_version()}
         self.manifest = Manifest(
-            config=RecordedConfig(**self.config.resolved()),
+            config=ResolvedConfig(**self.config.resolved()),
             datasets=datasets,
             learners=methods,
             versions=own_versions | versions.of_libraries(),
@@ -151,7 +151,7 @@ class Plan:
                         keys[data.name, split, method.name] = trial_key(fit, method.threshold)
         return keys
 
-    def draws_for(self, data: DatasetRecord, split: int) -> tuple[int, Change | None]:
+    def draws_for(self, data: DatasetFacts, split: int) -> tuple[int, Change | None]:
         """Return the methods' seed on a split, and what a study changes there."""
         repeat = split if data.evaluation.repeats_seeds else 0
         seed = (self.manifest.config.seed + repeat) % (MAX_SEED + 1)
@@ -160,7 +160,7 @@ class Plan:
         entropy = int(digest(seed, data.hash, self.split_texts[data.name][split]), 16)
         return seed, Change(data.study, data.level, entropy)
 
-    def _imported(self, method: Method, data: DatasetRecord, split: int) -> list[object]:
+    def _imported(self, method: Method, data: DatasetFacts, split: int) -> list[object]:
         """Return an imported method's files, with all that decides how their rows and columns
         match.
         """
@@ -188,7 +188,8 @@ class Plan:
 
     def _error_at(self, method: Method, failure: Failure) -> InputError:
         """Point to the line of the parameter at fault, or else of the learner."""
-        document, entry = self.config.document, ("learners", method.entry)
+        document = self.config.document
+        entry = ("learners", method.entry)
         sections = (("params",), ("sweep",), ("tune", "grid"))
         places = [(*entry, *section, failure.key or "") for section in sections]
         place = next((at for at in places if at in document.lines), entry)

@@ -94,12 +94,13 @@ def _drop_other_thresholds(plan: Plan) -> None:
 def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, Outcome]]:
     """Yield the selected imported methods' outcomes that are not stored yet."""
     seen: dict[tuple[str, Path], TrialId] = {}
-    records = {data.name: data for data in plan.manifest.datasets}
+    facts = {data.name: data for data in plan.manifest.datasets}
     for place in plan.keys:
-        (dataset, split, name), method = place, plan.methods[place[2]]
+        (dataset, split, name) = place
+        method = plan.methods[place[2]]
         if name not in plan.selected or not method.is_imported:
             continue
-        files = imported.files_of(method, plan.config, records[dataset], split)
+        files = imported.files_of(method, plan.config, facts[dataset], split)
         for path in files.paths.values():
             if seen.setdefault((name, path), place) != place:
                 problem = (
@@ -109,7 +110,7 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
         if place not in rows:
             loaded = plan.data.loaded[dataset]
             listed = loaded.listed_splits[split]
-            is_drawn = records[dataset].evaluation.kind in ("cross-validation", "holdout")
+            is_drawn = facts[dataset].evaluation.kind in ("cross-validation", "holdout")
             yield place, imported.outcome_of(files, loaded.data, listed, is_drawn)
 
 
@@ -153,8 +154,8 @@ def rows_of_trials(plan: Plan, places: list[TrialId], executor: "Executor") -> R
 
 
 def _introduce(plan: Plan) -> None:
-    records = {data.plain_name: data for data in plan.manifest.datasets}
-    for name, data in records.items():
+    facts = {data.plain_name: data for data in plan.manifest.datasets}
+    for name, data in facts.items():
         features = counted(data.features, "feature") if data.features else "text"
         _log.info(
             f"{name}: {counted(data.examples, 'example')}, "
@@ -166,7 +167,7 @@ def _introduce(plan: Plan) -> None:
             notes.append(f"{data.n_with_a_copy:,} rows have a copy, and copies are kept together")
         if notes and not data.source:
             _log.info(f"  {'; '.join(notes)}")
-    for text in warnings_about(records):
+    for text in warnings_about(facts):
         _log.warning(f"Warning: {text}")
 
 
@@ -190,9 +191,11 @@ def _warn_of_replacing(plan: Plan, manifest: Manifest) -> None:
     seed = earlier.config.seed
     sets = [(d.hash, d.evaluation) for d in manifest.datasets]
     if seed != manifest.config.seed:
-        what, back = f"for seed {seed}", f"the same command with --seed {seed}"
+        what = f"for seed {seed}"
+        back = f"the same command with --seed {seed}"
     elif any((data.hash, data.evaluation) not in sets for data in earlier.datasets):
-        what, back = "for other data or splits", "the earlier config and data"
+        what = "for other data or splits"
+        back = "the earlier config and data"
     else:
         return
     _log.warning(
@@ -271,10 +274,12 @@ def largest_first(plan: Plan, places: list[TrialId]) -> tuple["list[Job]", dict[
     """Order the jobs so that no core waits at the end for one long trial."""
     from insdif_cli.experiment.workers.scheduling import jobs_on
 
-    records = {data.name: data for data in plan.manifest.datasets}
+    facts = {data.name: data for data in plan.manifest.datasets}
     trials: dict[str, list[Any]] = {}
     for place in places:
-        data, split, method = records[place[0]], place[1], plan.methods[place[2]]
+        data = facts[place[0]]
+        split = place[1]
+        method = plan.methods[place[2]]
         name = data.plain_name
         loaded = plan.data.loaded[name]
         if loaded.hash != data.hash:

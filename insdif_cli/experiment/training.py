@@ -29,7 +29,8 @@ class Wishes(NamedTuple):
 def completed_by(config: Config, wishes: Wishes) -> Wishes:
     """The learner is the name of one of the config's methods."""
     method = _method_named(config, wishes.learner)
-    source, options = wishes.source, wishes.options
+    source = wishes.source
+    options = wishes.options
     if not isinstance(source, Dataset):
         source, options = _reading_of(config, source, options)
     evaluations = map(config.experiment.evaluation_of, config.experiment.datasets)
@@ -63,13 +64,16 @@ def _reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any
     entries = config.experiment.datasets
     given = {k: v for k, v in flags.items() if v is not None}
     is_named = isinstance(source, str | os.PathLike)
-    for entry in (each for each in entries if is_named and each.path):
+    for entry in entries:
+        if not (is_named and entry.path):
+            continue
         path, test_path = locate(entry, config.folder)
         is_its_file = Path(source).resolve() == Path(path).resolve()
         if is_its_file or source in (entry.name, entry.path):
             options = dict(vars(entry.read_options()))
             if is_its_file or not Path(source).is_file():
-                source, options["test_path"] = path, test_path
+                source = path
+                options["test_path"] = test_path
             break
     else:
         if len({repr(entry.read_options()) for entry in entries}) > 1 and not given:

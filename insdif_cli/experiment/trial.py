@@ -27,7 +27,8 @@ def run_trial(
     copy_rule: CopyRule = "all",
 ) -> Outcome:
     """This is for a worker process, since it reseeds the global generators."""
-    train, test = examples[split.train], examples[split.test]
+    train = examples[split.train]
+    test = examples[split.test]
     if change:
         train = change.applied_to(train)
     with warnings.catch_warnings(record=True) as caught:

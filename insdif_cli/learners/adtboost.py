@@ -35,6 +35,9 @@ class ADTBoostMH(Classifier):
     _: KW_ONLY
     smoothing: Positive = 1.0
 
+    _title = "ADTBoost.MH"
+    _description = "boosts an alternating decision tree"
+    _stated_params = ("rounds",)
     _bytes_per_cell = 40
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
@@ -43,7 +46,9 @@ class ADTBoostMH(Classifier):
         smoothing = self.smoothing / len(labels)
         preconditions = [search.everyone]
         votes = [weights.boost(search.everyone.sides, smoothing)[LEFT]]
-        parents, tested, thresholds = [], [], []
+        parents = []
+        tested = []
+        thresholds = []
         for _ in range(self.rounds):
             parent, split = _best_rule(search, preconditions, weights)
             if split is None:  # every feature is constant
@@ -55,8 +60,10 @@ class ADTBoostMH(Classifier):
             votes.extend(weights.boost(sides, smoothing))
             for side in (LEFT, RIGHT):
                 preconditions.append(preconditions[parent].restricted_to(sides == side))
-        self.parents_, self.features_ = np.array(parents, np.intp), np.array(tested, np.intp)
-        self.thresholds_, self.votes_ = np.array(thresholds, float), np.array(votes)
+        self.parents_ = np.array(parents, np.intp)
+        self.features_ = np.array(tested, np.intp)
+        self.thresholds_ = np.array(thresholds, float)
+        self.votes_ = np.array(votes)
 
     def _scores(self, features: Matrix) -> Floats:
         blocks = row_blocks(features.shape[0], len(self.votes_))
@@ -77,8 +84,10 @@ class ADTBoostMH(Classifier):
 def _best_rule(
     search: StumpSearch, preconditions: list[Tails], weights: Weights
 ) -> tuple[int, BestSplit | None]:
-    parent, best = 0, None
+    parent = 0
+    best = None
     for index, precondition in enumerate(preconditions):
         if split := search.best_split(precondition, weights, to_beat=best.z if best else np.inf):
-            parent, best = index, split
+            parent = index
+            best = split
     return parent, best

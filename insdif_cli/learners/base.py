@@ -45,6 +45,10 @@ class Ranker(ClassifierMixin, BaseEstimator):
     these attributes by name, so renaming one changes that format.
     """
 
+    _title: ClassVar = ""  # as papers write its name
+    # What follows that name in a paper's sentence. Braces take a parameter, or its {base}.
+    _description: ClassVar = ""
+    _stated_params: ClassVar[tuple[str, ...]] = ()  # that a reviewer asks for, even at defaults
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _takes: ClassVar[tuple[str, ...]] = ()  # what a Model tells `_fit` of its rows and columns
     _caveat: ClassVar = ""  # said under every table that shows it

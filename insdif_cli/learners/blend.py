@@ -25,7 +25,8 @@ from insdif_cli.learners.ridge import KernelRidge
 _PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 _MOST_EXACT, _CENTRES = 16_000, 2_000  # ridge's examples, and past that its centres
 _MOST_LABELS_FOR_LOGISTIC = 500
-_FOLDS, _QUANTILES = 4, 256
+_FOLDS = 4
+_QUANTILES = 256
 _WIDE = 400  # features
 _MOST_TRIED, _MOST_DRAWS = 100, 32_000  # features at a split, and examples for a tree
 _AXES = 64  # of the first stage's scores, that the second sees
@@ -51,6 +52,10 @@ class Blend(Probabilistic, Classifier):
 
     random_state: Seed = None
 
+    _title = "Blend"
+    _description = (
+        "is insdif's unpublished blend of kernel ridges, a forest and logistic regression"
+    )
     _form = staticmethod(choose_storage)
 
     def _fit(self, features: Matrix, labels: Bools) -> OofScores:
@@ -106,7 +111,8 @@ class Blend(Probabilistic, Classifier):
 
     @staticmethod
     def _members(shape: tuple[int, int], n_labels: int, is_thin: bool) -> dict[str, Any]:
-        (count, width), share = shape, None
+        (count, width) = shape
+        share = None
         centres = _MOST_EXACT if count <= _MOST_EXACT else _CENTRES
         ridge = KernelRidge(_PENALTIES, max_centres=centres, solver="sampled")
         # Most of a sparse row is zeros, so a few features at random would seldom split it.

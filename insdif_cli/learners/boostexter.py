@@ -30,6 +30,10 @@ class BoosTexter(Classifier):
     _: KW_ONLY
     smoothing: Positive = 0.5
 
+    _title = "BoosTexter"
+    _description = "boosts decision stumps"
+    _stated_params = ("rounds",)
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search = StumpSearch(features, labels.shape[1], for_weak_rules=True)
         weights = Weights(labels)
@@ -45,7 +49,8 @@ class BoosTexter(Classifier):
         self.features_, self.thresholds_, self.votes_ = map(np.array, zip(*rules, strict=True))
 
     def _scores(self, features: Matrix) -> Floats:
-        left, right = self.votes_[:, LEFT], self.votes_[:, RIGHT]
+        left = self.votes_[:, LEFT]
+        right = self.votes_[:, RIGHT]
         blocks = (features[rows] for rows in row_blocks(features.shape[0], len(left)))
         passed = (dense(block[:, self.features_]) > self.thresholds_ for block in blocks)
         return left.sum(axis=0) + np.vstack([tests @ (right - left) for tests in passed])

@@ -27,6 +27,9 @@ class BinaryRelevance(Probabilistic, Reduction):
     class_weight: ClassWeight | None = None
     random_state: Seed = None
 
+    _title = "BR"
+    _description = "fits {base} for each label"
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self._fit_problems([Problems(features, labels.T.astype(np.intp))])
 

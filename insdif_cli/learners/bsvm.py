@@ -42,6 +42,8 @@ class BSVM(Classifier):
     top_label: Flag = True
     tol: Positive = 1e-3
 
+    _title = "BSVM"
+    _description = "fits a linear SVM for each label"
     _dense_from = 0.1
     _bytes_per_cell = 12
 

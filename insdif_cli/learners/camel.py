@@ -20,7 +20,8 @@ from insdif_cli.learners._geometry.shrinkage import soft_threshold
 from insdif_cli.learners.base import Classifier, Iterative, signed
 
 _MOST_ADMM_ROUNDS = 1000
-_ABSOLUTE_TOLERANCE, _RELATIVE_TOLERANCE = 1e-4, 1e-2
+_ABSOLUTE_TOLERANCE = 1e-4
+_RELATIVE_TOLERANCE = 1e-2
 
 
 @dataclass(eq=False, repr=False)
@@ -48,6 +49,9 @@ class CAMEL(Iterative, Classifier):
     lambda2: Positive = 0.1
     max_iter: Count = 51
 
+    _title = "CAMEL"
+    _description = "is a Gaussian kernel model with label correlations"
+    _stated_params = ("alpha", "lambda1", "lambda2")
     _most_labels = 500
     _dense_from = 0.05
     _bytes_per_cell = 64

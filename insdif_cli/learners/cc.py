@@ -35,6 +35,8 @@ class ClassifierChain(Probabilistic, Reduction):
     order: Order | None = None
     random_state: Seed = None
 
+    _title = "CC"
+    _description = "is a chain, with {base} as its base learner"
     _most_labels = 5000
     _bytes_per_pair = 24
 

@@ -41,6 +41,11 @@ class CNMF(Ranker):
     _: KW_ONLY
     iterations: Count = 10
 
+    _title = "CNMF"
+    _description = (
+        "is a constrained matrix factorisation, which we reconstructed without its paper or code"
+    )
+    _stated_params = ("C",)
     _most_labels = 5000
     _transductive = True
     _depends_on_origin = True
@@ -82,10 +87,12 @@ class CNMF(Ranker):
         to_training = A @ np.pad(self.labels_, [(0, n_test), (0, 0)])
         fixed_share = np.hstack([self.label_affinity_, to_training.T])
 
-        B, C = self.label_similarity_, self.C
+        B = self.label_similarity_
+        C = self.C
         free = np.tile(self.labels_.mean(axis=0) + 1e-6, (n_test, 1))
         T = np.vstack([self.labels_, free])
-        H, constraint = B @ T.T, C * B @ B
+        H = B @ T.T
+        constraint = C * B @ B
         while True:
             yield T, H
             H = H * (fixed_share + (A.T @ free).T + C * B @ T.T) / (T.T @ T @ H + C * H + _TINY)

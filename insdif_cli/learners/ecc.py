@@ -51,6 +51,8 @@ class EnsembleOfChains(Reduction):
     voting: Voting = "soft"
     random_state: Seed = None
 
+    _title = "ECC"
+    _description = "is an ensemble of {n_chains} chains, with {base} as its base learner"
     _most_labels = 5000
     _bytes_per_pair = 24
 

@@ -54,6 +54,8 @@ class Forest(Probabilistic, Classifier):
     n_components: Count = 16
     random_state: Seed = None
 
+    _title = "Forest"
+    _description = "is a random forest of {n_estimators} multi-label trees"
     _form = staticmethod(choose_storage)
     _bytes_per_cell = 2
 
@@ -115,7 +117,8 @@ class Forest(Probabilistic, Classifier):
         """
         # The tree would skip the other rows itself, but would still read past them at every node.
         drawn = np.flatnonzero(weights)
-        inputs, labels = inputs[drawn], self.labels_[drawn]
+        inputs = inputs[drawn]
+        labels = self.labels_[drawn]
         inputs = inputs.tocsc() if sparse.issparse(inputs) else np.asfortranarray(inputs)
         targets = labels if projection is None else labels @ projection
         tree = DecisionTreeRegressor(

@@ -16,7 +16,8 @@ from insdif_cli.learners._glocal.descent import descend
 from insdif_cli.learners._glocal.problem import Problem, Start, Weights
 from insdif_cli.learners.base import Classifier, Iterative, signed
 
-_WARM_UP_TOLERANCE, _MAIN_TOLERANCE = 1e-3, 1e-6
+_WARM_UP_TOLERANCE = 1e-3
+_MAIN_TOLERANCE = 1e-6
 
 
 @dataclass(eq=False, repr=False)
@@ -54,6 +55,9 @@ class GLOCAL(Iterative, Classifier):
     max_steps: Count = 60
     random_state: Seed = None
 
+    _title = "GLOCAL"
+    _description = "is a low-rank linear model with label correlations"
+    _stated_params = ("ridge", "n_components", "n_groups")
     _most_labels = 5000
     _depends_on_origin = True
     _depends_on_scale = True

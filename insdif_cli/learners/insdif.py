@@ -37,6 +37,13 @@ class InsDif(Classifier):
 
     The numbered comments are the seven steps of the paper's Figure 2.
 
+    Example:
+        >>> from insdif_cli import load_dataset
+        >>> data = load_dataset("yeast")
+        >>> learner = InsDif(ratio=0.1, random_state=0).fit(data.features[:500], data.labels[:500])
+        >>> learner.predict(data.features[500:]).shape
+        (1917, 14)
+
     Args:
         ratio: medoids as a share of the training examples.
         n_medoids: a fixed number of medoids, in place of ratio.
@@ -58,6 +65,9 @@ class InsDif(Classifier):
     n_neighbors: Count = 10
     random_state: Seed = None
 
+    _title = "INSDIF"
+    _description = "is a linear model on distances to medoids"
+    _stated_params = ("ratio",)
     _dense_from = 0.1
     _bytes_per_cell = 12
 
@@ -81,7 +91,8 @@ class InsDif(Classifier):
         self.medoid_indices_ = k_medoids(bags, count, check_random_state(self.random_state))
         medoids = bags[self.medoid_indices_]
         if isinstance(medoids, ExplicitBags):
-            self.medoid_instances_, self.medoid_present_ = medoids.instances, medoids.present
+            self.medoid_instances_ = medoids.instances
+            self.medoid_present_ = medoids.present
         else:
             self.medoid_rows_ = points.rows[self.medoid_indices_]
         # 5. Fit the weights from distances to labels by least squares.

@@ -38,6 +38,9 @@ class LIFT(Classifier):
     C: Positive = 1.0
     random_state: Seed = None
 
+    _title = "LIFT"
+    _description = "fits a linear SVM to each label's own features"
+    _stated_params = ("ratio", "C")
     _depends_on_scale = True
     _form = staticmethod(choose_storage)
     _bytes_per_cell = 3
@@ -51,7 +54,8 @@ class LIFT(Classifier):
         shape = self.starts_[-1], features.shape[1]
         needed = 8 * shape[0] * shape[1] + 64 * len(labels) * max(counts)
         require_memory(needed, f"LIFT's {shape[0]:,} centres", "Lower `ratio`.")
-        self.centres_, self.coef_ = np.empty(shape), np.empty(shape[0])
+        self.centres_ = np.empty(shape)
+        self.coef_ = np.empty(shape[0])
         self.intercept_ = np.where(labels[0], 1.0, -1.0)  # stands for a label with one class
         rng = check_random_state(self.random_state)
         for label in np.flatnonzero(counts):

@@ -38,6 +38,9 @@ class LLSF(Iterative, Classifier):
     tol: NotNegative = 1e-4
     max_iter: Count = 100
 
+    _title = "LLSF"
+    _description = "is a sparse linear model"
+    _stated_params = ("alpha", "beta", "gamma")
     _most_labels = 5000
     _depends_on_origin = True
     _dense_from = 0.2
@@ -66,8 +69,10 @@ class LLSF(Iterative, Classifier):
             ahead = stepped + (last_pace - 1) / pace * (stepped - last_stepped)
             weights = soft_threshold(ahead, self.beta / lipschitz)
             gradient = gradient_at(weights)
-            last_stepped, stepped = stepped, weights - gradient / lipschitz
-            last_pace, pace = pace, (1 + math.sqrt(1 + 4 * pace**2)) / 2
+            last_stepped = stepped
+            stepped = weights - gradient / lipschitz
+            last_pace = pace
+            pace = (1 + math.sqrt(1 + 4 * pace**2)) / 2
             squares = np.vdot(weights, gradient - correlations) + targets.sum()
             objectives.append(squares / 2 + self.beta * np.abs(weights).sum())
             # The objective may have no minimum, so the authors' criterion is part of the method.

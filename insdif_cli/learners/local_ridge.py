@@ -35,6 +35,8 @@ class LocalRidge(Classifier):
     n_neighbors: Count = 120
     alpha: Positive = 1.0
 
+    _title = "Local ridge"
+    _description = "is kernel ridge regression on each example's {n_neighbors} nearest neighbours"
     _is_sparse = True
     _bytes_per_cell = 0
     _depends_on_origin = True

@@ -28,6 +28,9 @@ class MLkNN(Probabilistic, Classifier):
     _: KW_ONLY
     smoothing: Positive = 1.0
 
+    _title = "ML-kNN"
+    _description = "is a nearest-neighbour method"
+    _stated_params = ("n_neighbors",)
     _dense_from = 0.1
     _bytes_per_cell = 18
 

@@ -11,8 +11,11 @@ from insdif_cli.learners._geometry.shrinkage import soft_threshold, threshold_si
 from insdif_cli.learners.base import Classifier, Iterative
 
 # The authors' constants, for the penalty mu of the augmented Lagrangian and for stopping.
-_FIRST_MU, _MU_GROWTH, _LAST_MU = 1e-4, 1.1, 1e10
-_CALM, _FEASIBLE = 1e-5, 1e-7
+_FIRST_MU = 1e-4
+_MU_GROWTH = 1.1
+_LAST_MU = 1e10
+_CALM = 1e-5
+_FEASIBLE = 1e-7
 
 
 @dataclass(eq=False, repr=False)
@@ -45,6 +48,9 @@ class PMLNI(Iterative, Classifier):
     max_iter: Count = 500
     threshold_bias: Flag = False
 
+    _title = "PML-NI"
+    _description = "is a low-rank linear model for partial labels"
+    _stated_params = ("alpha", "beta", "gamma")
     _most_labels = 5000
     _bytes_per_cell = 48
     _bytes_per_pair = 8

@@ -7,6 +7,8 @@ from insdif_cli.learners.base import Classifier, Probabilistic
 class Prior(Probabilistic, Classifier):
     """Scores each label by its training frequency: the floor that any method must beat."""
 
+    _title = "Prior"
+    _description = "scores each label by its training frequency"
     _bytes_per_cell = 2
 
     def _fit(self, features: Matrix, labels: Bools) -> None:

@@ -44,6 +44,8 @@ class RAkEL(Reduction):
     voting: Voting = "soft"
     random_state: Seed = None
 
+    _title = "RAkEL"
+    _description = "learns random label sets of size {k}, with {base} as its base learner"
     _bytes_per_cell = 48
 
     def _fit(self, features: Matrix, labels: Bools) -> None:

@@ -61,6 +61,9 @@ class RankSVM(Classifier):
     max_iter: Count = 1000
     random_state: Seed = None
 
+    _title = "Rank-SVM"
+    _description = "is a ranking SVM with {kernel} kernel"
+    _stated_params = ("C", "degree")
     _dense_from = 0.1
     _depends_on_scale = True
     _bytes_per_cell = 72
@@ -90,7 +93,8 @@ class RankSVM(Classifier):
         if self._is_of_2007:
             self.intercept_ = biases @ mean_of_twins
             if (kept := labels.any(axis=1) & ~labels.all(axis=1)).any():
-                scores, labels = scores[kept], labels[kept]
+                scores = scores[kept]
+                labels = labels[kept]
         # The scores of an example sum to 0, so this system never has full rank. A raw kernel's
         # can be so large that the constant would pass for rounding beside them.
         scale = np.append(np.full(len(biases), max(1, np.abs(scores).max() / 1e3)), 1)
@@ -125,7 +129,8 @@ class RankSVM(Classifier):
         return solution
 
     def _scores(self, features: Matrix) -> Floats:
-        points, training = Points(features), Points(self.training_rows_)
+        points = Points(features)
+        training = Points(self.training_rows_)
         blocks = row_blocks(len(points), len(training))
         scores = np.vstack([self._kernel(points[b], training) @ self.dual_coef_ for b in blocks])
         return scores + self.intercept_ if self._is_of_2007 else scores

@@ -56,6 +56,8 @@ class KernelRidge(Classifier):
     solver: Literal["exact", "sampled"] = "exact"
     random_state: Seed = None
 
+    _title = "Ridge"
+    _description = "is kernel ridge regression, with its penalty chosen by leave-one-out error"
     _bytes_per_cell = 40
 
     def _fit(self, features: Matrix, labels: Bools) -> OofScores:

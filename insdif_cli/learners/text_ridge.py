@@ -56,6 +56,8 @@ class TextRidge(Classifier):
     linear_alpha: Positive = 3.0
     random_state: Seed = None
 
+    _title = "Text ridge"
+    _description = "is kernel ridge regression, with its penalty chosen by leave-one-out error"
     _depends_on_origin = True
     _takes = ("widths", "groups")
     _form = staticmethod(sparse.csr_matrix)
@@ -92,7 +94,8 @@ class TextRidge(Classifier):
         )
         embedding = sample.embedding @ sample.embedding.T
         if not self.is_linear_:
-            terms, embedding = _of_terms(terms), _of_embedding(embedding)
+            terms = _of_terms(terms)
+            embedding = _of_embedding(embedding)
 
         @cache
         def residuals(setting: _Setting) -> Floats:
@@ -126,7 +129,8 @@ class TextRidge(Classifier):
 
     def _fit_exact(self, blocks: Blocks, labels: Bools, groups: Indices) -> OofScores:
         count = len(labels)
-        self.terms_, self.table_ = blocks.terms.T.tocsr(), sparse.csr_matrix(blocks.table.T)
+        self.terms_ = blocks.terms.T.tocsr()
+        self.table_ = sparse.csr_matrix(blocks.table.T)
         self.embedding_ = blocks.embedding
         kernel = np.zeros((count, count), blocks.terms.dtype, order="F")
         kernel_of = self._kernel(count)

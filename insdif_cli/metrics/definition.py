@@ -12,7 +12,7 @@ from insdif_cli.metrics.outputs import Scores, Sets, UndefinedError
 
 DEFAULT = ("hamming_loss", "one_error", "coverage", "ranking_loss", "average_precision")
 OF_THE_TOP = ("precision_at_1", "precision_at_3", "precision_at_5", "recall_at_5", "ndcg_at_5")
-_RECORDED_K = (1, 3, 5)
+_STORED_K = (1, 3, 5)
 _ARGS = {
     "labels": "the true labels as booleans, 0/1 or -1/+1, shape (examples, labels).",
     "scores": "higher for a likelier label, of the same shape. If sparse, an absent one is last.",
@@ -52,7 +52,8 @@ def metric(
 
     def register(compute: Callable[..., Any]) -> Callable[..., float]:
         first, *others = inspect.signature(compute).parameters.values()
-        view, sign = first.annotation, 1 if best == "high" else -1
+        view = first.annotation
+        sign = 1 if best == "high" else -1
         known = Metric(title, sign, view is Scores, edge, compute.__module__, compute)
         METRICS[compute.__name__] = known
         names = "labels", "scores" if known.needs_scores else "predictions"
@@ -75,9 +76,9 @@ def metric(
     return register
 
 
-def recorded() -> list[str]:
+def stored_metrics() -> list[str]:
     """Return the metrics that metrics.csv has."""
-    sizes = {name: _RECORDED_K if name.endswith("_at") else () for name in (*DEFAULT, *METRICS)}
+    sizes = {name: _STORED_K if name.endswith("_at") else () for name in (*DEFAULT, *METRICS)}
     return [each for name, ks in sizes.items() for each in [f"{name}_{k}" for k in ks] or [name]]
 
 
@@ -88,7 +89,7 @@ def metric_named(name: str) -> Metric:
         k = int(with_k[2])
         return known._replace(title=f"{known.title}@{k}", compute=partial(known.compute, k=k))
     if name not in METRICS or name.endswith("_at"):
-        raise InputError(f"unknown metric {name!r}. {suggest(name, recorded(), most=50)}")
+        raise InputError(f"unknown metric {name!r}. {suggest(name, stored_metrics(), most=50)}")
     return METRICS[name]
 
 

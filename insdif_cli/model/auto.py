@@ -11,7 +11,8 @@ Settings = TypeVar("Settings", bound=MethodSettings)
 LEARNERS = ("text_ridge", "blend", "local_ridge")
 # Past both, a score for every row and label takes gigabytes. They are fixed, and not the machine's
 # memory, so that the same data gives the same model everywhere.
-_MOST_CELLS, _MOST_LABELS = 25_000_000, 250
+_MOST_CELLS = 25_000_000
+_MOST_LABELS = 250
 _MOST_CHARACTERS = 5_000_000  # of all texts, past which their n-grams make a search too slow
 _LONGEST_WORD = 20  # on average, in a script that puts spaces between words
 

@@ -31,7 +31,8 @@ class Calibration:
         sizes = np.diff(starts)
         hits = np.diff(np.append(np.searchsorted(true, edges), len(true)))
         # Platt's targets, which keep a few examples from giving certainty.
-        low, high = 1 / (len(rising) - len(true) + 2), (len(true) + 1) / (len(true) + 2)
+        low = 1 / (len(rising) - len(true) + 2)
+        high = (len(true) + 1) / (len(true) + 2)
         steps = isotonic_regression(low + (high - low) * hits / sizes, sample_weight=sizes)
         # A line through the middles of the steps is smoother than the steps themselves.
         heights, step_of = np.unique(steps, return_inverse=True)
@@ -48,7 +49,8 @@ class Calibration:
         knots = self.knots
         result = np.interp(scores, knots, self.probabilities)
         first_gap, last_gap = np.diff(knots)[[0, -1]] if len(knots) > 1 else (1, 1)
-        below, above = scores < knots[0], scores > knots[-1]
+        below = scores < knots[0]
+        above = scores > knots[-1]
         result[below] -= _tail(knots[0] - scores[below], first_gap)
         result[above] += _tail(scores[above] - knots[-1], last_gap)
         return result

@@ -45,7 +45,8 @@ def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]
         params = {k: v for k, v in defaults if k not in grid and v is not None}
         found = {"params": params, "caveat": learner._caveat, "tag": learner._tag}
     else:
-        *_, estimator = (_check_external(method, setting) for setting in settings)
+        for setting in settings:
+            estimator = _check_external(method, setting)
 
     has_scores = any(hasattr(estimator, output) for output in OUTPUTS[:2])
     if method.threshold is not None and not has_scores:
@@ -84,8 +85,8 @@ def _check_names(use: str, given: Any, params: dict[str, Any]) -> None:
 
 
 def _check_nested(params: dict[str, Any]) -> None:
-    for value in filter(is_nested, params.values()):
-        if isinstance(value["use"], str):
+    for value in params.values():
+        if is_nested(value) and isinstance(value["use"], str):
             _check_names(value["use"], None, value.get("params") or {})
 
 

@@ -122,7 +122,8 @@ def _for_precision(ranks: LabelRanks, precision: float) -> Floats:
 
 def _for_cardinality(pooled: LabelRanks) -> float:
     """Tied scores go in or out together, whichever comes nearer to the true number of labels."""
-    rising, n_true = pooled.rising, len(pooled.score)
+    rising = pooled.rising
+    n_true = len(pooled.score)
     last = rising[np.clip(len(rising) - n_true, 0, len(rising) - 1)]
     edges = [int(np.searchsorted(rising, last, side)) for side in ("left", "right")]
     edge = min(edges, key=lambda edge: abs(len(rising) - edge - n_true))

@@ -74,6 +74,12 @@ class Context(NamedTuple):
 class Evaluation:
     """How good a model is on labelled rows.
 
+    Example:
+        >>> from insdif_cli import evaluate, train
+        >>> result = evaluate(train("yeast", learner="prior"), "yeast")
+        >>> round(result.metrics["hamming_loss"], 2)
+        0.23
+
     Attributes:
         metrics: each metric's value by its name. It is None where the metric is undefined.
         baseline: the same for the training labels' frequencies alone. Older models have none.

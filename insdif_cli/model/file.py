@@ -23,7 +23,8 @@ from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.settings import AUTO, MethodSettings, plain
 from insdif_cli.permissions import withheld_by, withholding
 
-FORMAT, VERSION = "insdif-model", 5
+FORMAT = "insdif-model"
+VERSION = 5
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
 _OWN_ARRAYS = ("thresholds", "training_keys", "frequencies")
 _OWN_VALUES = (

@@ -16,7 +16,7 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
     """Ask for the model's columns and these labels. The training file's options are defaults."""
     if given.text_column and not schema.text_column:
         raise InputError("This model was trained on no text, so drop text_column.")
-    names = ["text_column", "sheet"]
+    names = ["text_column", "sheet", "first_feature"]
     if not (given.label_count or given.label_names):
         names += ["tags_column", "tags_separator"]
     defaults = {name: getattr(schema, name) for name in names if getattr(given, name) is None}
@@ -29,9 +29,7 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
         defaults=tuple(defaults),
         features=schema.columns,
         n_features=schema.width,
-        usual_first_feature=schema.first_feature,
         labels=tuple(labels),
-        asker="the model",
     )
 
 
@@ -42,6 +40,8 @@ def matched(data: Dataset, schema: Schema) -> Dataset:
         raise InputError(f"{data.name} is no table with the model's text column, {column!r}.")
     if data.texts is not None and not schema.text_column:
         raise InputError(f"{data.name} holds texts, but this model was trained on none.")
+    if data.texts is not None and schema.columns and not data.schema.width:
+        raise InputError(f"{data.name} has only texts, but the model also takes other columns.")
     if None not in (data.schema.columns, schema.columns):
         return data
     if data.schema.width != schema.width:

@@ -183,16 +183,22 @@ class Analysis:
 
 
 def analyse(
-    comparisons: list[Comparison], testing: Testing, against: str | None = None, **how: Any
+    comparisons: list[Comparison],
+    testing: Testing,
+    usual_reference: str,
+    against: str | None = None,
+    **how: Any,
 ) -> list[Analysis]:
+    """The reference is `against`, or else a method of the usual learner, or else the first."""
     known = dict.fromkeys(name for each in comparisons for name in each.methods)
     if against is not None and against not in known:
         raise InputError(f"--against: there is no learner {against!r}. {suggest(against, known)}")
     analyses = []
     for comparison in comparisons:
         methods = comparison.methods
-        insdifs = [name for name, method in methods.items() if method.use == "insdif"]
-        reference = next(n for n in (against, "insdif", *insdifs, *methods) if n and n in methods)
+        usual = [name for name, method in methods.items() if method.use == usual_reference]
+        candidates = against, usual_reference, *usual, *methods
+        reference = next(name for name in candidates if name and name in methods)
         if against not in (None, reference):
             comparison.notes.append(f"It has no {against}, so the tests are against {reference}.")
         analyses.append(Analysis(comparison, reference, testing, against == reference, **how))

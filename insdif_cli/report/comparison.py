@@ -13,7 +13,7 @@ from insdif_cli.errors import InputError, counted, listing, suggest
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.derive import with_metrics
 from insdif_cli.experiment.storage.folder import is_recorded
-from insdif_cli.experiment.storage.manifest import DatasetRecord
+from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.experiment.storage.run import Run, missing_from
 from insdif_cli.metrics.definition import DEFAULT, OF_THE_TOP
 
@@ -31,7 +31,7 @@ class Identity(NamedTuple):
 class Comparison:
     runs: list[Run]
     metrics: list[str]
-    datasets: dict[str, DatasetRecord] = field(default_factory=dict)
+    datasets: dict[str, DatasetFacts] = field(default_factory=dict)
     methods: dict[str, Method] = field(default_factory=dict)
     results: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row per trial
     notes: list[str] = field(default_factory=list)
@@ -55,7 +55,7 @@ class Comparison:
         return sorted({data.level for data in self.datasets.values() if data.level is not None})
 
     @property
-    def plain_datasets(self) -> dict[str, DatasetRecord]:
+    def plain_datasets(self) -> dict[str, DatasetFacts]:
         """Each data set once, whatever the levels of a study."""
         return {data.plain_name if data.study else n: data for n, data in self.datasets.items()}
 
@@ -191,7 +191,8 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
         for data in run.manifest.datasets:
             if identity_of[data.name] not in joined.names:
                 name = next(n for n in _names(data.name, run.folder) if n not in joined.datasets)
-                joined.names[identity_of[data.name]], joined.datasets[name] = name, data
+                joined.names[identity_of[data.name]] = name
+                joined.datasets[name] = data
         results = with_metrics(run, list(dict.fromkeys([*metrics, *judged])))
         results = results.assign(
             dataset=[joined.names[identity_of[name]] for name in results.dataset],
@@ -207,7 +208,8 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
             # Two methods of one name both stay, unless they are the same.
             for name in _names(method.name, run.folder):
                 if name not in columns:
-                    joined.methods[name], columns[name] = method, rows
+                    joined.methods[name] = method
+                    columns[name] = rows
                     break
                 pair = (joined.methods[name], columns[name][needed]), (method, rows[needed])
                 if _is_same(*pair, is_inherited=name in inherited):
@@ -229,7 +231,8 @@ def _is_same(
     one: tuple[Method, pd.DataFrame], other: tuple[Method, pd.DataFrame], is_inherited: bool
 ) -> bool:
     """A record is what today's code gives, so `like` may carry its methods on to new sets."""
-    (first, values), (second, others) = one, other
+    (first, values) = one
+    (second, others) = other
     shared = values.index.intersection(others.index)
     if first.use != second.use or not values.loc[shared].equals(others.loc[shared]):
         return False

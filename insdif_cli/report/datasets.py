@@ -13,7 +13,8 @@ from insdif_cli.datasets.dataset import Dataset, time_span
 from insdif_cli.metrics.outputs import rankable
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
-_MOST_LABELS, _MOST_COLUMNS = 200, 40
+_MOST_LABELS = 200
+_MOST_COLUMNS = 40
 
 
 def describe_catalog() -> Iterator[Block]:
@@ -37,7 +38,8 @@ def describe_catalog() -> Iterator[Block]:
 def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Block]:
     (n_examples, width) = data.features.shape
     values = stored_values(data.features)
-    per_example, counts = data.sparse_labels.getnnz(axis=1), data.sparse_labels.getnnz(axis=0)
+    per_example = data.sparse_labels.getnnz(axis=1)
+    counts = data.sparse_labels.getnnz(axis=0)
     n_columns = len(data.schema.columns) if data.schema.columns else width
     split = f" ({data.n_train:,} train, {n_examples - data.n_train:,} test)" if data.n_train else ""
     storage = "sparse" if sparse.issparse(data.features) else "dense"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,15 @@ class Folded:
     blocks: list["Block"]
 
 
-Block = Heading | Paragraph | Table | Legend | Points | Picture | Folded
+class TitledTable(NamedTuple):
+    """A table that can stand alone, as a float in a paper does."""
+
+    heading: Heading
+    table: Table
+    legend: Legend | Paragraph
+
+
+Block = Heading | Paragraph | Table | TitledTable | Legend | Points | Picture | Folded
 
 
 def unfolded(blocks: Iterable[Block]) -> Iterator[Heading | Paragraph | Table | Legend | Points]:
@@ -96,5 +104,7 @@ def unfolded(blocks: Iterable[Block]) -> Iterator[Heading | Paragraph | Table | 
     for block in blocks:
         if isinstance(block, Folded):
             yield from unfolded(block.blocks)
+        elif isinstance(block, TitledTable):
+            yield from block
         elif not isinstance(block, Picture):
             yield block

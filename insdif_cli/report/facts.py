@@ -7,10 +7,10 @@ from typing import Any
 
 from insdif_cli.errors import listing
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Heading, Paragraph, Table
+from insdif_cli.report.document import Heading, Paragraph, Table, TitledTable
 
 
-def time_table(analysis: Analysis) -> Iterator[Block]:
+def time_table(analysis: Analysis) -> Iterator[TitledTable]:
     comparison = analysis.comparison
     means = comparison.results.groupby(["dataset", "learner"])[
         ["fit_seconds", "predict_seconds"]
@@ -23,12 +23,14 @@ def time_table(analysis: Analysis) -> Iterator[Block]:
     machines = set(zip(comparison.results.cpu, comparison.results.is_recorded, strict=True))
     if len(machines) > 1:
         text += " The runs come from different machines, so their times do not compare."
-    yield Heading("Times", level=2)
-    yield Table.of_text(["Data set", *comparison.methods], rows)
-    yield Paragraph(f"{text} Processor: {listing(sorted({cpu for cpu, _ in machines}))}.")
+    yield TitledTable(
+        Heading("Times", level=2),
+        Table.of_text(["Data set", *comparison.methods], rows),
+        Paragraph(f"{text} Processor: {listing(sorted({cpu for cpu, _ in machines}))}."),
+    )
 
 
-def statistics_table(analysis: Analysis) -> Iterator[Block]:
+def statistics_table(analysis: Analysis) -> Iterator[TitledTable]:
     rows = [
         [
             name,
@@ -40,15 +42,14 @@ def statistics_table(analysis: Analysis) -> Iterator[Block]:
         for name, data in analysis.comparison.plain_datasets.items()
     ]
     header = ["Data set", "Examples", "Features", "Labels", "Cardinality", "Density", "Label sets"]
-    yield Heading("Data sets", level=2)
-    yield Table.of_text(header, rows)
-    yield Paragraph(
+    legend = Paragraph(
         "Cardinality is the mean number of labels an example, and density that over the number of "
         "labels. Label sets are the distinct ones. A nominal feature counts once for each value."
     )
+    yield TitledTable(Heading("Data sets", level=2), Table.of_text(header, rows), legend)
 
 
-def tuned_table(analysis: Analysis) -> Iterator[Block]:
+def tuned_table(analysis: Analysis) -> Iterator[TitledTable]:
     """Yield the value that each parameter took most often on each data set."""
     comparison = analysis.comparison
     tuned = comparison.results[comparison.results.tuned != ""]
@@ -73,12 +74,12 @@ def tuned_table(analysis: Analysis) -> Iterator[Block]:
         for (name, parameter), found in chosen.items()
     ]
     if rows:
-        yield Heading("Tuned values", level=2)
-        yield Table.of_text(["Method", "Parameter", *comparison.datasets], rows, n_names=2)
-        yield Paragraph(
+        table = Table.of_text(["Method", "Parameter", *comparison.datasets], rows, n_names=2)
+        legend = Paragraph(
             "Each split is tuned on its own training part. This is the value chosen most often, "
             "with the number of splits that chose it."
         )
+        yield TitledTable(Heading("Tuned values", level=2), table, legend)
 
 
 def value_text(value: Any) -> str:

@@ -40,11 +40,14 @@ def friedman(merits: pd.DataFrame, alpha: float) -> Friedman:
     spread = np.square(deviations).sum()
     statistic = (count - 1) * _agreement(deviations.sum(axis=0)) / spread if spread else 0.0
     if n_sets > _FEW_SETS and count > _FEW_METHODS:
-        p_value, p_method = float(scipy.special.chdtrc(count - 1, statistic)), "chi-square"
+        p_value = float(scipy.special.chdtrc(count - 1, statistic))
+        p_method = "chi-square"
     elif (exact := _exact_p(deviations)) is not None:
-        p_value, p_method = exact, "exact"
+        p_value = exact
+        p_method = "exact"
     else:
-        p_value, p_method = _p_by_shuffling(deviations), "permutation"
+        p_value = _p_by_shuffling(deviations)
+        p_method = "permutation"
 
     error = math.sqrt(count * (count + 1) / (6 * n_sets))
     slack = n_sets * (count - 1) - statistic

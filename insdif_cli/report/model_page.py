@@ -17,8 +17,8 @@ from insdif_cli.model.statuses import AUTOMATIC, STATUSES
 from insdif_cli.report import label_tables
 from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points, Table
 from insdif_cli.report.label_tables import picture, shown
+from insdif_cli.report.render.for_programs import plain_rows
 from insdif_cli.report.render.formats import as_document
-from insdif_cli.report.render.records import plain_rows
 
 if TYPE_CHECKING:
     from insdif_cli.model.fitted import Fitted

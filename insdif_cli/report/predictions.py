@@ -14,7 +14,9 @@ from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings, as_csv, encodable, escape_formula
 
 CHOSEN = "predicted_labels"
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_EXCEL_ROWS = 1_048_576
+_EXCEL_COLUMNS = 16_384
+_EXCEL_CHARACTERS = 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

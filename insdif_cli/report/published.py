@@ -74,9 +74,9 @@ class Paper(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.tolerance is None:
-            for key in sorted(self.model_fields_set & {"means_over", "claims", "known_gaps"}):
-                raise ValueError(f"{key} is for verdicts, which need a `tolerance`.")
+        for_verdicts = self.model_fields_set & {"means_over", "claims", "known_gaps"}
+        if for_verdicts and self.tolerance is None:
+            raise ValueError(f"{min(for_verdicts)} is for verdicts, which need a `tolerance`.")
         if self.means_over and len(self.results) != 1:
             raise ValueError("with means_over, `results` has one entry, which names those means.")
         records = sorted(path.name for path in RECORD.iterdir())

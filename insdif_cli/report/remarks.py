@@ -19,7 +19,8 @@ _LARGE_SHARE = 0.05  # of the test rows
 
 
 def summary(analysis: Analysis) -> Iterator[str]:
-    comparison, cells = analysis.comparison, analysis.cells
+    comparison = analysis.comparison
+    cells = analysis.cells
     levels = f" at {counted(len(comparison.levels), 'level')}" if comparison.study else ""
     yield (
         f"{counted(len(comparison.methods), 'method')} on {'up to ' if comparison.partial else ''}"
@@ -138,7 +139,8 @@ def of_the_correction(analysis: Analysis) -> Iterator[str]:
 
 
 def _of_tests(analysis: Analysis) -> Iterator[str]:
-    cells, testing = analysis.cells, analysis.testing
+    cells = analysis.cells
+    testing = analysis.testing
     for name, data in analysis.comparison.plain_datasets.items():
         n_distinct = len(analysis.comparison.distinct_splits(data.name if data.study else name))
         if n_distinct < data.n_splits and not data.evaluation.repeats_seeds:

@@ -24,7 +24,7 @@ from insdif_cli.report.paper import insdif2007, opening
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.paper.verdicts import Verdicts, datasets_for, judge, regressions
 from insdif_cli.report.published import PublishedTable
-from insdif_cli.report.render import records
+from insdif_cli.report.render import for_programs
 from insdif_cli.report.render.formats import as_document
 from insdif_cli.report.render.latex import latex_titles
 from insdif_cli.report.significance import Testing
@@ -33,6 +33,12 @@ from insdif_cli.report.titles import titled
 
 class Report:
     """Tables, tests and verdicts. `print` gives them as text, and a notebook shows them as HTML.
+
+    Example:
+        >>> from insdif_cli import compare
+        >>> report = compare("yeast")
+        >>> report.cells.verdict.value_counts().to_dict()
+        {'reproduced': 28}
 
     Attributes:
         cells: a frame with a row per data set, learner and metric, and the CSV export's columns.
@@ -68,7 +74,7 @@ class Report:
 
     @property
     def cells(self) -> pd.DataFrame:
-        return pd.concat(map(records.cells_of, self._parts), ignore_index=True)
+        return pd.concat(map(for_programs.cells_of, self._parts), ignore_index=True)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write the report to a file.
@@ -133,7 +139,7 @@ def render(report: Report, format_: str) -> str:
     if format_ not in FORMATS.values():
         raise InputError(f"Unknown format {format_!r}. {suggest(format_, FORMATS.values())}")
     if format_ in ("csv", "json"):
-        return as_csv(report.cells) if format_ == "csv" else records.as_json(report._parts)
+        return as_csv(report.cells) if format_ == "csv" else for_programs.as_json(report._parts)
     names = ", ".join(analysis.comparison.name for analysis, _ in report._parts)
     title = insdif2007.TITLE if _is_on_the_paper(report) else f"Results of {names}"
     methods = {
@@ -183,7 +189,8 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
     if comparison.methods:
         has_many_sets = len(comparison.datasets) > len(comparison.metrics)
         by = "metric" if has_many_sets and not run.manifest.config.paper_table else "dataset"
-        ((analysis, verdicts),) = Report(analyse([comparison], Testing()), by)._parts
+        analyses = analyse([comparison], Testing(), insdif2007.LEARNER)
+        ((analysis, verdicts),) = Report(analyses, by)._parts
         yield from _main_tables(titled(analysis), verdicts, by, with_summary=False)
 
 
@@ -251,7 +258,7 @@ def _main_tables(
         yield from tables.dataset_table(analysis, analysis.whole)
     else:
         yield from standings.rank_table(analysis)
-        yield from standings.record_table(analysis)
+        yield from standings.win_tie_loss_table(analysis)
         if by == "dataset" and not comparison.study:
             yield from tables.dataset_tables(analysis)
         else:

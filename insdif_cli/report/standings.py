@@ -6,13 +6,13 @@ import pandas as pd
 
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.document import Block, Cell, Heading, Legend, Paragraph, Table
+from insdif_cli.report.document import Cell, Heading, Legend, Paragraph, Table, TitledTable
 from insdif_cli.report.friedman import Friedman
 from insdif_cli.report.significance import TOO_FEW
-from insdif_cli.report.tables import RECORD, mark_of, marks_explained, rank_cells, test_title
+from insdif_cli.report.tables import WIN_TIE_LOSS, mark_of, marks_explained, rank_cells, test_title
 
 
-def rank_table(analysis: Analysis) -> Iterator[Block]:
+def rank_table(analysis: Analysis) -> Iterator[TitledTable]:
     if not analysis.rankings:
         return
     learners = list(analysis.comparison.methods)
@@ -24,9 +24,11 @@ def rank_table(analysis: Analysis) -> Iterator[Block]:
         critical = f"{analysis.critical_difference(metric):.2f}" if result.rejects else "N/A"
         figures = [f"{result.p_value:.2g}", *_f_and_its_critical_value(result), critical]
         rows.append([Cell(title), *rank_cells(result.ranks, learners), *map(Cell, figures)])
-    yield Heading("Average ranks", level=2)
-    yield Table(["Metric", *learners, "p", "F", "Critical F", "CD"], rows)
-    yield Legend(" ".join(_ranks_explained(analysis)))
+    yield TitledTable(
+        Heading("Average ranks", level=2),
+        Table(["Metric", *learners, "p", "F", "Critical F", "CD"], rows),
+        Legend(" ".join(_ranks_explained(analysis))),
+    )
 
 
 def _f_and_its_critical_value(result: Friedman) -> list[str]:
@@ -70,7 +72,7 @@ def how_friedmans_p_was_found(analysis: Analysis) -> str:
     return f", by permuting the ranks{where}"
 
 
-def record_table(analysis: Analysis) -> Iterator[Block]:
+def win_tie_loss_table(analysis: Analysis) -> Iterator[TitledTable]:
     """Yield the reference's wins, ties and losses, by metric or by a study's level."""
     rivals = _outcomes(analysis)
     if analysis.whole != ALL or rivals.empty:
@@ -96,23 +98,28 @@ def record_table(analysis: Analysis) -> Iterator[Block]:
     if has_total:
         rows.append(row("Total", sets))
     header = ["Level" if comparison.study else "Metric", *names, *(["Total"] if names[1:] else ())]
-    yield Heading(f"Win/tie/loss of {analysis.reference}", level=2)
-    yield Table(header, rows, has_total=has_total)
-    yield Paragraph(_explained(analysis, sets, across))
+    yield TitledTable(
+        Heading(f"Win/tie/loss of {analysis.reference}", level=2),
+        Table(header, rows, has_total=has_total),
+        Paragraph(_explained(analysis, sets, across)),
+    )
 
 
 def _outcomes(analysis: Analysis) -> pd.DataFrame:
     """Return the rivals' cells. Where there is no test, the figures shown decide the outcome."""
-    cells, reference = analysis.cells, analysis.reference
+    cells = analysis.cells
+    reference = analysis.reference
     merits = cells[cells.learner == reference].set_index(["dataset", "metric"]).merit
     rivals = cells[cells.learner != reference]
     rivals = rivals.join(merits.rename("bar"), ["dataset", "metric"], "inner")
-    by_value = (rivals.merit - rivals.bar).map(lambda gain: RECORD[1 + (gain > 0) - (gain < 0)])
+    by_value = (rivals.merit - rivals.bar).map(
+        lambda gain: WIN_TIE_LOSS[1 + (gain > 0) - (gain < 0)]
+    )
     return rivals.assign(outcome=rivals.outcome.astype(object).fillna(by_value))
 
 
 def _count(cases: pd.DataFrame) -> str:
-    counts = [(cases.outcome == outcome).sum() for outcome in RECORD]
+    counts = [(cases.outcome == outcome).sum() for outcome in WIN_TIE_LOSS]
     return "/".join(map(str, counts)) if any(counts) else "N/A"
 
 

@@ -7,16 +7,20 @@ from typing import Any
 import pandas as pd
 
 from insdif_cli.errors import counted
-from insdif_cli.experiment.storage.manifest import DatasetRecord
+from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.document import Block, Cell, Heading, Legend, Paragraph, Table
+from insdif_cli.report.document import Block, Cell, Heading, Legend, Paragraph, Table, TitledTable
 from insdif_cli.report.significance import TEST_TITLES, TOO_FEW
 
 _MARKS = {"better": "+", "worse": "-"}
 _JOURNALS_MARKS = {"better": "◦", "worse": "•"}  # a rival that is worse is the reference's win
-RECORD = ("worse", "level", "better")  # a rival's outcomes that are the reference's win, tie, loss
+WIN_TIE_LOSS = (
+    "worse",
+    "level",
+    "better",
+)  # a rival's outcomes that are the reference's win, tie, loss
 
 
 def mean_and_std(mean: float, std: float, digits: int = 3) -> str:
@@ -48,8 +52,8 @@ def dataset_table(analysis: Analysis, dataset: str, with_legend: bool = True) ->
     labels = {name: metric_named(name).label for name in analysis.comparison.metrics}
     yield _grid(analysis, cells, "Metric", "metric", labels)
     outcomes = Counter(zip(cells.learner, cells.outcome, strict=True))
-    records = {n: [outcomes[n, each] for each in RECORD] for n in analysis.comparison.methods}
-    tested = [f"{'/'.join(map(str, each))} against {n}" for n, each in records.items() if any(each)]
+    tallies = {n: [outcomes[n, each] for each in WIN_TIE_LOSS] for n in analysis.comparison.methods}
+    tested = [f"{'/'.join(map(str, each))} against {n}" for n, each in tallies.items() if any(each)]
     if with_legend:
         yield _legend(analysis, cells)
     if tested:
@@ -64,7 +68,7 @@ def dataset_tables(analysis: Analysis) -> Iterator[Block]:
         protocol = data.evaluation
 
 
-def metric_table(analysis: Analysis, metric: str) -> Iterator[Block]:
+def metric_table(analysis: Analysis, metric: str) -> Iterator[TitledTable]:
     """Yield a table with the data sets down, the methods across, and their average ranks last."""
     cells = analysis.shown[(analysis.shown.metric == metric) & (analysis.shown.dataset != ALL)]
     labels = {
@@ -82,9 +86,8 @@ def metric_table(analysis: Analysis, metric: str) -> Iterator[Block]:
         )
         if analysis.is_for_print and result.n_datasets == len(labels):
             more = ""  # the table of ranks has the test
-    yield Heading(metric_named(metric).label, level=2)
-    yield table
-    yield _legend(analysis, cells, more)
+    heading = Heading(metric_named(metric).label, level=2)
+    yield TitledTable(heading, table, _legend(analysis, cells, more))
 
 
 def _grid(
@@ -117,14 +120,14 @@ def test_title(analysis: Analysis, dataset: str) -> str:
     return f"{TEST_TITLES[analysis.test_of(dataset)]} at {analysis.testing.alpha:g}{adjusted}"
 
 
-def unit_of(data: DatasetRecord) -> str:
+def unit_of(data: DatasetFacts) -> str:
     """Return what its results are averaged over."""
     if data.evaluation.repeats_seeds:
         return "seed"
     return "fold" if data.evaluation.kind == "cross-validation" else "split"
 
 
-def _legend(analysis: Analysis, cells: pd.DataFrame, more: str = "") -> Block:
+def _legend(analysis: Analysis, cells: pd.DataFrame, more: str = "") -> Legend | Paragraph:
     dataset = next(iter(cells.dataset), ALL)
     counts = sorted({int(n) for n in cells.n.dropna()})
     sets = analysis.comparison.datasets
@@ -143,4 +146,4 @@ def _legend(analysis: Analysis, cells: pd.DataFrame, more: str = "") -> Block:
         text += f" {marks_explained(analysis)} ({test_title(analysis, dataset)})."
     if "seed" in units:
         text += " Seeds on one split are not tested, since they share their data."
-    return (Legend if len(analysis.comparison.methods) > 1 else Paragraph)(text + more)
+    return Legend(text + more) if len(analysis.comparison.methods) > 1 else Paragraph(text + more)

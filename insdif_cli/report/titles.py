@@ -4,31 +4,10 @@ from collections import Counter
 from dataclasses import replace
 
 from insdif_cli.experiment.methods.method import Method
+from insdif_cli.learners.registry import learner_class
 from insdif_cli.report.analysis import Analysis
 
 _MLP = "sklearn.neural_network:MLPClassifier"
-# As their papers write them. A learner that is not here is written with a capital.
-_JOURNALS = {
-    "insdif": "INSDIF",
-    "boostexter": "BoosTexter",
-    "adtboost": "ADTBoost.MH",
-    "ranksvm": "Rank-SVM",
-    "cnmf": "CNMF",
-    "bsvm": "BSVM",
-    "mlknn": "ML-kNN",
-    "br": "BR",
-    "cc": "CC",
-    "ecc": "ECC",
-    "rakel": "RAkEL",
-    "lift": "LIFT",
-    "llsf": "LLSF",
-    "glocal": "GLOCAL",
-    "camel": "CAMEL",
-    "pml_ni": "PML-NI",
-    "text_ridge": "Text ridge",
-    "local_ridge": "Local ridge",
-    "mlp": "MLP",
-}
 
 
 def titled(analysis: Analysis) -> Analysis:
@@ -45,12 +24,14 @@ def titled(analysis: Analysis) -> Analysis:
 
 def entry_title(method: Method, is_for_print: bool) -> str:
     """Return the title of a config's entry, without a sweep's values."""
-    is_plain = method.entry == method.use or (method.entry, method.use) == ("mlp", _MLP)
-    if method.title or not (
-        is_for_print and is_plain and (method.is_built_in or method.use == _MLP)
-    ):
+    if method.title or not is_for_print:
         return method.title or method.entry
-    return _JOURNALS.get(method.entry, method.entry.capitalize())
+    if (method.entry, method.use) == ("mlp", _MLP):
+        return "MLP"
+    if method.entry != method.use or not method.is_built_in:
+        return method.entry
+    title = "" if method.is_auto else learner_class(method.use)._title
+    return title or method.entry.capitalize()
 
 
 def _title(name: str, method: Method, is_for_print: bool) -> str:

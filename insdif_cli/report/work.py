@@ -1,6 +1,6 @@
 """What a run would do, for `--dry-run`."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 
 from insdif_cli.datasets.catalog.download import is_at_hand
@@ -30,10 +30,13 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
         check_is_ours(plan.folder, plan.manifest, force)
         done = stored_rows(plan, force, dry_run=True)
         stored.update(learner for *_, learner in done)
-        deque(imported_outcomes(plan, done), maxlen=0)
+        for _ in imported_outcomes(plan, done):
+            pass  # reading them checks them
         sizes = {data.plain_name: data.n_splits for data in plan.manifest.datasets}
     rows = []
-    for method in (each for each in learners if each.name in plan.selected):
+    for method in learners:
+        if method.name not in plan.selected:
+            continue
         total = n_levels * sum(
             count for name, count in sizes.items() if name not in (method.skip or ())
         )

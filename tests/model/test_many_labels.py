@@ -16,7 +16,7 @@ from insdif_cli import InputError, Model, metrics
 from insdif_cli.datasets import hashing
 from insdif_cli.learners import ClassifierChain, LocalRidge
 from insdif_cli.learners._core import threads
-from insdif_cli.metrics.definition import measure, recorded
+from insdif_cli.metrics.definition import measure, stored_metrics
 from insdif_cli.model.decision import thresholds_by_rule
 from tests.helpers import flat, problem, write
 
@@ -73,8 +73,10 @@ def partial_scores(seed, with_every_true):
 @pytest.mark.parametrize("with_every_true", [False, True])
 def test_an_absent_label_ranks_last_and_no_metric_is_made_of_ties(seed, with_every_true):
     labels, scores, filled = partial_scores(seed, with_every_true)
-    ours = measure(recorded(), sparse.csr_matrix(labels), scores, sparse.csr_matrix(filled > 1))
-    expected = measure(recorded(), labels, filled, filled > 1)
+    ours = measure(
+        stored_metrics(), sparse.csr_matrix(labels), scores, sparse.csr_matrix(filled > 1)
+    )
+    expected = measure(stored_metrics(), labels, filled, filled > 1)
     in_full = ["coverage", "ranking_loss", "average_precision", "normalized_coverage"]
     in_full += [f"{kind}_{area}" for kind in ("micro", "macro") for area in ("auc", "auprc")]
     assert ours == pytest.approx(expected | dict.fromkeys([] if with_every_true else in_full))

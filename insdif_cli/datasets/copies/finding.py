@@ -62,7 +62,8 @@ def units_of(examples: Examples) -> Indices | None:
     Many shared copies can chain most groups into one, which would leave nothing to split. The
     groups then stay apart, and each split leaves out the test rows whose copy it trains on.
     """
-    groups, copies = examples.groups, examples.copies
+    groups = examples.groups
+    copies = examples.copies
     if groups is None or copies is None:
         return copies if groups is None else groups
     fused = linked(groups, np.arange(len(groups)), numbered_by_first_row(copies))

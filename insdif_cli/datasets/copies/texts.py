@@ -135,10 +135,12 @@ def _quoted_whole(sequences: sparse.csr_matrix, texts: list[str]) -> Pairs:
     by_owner = np.lexsort((n_longer, owners))
     rarest = by_owner[np.unique(owners[by_owner], return_index=True)[1]]
 
-    quoted, quoting = [], []
+    quoted = []
+    quoting = []
     for distance in range(1, _MOST_CANDIDATES + 1):
         rarest = rarest[n_longer[rarest] >= distance]
-        short, long = owners[rarest], owners[rarest + distance]
+        short = owners[rarest]
+        long = owners[rarest + distance]
         is_half = (lengths[short] < lengths[long]) & (2 * lengths[short] >= lengths[long])
         for one, other in zip(short[is_half].tolist(), long[is_half].tolist(), strict=True):
             if f" {texts[one]} " in f" {texts[other]} ":

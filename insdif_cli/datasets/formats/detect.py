@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats import excel, fasttext, json_rows, npz, parquet
-from insdif_cli.datasets.formats.arff import file as arff
-from insdif_cli.datasets.formats.delimited import file as delimited
-from insdif_cli.datasets.formats.libsvm import file as libsvm
-from insdif_cli.datasets.formats.matlab import file as matlab
+from insdif_cli.datasets.formats.arff import read_write as arff
+from insdif_cli.datasets.formats.delimited import read_write as delimited
+from insdif_cli.datasets.formats.libsvm import read_write as libsvm
+from insdif_cli.datasets.formats.matlab import matrices as matlab
 from insdif_cli.datasets.formats.matlab.variables import HDF5_SIGNATURE
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, uncompressed_name

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import iterparse
 
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.formats.delimited import file as delimited
+from insdif_cli.datasets.formats.delimited import read_write as delimited
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.request import Request

@@ -22,10 +22,6 @@ _TEXT_COLUMN = "text"  # where a model that was trained on such a file looks in 
 
 def read(files: list[File], options: Request) -> Dataset:
     """A blank line is no example, but gets a row of predictions."""
-    if options.features:
-        raise InputError(
-            f"{files[0].path} has only texts, but {options.asker} also takes other columns."
-        )
     if other := [name for name in options.kept if name != _TEXT_COLUMN]:
         raise InputError(
             f"{files[0].path} has no column {other[0]!r}. Its lines are called {_TEXT_COLUMN!r}."

@@ -8,7 +8,7 @@ import pandas as pd
 
 from insdif_cli.arrays import Matrix
 from insdif_cli.datasets.dataset import Dataset, numbered
-from insdif_cli.datasets.formats.matlab.file import read_matrices
+from insdif_cli.datasets.formats.matlab.matrices import read_matrices
 from insdif_cli.datasets.formats.tabular.frames import read_frames
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, checked_archive, damage_reported

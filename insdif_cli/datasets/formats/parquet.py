@@ -120,7 +120,8 @@ def _check_size(path: Path, source: Any, rows_at_once: int) -> None:
     packed = path.stat().st_size
     share = min(1, rows_at_once / max(1, metadata.num_rows))
     columns = {metadata.schema.column(at).path: at for at in range(metadata.num_columns)}
-    unpacked, strings = 0, {}
+    unpacked = 0
+    strings = {}
     for name, at in columns.items():
         column = metadata.schema.column(at)
         chunks = _chunks(metadata, at)

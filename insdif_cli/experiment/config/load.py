@@ -105,7 +105,7 @@ def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
 
 def load_entry(entry: DatasetEntry, folder: Path, finds_times: bool = False) -> Dataset:
     if entry.path:
-        request = Request(**vars(entry.read_options()), finds_times=finds_times)
+        request = Request(**vars(entry.read_options()), returns_dates=finds_times)
         data = load(*locate(entry, folder), request)
     elif not isinstance(data := entry.features, Dataset):
         data = from_memory(entry.name or "", entry.features, entry.labels)
@@ -139,7 +139,8 @@ def explain(
 
 
 def _problem(error: Any, section: type[Section]) -> str:
-    kind, found = error["type"], error["input"]
+    kind = error["type"]
+    found = error["input"]
     shown = excerpt(found) if isinstance(found, str) else excerpt(str(found))[1:-1]
     if found is None:
         shown = "empty"

@@ -198,7 +198,8 @@ class LearnerEntry(Section):
         if not (isinstance(self.use, str | None) or callable(self.use) or hasattr(self.use, "fit")):
             raise ValueError(f"use must be a name, a class or an estimator, not {self.use!r}.")
         if self.scores or self.predictions:
-            for key in sorted(self.model_fields_set - _KEYS_OF_IMPORTED):
+            if foreign := self.model_fields_set - _KEYS_OF_IMPORTED:
+                key = min(foreign)
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")
             is_rule = isinstance(self.threshold, str | dict)
             if is_rule or (self.threshold is not None and not self.scores):

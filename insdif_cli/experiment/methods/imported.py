@@ -17,7 +17,7 @@ from insdif_cli.errors import InputError, listing
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.outcome import Outcome
-from insdif_cli.experiment.storage.manifest import DatasetRecord
+from insdif_cli.experiment.storage.manifest import DatasetFacts
 
 _UNTIED = (
     "Nothing ties its files to these splits, and files for another seed would give wrong figures. "
@@ -34,7 +34,7 @@ class Files(NamedTuple):
     warning: str = ""
 
 
-def files_of(method: Method, config: Config, data: DatasetRecord, split: int) -> Files:
+def files_of(method: Method, config: Config, data: DatasetFacts, split: int) -> Files:
     """The names count from 1, as MATLAB does, if there is no file 0 but one past the last."""
     patterns = {"scores": method.scores, "predictions": method.predictions}
 
@@ -140,7 +140,9 @@ class _OutputFile:
     def __init__(
         self, path: Path, frame: pd.DataFrame, data: Dataset, split: int, rows: Indices
     ) -> None:
-        self._path, self._labels, self._rows = path, data.label_names, rows
+        self._path = path
+        self._labels = data.label_names
+        self._rows = rows
         self._where = f"split {split} of {data.name}"
         self._frame = frame
         self.has_unmatched_names = False
@@ -171,7 +173,8 @@ class _OutputFile:
 
     def _take_other_columns(self, split: int) -> None:
         """Check and drop the columns that say which example a row is."""
-        frame, kept = self._frame, []
+        frame = self._frame
+        kept = []
         for at, (name, cells) in enumerate(frame.items()):
             is_spare = frame.shape[1] > len(self._labels) and name not in self._labels
             role = name.lower() if is_spare and isinstance(name, str) else None
@@ -196,7 +199,8 @@ class _OutputFile:
 
     def _columns(self) -> list[int]:
         """Return the position of each label's column."""
-        names, positions = list(map(str, self._frame)), list(range(len(self._labels)))
+        names = list(map(str, self._frame))
+        positions = list(range(len(self._labels)))
         has_header = isinstance(self._frame.columns[0], str)
         if has_header and (found := _by_name(names, self._labels)):
             return found
@@ -215,7 +219,8 @@ class _OutputFile:
 def _by_name(names: list[str], labels: list[str]) -> list[int] | None:
     """Names may differ from the labels in case and punctuation, and by one prefix and suffix."""
     for spell in (str, _letters):
-        theirs, ours = list(map(spell, names)), list(map(spell, labels))
+        theirs = list(map(spell, names))
+        ours = list(map(spell, labels))
         places = {name: at for at, name in enumerate(theirs)}
         affixes = {
             (theirs[0][:start], theirs[0][start + len(label) :])

@@ -47,7 +47,8 @@ def modules_under(root: Path, name: str) -> Files:
     found = []
     for end in range(1, len(parts) + 1):
         base = root.joinpath(*parts[:end])
-        module, package = base.parent / f"{base.name}.py", base / "__init__.py"
+        module = base.parent / f"{base.name}.py"
+        package = base / "__init__.py"
         if not name or not (module.is_file() or base.is_dir()):
             break
         is_module = module.is_file() and not package.is_file()

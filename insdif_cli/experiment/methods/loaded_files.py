@@ -31,7 +31,8 @@ def watch(scratch: Path) -> Callable[[], Hashes]:
     ignored = [*_SYSTEM, *libraries, *site.getsitepackages(), str(PACKAGE), str(scratch)]
     prefixes = tuple(f"{os.path.realpath(each)}{os.sep}" for each in ignored)
     read: Hashes = {}
-    seen, written = set[str](), set[str]()
+    seen = set[str]()
+    written = set[str]()
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         name = arguments[_PATH_ARGUMENT[event]] if event in _PATH_ARGUMENT else None

@@ -92,8 +92,10 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
             dict(entry) | {"name": key, "entry": key, "use": "imported", "scale": "none"}
         )
     fields = learner_fields(key if entry.use is None else entry.use, entry.params)
-    use, given = fields["use"], fields["given"]
-    files, found = {}, {}
+    use = fields["use"]
+    given = fields["given"]
+    files = {}
+    found = {}
     inner = list(_inner_code([fields["params"], entry.sweep, entry.tune and entry.tune.grid]))
     for code in (use if given is None else given, *inner):
         if not isinstance(code, str):

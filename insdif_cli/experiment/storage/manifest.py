@@ -15,11 +15,13 @@ from insdif_cli.experiment.config.schema import Resampling
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
-FORMAT, VERSION, MANIFEST = "insdif-run", 4, "manifest.json"
+FORMAT = "insdif-run"
+VERSION = 4
+MANIFEST = "manifest.json"
 TrialId = tuple[str, int, str]  # a trial's data set, split and learner
 
 
-class DatasetRecord(BaseModel):
+class DatasetFacts(BaseModel):
     name: str
     examples: int
     features: int
@@ -47,12 +49,12 @@ class DatasetRecord(BaseModel):
         """Its name in the config, without a study's level."""
         return self.name.rpartition("(")[0] if self.study else self.name
 
-    def at_level(self, study: str, level: float) -> "DatasetRecord":
+    def at_level(self, study: str, level: float) -> "DatasetFacts":
         name = f"{self.name}({study}={level:g})"
         return self.model_copy(update={"name": name, "study": study, "level": level})
 
 
-class RecordedConfig(BaseModel, extra="allow"):
+class ResolvedConfig(BaseModel, extra="allow"):
     """The resolved config. Only these keys are read back."""
 
     name: str
@@ -66,8 +68,8 @@ class RecordedConfig(BaseModel, extra="allow"):
 class Manifest(BaseModel):
     format: str = FORMAT
     version: int = VERSION
-    config: RecordedConfig
-    datasets: list[DatasetRecord]
+    config: ResolvedConfig
+    datasets: list[DatasetFacts]
     learners: list[Method]
     versions: dict[str, str]
     cpu: str
@@ -87,7 +89,7 @@ class DamagedManifestError(InputError):
     pass
 
 
-def warnings_about(datasets: dict[str, DatasetRecord]) -> Iterator[str]:
+def warnings_about(datasets: dict[str, DatasetFacts]) -> Iterator[str]:
     datasets = {data.plain_name if data.study else name: data for name, data in datasets.items()}
     for name, data in datasets.items():
         yield from (f"{name}: {text}." for text in data.warnings)

@@ -22,10 +22,11 @@ from insdif_cli.experiment.storage.manifest import (
     read_manifest,
 )
 from insdif_cli.files import as_csv, escape_formula, write_text
-from insdif_cli.metrics.definition import DEFAULT, edge_columns, recorded
+from insdif_cli.metrics.definition import DEFAULT, edge_columns, stored_metrics
 from insdif_cli.model.settings import plain
 
-SPLITS, METRICS_FILE = "splits.json", "metrics.csv"
+SPLITS = "splits.json"
+METRICS_FILE = "metrics.csv"
 PLACE = ["dataset", "split", "learner"]
 _TEXTS = ["tuned", "warnings", "trial", "diagnostics", "cpu"]
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
@@ -37,6 +38,12 @@ Splits = dict[str, list[str]]  # by data set, each split as `describe_split` giv
 @dataclass(frozen=True, eq=False)
 class Run:
     """An experiment's results, as far as it got.
+
+    Example:
+        >>> from insdif_cli import read_run
+        >>> results = read_run("yeast").results
+        >>> results.groupby("learner").average_precision.mean().idxmax()
+        'insdif'
 
     Attributes:
         folder: where it is stored.
@@ -89,18 +96,18 @@ def write_description(folder: Path, manifest: Manifest, splits: Splits) -> None:
 
 def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) -> pd.DataFrame:
     places = filter(rows.__contains__, manifest.places())
-    records = [dict(zip(PLACE, place, strict=True)) | rows[place] for place in places]
-    counts = [name for name in edge_columns(recorded()) if name not in _ALWAYS]
-    counts += ["n_unscored"] if any("n_unscored" in record for record in records) else []
-    columns = dict.fromkeys([*_ALWAYS, *recorded(), *counts, *_TEXTS])
-    results = pd.DataFrame(records, columns=list(columns))
+    listed = [dict(zip(PLACE, place, strict=True)) | rows[place] for place in places]
+    counts = [name for name in edge_columns(stored_metrics()) if name not in _ALWAYS]
+    counts += ["n_unscored"] if any("n_unscored" in row for row in listed) else []
+    columns = dict.fromkeys([*_ALWAYS, *stored_metrics(), *counts, *_TEXTS])
+    results = pd.DataFrame(listed, columns=list(columns))
     if levels := {data.name: data.level for data in manifest.datasets if data.study}:
         results.insert(1, "study", manifest.datasets[0].study)
         results.insert(2, "level", results.dataset.map(levels).astype(float))
-    if records:
+    if listed:
         write_text(folder / METRICS_FILE, as_csv(results.astype(dict.fromkeys(counts, "Int64"))))
     results["cpu"] = results.cpu.astype(object).fillna("")
-    return results.astype(dict.fromkeys([*recorded(), *counts, *_FACTS[:2]], float))
+    return results.astype(dict.fromkeys([*stored_metrics(), *counts, *_FACTS[:2]], float))
 
 
 def read_run(folder: Path) -> Run:
@@ -148,8 +155,8 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
         is_count = name in ("split", *_FACTS[2:])
         refuse(is_wrong & (cells.notna() | is_count), f"{name} is not a number.")
         results[name] = cells.astype(float).astype(int if is_count else float)
-    for name, records in (("dataset", manifest.datasets), ("learner", manifest.learners)):
-        names = {escape_formula(each.name).lstrip(" "): each.name for each in records}
+    for name, entries in (("dataset", manifest.datasets), ("learner", manifest.learners)):
+        names = {escape_formula(each.name).lstrip(" "): each.name for each in entries}
         results[name] = results[name].str.lstrip(" ").map(names)
     results[_TEXTS] = results[_TEXTS].astype(object).fillna("").astype(str)
     for name in ("tuned", "diagnostics"):

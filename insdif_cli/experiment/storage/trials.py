@@ -12,7 +12,7 @@ from insdif_cli.arrays import Outputs
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
-from insdif_cli.metrics.definition import measure, recorded
+from insdif_cli.metrics.definition import measure, stored_metrics
 from insdif_cli.metrics.outputs import Scores, rankable
 from insdif_cli.model.decision import Rule, decide, threshold_for
 
@@ -78,7 +78,7 @@ def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -
     """Return a trial's row of metrics.csv, less the columns that name it."""
     assert outcome.labels is not None
     outputs = _outputs(outcome, method.threshold)
-    row = outcome.facts | measure(metrics or recorded(), outcome.labels, *outputs)
+    row = outcome.facts | measure(metrics or stored_metrics(), outcome.labels, *outputs)
     if method.chooses_threshold or method.calibrate:
         row["fit_seconds"] += outcome.facts["cut_seconds"]
     if sparse.issparse(outcome.scores):

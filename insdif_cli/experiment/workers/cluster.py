@@ -73,7 +73,8 @@ def _submit(
             if any(job.dataset == name for job in jobs)
         }
     code = versions.of_insdif(), versions.of_libraries()
-    futures, lost = {}, []
+    futures = {}
+    lost = []
     for rank, job in enumerate(jobs):
         # As bytes, so that dask does not look inside it for tasks.
         arguments = pickle.dumps(job), shared[job.dataset or ""], code

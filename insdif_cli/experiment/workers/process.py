@@ -136,7 +136,8 @@ def _as_parent() -> Iterator[None]:
     try:
         yield
     finally:
-        process.daemon, sys.modules["__main__"] = was_daemon, main
+        process.daemon = was_daemon
+        sys.modules["__main__"] = main
 
 
 def _serve(pipe: Connection, environment: dict[str, str]) -> None:

@@ -51,7 +51,8 @@ def jobs_on(
     timeout: float | None,
 ) -> list[Job]:
     """`trials` holds the key, the method and the setup of each."""
-    inputs, jobs = examples.inputs, []
+    inputs = examples.inputs
+    jobs = []
     # A text has a word and a pair for about every six characters, and few of them recur.
     n_terms = 0 if inputs.texts is None else sum(map(len, inputs.texts)) // 3
     features = inputs.one_hot()

@@ -58,19 +58,28 @@ def least_z(
     `sums` and `bounds` are work space, for each chunk of labels and each run: (p, m) before the
     run, and its bound over that chunk and the later ones.
     """
-    chunks, n_tails = len(weights), len(starts) - 1
-    totals, coarse_totals, outside = all_totals, sums_over(coarse, members), 0.0
+    chunks = len(weights)
+    n_tails = len(starts) - 1
+    totals = all_totals
+    coarse_totals = sums_over(coarse, members)
+    outside = 0.0
     if len(members) < weights.shape[1]:
         totals = sums_over(weights, members)
         outside = 1 - totals.sum()
-    best, best_tail, best_entry = (to_beat - outside) / 2, -1, -1
+    best = (to_beat - outside) / 2
+    best_tail = -1
+    best_entry = -1
     # Single precision can add up to this share to a bound.
-    margin, room = 1 + 1e-7 * (chunks + 14), bounds.shape[1]
-    rough, passed = np.empty((RUN << len(doublings), LANES), np.float32), np.empty_like(totals)
-    last, ceiling = 0, np.float32((best + _TIE) * margin)
+    margin = 1 + 1e-7 * (chunks + 14)
+    room = bounds.shape[1]
+    rough = np.empty((RUN << len(doublings), LANES), np.float32)
+    passed = np.empty_like(totals)
+    last = 0
+    ceiling = np.float32((best + _TIE) * margin)
     while last < n_tails and best > 0:
         # As many tails as there is room for, a chunk of labels at a time, which keeps it in cache.
-        first, runs = last, 0
+        first = last
+        runs = 0
         while last < n_tails:
             runs += _runs(starts[last + 1] - starts[last], doublings)
             if runs > room:
@@ -85,8 +94,11 @@ def least_z(
         runs = 0
         for tail in range(first, last):
             start = reached = starts[tail]
-            length, first_run, run = starts[tail + 1] - start, runs, runs - 1
-            runs, bits = runs + _runs(length, doublings), _run_bits(length, doublings)
+            length = starts[tail + 1] - start
+            first_run = runs
+            run = runs - 1
+            runs = runs + _runs(length, doublings)
+            bits = _run_bits(length, doublings)
             while True:
                 run = _next_run(bounds, run + 1, runs, ceiling)
                 if run == runs:
@@ -105,7 +117,9 @@ def least_z(
                     # Along a positive tail thresholds fall, so there the later one wins a tie.
                     wins_tie = tail == best_tail and tail % 2 == 1
                     if z < best - _TIE or (wins_tie and z <= best + _TIE):
-                        best, best_tail, best_entry = min(z, best), tail, entry
+                        best = min(z, best)
+                        best_tail = tail
+                        best_entry = entry
                         ceiling = np.float32((best + _TIE) * margin)
     return 2 * best + outside, best_tail, best_entry
 
@@ -150,13 +164,24 @@ def _bound_runs(
 ) -> None:
     """With p = P sin(a)^2 and m = M sin(b)^2, a label's term is sqrt(P M) cos(a - b). So over a run
     it is least where one of them has had all its rise, and the other none."""
-    zero, unit, rounded = broadcast(np.int32(0)), load(units, chunk), coarse[chunk]
-    all_p, all_m = load(totals, chunk), load(totals, len(coarse) + chunk)
-    root_p, root_m, run, room = _root(all_p), _root(all_m), 0, bounds.shape[1]
+    zero = broadcast(np.int32(0))
+    unit = load(units, chunk)
+    rounded = coarse[chunk]
+    all_p = load(totals, chunk)
+    all_m = load(totals, len(coarse) + chunk)
+    root_p = _root(all_p)
+    root_m = _root(all_m)
+    run = 0
+    room = bounds.shape[1]
     for tail in range(len(starts) - 1):
         p = net = zero
-        p0, m0, rest_p0, rest_m0 = as_single(zero), as_single(zero), root_p, root_m
-        start, entry, end = starts[tail], starts[tail], starts[tail + 1]
+        p0 = as_single(zero)
+        m0 = as_single(zero)
+        rest_p0 = root_p
+        rest_m0 = root_m
+        start = starts[tail]
+        entry = starts[tail]
+        end = starts[tail + 1]
         within_run = (1 << _run_bits(end - start, doublings)) - 1
         while entry < end:
             place = chunk * room + run
@@ -166,21 +191,30 @@ def _bound_runs(
                 if entry + RUN > end:
                     while entry < end:
                         weight = load_at(rounded, offsets[np.uintp(entry)])
-                        p, net, entry = p + maximum(weight, zero), net + weight, entry + 1
+                        p = p + maximum(weight, zero)
+                        net = net + weight
+                        entry = entry + 1
                     break
                 for step in range(RUN):  # a fixed length, which the compiler unrolls
                     weight = load_at(rounded, offsets[np.uintp(entry + step)])
-                    p, net = p + maximum(weight, zero), net + weight
+                    p = p + maximum(weight, zero)
+                    net = net + weight
                 entry += RUN
                 if not (entry - start) & within_run:
                     break
-            p1, m1 = _root(p), _root(p - net)
-            rest_p1, rest_m1 = _root(all_p - p), _root(all_m - p + net)
+            p1 = _root(p)
+            m1 = _root(p - net)
+            rest_p1 = _root(all_p - p)
+            rest_m1 = _root(all_m - p + net)
             bound = minimum(
                 multiply_add(p0, m1, rest_p0 * rest_m1), multiply_add(p1, m0, rest_p1 * rest_m0)
             )
             store(bounds, place, multiply_add(unit, bound, load(bounds, place + room)))
-            p0, m0, rest_p0, rest_m0, run = p1, m1, rest_p1, rest_m1, run + 1
+            p0 = p1
+            m0 = m1
+            rest_p0 = rest_p1
+            rest_m0 = rest_m1
+            run = run + 1
 
 
 @inlined
@@ -197,14 +231,22 @@ def _rough_z(
 ) -> bool:
     """Store the terms of z / 2 for each threshold of a run. False as soon as the chunks so far and
     the bound on the others put them all above `ceiling`."""
-    chunks, zero, room = len(coarse), broadcast(np.int32(0)), bounds.shape[1]
+    chunks = len(coarse)
+    zero = broadcast(np.int32(0))
+    room = bounds.shape[1]
     for chunk in range(chunks):
-        all_p, all_m, unit = load(totals, chunk), load(totals, chunks + chunk), load(units, chunk)
-        place, rounded, lowest = chunk * room + run, coarse[chunk], broadcast(np.float32(np.inf))
-        p, m = load(sums, 2 * place), load(sums, 2 * place + 1)
+        all_p = load(totals, chunk)
+        all_m = load(totals, chunks + chunk)
+        unit = load(units, chunk)
+        place = chunk * room + run
+        rounded = coarse[chunk]
+        lowest = broadcast(np.float32(np.inf))
+        p = load(sums, 2 * place)
+        m = load(sums, 2 * place + 1)
         for step, offset in enumerate(offsets):
             weight = load_at(rounded, offset)
-            p, m = p + maximum(weight, zero), m - minimum(weight, zero)
+            p = p + maximum(weight, zero)
+            m = m - minimum(weight, zero)
             rest = as_single(all_p - p) * as_single(all_m - m)
             term = unit * (sqrt(as_single(p) * as_single(m)) + sqrt(rest))
             term = term + load(terms, step) if chunk else term
@@ -232,9 +274,11 @@ def _exact_z(
         p, m = (zero, zero) if anew else (load(passed, chunk), load(passed, chunks + chunk))
         for entry in range(begin, stop):
             weight = load_at(weights[chunk], offsets[np.uintp(entry)])
-            p, m = p + maximum(weight, zero), m - minimum(weight, zero)
+            p = p + maximum(weight, zero)
+            m = m - minimum(weight, zero)
         store(passed, chunk, p)
         store(passed, chunks + chunk, m)
-        rest_p, rest_m = load(totals, chunk) - p, load(totals, chunks + chunk) - m
+        rest_p = load(totals, chunk) - p
+        rest_m = load(totals, chunks + chunk) - m
         terms = terms + sqrt(p * m) + sqrt(rest_p * rest_m)
     return total(terms)

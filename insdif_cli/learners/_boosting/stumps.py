@@ -32,7 +32,8 @@ class StumpSearch:
             self._features, features = used_columns(features)
         self._columns = sparse.csr_matrix(features.T).T
         self.everyone = Tails.of(self._columns)
-        runs, chunks = max(features.shape[0] // RUN + 1, _RUNS), -(-n_labels // LANES)
+        runs = max(features.shape[0] // RUN + 1, _RUNS)
+        chunks = -(-n_labels // LANES)
         sums = aligned_zeros(chunks, runs, 2, dtype=np.int32)
         self._work_space = sums, aligned_zeros(chunks + 1, runs, dtype=np.float32)
 
@@ -50,7 +51,8 @@ class StumpSearch:
     def apply(self, tails: Tails, split: BestSplit) -> tuple[int, float, Sides]:
         """Return a split's feature, its threshold, and the side that each example falls on."""
         feature, is_positive_tail = divmod(split.tail, 2)
-        columns, edge_row = self._columns, tails.offsets[split.entry] // LANES
+        columns = self._columns
+        edge_row = tails.offsets[split.entry] // LANES
         stored = slice(columns.indptr[feature], columns.indptr[feature + 1])
         column = columns.indices[stored], columns.data[stored]
         low, high, sides = _divide(*column, edge_row, bool(is_positive_tail), tails.sides)
@@ -67,7 +69,10 @@ def _divide(
     values = np.zeros(len(before))
     for at, row in enumerate(rows):
         values[row] = stored[at]
-    low, high, sides, edge = -np.inf, np.inf, np.empty_like(before), values[edge_row]
+    low = -np.inf
+    high = np.inf
+    sides = np.empty_like(before)
+    edge = values[edge_row]
     for row in range(len(values)):
         is_right = (values[row] > edge) | (edge_is_right & (values[row] == edge))
         sides[row] = OUTSIDE if before[row] == OUTSIDE else is_right

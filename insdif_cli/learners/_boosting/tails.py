@@ -28,14 +28,18 @@ class Tails:
 
     @classmethod
     def of(cls, columns: sparse.csc_matrix) -> "Tails":
-        n_examples, order, starts = columns.shape[0], np.empty(columns.nnz, np.intp), [0]
+        n_examples = columns.shape[0]
+        order = np.empty(columns.nnz, np.intp)
+        starts = [0]
         for start, stop in pairwise(columns.indptr.tolist()):
             column = columns.data[start:stop]
-            rising, middle = start + column.argsort(), start + np.count_nonzero(column < 0)
+            rising = start + column.argsort()
+            middle = start + np.count_nonzero(column < 0)
             order[start:middle] = rising[: middle - start]
             order[middle:stop] = rising[middle - start :][::-1]
             starts += middle, stop
-        values, edges = columns.data[order], np.array(starts, np.intp)
+        values = columns.data[order]
+        edges = np.array(starts, np.intp)
         lengths = np.diff(edges)
         can_split = np.ones(len(values), bool)
         can_split[:-1] = values[:-1] != values[1:]
@@ -65,7 +69,8 @@ def _restrict(
         np.empty(len(offsets) + 2, np.uint32),
         np.zeros(len(offsets) + 2, np.bool_),
     )
-    new_starts, count = np.zeros_like(starts), 0
+    new_starts = np.zeros_like(starts)
+    count = 0
     for tail in range(len(starts) - 1):
         split = new_can_split[count]
         for entry in range(np.uintp(starts[tail]), np.uintp(starts[tail + 1])):

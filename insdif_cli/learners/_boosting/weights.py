@@ -18,7 +18,9 @@ from insdif_cli.learners._core.lanes import (
 from insdif_cli.learners.base import signed
 
 # Where a rule puts an example.
-LEFT, RIGHT, OUTSIDE = 0, 1, 2
+LEFT = 0
+RIGHT = 1
+OUTSIDE = 2
 Sides = NDArray[np.uint8]
 Rows = NDArray[np.uint32]
 Coarse = NDArray[np.int32]
@@ -64,7 +66,8 @@ def sums_over(weights: NDArray, rows: Rows) -> NDArray:
         positives = net = zero = load(sums, chunk)
         for row in rows:
             weight = load(weights, chunk * weights.shape[1] + row)
-            positives, net = positives + maximum(weight, zero), net + weight
+            positives = positives + maximum(weight, zero)
+            net = net + weight
         store(sums, chunk, positives)
         store(sums, chunks + chunk, positives - net)
     return sums
@@ -75,7 +78,8 @@ def _factors(
     weights: Floats, sides: Sides, totals: Floats, smoothing: float
 ) -> tuple[Floats, Floats]:
     """Return the factors for `_multiply`, and the odds' square roots, (left, right) x labels."""
-    rows, counts = np.empty((3, len(sides)), np.uint32), np.zeros(3, np.intp)
+    rows = np.empty((3, len(sides)), np.uint32)
+    counts = np.zeros(3, np.intp)
     for row, side in enumerate(sides):
         rows[side, counts[side]] = row
         counts[side] += 1
@@ -89,13 +93,16 @@ def _factors(
         sums_over(weights, rows[OUTSIDE, : counts[OUTSIDE]]),
     )
     width = totals.shape[1]
-    factors, odds, whole = np.empty((3, 2, width)), np.ones((3, width)), 0.0
+    factors = np.empty((3, 2, width))
+    odds = np.ones((3, width))
+    whole = 0.0
     for label in range(width):
         for sign in range(2):
             others = sums[0][sign, label] + sums[1][sign, label] + sums[2][sign, label]
             sums[largest][sign, label] = totals[sign, label] - others
         for side in range(3):
-            p, m = sums[side][0, label], sums[side][1, label]
+            p = sums[side][0, label]
+            m = sums[side][1, label]
             if side != OUTSIDE:
                 odds[side, label] = np.sqrt((p + smoothing) / (m + smoothing))
             whole += p / odds[side, label] + m * odds[side, label]
@@ -109,19 +116,23 @@ def _factors(
 @compiled
 def _multiply(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -> Floats:
     """Multiply by the factors, sides x (positives, negatives) x labels. Return the new totals."""
-    chunks, zero, three = len(weights), broadcast(0.0), broadcast(3.0)
+    chunks = len(weights)
+    zero = broadcast(0.0)
+    three = broadcast(3.0)
     totals = np.empty((2, chunks * LANES))
     for chunk in range(chunks):
         positives = net = zero
         for row in range(len(sides)):
-            index, place = chunk * len(sides) + row, 2 * sides[row] * chunks + chunk
+            index = chunk * len(sides) + row
+            place = 2 * sides[row] * chunks + chunk
             old = load(weights, index)
             weight = maximum(old, zero) * load(factors, place)
             weight = weight + minimum(old, zero) * load(factors, place + chunks)
             store(weights, index, weight)
             weight = weight + three - three  # numbers between 2 and 4 lie 2^-51 apart
             store(rounded, index, weight)
-            positives, net = positives + maximum(weight, zero), net + weight
+            positives = positives + maximum(weight, zero)
+            net = net + weight
         store(totals, chunk, positives)
         store(totals, chunks + chunk, positives - net)
     return totals
@@ -130,10 +141,12 @@ def _multiply(weights: Floats, rounded: Floats, sides: Sides, factors: Floats) -
 @compiled
 def _coarsen(weights: Floats, totals: Floats, coarse: Coarse) -> Units:
     """Returns each label's unit."""
-    units, scales = np.empty(totals.shape[1], np.float32), np.empty(totals.shape[1])
+    units = np.empty(totals.shape[1], np.float32)
+    scales = np.empty(totals.shape[1])
     for label in range(len(units)):
         unit = max(totals[0, label], totals[1, label], 1e-20) / _MOST_UNITS
-        units[label], scales[label] = unit, 1 / unit
+        units[label] = unit
+        scales[label] = 1 / unit
     for chunk in range(len(weights)):
         scale = load(scales, chunk)
         for index in range(chunk * weights.shape[1], (chunk + 1) * weights.shape[1]):

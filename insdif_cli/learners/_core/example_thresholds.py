@@ -8,7 +8,8 @@ from insdif_cli.arrays import Bools, Floats
 def best_thresholds(scores: Floats, labels: Bools) -> Floats:
     """Return, for each example, the lowest threshold between its scores with the fewest errors."""
     order = np.argsort(scores, axis=1)
-    rising, truth = np.take_along_axis(scores, order, 1), np.take_along_axis(labels, order, 1)
+    rising = np.take_along_axis(scores, order, 1)
+    truth = np.take_along_axis(labels, order, 1)
     middles = (rising[:, :-1] + rising[:, 1:]) / 2
     thresholds = np.hstack([rising[:, :1] - 0.1, middles, rising[:, -1:] + 0.1])
     # Raising the threshold past a true label adds an error, and past a false one removes one.

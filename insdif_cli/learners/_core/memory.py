@@ -11,7 +11,8 @@ import psutil
 from insdif_cli.errors import InsdifError
 
 GIB = 1 << 30
-_PROC, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_PROC = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
 # For each version of cgroups: its folder, its limit, and what counts against that for good.
 _VERSIONS = {
     "": ("", "memory.max", "anon"),

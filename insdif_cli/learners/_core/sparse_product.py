@@ -30,7 +30,8 @@ def _times_packed(data: Floats, indices: Indices, ends: Indices, packed: Floats)
         for entry in range(np.uintp(ends[row]), np.uintp(ends[row + 1])):
             value = broadcast(np.float64(data[entry]))
             at = 2 * np.intp(indices[entry])
-            first, second = first + value * load(packed, at), second + value * load(packed, at + 1)
+            first = first + value * load(packed, at)
+            second = second + value * load(packed, at + 1)
         store(result, 2 * row, first)
         store(result, 2 * row + 1, second)
     return result

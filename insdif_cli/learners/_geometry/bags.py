@@ -87,7 +87,8 @@ def neighbour_bags(
         "Holding {:,} neighbour bags of {:,} x {:,} values".format(*shape),
         "Use `bags: prototypes`, or fewer features.",
     )
-    instances, present = np.empty(shape), np.empty(shape[:2], bool)
+    instances = np.empty(shape)
+    present = np.empty(shape[:2], bool)
     for place, has_label in enumerate(members.T):
         pool = training[np.flatnonzero(has_label)]
         self_indices = (
@@ -100,7 +101,8 @@ def neighbour_bags(
         present[:, place] = found > 0
     # The only example with any label has no neighbour at all. Its bag is the origin.
     alone = ~present.any(axis=1)
-    instances[alone], present[alone] = 0, True
+    instances[alone] = 0
+    present[alone] = True
     return ExplicitBags(instances, present, average)
 
 
@@ -112,14 +114,18 @@ def _with_examples(labels: Bools) -> Bools:
 @compiled
 def _average_of_shifted(squared: Floats, mine: Floats, theirs: Floats, gaps: Floats) -> Floats:
     result = np.zeros_like(squared)
-    size, count = len(gaps), len(theirs)
-    shifts, forward, backward = np.empty((size, count)), np.empty(count), np.empty(count)
+    size = len(gaps)
+    count = len(theirs)
+    shifts = np.empty((size, count))
+    forward = np.empty(count)
+    backward = np.empty(count)
     for i in range(len(mine)):
         for a in range(size):
             for j in range(count):
                 shifts[a, j] = 2 * (mine[i, a] - theirs[j, a])
         for a in range(size):
-            forward[:], backward[:] = np.inf, np.inf
+            forward[:] = np.inf
+            backward[:] = np.inf
             for b in range(size):
                 gap = gaps[a, b]
                 for j in range(count):

@@ -120,7 +120,8 @@ def fill_symmetric(
 
 def nearest(examples: Space, targets: Space) -> tuple[Indices, Floats]:
     """Return each example's nearest target, the first on a tie, and how far it is."""
-    choices, reach = np.empty(len(examples), np.intp), np.empty(len(examples))
+    choices = np.empty(len(examples), np.intp)
+    reach = np.empty(len(examples))
 
     def search(rows: slice) -> None:
         distances = examples[rows].distances(targets)

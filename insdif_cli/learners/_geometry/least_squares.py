@@ -51,7 +51,8 @@ def tall_blocks(examples: Space, centres: Space) -> Blocks:
 
 def normal_equations(blocks: Blocks, count: int, targets: Floats) -> tuple[Floats, Floats]:
     """Return Phi'Phi as a lower triangle, and Phi' targets."""
-    gram, moments = np.zeros((count, count), order="F"), np.zeros((count, targets.shape[1]))
+    gram = np.zeros((count, count), order="F")
+    moments = np.zeros((count, targets.shape[1]))
     for rows, phi in blocks:
         linear_algebra.add_gram(gram, phi)
         with threads.in_blas():

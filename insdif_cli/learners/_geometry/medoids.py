@@ -83,13 +83,15 @@ def _reassign(
     """Move each example to its nearest medoid, updating the last two in place."""
     choice, distance = nearest(examples, examples[medoids[moved]])
     if len(moved) == len(medoids):
-        groups[:], reach[:] = choice, distance
+        groups[:] = choice
+        reach[:] = distance
         return
     # Unless an example's own medoid moved, only one that did can be nearer.
     orphans = np.flatnonzero(_marks(len(medoids), moved)[groups])
     rival = moved[choice]
     wins = np.where(rival < groups, distance <= reach * (1 + TIE), distance * (1 + TIE) < reach)
-    groups[wins], reach[wins] = rival[wins], distance[wins]
+    groups[wins] = rival[wins]
+    reach[wins] = distance[wins]
     groups[orphans], reach[orphans] = nearest(examples[orphans], examples[medoids])
 
 

@@ -39,7 +39,8 @@ def neighbours(
 
 def _least_of_each_row(rows: Indices, values: Floats, count: int) -> Indices:
     """Return the places of each row's `count` least values. `rows` is sorted."""
-    starts, ends = rows.searchsorted(rows), rows.searchsorted(rows, "right")
+    starts = rows.searchsorted(rows)
+    ends = rows.searchsorted(rows, "right")
     edges = values[np.lexsort((values, rows))][np.minimum(starts + count, ends) - 1]
     # Values that tie with the last one that fits stay in the targets' order.
     sides = (values >= edges * (1 - 2 * TIE)).astype(int) + (values > edges * (1 + 2 * TIE))

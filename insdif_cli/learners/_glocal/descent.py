@@ -12,7 +12,9 @@ Map = Callable[[Floats], Floats]
 # That program's constants. Its descents stop early, so they decide the result.
 _MOST_RATES = 25
 _SUFFICIENT_FALL = 1e-4
-_LEAST_GRADIENT, _LEAST_MOVE, _LEAST_FALL = 1e-6, 1e-10, 1e-5
+_LEAST_GRADIENT = 1e-6
+_LEAST_MOVE = 1e-10
+_LEAST_FALL = 1e-5
 
 
 class Quadratic:

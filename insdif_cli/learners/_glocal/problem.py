@@ -56,7 +56,9 @@ class Problem:
         self._local_weight = weights.local_correlation * per_pair * len(members) ** 2
         self._members = members
 
-        self.U, self.V, self.Z = start.U, start.V, start.Z
+        self.U = start.U
+        self.V = start.V
+        self.Z = start.Z
         self.W = np.zeros((n_features, start.U.shape[1]))
 
     def in_V(self) -> Quadratic:

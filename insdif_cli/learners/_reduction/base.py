@@ -64,7 +64,8 @@ class Reduction(Classifier):
         constants = []
         models = list[Any]()
         for features, classes, widths, repeats in groups:
-            count, width = features.shape[0], features.shape[-1]
+            count = features.shape[0]
+            width = features.shape[-1]
             only_classes = np.where((classes == classes[:, :1]).all(axis=1), classes[:, 0], -1)
             widths = np.full(len(classes), width) if widths is None else widths
             constants.append(only_classes)
@@ -85,7 +86,8 @@ class Reduction(Classifier):
                 continue
             if repeats is not None:
                 rows_drawn = np.repeat(np.arange(count), repeats)
-                features, classes = features[rows_drawn], classes[:, rows_drawn]
+                features = features[rows_drawn]
+                classes = classes[:, rows_drawn]
             for target, used, constant in zip(classes, widths, only_classes, strict=True):
                 inputs = features if used == width else features[:, :used]
                 models.append(self._base(rng).fit(inputs, target) if constant < 0 else None)
@@ -119,7 +121,8 @@ class Reduction(Classifier):
                 features.shape[0], constant - 0.5 if self._has_margins else float(constant)
             )
         if self.estimator is None:
-            weights, width = self.coef_[self.starts_[problem]], features.shape[1]
+            weights = self.coef_[self.starts_[problem]]
+            width = features.shape[1]
             margins = features @ weights[:width] + weights[-1]
             if known is not None:
                 margins += known @ weights[width : width + known.shape[1]]

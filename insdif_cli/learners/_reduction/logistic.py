@@ -79,7 +79,8 @@ class _Design:
         total = weights.sum()
         self.origin = weights @ features / total
         if sparse.issparse(features):
-            rows, self._shift = features, self.origin
+            rows = features
+            self._shift = self.origin
             variances = np.maximum(weights @ rows.power(2) / total - self.origin**2, 0)
         else:
             rows = features - self.origin
@@ -156,7 +157,8 @@ def _solve(design: _Design, is_class: Indices, widths: Indices, weights: Floats)
     for _ in range(_MOST_ITERATIONS):
         direction = _direction(gradient, scaling, history)
         slope = _dot(gradient, direction).ravel()
-        solved[left], goes_on = w, -slope > _TOLERANCE * loss
+        solved[left] = w
+        goes_on = -slope > _TOLERANCE * loss
         if not goes_on.any():
             return solved
         if not goes_on.all():
@@ -182,7 +184,8 @@ def _solve(design: _Design, is_class: Indices, widths: Indices, weights: Floats)
             if not len(trying := np.flatnonzero(loss > bar + 1e-4 * size.ravel() * slope)):  # type: ignore[assignment]
                 break
             size[trying] /= 2
-        step, before = size * direction, gradient
+        step = size * direction
+        before = gradient
         w += step
         margins += size * change
         gradient = design.transposed_times(residuals) + penalised * w
@@ -196,7 +199,8 @@ def _solve(design: _Design, is_class: Indices, widths: Indices, weights: Floats)
 
 def _direction(gradient: Floats, scaling: Floats, history: list[list[Floats]]) -> Floats:
     """Run the two-loop recursion of L-BFGS, for every problem."""
-    direction, sizes = -gradient, []
+    direction = -gradient
+    sizes = []
     for step, change, curvature in reversed(history):
         sizes.append(_dot(step, direction) / curvature)
         direction -= sizes[-1] * change

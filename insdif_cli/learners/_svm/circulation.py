@@ -20,10 +20,13 @@ class Circulation:
         # A flow that can never come back is 0, and would leave the program no interior.
         graph = sparse.coo_matrix((limits, (tails, heads)), (n_nodes, n_nodes))
         _, component = connected_components(graph, connection="strong")
-        free, arcs = np.flatnonzero(component[tails] == component[heads]), tails * n_nodes + heads
+        free = np.flatnonzero(component[tails] == component[heads])
+        arcs = tails * n_nodes + heads
         # NumPy sorts small integers by radix.
         self._free = free[arcs[free].astype(np.min_scalar_type(n_nodes**2)).argsort(stable=True)]
-        self._arcs, self._limits, self._prices = arcs[self._free], limits, np.zeros(n_nodes)
+        self._arcs = arcs[self._free]
+        self._limits = limits
+        self._prices = np.zeros(n_nodes)
         self._starts = np.searchsorted(self._arcs, np.arange(n_nodes**2 + 1))
         self._tiny = 1e-13 * self._limits[self._free].sum()
 

@@ -17,11 +17,14 @@ def solve(
         8 * pairs.sum(), f"Rank-SVM's dual of {pairs.sum():,} label pairs", "Use fewer labels."
     )
     true_first = np.argsort(~labels, axis=1, stable=True)
-    limits, starts = C / np.maximum(pairs, 1), pairs.cumsum() - pairs
-    alpha, beta = np.zeros(pairs.sum()), np.zeros(labels.shape)
+    limits = C / np.maximum(pairs, 1)
+    starts = pairs.cumsum() - pairs
+    alpha = np.zeros(pairs.sum())
+    beta = np.zeros(labels.shape)
     scores = np.zeros(labels.shape[::-1])  # labels x examples: a label's update is contiguous
 
-    gap, epochs = np.inf, 0
+    gap = np.inf
+    epochs = 0
     while gap > tol and epochs < max_epochs:
         order = rng.permutation(len(labels))
         _sweep(kernel, order, true_first, n_true, limits, starts, alpha, beta, scores)
@@ -45,12 +48,16 @@ def _sweep(
     scores: Floats,
 ) -> None:
     n_labels, n_examples = scores.shape
-    example_scores, change = np.empty(n_labels), np.empty(n_labels)
+    example_scores = np.empty(n_labels)
+    change = np.empty(n_labels)
     for i in order:
-        diagonal, limit, pair = kernel[i, i], limits[i], starts[i]
+        diagonal = kernel[i, i]
+        limit = limits[i]
+        pair = starts[i]
         rate = 0.5 / diagonal
         for label in range(n_labels):
-            example_scores[label], change[label] = scores[true_first[i, label], i], 0.0
+            example_scores[label] = scores[true_first[i, label], i]
+            change[label] = 0.0
         for p in range(n_true[i]):
             for q in range(n_true[i], n_labels):
                 updated = min(
@@ -67,7 +74,8 @@ def _sweep(
                     )
                 pair += 1
         for place in range(n_labels):
-            label, step = true_first[i, place], change[place]
+            label = true_first[i, place]
+            step = change[place]
             if step != 0:
                 beta[i, label] += step
                 for j in range(n_examples):

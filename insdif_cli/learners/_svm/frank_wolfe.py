@@ -11,24 +11,30 @@ from insdif_cli.learners._svm.solution import Solution
 
 # That program's own constants. They decide the published rows, so they are not parameters.
 _ROUNDS = 50
-_STEP_TOLERANCE, _LEAST_STEP, _LEAST_MOVE = 1e-4, 1e-6, 1e-4
+_STEP_TOLERANCE = 1e-4
+_LEAST_STEP = 1e-6
+_LEAST_MOVE = 1e-4
 _OFF_BOUND = 1e-6
 
 
 def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     """An example with no label or every label has no variable, and so no say."""
-    n_labels, n_true = labels.shape[1], labels.sum(axis=1)
+    n_labels = labels.shape[1]
+    n_true = labels.sum(axis=1)
     pairs = n_true * (n_labels - n_true)
     what = f"Rank-SVM's dual of {pairs.sum():,} label pairs"
     require_memory(160 * pairs.sum() + 64 * n_labels**2, what, "Use fewer labels.")
     example, true = labels.nonzero()
     which, false = (~labels[example]).nonzero()
-    example, true = example[which], true[which]
-    gains, losses = true * len(labels) + example, false * len(labels) + example
+    example = example[which]
+    true = true[which]
+    gains = true * len(labels) + example
+    losses = false * len(labels) + example
     limits = C / pairs[example]
 
     program = Circulation(true, false, limits, n_labels)
-    alpha, gradient = np.zeros(len(limits)), np.full(len(limits), -1.0)
+    alpha = np.zeros(len(limits))
+    gradient = np.full(len(limits), -1.0)
     beta, scores = np.zeros(labels.size), np.zeros(labels.size)  # labels x examples, flat
     for rounds in range(1, _ROUNDS + 1):
         vertex = program.greatest() if rounds == 1 else program.cheapest(gradient)
@@ -39,7 +45,8 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
             break
         # A vertex's beta is nearly all zeros, so most of the kernel is never read, and none twice.
         vertex_scores = (sparse.csc_matrix(vertex_beta.reshape(n_labels, -1)) @ kernel).ravel()
-        beta_move, score_move = vertex_beta - beta, vertex_scores - scores
+        beta_move = vertex_beta - beta
+        score_move = vertex_scores - scores
         # Not the exact step, which is often far below this search's tolerance.
         step = fminbound(_change, 0, 1, (slope, beta_move @ score_move), xtol=_STEP_TOLERANCE)
         if step <= _LEAST_STEP or step * np.linalg.norm(move) <= _LEAST_MOVE:

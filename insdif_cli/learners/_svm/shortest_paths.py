@@ -31,11 +31,15 @@ def cheapest_flows(
 
     `by_arc` lists the variables that may flow, and each arc's begin at one of `starts`.
     """
-    n, flows, own_costs = len(prices), np.zeros(len(costs)), np.empty(len(by_arc))
+    n = len(prices)
+    flows = np.zeros(len(costs))
+    own_costs = np.empty(len(by_arc))
     for place, variable in enumerate(by_arc):
         own_costs[place] = costs[np.uintp(variable)]
     queues = _Queues(by_arc.copy(), own_costs, starts, starts[:-1].copy(), starts[:-1].copy())
-    variables, filling, surplus = queues.variables, queues.filling, np.zeros(n)
+    variables = queues.variables
+    filling = queues.filling
+    surplus = np.zeros(n)
     for p in range(n):
         for q in range(n):
             while _next_cost(queues, p * n + q) < prices[q] - prices[p]:
@@ -44,9 +48,12 @@ def cheapest_flows(
                 surplus[p], surplus[q] = surplus[p] - amount, surplus[q] + amount
                 filling[p * n + q] += 1
 
-    distance, before, is_closed = np.empty(n), np.empty(n, np.intp), np.empty(n, np.bool_)
+    distance = np.empty(n)
+    before = np.empty(n, np.intp)
+    is_closed = np.empty(n, np.bool_)
     # The cheapest way to move flow from p to q: along a variable, or back against one.
-    price_of, place_of = np.empty((n, n)), np.empty((n, n), np.intp)
+    price_of = np.empty((n, n))
+    place_of = np.empty((n, n), np.intp)
     for p in range(n):
         for q in range(n):
             price_of[p, q], place_of[p, q] = _offer(queues, flows, p * n + q, q * n + p)
@@ -55,24 +62,30 @@ def cheapest_flows(
         sink = _nearest_sink(surplus, tiny, price_of, prices, distance, before, is_closed)
         if sink < 0:
             break
-        amount, q = -surplus[sink], sink
+        amount = -surplus[sink]
+        q = sink
         while before[q] >= 0:
             p = before[q]
             variable = variables[max(place_of[p, q], ~place_of[p, q])]
             room = limits[variable] - flows[variable] if place_of[p, q] >= 0 else flows[variable]
-            amount, q = min(amount, room), p
+            amount = min(amount, room)
+            q = p
         amount = min(amount, surplus[q])
         surplus[q], surplus[sink], q = surplus[q] - amount, surplus[sink] + amount, sink
         while before[q] >= 0:
             p = before[q]
-            place, along, against = place_of[p, q], p * n + q, q * n + p
+            place = place_of[p, q]
+            along = p * n + q
+            against = q * n + p
             variable = variables[max(place, ~place)]
             if place < 0:
-                flows[variable], filling[against] = flows[variable] - amount, ~place
+                flows[variable] = flows[variable] - amount
+                filling[against] = ~place
             elif amount < limits[variable] - flows[variable]:
                 flows[variable] += amount
             else:
-                flows[variable], filling[along] = limits[variable], place + 1
+                flows[variable] = limits[variable]
+                filling[along] = place + 1
             price_of[p, q], place_of[p, q] = _offer(queues, flows, along, against)
             price_of[q, p], place_of[q, p] = _offer(queues, flows, against, along)
             q = p
@@ -83,14 +96,17 @@ def cheapest_flows(
 def _next_cost(queues: _Queues, arc: int) -> float:
     """Return the cost of the arc's cheapest variable that is not full, and put it in place."""
     variables, costs, starts, filling, unsorted = queues
-    at, stop = filling[arc], starts[arc + 1]
+    at = filling[arc]
+    stop = starts[arc + 1]
     if at == stop:
         return np.inf
     if at == unsorted[arc]:
-        found, least = at, costs[at]
+        found = at
+        least = costs[at]
         for place in range(at + 1, stop):
             if costs[place] < least:
-                found, least = place, costs[place]
+                found = place
+                least = costs[place]
         costs[at], costs[found] = costs[found], costs[at]
         variables[at], variables[found] = variables[found], variables[at]
         unsorted[arc] += 1
@@ -100,7 +116,8 @@ def _next_cost(queues: _Queues, arc: int) -> float:
 @inlined
 def _offer(queues: _Queues, flows: Floats, along: int, against: int) -> tuple[float, int]:
     """Return a price and a place, which is given as ~place for a move back against a variable."""
-    price, last = _next_cost(queues, along), queues.filling[against]
+    price = _next_cost(queues, along)
+    last = queues.filling[against]
     if last == queues.starts[against + 1] or flows[queues.variables[last]] <= 0:
         last -= 1
     if last >= queues.starts[against] and -queues.costs[last] < price:
@@ -123,24 +140,30 @@ def _nearest_sink(
     Return that node, or -1 if none has a surplus to speak of. The prices are raised so that the
     path found costs nothing. The last three arrays are overwritten with the search.
     """
-    p, n = 0, len(surplus)
+    p = 0
+    n = len(surplus)
     for q in range(n):
-        distance[q], before[q], is_closed[q] = np.inf, -1, False
+        distance[q] = np.inf
+        before[q] = -1
+        is_closed[q] = False
         p = q if surplus[q] > surplus[p] else p
     if surplus[p] <= tiny:
         return -1
     distance[p] = 0.0
     while surplus[p] >= -tiny / (2 * n):
         is_closed[p] = True
-        reached, price = distance[p], prices[p]
+        reached = distance[p]
+        price = prices[p]
         for q in range(n):
             through = reached + max(price_of[p, q] + price - prices[q], 0.0)
             if through < distance[q]:
-                distance[q], before[q] = through, p
+                distance[q] = through
+                before[q] = p
         least = np.inf
         for q in range(n):
             if distance[q] < least and not is_closed[q]:
-                least, p = distance[q], q
+                least = distance[q]
+                p = q
         if least == np.inf:
             raise ArithmeticError("Rank-SVM's linear program lost its digits. Scale the features.")
     for q in range(n):

@@ -35,13 +35,17 @@ def solve(
 
     The rows of `gram` are `padded` with zeros.
     """
-    count, extra = len(is_on), (0, gram.shape[1] - len(is_on))
+    count = len(is_on)
+    extra = (0, gram.shape[1] - len(is_on))
     # libsvm takes the first class, the examples without the label, as its positives.
     signs = np.pad(np.where(is_on, -1.0, 1.0), extra)
-    low, high, weights = np.minimum(C * signs, 0), np.maximum(C * signs, 0), np.zeros(len(signs))
+    low = np.minimum(C * signs, 0)
+    high = np.maximum(C * signs, 0)
+    weights = np.zeros(len(signs))
     pulls = signs.copy()  # an example's sign less its score
     # 0 where a weight may rise, or may fall. Else an infinity, which takes it out of that search.
-    rising, falling = np.where(high > 0, 0, -np.inf), np.where(low < 0, 0, np.inf)
+    rising = np.where(high > 0, 0, -np.inf)
+    falling = np.where(low < 0, 0, np.inf)
     diagonal = np.pad(diagonal, extra)
     if not _climb(gram, diagonal, low, high, tol, most_steps, weights, pulls, rising, falling):
         return None
@@ -67,36 +71,52 @@ def _climb(
 
     Return whether that was reached.
     """
-    vectors, spare, numbers = len(pulls) // LANES, np.empty((2, LANES)), np.empty(LANES)
+    vectors = len(pulls) // LANES
+    spare = np.empty((2, LANES))
+    numbers = np.empty(LANES)
     for lane in range(LANES):
         numbers[lane] = lane
-    zero, onward, lowest = broadcast(0.0), broadcast(float(LANES)), broadcast(-np.inf)
-    i, j, step = 0, 0, 0.0
+    zero = broadcast(0.0)
+    onward = broadcast(float(LANES))
+    lowest = broadcast(-np.inf)
+    i = 0
+    j = 0
+    step = 0.0
     for _ in range(most_steps):
-        best, chosen, at, floor = lowest, zero, load(numbers, 0), broadcast(np.inf)
+        best = lowest
+        chosen = zero
+        at = load(numbers, 0)
+        floor = broadcast(np.inf)
         for v in range(vectors):
-            row_i, row_j = load(gram, i * vectors + v), load(gram, j * vectors + v)
+            row_i = load(gram, i * vectors + v)
+            row_j = load(gram, j * vectors + v)
             pull = load(pulls, v) - broadcast(step) * (as_double(row_i) - as_double(row_j))
             store(pulls, v, pull)
-            value, floor = pull + load(rising, v), minimum(floor, pull + load(falling, v))
-            chosen, best = where_at_least(value, best, at, chosen), maximum(value, best)
+            value = pull + load(rising, v)
+            floor = minimum(floor, pull + load(falling, v))
+            chosen = where_at_least(value, best, at, chosen)
+            best = maximum(value, best)
             at = at + onward
         i, top = _last_greatest(best, chosen, spare)
         if not top - least(floor) >= tol:
             return True
 
-        best, chosen, at = lowest, zero, load(numbers, 0)
+        best = lowest
+        chosen = zero
+        at = load(numbers, 0)
         for v in range(vectors):
             gap = maximum(broadcast(top) - load(pulls, v) - load(falling, v), zero)
             product = as_double(load(gram, i * vectors + v))
             curvature = broadcast(diagonal[i]) + load(diagonal, v) - (product + product)
             value = gap * gap / maximum(curvature, broadcast(_LEAST_CURVATURE))
-            chosen, best = where_at_least(value, best, at, chosen), maximum(value, best)
+            chosen = where_at_least(value, best, at, chosen)
+            best = maximum(value, best)
             at = at + onward
         j = _last_greatest(best, chosen, spare)[0]
 
         bend = max(diagonal[i] + diagonal[j] - 2.0 * gram[i, j], _LEAST_CURVATURE)
-        room_i, room_j = high[i] - weights[i], weights[j] - low[j]
+        room_i = high[i] - weights[i]
+        room_j = weights[j] - low[j]
         step = min((top - pulls[j]) / bend, room_i, room_j)
         weights[i] = high[i] if step == room_i else weights[i] + step
         weights[j] = low[j] if step == room_j else weights[j] - step
@@ -110,8 +130,10 @@ def _climb(
 def _last_greatest(values: Lanes, places: Lanes, spare: Floats) -> tuple[int, float]:
     store(spare, 0, values)
     store(spare, 1, places)
-    best, place = -np.inf, 0.0
+    best = -np.inf
+    place = 0.0
     for lane in range(LANES):
         if spare[0, lane] > best or (spare[0, lane] == best and spare[1, lane] > place):
-            best, place = spare[0, lane], spare[1, lane]
+            best = spare[0, lane]
+            place = spare[1, lane]
     return int(place), best

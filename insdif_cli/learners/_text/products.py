@@ -20,7 +20,8 @@ class InnerProducts:
         self._common: Any = None
         if n_queries > _FEW:
             is_common = np.diff(columns.indptr) > _COMMON * columns.shape[1]
-            self._common, self._rare = np.flatnonzero(is_common), np.flatnonzero(~is_common)
+            self._common = np.flatnonzero(is_common)
+            self._rare = np.flatnonzero(~is_common)
             self._dense = columns[self._common].T.toarray()
             self._columns = columns[self._rare]
 

@@ -40,14 +40,16 @@ def linear_ridge(rows: sparse.csr_matrix, labels: Any, mean: Floats, penalty: fl
 
     def solve(batch: slice) -> None:
         residual = (labels[:, batch] - mean[batch]).T
-        dual, direction = np.zeros_like(residual), residual.copy()
+        dual = np.zeros_like(residual)
+        direction = residual.copy()
         squares = np.vecdot(residual, residual)
         for _ in range(_STEPS):
             image = times_each(rows, times_each(columns, direction)) + penalty * direction
             size = _ratio(squares, np.vecdot(direction, image))
             dual += size * direction
             residual = residual - size * image
-            before, squares = squares, np.vecdot(residual, residual)
+            before = squares
+            squares = np.vecdot(residual, residual)
             direction = residual + _ratio(squares, before) * direction
         weights[:, batch] = times_each(columns, dual).T
 

@@ -67,9 +67,7 @@ class Categories:
     def _targets(self, inputs: Inputs) -> list[tuple[int, Column]]:
         assert inputs.columns is not None and self.columns is not None
         names = [column.name for column in inputs.columns]
-        targets = list(
-            zip(*match_by_name("The input", names, self.columns, "the model"), strict=True)
-        )
+        targets = list(zip(*match_by_name("The input", names, self.columns), strict=True))
         for position, (name, categories) in targets:
             if (categories is None) != (inputs.columns[position].categories is None):
                 kind = "numbers" if categories is None else "categories"

@@ -14,7 +14,8 @@ from scipy import sparse
 from insdif_cli.arrays import Floats, row_blocks
 from insdif_cli.model.features.tfidf import as_lines, counts_of, idf_of, places_in, weighted
 
-_LONGEST, _MOST_TERMS = 5, 100_000
+_LONGEST = 5
+_MOST_TERMS = 100_000
 _MOST_REMEMBERED = 50_000  # words
 _NONE = np.empty(0, np.int32)
 

@@ -34,7 +34,8 @@ class Numbers:
             divisor = MaxAbsScaler().fit(_filled(features, fill)).scale_
         elif scale == "minmax":
             scaler = MinMaxScaler().fit(_filled(features, fill))
-            shift, divisor = scaler.data_min_, 1 / scaler.scale_
+            shift = scaler.data_min_
+            divisor = 1 / scaler.scale_
         return cls(fill, shift, divisor, unit_rows=scale == "l2")
 
     def transform(self, features: Matrix) -> Matrix:

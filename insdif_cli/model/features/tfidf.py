@@ -15,7 +15,8 @@ from insdif_cli.arrays import Floats, unit_rows
 
 def counts_of(rows: Iterable[Iterable[str]], places: dict[str, int]) -> sparse.csr_matrix:
     """Count each row's terms, as far as they have a place."""
-    found, ends = array("i"), array("q", [0])
+    found = array("i")
+    ends = array("q", [0])
     for terms in rows:
         found.extend([places[term] for term in terms if term in places])
         ends.append(len(found))

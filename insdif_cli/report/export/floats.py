@@ -6,11 +6,15 @@ from dataclasses import replace
 from insdif_cli.report.document import Table
 from insdif_cli.report.render.latex import SMALL_TABLE, Titles, points_wide, tabular
 
-COLUMN_INCHES, TEXT_INCHES = 3.3, 6.9
+COLUMN_INCHES = 3.3
+TEXT_INCHES = 6.9
 # In points. A table wider than the text is shrunk to it. Past _LEGIBLE its deviations go under the
 # means, and past _WIDEST it is dealt into parts.
-_COLUMN, _LEGIBLE, _WIDEST = 230, 630, 760
-_MOST_ROWS, _MOST_STACKED_ROWS = 40, 28
+_COLUMN = 230
+_LEGIBLE = 630
+_WIDEST = 760
+_MOST_ROWS = 40
+_MOST_STACKED_ROWS = 28
 _FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 

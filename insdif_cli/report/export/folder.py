@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from insdif_cli import __version__
 from insdif_cli.files import user_path
 from insdif_cli.report import facts, remarks, standings, tables
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Legend, Picture, Table
+from insdif_cli.report.document import Legend, Picture, Table, TitledTable
 from insdif_cli.report.export import floats
 from insdif_cli.report.export.citations import bibliography
 from insdif_cli.report.export.protocol import protocol
@@ -101,14 +101,14 @@ def _of_comparison(section: Section) -> Iterator[Part]:
     for metric in main.comparison.metrics:
         quoted = main.quoted[main.quoted.metric == metric].note.unique()
         yield from _captioned(metric, tables.metric_table(main, metric), [*quoted, *aliases])
-    yield from _captioned("win-tie-loss", standings.record_table(main))
+    yield from _captioned("win-tie-loss", standings.win_tie_loss_table(main))
     yield from _captioned("ranks", standings.rank_table(main))
     yield from critical_difference.pictures(main)
     if (ablation := section.ablation) and (lead := ablation.lead_metric):
         notes = remarks.other_names(ablation)
         yield from _captioned("ablation", tables.metric_table(ablation, lead), notes, "Ablation. ")
         yield from _captioned(
-            "ablation-win-tie-loss", standings.record_table(ablation), (), "Ablation. "
+            "ablation-win-tie-loss", standings.win_tie_loss_table(ablation), (), "Ablation. "
         )
     yield from _captioned("tuned", facts.tuned_table(main), aliases)
     yield from sweep.pictures(section.whole)
@@ -129,14 +129,14 @@ def _of_study(section: Section, is_alone: bool) -> Iterator[Part]:
     for metric in whole.comparison.metrics:
         if is_alone or metric == whole.lead_metric:
             yield from _captioned(metric, tables.metric_table(whole, metric), aliases, subject)
-    yield from _captioned("win-tie-loss", standings.record_table(whole), (), subject)
+    yield from _captioned("win-tie-loss", standings.win_tie_loss_table(whole), (), subject)
 
 
 def _captioned(
-    name: str, blocks: Iterator[Any], notes: Sequence[str] = (), subject: str = ""
+    name: str, titled: Iterator[TitledTable], notes: Sequence[str] = (), subject: str = ""
 ) -> Iterator[_Captioned]:
-    """The blocks are a heading, a table and a legend, or none. A caption must stand alone."""
-    for heading, table, legend in zip(blocks, blocks, blocks, strict=True):
+    """A caption must stand alone."""
+    for heading, table, legend in titled:
         best = "Bold is best. " if isinstance(legend, Legend) else ""
         caption = " ".join([f"{subject}{heading.text}. {best}{legend.text}", *notes])
         yield _Captioned(name, caption, table)
@@ -160,7 +160,8 @@ def _floats(parts: Iterator[Part], analysis: Analysis, prefix: str) -> Files:
             label += f"-{len(used)}" if label in used else ""
             used.add(label)
             inches = floats.TEXT_INCHES if part.needs_two_columns else floats.COLUMN_INCHES
-            file, text = f"figures/{label}.pdf", caption(f"{part.title}. {part.caption}")
+            file = f"figures/{label}.pdf"
+            text = caption(f"{part.title}. {part.caption}")
             yield file, saved(part, inches, "pdf")
             yield f"figures/{label}.tex", floats.figure_float(file, text, label, inches)
         else:

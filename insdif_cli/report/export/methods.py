@@ -18,47 +18,7 @@ SCALES = {
     "standard": "standardised",
     "l2": "scaled to rows of unit length",
 }
-# What each learner is, with the parameters that a reader would ask about even at their defaults.
-_LEARNERS = {
-    "insdif": ("is a linear model on distances to medoids", "ratio"),
-    "boostexter": ("boosts decision stumps", "rounds"),
-    "adtboost": ("boosts an alternating decision tree", "rounds"),
-    "ranksvm": ("is a ranking SVM with {kernel} kernel", "C degree"),
-    "cnmf": (
-        "is a constrained matrix factorisation, which we reconstructed without its paper or code",
-        "C",
-    ),
-    "bsvm": ("fits a linear SVM for each label", ""),
-    "mlknn": ("is a nearest-neighbour method", "n_neighbors"),
-    "ridge": ("is kernel ridge regression, with its penalty chosen by leave-one-out error", ""),
-    "br": ("fits {base} for each label", ""),
-    "cc": ("is a chain, with {base} as its base learner", ""),
-    "ecc": ("is an ensemble of {n_chains} chains, with {base} as its base learner", ""),
-    "rakel": ("learns random label sets of size {k}, with {base} as its base learner", ""),
-    "lift": ("fits a linear SVM to each label's own features", "ratio C"),
-    "llsf": ("is a sparse linear model", "alpha beta gamma"),
-    "glocal": ("is a low-rank linear model with label correlations", "ridge n_components n_groups"),
-    "camel": ("is a Gaussian kernel model with label correlations", "alpha lambda1 lambda2"),
-    "pml_ni": ("is a low-rank linear model for partial labels", "alpha beta gamma"),
-    "forest": ("is a random forest of {n_estimators} multi-label trees", ""),
-    "blend": (
-        "is insdif's unpublished blend of kernel ridges, a forest and logistic regression",
-        "",
-    ),
-    "text_ridge": (
-        "is kernel ridge regression, with its penalty chosen by leave-one-out error",
-        "",
-    ),
-    "local_ridge": (
-        "is kernel ridge regression on each example's {n_neighbors} nearest neighbours",
-        "",
-    ),
-    "auto": (
-        "is insdif's unpublished default: kernel ridge regression on text, and else a blend",
-        "",
-    ),
-    "prior": ("scores each label by its training frequency", ""),
-}
+_AUTO = "is insdif's unpublished default: kernel ridge regression on text, and else a blend"
 _LEAST_DECIMAL = 0.1  # of the powers of two that read well as decimals
 _KERNELS = {"poly": "a polynomial", "rbf": "a Gaussian", "linear": "a linear"}
 _GREEK = r"(alpha|beta|gamma|delta|epsilon|eta|theta|kappa|lambda|mu|nu|rho|sigma|tau|omega)_?(\d*)"
@@ -124,8 +84,11 @@ def tuning_of(tune: Tune) -> str:
 
 
 def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
-    template, always = _LEARNERS.get(method.use, ("", ""))
-    defaults = {} if method.is_auto else plain(learner_class(method.use)().get_params(deep=False))
+    if method.is_auto:
+        return _AUTO, {}
+    learner = learner_class(method.use)
+    template = learner._description
+    defaults = plain(learner().get_params(deep=False))
     params = {name: plain(value) for name, value in method.params.items()}
     fields = dict.fromkeys(method.grid, "tuned") | {k: _value(v) for k, v in params.items()}
     fields["kernel"] = _KERNELS.get(params.get("kernel", ""), "a tuned")
@@ -136,7 +99,8 @@ def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
     stated = {
         name: value
         for name, value in params.items()
-        if name not in in_template and (name in always.split() or value != defaults.get(name))
+        if name not in in_template
+        and (name in learner._stated_params or value != defaults.get(name))
     }
     if "{base}" in template and not {"C", "estimator"} & {*params, *method.grid}:
         stated["C"] = 1

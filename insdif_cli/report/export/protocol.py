@@ -86,7 +86,8 @@ def _usual_scale(comparison: Comparison) -> str:
 
 
 def _methods(section: Section) -> Iterator[str]:
-    comparison, reference = section.whole.comparison, section.whole.reference
+    comparison = section.whole.comparison
+    reference = section.whole.reference
     titles = _titles(comparison)
     shown = section.whole if comparison.study else section.main
     if rivals := [titles[name] for name in shown.comparison.methods if name != reference]:
@@ -112,8 +113,9 @@ def _methods(section: Section) -> Iterator[str]:
         yield f"The ablation compares {titles[reference]} with {listed}."
         yield from map(described, variants)
     sweeps: dict[str, list[Method]] = {}
-    for method in (each for each in comparison.methods.values() if each.swept):
-        sweeps.setdefault(method.entry, []).append(method)
+    for method in comparison.methods.values():
+        if method.swept:
+            sweeps.setdefault(method.entry, []).append(method)
     for swept in sweeps.values():
         yield from _sweep(swept, _usual_scale(comparison), tuning)
 
@@ -132,7 +134,9 @@ def _sweep(swept: list[Method], scale: str, tuning: str) -> Iterator[str]:
 
 
 def _evaluation(analysis: Analysis) -> Iterator[str]:
-    comparison, testing, cells = analysis.comparison, analysis.testing, analysis.cells
+    comparison = analysis.comparison
+    testing = analysis.testing
+    cells = analysis.cells
     reference = _titles(comparison)[analysis.reference]
     metrics = list(map(metric_named, comparison.metrics))
     yield f"We report {joined(prose(lowered(each.title)) for each in metrics)}."

@@ -32,7 +32,8 @@ class ExportRequest:
         """Put the user's method first. Beside a record, keep the user's data sets and metrics."""
         comparison = analysis.comparison
         own_runs = [run for run in comparison.runs if not is_recorded(run)]
-        datasets, methods = list(comparison.datasets), list(comparison.methods)
+        datasets = list(comparison.datasets)
+        methods = list(comparison.methods)
         if 0 < len(own_runs) < len(comparison.runs):
             if not self.flags.get("dataset"):
                 own = (each for run in own_runs for each in identities(run).values())

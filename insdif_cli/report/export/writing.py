@@ -13,7 +13,8 @@ from insdif_cli.errors import InputError, InsdifError, listing
 from insdif_cli.files import atomic_writer, write_text
 from insdif_cli.partial_files import remove_abandoned
 
-LEDGER, VERSION = ".insdif-export.json", 1
+LEDGER = ".insdif-export.json"
+VERSION = 1
 _NAME = re.compile(r"(?:tables/|figures/)?\w[\w.-]*")
 
 
@@ -34,7 +35,8 @@ def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:
         is_the_same = content is not None and _has(path, _hash(content))
         return not path.exists() or _has(path, earlier.get(name)) or is_the_same
 
-    to_write, kept = {}, []
+    to_write = {}
+    kept = []
     for name, content in files.items():
         target = name
         while not is_ours(target, content):

@@ -35,9 +35,11 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
         for start in range(0, len(panels), _MOST_PANELS):
             shown = panels[start : start + _MOST_PANELS]
             if len(levels) == 2:
-                legend, draw = "Darker is better, within a panel.", _heat_maps
+                legend = "Darker is better, within a panel."
+                draw = _heat_maps
             else:
-                legend, draw = "The mean, and one standard deviation across splits.", _curves
+                legend = "The mean, and one standard deviation across splits."
+                draw = _curves
             caption = f"{style.subject_of(shown)}. {legend}"
             yield Picture(title, caption, partial(draw, own, shown, swept, levels))
 

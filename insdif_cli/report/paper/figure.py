@@ -22,7 +22,8 @@ def draw(verdicts: Verdicts, width: float) -> Figure:
             if not (cell := cells.get((learner, metric))):
                 style.not_applicable(axes, row)
                 continue
-            mean, margin = cell.published_mean, cell.tolerance
+            mean = cell.published_mean
+            margin = cell.tolerance
             if not math.isnan(margin):
                 axes.barh(row, 2 * margin, 0.5, mean - margin, color=style.GREY)
             axes.vlines(mean, row - 0.25, row + 0.25, color=style.INK, linewidth=0.8)

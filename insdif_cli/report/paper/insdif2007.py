@@ -19,6 +19,7 @@ from insdif_cli.report.published import PublishedTable, read_papers, tables_of
 from insdif_cli.report.significance import Testing
 
 TITLE = "Reproducing INSDIF"
+LEARNER = "insdif"
 
 
 @cache
@@ -108,11 +109,11 @@ def solver_line() -> str:
     wins = ((yeast.learner == "converged") & (yeast.outcome == "better")).sum()
     return (
         "The paper's Rank-SVM is a weak baseline: a converged one does better, and beats INSDIF on "
-        f"Yeast (significantly in {wins} of {len(DEFAULT)} metrics)."
+        f"Yeast (significantly in {wins} of {len(DEFAULT)} metrics, by the corrected t-test)."
     )
 
 
 @cache
 def _solvers() -> Analysis:
     (comparison,) = join([read_run(RECORD / "solvers-yeast")], list(DEFAULT))
-    return Analysis(comparison, "insdif", Testing())
+    return Analysis(comparison, LEARNER, Testing())

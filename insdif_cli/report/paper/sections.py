@@ -40,8 +40,9 @@ def numbers_section(verdicts: list[Verdicts]) -> Iterator[Block]:
             of = "'s" if each.table.title != each.table.name else " on"
             yield Heading(f"Against the paper{of} {each.table.title}", level=2)
             yield _numbers(_rows(each))
-    for each in (each for each in verdicts if each.obstacle):
-        yield Paragraph(f"No verdict on {each.table.title}: {each.obstacle}.")
+    for each in verdicts:
+        if each.obstacle:
+            yield Paragraph(f"No verdict on {each.table.title}: {each.obstacle}.")
     if judged := [each.cells for each in shown if not each.obstacle]:
         tally = tally_of_cells(pd.concat(judged))
         yield Paragraph(f"{tally} Reproduced is within the tolerance (Tol).")

@@ -10,7 +10,7 @@ import pandas as pd
 from insdif_cli.errors import listing
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.folder import RECORD
-from insdif_cli.experiment.storage.manifest import DatasetRecord
+from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.experiment.storage.run import read_run
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import Analysis
@@ -50,14 +50,14 @@ def datasets_for(table: PublishedTable, comparison: Comparison) -> list[str]:
     return found
 
 
-def obstacle_to(datasets: list[DatasetRecord], table: PublishedTable) -> str | None:
+def obstacle_to(datasets: list[DatasetFacts], table: PublishedTable) -> str | None:
     """Say how the data or the protocol differs from the paper's, as far as its file tells."""
     for data in datasets:
         if difference := _other_protocol(data, table):
             return difference
     fingerprints = {name: table.paper.fingerprints.get(name) for name in table.datasets}
 
-    def is_the_papers(data: DatasetRecord, name: str) -> bool:
+    def is_the_papers(data: DatasetFacts, name: str) -> bool:
         known = fingerprints[name]
         return data.fingerprint == known if known else name in (data.name, data.source)
 
@@ -68,8 +68,9 @@ def obstacle_to(datasets: list[DatasetRecord], table: PublishedTable) -> str | N
     return "a data set appears twice" if len(fingerprints) < len(datasets) else None
 
 
-def _other_protocol(data: DatasetRecord, table: PublishedTable) -> str | None:
-    ours, theirs = data.evaluation, table.paper.evaluation
+def _other_protocol(data: DatasetFacts, table: PublishedTable) -> str | None:
+    ours = data.evaluation
+    theirs = table.paper.evaluation
     if not theirs or str(ours) == str(theirs) or ours.kind == theirs.kind == "train-test":
         return None
     return f"the paper uses a {theirs}, and this is a {ours}"
@@ -79,13 +80,15 @@ def regressions(verdicts: Verdicts) -> Iterator[str]:
     """Yield the cells that fail `--check`. A known gap is held to the file's record instead."""
     table = verdicts.table
     for cell in verdicts.cells[verdicts.cells.verdict == "worse"].itertuples():
-        bar, source = cell.published_mean, "published"
+        bar = cell.published_mean
+        source = "published"
         if pd.notna(cell.known_gap):
             if not table.paper.record:
                 continue
             record = read_run(RECORD / table.paper.record).results
             record = record[record.dataset.isin(table.datasets) & (record.learner == cell.learner)]
-            bar, source = record[cell.metric].mean(), "recorded"
+            bar = record[cell.metric].mean()
+            source = "recorded"
         if _verdict(cell.metric, cell.mean, bar, cell.tolerance) == "worse":
             mean, bar, margin = (
                 f"{each:.{max(table.digits, 3)}f}" for each in (cell.mean, bar, cell.tolerance)

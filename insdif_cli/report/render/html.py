@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from insdif_cli import __version__
-from insdif_cli.report.document import Block, Picture
+from insdif_cli.report.document import Block, Picture, TitledTable
 
 _INCHES = 11.0
 
@@ -18,7 +18,10 @@ def as_html(blocks: Iterable[Block], title: str, is_page: bool = True) -> str:
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     environment.filters |= {"kind": lambda block: type(block).__name__, "image": _image}
     template = environment.get_template("page.html" if is_page else "report.html")
-    return template.render(blocks=list(blocks), title=title, version=__version__) + "\n"
+    parts: list[Block] = []
+    for block in blocks:
+        parts += block if isinstance(block, TitledTable) else [block]
+    return template.render(blocks=parts, title=title, version=__version__) + "\n"
 
 
 def _image(picture: Picture) -> str:

@@ -27,7 +27,9 @@ class ArffRows:
             _converter(column) if position in used else _unused
             for position, column in enumerate(columns)
         ]
-        self._values, self._positions, self._ends = array("d"), array("q"), array("q", [0])
+        self._values = array("d")
+        self._positions = array("q")
+        self._ends = array("q", [0])
         self._is_dense = array("b")
 
     def follow(self, columns: list[Column]) -> None:
@@ -107,7 +109,8 @@ class ArffRows:
         return positions, words[1::2]
 
     def _value(self, position: int, token: str) -> float:
-        (name, categories), convert = self._columns[position], self._converters[position]
+        (name, categories) = self._columns[position]
+        convert = self._converters[position]
         if token in ("?", "<null>"):  # the second is KEEL's
             return math.nan
         text = unquote(token)

@@ -62,7 +62,9 @@ def quote(text: str) -> str:
 
 def read_header(file: File, lines: Iterator[tuple[int, str]]) -> ArffHeader:
     """Consume the lines up to and including @data."""
-    relation, text_types, roles = "", {}, {}
+    relation = ""
+    text_types = {}
+    roles = {}
     columns: dict[str, Column] = {}
     for number, line in lines:
         try:

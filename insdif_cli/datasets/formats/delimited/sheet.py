@@ -109,7 +109,8 @@ class Sheet:
     def _name_columns(self, top: Row, first: list[str], *below: list[str]) -> bool:
         """Sets `names` and `is_named`, and returns whether the first row is a header."""
         names = [unescape_formula(cell.strip()) for cell in first[: top.filled]]
-        self.names, self.is_named = names, True
+        self.names = names
+        self.is_named = True
         if lacks_row_names_heading(names, below):
             self.names = ["", *names]
         elif is_numbering(names, below):

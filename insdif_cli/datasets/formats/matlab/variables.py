@@ -21,14 +21,20 @@ from insdif_cli.errors import InputError
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _NUMERIC_CLASSES = {"double", "single", "logical", "sparse", *_INTEGERS}
-_COMPRESSED, _COMPLEX_FLAG, _SPARSE_CLASS, _FUNCTION_CLASS = 15, 0x800, 5, 16
-_HEADER_SIZE, _PIECE = 128, 1 << 15
+_COMPRESSED = 15
+_COMPLEX_FLAG = 0x800
+_SPARSE_CLASS = 5
+_FUNCTION_CLASS = 16
+_HEADER_SIZE = 128
+_PIECE = 1 << 15
 _NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13}
 
 
 class MatFile:
     def __init__(self, source: File) -> None:
-        self.path, self._content, self._unpacked = source.path, source.content, 0
+        self.path = source.path
+        self._content = source.content
+        self._unpacked = 0
         self._is_hdf5 = HDF5_SIGNATURE in (self._content[:8], self._content[512:520])
         with self._damage_reported():
             if self._is_hdf5:

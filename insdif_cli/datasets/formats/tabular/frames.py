@@ -1,7 +1,6 @@
 """From a data frame to features and labels: a delimited file's, or one given in Python."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -20,13 +19,12 @@ from insdif_cli.datasets.formats.tabular.cells import holds_dates
 from insdif_cli.datasets.formats.tabular.layout import loose, positions_of
 from insdif_cli.datasets.formats.tabular.tag_cells import is_blank
 from insdif_cli.datasets.formats.tabular.tags import Tags, read_tags
-from insdif_cli.datasets.formats.tabular.times import read_times
+from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest, read_times
 from insdif_cli.datasets.formats.tabular.values import read_values
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
-from insdif_cli.datasets.time_column import blanks_as_oldest, with_likeliest_times
-from insdif_cli.errors import InputError, listing
+from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings
 
 _IN_SCHEMA = ("text_column", "tags_column", "sheet", "time_column", "group_column")
@@ -102,7 +100,7 @@ def read_frame(
             notes=(*data.notes, *tags.notes, *tags.warnings),
             warnings=(*data.warnings, *tags.warnings),
         )
-    return _with_dates(data, rows, dates, options) if dates else data
+    return replace(data, dates={names[at]: _dates_in(rows, at) for at in dates})
 
 
 def _place_of(path: Path, names: list[str], name: str, asker: str) -> int:
@@ -171,7 +169,7 @@ def _named_columns(rows: Rows, places: dict[str, list[int]], options: Request) -
 
 def _unnamed_dates(frame: pd.DataFrame, roles: dict[int, str], options: Request) -> list[int]:
     """Return the columns of dates that no option names, where those are to be looked at."""
-    if not options.finds_times:
+    if not options.returns_dates:
         return []
     named = {*map(loose, [*options.named_columns, *(options.ignore_columns or ())])}
     return [
@@ -181,19 +179,12 @@ def _unnamed_dates(frame: pd.DataFrame, roles: dict[int, str], options: Request)
     ]
 
 
-def _with_dates(data: Dataset, rows: Rows, places: list[int], options: Request) -> Dataset:
-    """One of these columns may become the time column. The others are left out."""
-    names = [str(rows.frame.columns[at]) for at in places]
-    if options.time_column is None:
-        candidates = {}
-        for name, at in zip(names, places, strict=True):
-            with suppress(InputError):  # nobody asked for this column, so it may be what it likes
-                candidates[name] = read_times(name, _texts_in(rows.frame, at), rows.origin)
-        data = with_likeliest_times(data, candidates)
-    if unused := [name for name in names if name != data.schema.time_column]:
-        note = f"dates are no features, so these are left out: {listing(unused)}"
-        return replace(data, notes=(*data.notes, note))
-    return data
+def _dates_in(rows: Rows, at: int) -> Any:
+    """Return None if they cannot be read. Nobody asked for this column, so that is no error."""
+    try:
+        return read_times(str(rows.frame.columns[at]), _texts_in(rows.frame, at), rows.origin)
+    except InputError:
+        return None
 
 
 def _read_groups(name: str, cells: list[str], origin: Origin) -> Indices:

@@ -31,8 +31,8 @@ def lay_out(
 ) -> Layout:
     if options.features is not None:
         wanted = () if options.tags_column else options.labels or ()
-        found = positions_of(path, names, wanted, options.asker)
-        positions, columns = match_by_name(path, names, options.features, options.asker)
+        found = positions_of(path, names, wanted, "the model")
+        positions, columns = match_by_name(path, names, options.features)
         return Layout(positions, found, [], columns)
     with_labels = options.needs_labels and not options.tags_column
     ignored = set(positions_of(path, names, options.ignore_columns or [], "ignore_columns"))
@@ -114,7 +114,7 @@ def positions_of(path: Path, names: list[str], wanted: Iterable[str], asker: str
 
 
 def match_by_name(
-    path: Path | str, names: list[str], columns: tuple[Column, ...], asker: str
+    path: Path | str, names: list[str], columns: tuple[Column, ...]
 ) -> tuple[list[int], list[Column]]:
     """Return the positions of these columns among the names, and the column at each."""
     index = _index(names)
@@ -127,7 +127,7 @@ def match_by_name(
     missing = [repr(column.name) for column, at in zip(wanted, found, strict=True) if at is None]
     if missing:
         raise InputError(
-            f"{path} lacks {len(missing)} of {asker}'s {len(wanted)} columns: "
+            f"{path} lacks {len(missing)} of the model's {len(wanted)} columns: "
             f"{listing(missing)}. Its columns are {listing(names)}."
         )
     return [position for position in found if position is not None], wanted

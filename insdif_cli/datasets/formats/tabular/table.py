@@ -11,7 +11,6 @@ from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.layout import Layout
 from insdif_cli.datasets.origin import Origin
-from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 
 _TRUE = "1 +1 1.0 true t yes y wahr ja vrai oui verdadero"
@@ -35,10 +34,10 @@ class ParsedTable(NamedTuple):
 
 
 def to_dataset(
-    table: ParsedTable, layout: Layout, request: Request, n_train: int | None, notes: list[str]
+    table: ParsedTable, layout: Layout, n_train: int | None, notes: list[str]
 ) -> Dataset:
     paths, lines, first_file_rows, _ = table.origin
-    values, columns = _features(table, layout, request.asker)
+    values, columns = _features(table, layout)
     width = sum(len(column.encoded_names) for column in columns)
     if not sparse.issparse(values):
         limits.check_count(paths[0], len(lines) * width, limits.MAX_CELLS, "feature values")
@@ -56,9 +55,10 @@ def to_dataset(
     )
 
 
-def _features(table: ParsedTable, layout: Layout, asker: str) -> tuple[Matrix, list[Column]]:
+def _features(table: ParsedTable, layout: Layout) -> tuple[Matrix, list[Column]]:
     """Return the feature columns. One of words for true and false becomes one of numbers."""
-    columns, recoded = [], {}
+    columns = []
+    recoded = {}
     for place, position in enumerate(layout.features):
         found = table.columns[position]
         truths = [TRUTH.get(word.lower()) for word in found.categories or ()]
@@ -67,9 +67,9 @@ def _features(table: ParsedTable, layout: Layout, asker: str) -> tuple[Matrix, l
             target = layout.requested[place]
         if target.categories and not found.categories:
             is_filled = ~np.isnan(table.column(position))
-            _refuse_any(table, position, is_filled, f"{asker} expects a category")
+            _refuse_any(table, position, is_filled, "the model expects a category")
         elif found.categories and not target.categories and truths != [0, 1]:
-            recoded[place] = _as_numbers(table, position, asker)
+            recoded[place] = _as_numbers(table, position)
         columns.append(Column(target.name, target.categories and (found.categories or ())))
     values = _finite(table, layout.features)
     is_sparse = sparse.issparse(values)
@@ -90,12 +90,12 @@ def _finite(table: ParsedTable, positions: list[int]) -> Matrix:
     return values
 
 
-def _as_numbers(table: ParsedTable, position: int, asker: str) -> Floats:
+def _as_numbers(table: ParsedTable, position: int) -> Floats:
     categories = table.columns[position].categories or ()
     cells = table.column(position)
     meanings = np.array([*(TRUTH.get(word.lower(), np.nan) for word in categories), np.nan])
     numbers = meanings[np.nan_to_num(cells, nan=-1).astype(np.intp)]
-    _refuse_any(table, position, np.isnan(numbers) & ~np.isnan(cells), f"{asker} expects a number")
+    _refuse_any(table, position, np.isnan(numbers) & ~np.isnan(cells), "the model expects a number")
     return numbers
 
 

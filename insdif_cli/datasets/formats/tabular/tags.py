@@ -46,7 +46,8 @@ def read_tags(
     The separator is then the training file's, unless it `is_forced` by the user.
     """
     column = f"{origin.paths[0]}, column {name!r}"
-    values, listed = [], []
+    values = []
+    listed = []
     for row, cell in enumerate(cells):
         try:
             values.append(value_of(cell))

@@ -58,6 +58,11 @@ def read_times(name: str, cells: list[str], origin: Origin) -> Any:
     return np.append(known, np.datetime64("NaT", "us"))[codes]
 
 
+def blanks_as_oldest(times: Any) -> Any:
+    is_blank = np.isnan(times)
+    return np.where(is_blank, times[~is_blank].min(), times)
+
+
 def _parsed(texts: list[str]) -> pd.DatetimeIndex:
     dated = [text if _HAS_YEAR.search(text) else None for text in texts]
     with warnings.catch_warnings(action="ignore"):  # of time zones that it does not know

@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,18 @@ from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 
 # With these a table can say for itself what its labels and its split are.
-LABEL_PREFIX, SPLIT_COLUMN = "label:", "insdif:split"
+LABEL_PREFIX = "label:"
+SPLIT_COLUMN = "insdif:split"
 _NO_NAME = re.compile(r"|Unnamed: \d+")
+
+
+class UnusableColumnsError(InputError):
+    def __init__(self, message: str, holding: dict[str, str]) -> None:
+        super().__init__(message)
+        self.holding = holding  # what each of those columns holds
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.holding)
 
 
 def read_values(
@@ -46,18 +57,16 @@ def read_values(
         *(options.feature_columns or ()),
     }
     roles = {}
-    warnings: list[str] = []
     if columns and columns[0][0] == SPLIT_COLUMN:
         n_train = _training_rows(columns.pop(0)[1], origin)
     elif columns and columns[0][0] not in named and _NO_NAME.fullmatch(columns[0][0]):
         roles[columns.pop(0)[0]] = "row index"
-        said = warnings if options.takes_every_column else notes
-        said.append("dropped the first column as a saved row index")
+        notes.append("dropped the first column as a saved row index")
     # A column that is asked for by name is kept, whatever it holds.
     dropped = []
-    if options.features is None and not options.takes_every_column:
+    if options.features is None:
         free = ((name, cells) for name, cells in columns if name not in named)
-        dropped = [name for name, cells in free if _identifies(name, cells, origin, is_named)]
+        dropped = [name for name, cells in free if identifies_rows(name, cells, origin, is_named)]
         columns = [pair for pair in columns if pair[0] not in dropped]
         notes += (identifiers.NOTE.format(repr(name)) for name in dropped)
         roles |= dict.fromkeys(dropped, "identifier")
@@ -90,7 +99,7 @@ def read_values(
     by_place = [(name, cells) for name, (_, cells) in zip(names, columns, strict=True)]
     unused = []
     is_unasked = options.features is None and options.feature_columns is None
-    if options.text_column and is_unasked and not options.takes_every_column:
+    if options.text_column and is_unasked:
         # A column that was filled in from the tags, such as a queue, would give them away.
         unused = [by_place[at] for at in layout.features]
         layout = layout._replace(features=[])
@@ -100,20 +109,15 @@ def read_values(
     reader = CellReader(origin, doubted_marks)
     table, unusable = _parsed(reader, by_place, layout, origin)
     if unusable:
-        cells_of = dict(by_place)
-        are_identifiers = all(_identifies(name, cells_of[name], origin, True) for name in unusable)
-        if not (options.takes_every_column and (options.text_column or are_identifiers)):
-            raise InputError(_refusal(path, unusable, options))
-        warnings.append(f"{_unusable_problem(unusable)}, so it is left out")
+        raise UnusableColumnsError(_refusal(path, unusable, options), unusable)
     reader.check_decimal_marks()
 
-    features = [place for place, at in enumerate(layout.features) if names[at] not in unusable]
+    features = list(range(len(layout.features)))
     roles |= {columns[at][0]: "label" for at in layout.labels}
-    roles |= {columns[layout.features[place]][0]: "feature" for place in features}
+    roles |= {columns[at][0]: "feature" for at in layout.features}
     labels = list(range(len(layout.features), len(table.columns)))
     layout = layout._replace(features=features, labels=labels)
-    data = to_dataset(table, layout, options, n_train, notes + reader.notes + warnings)
-    data = replace(data, roles=roles, warnings=tuple(warnings))
+    data = replace(to_dataset(table, layout, n_train, notes + reader.notes), roles=roles)
     has_categories = any(each.categories is not None for each in data.schema.columns or ())
     has_left_some_out = dropped or unused or options.feature_columns is not None
     if is_named or has_categories or has_left_some_out:
@@ -131,7 +135,8 @@ def _parsed(
     """Return the features and then the labels; and what each column holds that can be neither."""
     n_features = len(layout.features)
     values = np.zeros((len(origin.lines), n_features + len(layout.labels)), order="F")
-    parsed, unusable = [], {}
+    parsed = []
+    unusable = {}
     for place, at in enumerate(layout.features + layout.labels):
         name, cells = columns[at]
         wanted = layout.requested[place] if layout.requested and place < n_features else None
@@ -169,25 +174,23 @@ def _flag(flag: str, names: list[str]) -> str:
     return f"{flag} {shlex.quote(cells.getvalue())}"
 
 
-def _unusable_problem(unusable: dict[str, str]) -> str:
+def unusable_problem(unusable: dict[str, str]) -> str:
     found = "; ".join(f"column {name!r} holds {holds}" for name, holds in unusable.items())
     return f"a feature is a number or a recurring category, but {found}"
 
 
 def _refusal(path: Path, unusable: dict[str, str], options: Request) -> str:
     """Name them all at once, so that one more attempt is enough."""
-    problem = f"{path}: {_unusable_problem(unusable)}."
+    problem = f"{path}: {unusable_problem(unusable)}."
     if options.features is not None or options.feature_columns is not None:
         return problem
     text = "To learn from a text, give text_column. " if "text" in unusable.values() else ""
     those = "them" if len(unusable) > 1 else "it"
-    if options.takes_every_column:
-        return f"{problem} {text}Otherwise drop {those} from the frame."
     flag = _flag("--ignore-columns", [*(options.ignore_columns or ()), *unusable])
     return f"{problem} {text}To leave {those} out, give ignore_columns: {flag}"
 
 
-def _identifies(name: str, cells: pd.Series, origin: Origin, has_header: bool) -> bool:
+def identifies_rows(name: str, cells: pd.Series, origin: Origin, has_header: bool = True) -> bool:
     is_numeric = pd.api.types.is_numeric_dtype(cells)
     first_cells = [] if is_numeric else [str(cell) for cell in cells[:20].dropna()]
     # Where a file may have decimal commas, a column of numbers arrives as text.

@@ -104,7 +104,8 @@ def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Varia
                 return [_Variable(file, found[0])]
         return []
 
-    train, test = ("train_{}", "{}_train"), ("test_{}", "{}_test")
+    train = ("train_{}", "{}_train")
+    test = ("test_{}", "{}_test")
     if len(files) == 2:
         found = matching(files[0], "{}", *train) + matching(files[1], "{}", *test)
     else:

@@ -75,7 +75,7 @@ def read(files: list[File], options: Request) -> Dataset:
         if not layout.features:
             raise InputError(f"{path} has no feature left: {notes[-1]}.")
     n_train = relation.training_rows(header.relation, len(lines))
-    return to_dataset(table, layout, options, n_train, notes)
+    return to_dataset(table, layout, n_train, notes)
 
 
 def write(data: Dataset) -> Iterator[str]:
@@ -108,7 +108,8 @@ def _numbering_the_rows(table: ParsedTable) -> set[int]:
 
 
 def _identifies(table: ParsedTable, position: int) -> bool:
-    (name, categories), rows = table.columns[position], table.origin.first_file_rows
+    (name, categories) = table.columns[position]
+    rows = table.origin.first_file_rows
     may = len(categories) >= rows if categories else identifiers.is_named_like_one(name)
     return may and identifiers.identifies(name, table.column(position), rows, bool(categories))
 
@@ -159,7 +160,8 @@ def _check_same_attributes(paths: list[Path], train: ArffHeader, test: ArffHeade
 def _check_omitted_labels(table: ParsedTable, positions: list[int]) -> None:
     """An omitted value is the first declared. Writers of `{1,0}` may have meant it as 0."""
     for position in positions:
-        (name, categories), written = table.columns[position], table.values[:, position].data
+        (name, categories) = table.columns[position]
+        written = table.values[:, position].data
         first_is_on = categories and LABEL_WORDS.get(categories[0].lower()) == 1
         if first_is_on and 0 < len(written) < len(table.origin.lines) and not written.any():
             raise InputError(

@@ -25,13 +25,14 @@ def read(files: list[File], options: Request) -> Dataset:
     labels = rows.labels
     header = _agreed(paths, rows.headers)
 
-    first_feature = _given(options.first_feature, header, "first_feature")
+    first_feature = options.first_feature
+    if header and header.first_feature is not None and not options.is_given("first_feature"):
+        first_feature = header.first_feature
     width = header.features if header else options.n_features
-    if options.n_features is not None and first_feature is None:
-        # A few rows cannot show where their indices start, so follow the training file.
-        first_feature = options.usual_first_feature
-        if first_feature is None and not (header or features.zero_at or features.highest == width):
-            raise InputError(f"{paths[0]} may count features from 0 or from 1. Give first_feature.")
+    # A few rows cannot show where their indices start.
+    is_shown = header or features.zero_at or features.highest == width
+    if options.n_features is not None and first_feature is None and not is_shown:
+        raise InputError(f"{paths[0]} may count features from 0 or from 1. Give first_feature.")
     first_feature, width = features.settle(first_feature, width, bool(header))
     known = len(options.labels or ())
     if known and not (

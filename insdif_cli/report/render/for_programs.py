@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from insdif_cli.report import remarks
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.paper.verdicts import Verdicts
 
-VERSION = 1
+VERSION = 2
 _PAPERS = "published_mean published_std tolerance verdict calibrated departures known_gap"
 _COLUMNS = f"dataset learner metric mean std n best against test p_value outcome {_PAPERS} note"
 
@@ -17,7 +18,8 @@ Part = tuple[Analysis, list[Verdicts]]
 
 def cells_of(part: Part) -> pd.DataFrame:
     analysis, verdicts = part
-    comparison, cells = analysis.comparison, analysis.shown
+    comparison = analysis.comparison
+    cells = analysis.shown
     published = [
         each.cells.drop(columns=["mean", "std"]).assign(
             dataset=ALL if each.datasets[1:] else each.datasets[0],
@@ -50,13 +52,15 @@ def as_json(parts: list[Part]) -> str:
 
 
 def _comparison(part: Part) -> dict[str, Any]:
-    (analysis, verdicts), comparison = part, part[0].comparison
+    (analysis, verdicts) = part
+    comparison = part[0].comparison
     papers = [
         {
             "citation": each.table.paper.citation,
             "table": each.table.paper.table,
             "dataset": each.table.name,
             "no_verdict": each.obstacle,
+            "test": each.test or None,
             "claims": plain_rows(each.claims),
         }
         for each in verdicts
@@ -66,17 +70,15 @@ def _comparison(part: Part) -> dict[str, Any]:
         "name": comparison.name,
         "recorded": comparison.is_recorded,
         "datasets": list(comparison.datasets),
-        "evaluation": evaluations[0] if evaluations[1:] == evaluations[:-1] else None,
         "evaluations": evaluations,
         "learners": list(comparison.methods),
         "against": analysis.reference,
         **vars(analysis.testing),
         "test": analysis.testing.within,
         "test_across_datasets": analysis.testing.across,
-        "notes": comparison.notes,
+        "notes": [*comparison.notes, *remarks.of_copies(comparison)],
         "cells": plain_rows(cells_of(part).drop(columns=["comparison", "recorded"])),
         "ranks": {metric: each._asdict() for metric, each in analysis.rankings.items()},
-        "paper": papers[0] if papers else None,
         "papers": papers,
     }
 
