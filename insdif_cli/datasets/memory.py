@@ -16,6 +16,8 @@ from insdif_cli.datasets.formats.tabular.frames import as_text, read_frame
 from insdif_cli.datasets.formats.tabular.layout import loose, positions_of
 from insdif_cli.datasets.formats.tabular.tags import read_tags
 from insdif_cli.datasets.formats.tabular.values import (
+    LABEL_PREFIX,
+    SPLIT_COLUMN,
     UnusableColumnsError,
     identifies_rows,
     unusable_problem,
@@ -55,7 +57,8 @@ def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Datase
 
 def _with_every_column(name: str, frame: pd.DataFrame, request: Request) -> Dataset:
     """The caller chose the columns, so each is a feature, or else the caller is told why not."""
-    has_a_role = {*map(loose, request.verbatim_columns)}
+    marked = (name for name in map(str, frame) if name.startswith((LABEL_PREFIX, SPLIT_COLUMN)))
+    has_a_role = {*map(loose, [*request.verbatim_columns, *marked])}
     cells = {
         str(label): each for label, each in frame.items() if loose(str(label)) not in has_a_role
     }

@@ -77,10 +77,15 @@ def of_own_code(*modules: str) -> str:
     def locate(name: str) -> Files:
         if not name.startswith("insdif_cli.") or name.startswith(skipped):
             return []
-        found = modules_under(PACKAGE.parent, name)
-        return [pair for pair in found if pair[1].stem != "__init__"]  # those only list names
+        return _own_modules(name)
 
     return digest(sorted(of_source(text) for _, text in follow(starts, locate)[0].values()))
+
+
+@cache
+def _own_modules(name: str) -> Files:
+    found = modules_under(PACKAGE.parent, name)
+    return [pair for pair in found if pair[1].stem != "__init__"]  # those only list names
 
 
 @cache

@@ -4,7 +4,9 @@ It is forked from a server that has only imported libraries. So it inherits no t
 context or state from the caller, and starts in milliseconds.
 """
 
-import ctypes
+import atexit
+import gc
+import io
 import math
 import multiprocessing
 import os
@@ -158,8 +160,20 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
             if os.getpid() != pid:  # a method forked, and let the child return
                 os._exit(0)
             pipe.send((ticket, pid, result))
-    # multiprocessing would skip Python's own shutdown, where a method's pools and files go.
-    ctypes.pythonapi.Py_Exit(0)
+    _tidy_up()
+
+
+def _tidy_up() -> None:
+    """End a method's pools and flush its files, which multiprocessing would skip.
+
+    Python's own shutdown also takes every library apart, which costs more than a quick trial.
+    """
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    for each in gc.get_objects():
+        if issubclass(type(each), io.IOBase):
+            with suppress(OSError, ValueError):  # it is closed already
+                each.flush()
 
 
 def _result_of(call: bytes) -> Any:

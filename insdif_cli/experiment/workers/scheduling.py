@@ -66,7 +66,7 @@ def jobs_on(
         n_labels = examples.labels.shape[1]
         size = Size(n_train, len(split.test), width, n_labels, int(per_row * n_train))
         task = tasks.do_external_trial if method.is_external else tasks.do_trial
-        warm_up = partial(tasks.warm_up, "prior")
+        warm_up = partial(tasks.warm_up, tasks.PLAINEST_LEARNER)
         picked = auto.resolved(method, inputs, (n_train, n_labels))
         if method.is_built_in:
             variant = {k: v for k, v in method.params.items() if isinstance(v, str)}

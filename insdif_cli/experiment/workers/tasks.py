@@ -25,6 +25,9 @@ from insdif_cli.model.check import check
 Setup = tuple[Split, int, Change | None, CopyRule]
 
 
+PLAINEST_LEARNER = "prior"  # with which to warm up the code that all trials share
+
+
 def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
     _install(method, scratch)
     return check(method)

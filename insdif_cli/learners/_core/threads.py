@@ -4,16 +4,17 @@ Most work is shared in pieces among Python's threads, with BLAS on one thread in
 large call, such as a factorisation, uses BLAS's own threads instead.
 """
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
 _count = ContextVar("threads", default=1)  # a pool's own threads see the default
@@ -28,7 +29,7 @@ def count() -> int:
 def using(threads: int) -> Iterator[None]:
     token = _count.set(threads)
     try:
-        with threadpool_limits(1):
+        with _limited_to(1):
             yield
     finally:
         _count.reset(token)
@@ -36,7 +37,17 @@ def using(threads: int) -> Iterator[None]:
 
 def in_blas() -> AbstractContextManager[object]:
     # In a forked process, OpenBLAS 0.3.28 crashes if it gets more threads than there are cores.
-    return threadpool_limits(min(count(), _cores())) if count() > 1 else nullcontext()
+    return _limited_to(min(count(), _cores())) if count() > 1 else nullcontext()
+
+
+def _limited_to(threads: int) -> Any:
+    return _controller(len(sys.modules)).limit(limits=threads)
+
+
+@lru_cache(maxsize=1)
+def _controller(n_modules: int) -> ThreadpoolController:
+    """Finding the loaded libraries is slow, so it is done again only after an import."""
+    return ThreadpoolController()
 
 
 def mapped(function: Callable[[Any], Result], pieces: Iterable[Any]) -> Iterator[Result]:
