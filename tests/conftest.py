@@ -1,3 +1,5 @@
+import gc
+import os
 import socket
 
 import pytest
@@ -30,12 +32,17 @@ def pytest_configure(config):
         process._START_METHOD = "spawn"
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all the imported libraries
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Every test gets an empty folder, an empty data folder, and no network beyond loopback."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("INSDIF_DATA", str(tmp_path / "downloads"))
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test outlives a power cut
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+from scipy import stats
 
 from insdif_cli.metrics.definition import DEFAULT
 
@@ -35,6 +36,13 @@ def posts(count, seed=0):
         words += list(random.choice(["my", "the", "old", "new", "is", "here"], 4))
         rows.append([f"{at:03}", " ".join(words), random.random(), ";".join(tags)])
     return pd.DataFrame(rows, columns=["id", "body", "score", "tags"])
+
+
+def corrected_p(ours, theirs):
+    """Nadeau and Bengio's test, over the folds of one cross-validation."""
+    count = len(ours)
+    t = stats.ttest_rel(ours, theirs).statistic / np.sqrt(1 + count / (count - 1))
+    return 2 * stats.t.sf(abs(t), count - 1)
 
 
 def oof_scores(learner, X, Y):

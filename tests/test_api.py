@@ -21,8 +21,6 @@ import insdif_cli
 from insdif_cli.metrics.definition import DEFAULT
 from tests.helpers import ROOT, metrics_of, problem, write, write_config, write_csv
 
-pytestmark = pytest.mark.slow
-
 X, Y = problem()
 
 
@@ -112,23 +110,24 @@ def test_a_script_needs_no_main_guard_and_reuses_its_trials():
     script = """
         import inspect, insdif_cli
         print("ran")
-        WEIGHT = {}
         class Mine:
             __firstlineno__ = inspect.currentframe().f_lineno  # as Python 3.13 has it
             kinds = {{"a", "b", "c"}}
             def fit(self, X, Y): self.scores = WEIGHT * Y.mean(axis=0)
             def decision_function(self, X): return [self.scores for _ in X]
         config = {{"datasets": ["yeast"], "evaluation": {{"folds": 2}}, "learners": {{"m": Mine}}}}
-        print(insdif_cli.run(config).results.trial[0])
+        for WEIGHT in {}:
+            print(insdif_cli.run(config).results.trial[0])
     """
 
-    def key(text):
+    def keys(text):
         command = [sys.executable, write("code/script.py", text)]
-        ran, found = subprocess.run(command, capture_output=True, check=True).stdout.split()
+        ran, *found = subprocess.run(command, capture_output=True, check=True).stdout.split()
         assert ran == b"ran"
         return found
 
-    assert key(script.format(1)) == key("\n" + script.format(1)) != key(script.format(-1))
+    first, other = keys(script.format([1, -1]))
+    assert keys("\n" + script.format([1])) == [first] != [other]
 
 
 def test_results_and_cells_have_the_columns_of_their_files():

@@ -1,5 +1,6 @@
 """The docs show what the product does, and the record is what the code gives."""
 
+import doctest
 import re
 import shlex
 import shutil
@@ -11,13 +12,28 @@ import pytest
 from docs.figures import figures
 from docs.pages import PAGES, replace_blocks
 from docs.rerun import CONFIGS
-from insdif_cli import load_model
+from insdif_cli import Model, compare, load_model, train
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.experiment.storage.run import Run
+from insdif_cli.learners import InsDif
+from insdif_cli.model.evaluation import Evaluation
+from insdif_cli.report.report import Report
 from tests.helpers import RECORD, ROOT, SHARED
-
-pytestmark = pytest.mark.slow
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 DOWNLOADS = {"fetch", "hallmarks"}
+# Smaller inputs for the examples that would take long, on which they do the same.
+SMALLER = {
+    "papers[: data.n_train]": "papers[:150]",
+    "papers[data.n_train :]": "papers[-50:]",
+    "[flags, foodtruck, emotions]": "[flags, foodtruck]",
+    "[0.1, 1, 10]": "[1, 10]",
+    "[0, 0.3, 0.6]": "[0, 0.3]",
+    "tune: {grid: {alpha: [1, 10]}}": "tune: {grid: {alpha: [1, 10]}, folds: 2}",
+    "  br:\n  mlknn:\n  glocal:\n": "  mlknn:\n",
+    "folds: 3, repeats: 2": "folds: 2",
+    "folds: 5": "folds: 2",
+}
 
 
 @pages
@@ -38,12 +54,21 @@ def test_links_lead_somewhere(page):
         ]
 
 
-def test_the_readme_quotes_what_its_train_command_estimates(insdif, catalog_data):
-    text = PAGES[0].read_text(encoding="utf-8")
-    command, figure = re.search(r"`insdif (train .*?)`.*micro F1 of ([\d.]+)", text).groups()
-    insdif(*shlex.split(command))
-    estimate = load_model(command.split()[-1]).validation.metrics["micro_f1"]
-    assert estimate == pytest.approx(float(figure), abs=0.006)
+@pytest.mark.parametrize(
+    "public",
+    [Model, train, compare, Dataset, Run, Report, Evaluation, InsDif],
+    ids=lambda public: public.__name__,
+)
+def test_a_docstrings_example_runs(public):
+    example = doctest.DocTestParser().get_doctest(public.__doc__, {}, public.__name__, None, 0)
+    outcome = doctest.DocTestRunner().run(example)
+    assert outcome.attempted and not outcome.failed
+
+
+def is_long(arguments, page):
+    """A bundled config or a cluster is only checked. running.md runs a part of `yeast`."""
+    is_short = page.name == "running.md" and "--learner" in arguments
+    return arguments[0] == "run" and bool({*arguments} & {*CONFIGS, "--scheduler"}) and not is_short
 
 
 @pages
@@ -55,6 +80,8 @@ def test_the_examples_run(page, insdif, monkeypatch):
     elif page.name in ("own-method.md", "own-file.md"):
         pytest.skip("needs the catalog's files in ../shared")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
+        for large, small in SMALLER.items():
+            code = code.replace(large, small)
         if named := re.match(r"# (\S+\.\w+)\n", code):
             Path(named[1]).write_text(code, encoding="utf-8")
         elif language == "python":
@@ -73,10 +100,11 @@ def test_the_examples_run(page, insdif, monkeypatch):
                         pytest.skip(f"needs {program}")
                     subprocess.run([program, *arguments], check=True, stdin=subprocess.DEVNULL)
                 elif program == "insdif" and (SHARED.is_dir() or not DOWNLOADS & {*arguments}):
-                    is_long = arguments[0] == "run" and {*arguments} & {*CONFIGS, "--scheduler"} - {
-                        "yeast"
-                    }
-                    insdif(*arguments, *["--dry-run"] * bool(is_long))
+                    insdif(*arguments, *["--dry-run"] * is_long(arguments, page))
+    if page.name == "README.md" and SHARED.is_dir():
+        quoted = re.search(r"estimated micro F1 of ([\d.]+)", page.read_text(encoding="utf-8"))
+        estimate = load_model("hallmarks.model").validation.metrics["micro_f1"]
+        assert estimate == pytest.approx(float(quoted[1]), abs=0.006)
     if page.name == "own-method.md":
         assert "graph & insdif & mlknn" in Path("table.tex").read_text()
         parts = re.findall(r"\\input\{\w+/(.*)\}", Path("paper/main.tex").read_text())

@@ -119,11 +119,13 @@ def test_curve_metrics_equal_scikit_learns(case):
 
 @given(awkward(), st.integers(1, 9))
 def test_top_k_metrics_equal_scikit_learns_once_ties_are_broken_against_the_learner(case, k):
-    labels, scores = (part[case[0].any(axis=1)] for part in case)
+    labels, scores = case
     scores = scores - 1e-3 * labels + 1e-6 * np.arange(labels.shape[1])
     top = np.take_along_axis(labels, np.argsort(-scores, axis=1), axis=1)[:, :k]
     assert metrics.precision_at(*case, k) == pytest.approx(top.sum(axis=1).mean() / k)
-    assert metrics.ndcg_at(*case, k=k) == pytest.approx(theirs.ndcg_score(labels, scores, k=k))
+    has_label = labels.any(axis=1)
+    ndcg = theirs.ndcg_score(labels[has_label], scores[has_label], k=k)
+    assert metrics.ndcg_at(*case, k=k) == pytest.approx(ndcg)
     assert metrics.normalized_coverage(*case) == pytest.approx(
         metrics.coverage(*case) / labels.shape[1]
     )

@@ -11,12 +11,11 @@ from pathlib import Path
 
 import pytest
 
+import insdif_cli
 from insdif_cli.files import atomic_writer
 from insdif_cli.partial_files import remove_abandoned
-from insdif_cli.report.export.writing import RECORD
+from insdif_cli.report.export.writing import LEDGER
 from tests.helpers import COMMAND, ROOT, flat, wait_until, write, write_csv
-
-pytestmark = pytest.mark.slow
 
 RUN = ROOT / "tests/stored/v2/run"
 PRIOR = "--label-count=4", "--learner=prior"
@@ -69,11 +68,28 @@ def test_an_outdated_file_goes_unless_it_is_edited_or_still_included(export):
     assert Path("paper/tables/average-precision.tex").exists()
 
 
-def test_an_export_with_no_record_loses_nothing(export):
-    Path("paper", RECORD).unlink()
+def test_an_export_folder_with_no_ledger_is_left_as_it_is(export, insdif):
+    Path("paper", LEDGER).unlink()
     before = contents("paper")
-    assert "has no record of what was written" in export("--digits=1")
-    assert before.items() <= contents("paper").items()
+    assert "paper" in insdif("compare", RUN, "--export=paper", "--digits=1", code=2).stderr
+    assert contents("paper") == before
+
+
+@pytest.mark.parametrize("n_written", [1, 2, 5])
+def test_after_an_export_that_failed_nothing_counts_as_edited(n_written, export, monkeypatch):
+    replace = os.replace
+    written = []
+
+    def until_the_disk_is_full(source, target):
+        if len(written) == n_written:
+            raise KeyboardInterrupt
+        written.append(target)
+        replace(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "replace", until_the_disk_is_full)
+        insdif_cli.compare(RUN, digits=1, alpha=0.2).export("paper")
+    assert "edited" not in export("--digits=2") and not list(Path("paper").rglob("*.new.*"))
 
 
 def test_other_line_ends_are_no_edit(export):
@@ -84,9 +100,9 @@ def test_other_line_ends_are_no_edit(export):
 
 def test_a_record_cannot_point_outside_its_folder(export):
     shutil.copy("paper/main.tex", "outside.tex")
-    record = json.loads(Path("paper", RECORD).read_text())
+    record = json.loads(Path("paper", LEDGER).read_text())
     record["files"]["../outside.tex"] = record["files"]["main.tex"]
-    write(f"paper/{RECORD}", json.dumps(record))
+    write(f"paper/{LEDGER}", json.dumps(record))
     export()
     assert Path("outside.tex").exists()
 

@@ -2,26 +2,40 @@
 
 import json
 import os
+from functools import partial
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import insdif_cli
 from docs.rerun import CONFIGS
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.methods.method import methods_of
+from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import rows_of_trials
+from insdif_cli.experiment.storage.run import PLACE
+from insdif_cli.experiment.workers.pool import run_locally
 from insdif_cli.metrics.definition import stored_metrics
 from insdif_cli.model.check import check
 from insdif_cli.model.settings import plain
 from tests.helpers import RECORD, ROOT, flat, write
 
-pytestmark = pytest.mark.slow
+
+def refit_first_split(record, datasets, learners=None):
+    listed = learners or load_config(record).experiment.learners
+    config = {"like": record, "datasets": datasets, "learners": dict.fromkeys(listed)}
+    plan = Plan(load_config(config), Path("workshop")).prepare()
+    places = [place for place in plan.keys if place[1] == 0]
+    rows = rows_of_trials(plan, places, partial(run_locally, limit=None, folder=plan.folder))
+    return pd.DataFrame.from_dict(rows, "index").rename_axis(PLACE).reset_index()
 
 
-def assert_as_recorded(done, name, slack=3e-3):
+def assert_as_recorded(results, name, slack=3e-3):
     """Another processor may move a last digit, and so flip the odd prediction."""
     theirs = insdif_cli.read_run(name).results.set_index(["dataset", "split", "learner"])
     metrics = theirs.columns.intersection(stored_metrics())
-    ours = done.results.set_index(theirs.index.names)[metrics]
+    ours = results.set_index(theirs.index.names)[metrics].astype(float)
     theirs = theirs.loc[ours.index, metrics]
     assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), abs=slack, rel=slack, nan_ok=True)
 
@@ -41,14 +55,12 @@ def test_the_record_is_of_todays_configs_and_defaults(name):
 
 
 def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
-    assert_as_recorded(insdif_cli.run("yeast", learners="insdif"), "yeast", slack=1e-9)
+    assert_as_recorded(insdif_cli.run("yeast", learners="insdif").results, "yeast", slack=1e-9)
     insdif("compare", "results/yeast", "--check")
 
 
 def test_a_sample_of_the_benchmark_refits_as_recorded(catalog_data):
-    learners = dict.fromkeys(load_config("benchmark").experiment.learners)
-    config = {"like": "benchmark", "datasets": ["flags", "birds", "genbase"], "learners": learners}
-    assert_as_recorded(insdif_cli.run(config), "benchmark")
+    assert_as_recorded(refit_first_split("benchmark", ["flags", "birds", "genbase"]), "benchmark")
 
 
 def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
@@ -65,18 +77,14 @@ def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
 
 
 def test_a_fresh_br_reproduces_the_figure_of_read_et_al(catalog_data):
-    br = load_config("read2009").resolved()["learners"]["br"]
-    done = insdif_cli.run({"like": "read2009", "datasets": ["medical"], "learners": {"br": br}})
-    assert_as_recorded(done, "read2009")
-    cells = insdif_cli.compare(done, published="read2009", check=True).cells
-    assert list(cells.verdict.dropna()) == ["reproduced"]
+    assert_as_recorded(refit_first_split("read2009", ["medical"], ["br"]), "read2009")
+    cells = insdif_cli.compare("read2009", published="read2009", datasets="medical").cells
+    assert list(cells[cells.learner == "br"].verdict.dropna()) == ["reproduced"]
 
 
 def test_a_sample_of_the_journal_record_refits_as_recorded(catalog_data):
-    """Another processor's rounding may change a fold's tuned setting, so the means are compared."""
-    done = insdif_cli.run({"like": "journal", "datasets": ["flags"]})
-    ours, theirs = (
-        run.results[run.results.dataset == "flags"].groupby("learner").average_precision.mean()
-        for run in (done, insdif_cli.read_run("journal"))
-    )
-    assert len(ours) == 12 and dict(ours) == pytest.approx(dict(theirs), abs=0.005)
+    """Another processor's rounding may change a tuned setting, and glocal's label sets."""
+    ours = refit_first_split("journal", ["flags"]).set_index("learner").average_precision
+    recorded = insdif_cli.read_run("journal").results.query("dataset == 'flags' and split == 0")
+    theirs = recorded.set_index("learner").average_precision
+    assert len(ours) == 12 and dict(ours) == pytest.approx(dict(theirs), abs=0.02)

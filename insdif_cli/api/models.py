@@ -65,6 +65,7 @@ def train(
     """Fit a model, and score it on any test part of the source. It also takes the reading options.
 
     Example:
+        >>> from insdif_cli import train
         >>> model = train("yeast", learner="mlknn", threshold="micro_f1")
         >>> model.label_names[:2]
         ['Class1', 'Class2']

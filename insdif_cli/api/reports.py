@@ -35,6 +35,7 @@ def compare(
     """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
 
     Example:
+        >>> from insdif_cli import compare
         >>> cells = compare("yeast", metrics=["hamming_loss"]).cells
         >>> cells[cells.best].learner.tolist()
         ['insdif']

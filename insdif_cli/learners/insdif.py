@@ -39,6 +39,7 @@ class InsDif(Classifier):
 
     Example:
         >>> from insdif_cli import load_dataset
+        >>> from insdif_cli.learners import InsDif
         >>> data = load_dataset("yeast")
         >>> learner = InsDif(ratio=0.1, random_state=0).fit(data.features[:500], data.labels[:500])
         >>> learner.predict(data.features[500:]).shape

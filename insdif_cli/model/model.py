@@ -50,6 +50,7 @@ class Model(ClassifierMixin, BaseEstimator):
     It fits what `train` fits to a file, and what each trial of `run` fits to its training rows.
 
     Example:
+        >>> from insdif_cli import Model
         >>> texts = ["bread and soup", "a late goal", "soup for two", "goal after goal"]
         >>> tags = [["food"], ["sport"], ["food"], ["sport"]]
         >>> Model("br").fit(texts, tags).predict_labels(["more soup"])

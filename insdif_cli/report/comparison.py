@@ -231,8 +231,8 @@ def _is_same(
     one: tuple[Method, pd.DataFrame], other: tuple[Method, pd.DataFrame], is_inherited: bool
 ) -> bool:
     """A record is what today's code gives, so `like` may carry its methods on to new sets."""
-    (first, values) = one
-    (second, others) = other
+    first, values = one
+    second, others = other
     shared = values.index.intersection(others.index)
     if first.use != second.use or not values.loc[shared].equals(others.loc[shared]):
         return False

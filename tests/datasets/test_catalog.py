@@ -12,9 +12,8 @@ from insdif_cli import InputError, load_dataset
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG, CatalogEntry
+from insdif_cli.datasets.catalog.fingerprints import is_in_catalog
 from tests.helpers import flat
-
-pytestmark = pytest.mark.slow
 
 BODY = b"@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute x numeric\n@data\n1,2\n0,3\n"
 
@@ -135,7 +134,7 @@ def test_a_catalog_set_has_its_stated_shape(name, catalog_data):
     sizes |= {"tmc2007-500": 21519, "goemotions": 43410, "semeval2018": 6838, "hallmarks": 1108}
     sizes |= {"cooking": 12404, "brighter-deu": 2603, "brighter-hin": 2556, "brighter-chn": 2642}
     assert data.n_train == (2000 if "yahoo" in name else sizes.get(name))
-    assert not data.warnings
+    assert not data.warnings and is_in_catalog(data)
 
 
 def test_scene_is_the_papers(catalog_data):

@@ -18,9 +18,7 @@ from insdif_cli.datasets.convert import save_dataset
 from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.hashing import content_hash, fingerprint
-from tests.helpers import metrics_of, write, write_csv
-
-pytestmark = pytest.mark.slow
+from tests.helpers import write, write_csv
 
 names = st.text("ab1 ,;'\"%{}\\=+-@#<&é?|", min_size=1, max_size=6).filter(
     lambda s: s == s.strip() and not is_named_like_one(s)  # a reader drops such a column
@@ -88,18 +86,11 @@ def test_hashes_see_values_and_not_their_form():
 
 
 @pytest.mark.parametrize("name", ["yeast", "scene", "yahoo-arts"])
-def test_converted_copies_give_the_same_metrics(name, insdif, request):
+def test_a_converted_catalog_set_has_every_digit(name, insdif, request):
     if name != "yeast":
         request.getfixturevalue("catalog_data")
     for target in ("a.svm", "b.arff"):
         insdif("data", "convert", name, target)
-    evaluation = "{kind: train-test}" if "yahoo" in name else "{folds: 2}"
-    learners = "{insdif: , boostexter: {params: {rounds: 20}}, bsvm: }"
-    results = []
-    for index, source in enumerate([name, "a.svm", "b.arff"]):
-        config = write(
-            f"{index}.yaml", f"datasets: [{source}]\nevaluation: {evaluation}\nlearners: {learners}"
-        )
-        insdif("run", config)
-        results.append(list(metrics_of(f"results/{index}").values()))
-    assert results[0] == results[1] == results[2]
+    original = load_dataset(name)
+    for copy in map(load_dataset, ("a.svm", "b.arff")):
+        assert (content_hash(copy), copy.n_train) == (content_hash(original), original.n_train)

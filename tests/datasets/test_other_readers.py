@@ -141,7 +141,7 @@ def test_matlab_73_sparse():
         ({"data": np.eye(2), "target": np.tri(2)}, "square"),
         ({"data": np.eye(2) * 1j, "target": np.eye(2)}, "not a matrix of real numbers"),
         ({"data": [[1, np.inf]], "target": [[1]]}, "infinite in row 1, column 2"),
-        ({"train_data": np.eye(2), "test_data": np.eye(3)}, "has 2 features"),
+        ({"train_data": np.eye(2), "test_data": np.eye(3), "target": [[1]]}, "has 2 features"),
     ],
 )
 def test_bad_matlab_variables(variables, message):
@@ -179,9 +179,10 @@ def test_other_limits(monkeypatch):
         load_dataset(write("a.arff", HEADER + "1,2\n"))
     with h5py.File("huge.mat", "w") as file:
         file.create_dataset("data", (10**6, 10**6), float, chunks=True)
+        file.create_dataset("target", data=np.eye(2))
     with pytest.raises(InputError, match="unpacks to over"):
         load_dataset("huge.mat")
-    io.savemat("zeros.mat", {"data": np.zeros((1000, 1000))}, do_compression=True)
+    io.savemat("zeros.mat", {"data": np.zeros((1000, 1000)), "target": [[1]]}, do_compression=True)
     monkeypatch.setattr(limits, "ANY_RATIO_UP_TO", 1 << 20)
     with pytest.raises(InputError, match="unpacks to over"):
         load_dataset("zeros.mat")

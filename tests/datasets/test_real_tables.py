@@ -56,12 +56,13 @@ def test_a_dozen_mixed_columns_train_at_the_first_try(name, insdif):
     }
     writers[name]()
     said = flat(insdif("train", name, *FLAGS, "--learner=br", "--output=m").stderr)
-    assert "the features are type, country, release_year, rating, score, and these are" in said
-    assert "date_added (dates or times), duration (amounts" in said and "votes (numbers" in said
+    named = "--feature-columns", "type,release_year,rating,score"
+    assert "only the text is used" in said and " ".join(named) in said
+    insdif("train", name, *FLAGS, *named, "--learner=br", "--output=m")
     assert insdif_cli.load_model("m").label_names == ["cats", "dogs", "fish"]
     assert len(pd.read_csv(io.StringIO(insdif("predict", "m", name).stdout))) == 120
-    info = flat(insdif("data", "info", name, *FLAGS).stdout)
-    assert "Missing values 30" in info and "country category, of 3 30" in info
+    info = flat(insdif("data", "info", name, *FLAGS, *named).stdout)
+    assert "rating category, of 4" in info and "country left out" in info
     assert "show_id identifier" in info and "genres tags description text" in info
 
 
@@ -69,16 +70,15 @@ def test_without_a_text_one_message_has_the_flag_to_paste(insdif):
     films().drop(columns=["votes"]).rename(columns={"cast": "who's in, it"}).to_csv("f.csv")
     arguments = "data", "info", "f.csv", "--tags-column=genres"
     error = insdif(*arguments, code=2).stderr
-    assert "'date_added' holds dates" in error and "'title' holds text" in error
+    assert "date_added" not in error and "'title' holds text" in error
     insdif(*arguments, *shlex.split(error[error.index("--ignore-columns") :]))
 
 
 def test_the_limit_on_categories_is_named_as_the_cause():
     frame = posts(2200).assign(place=[f"p {n % 1050}x" for n in range(2200)])
     frame.to_csv("a.csv")
-    assert "place (1,050 categories, above the limit of 1,000)" in str(
-        load_dataset("a.csv", **OPTIONS).notes
-    )
+    with pytest.raises(InputError, match="1,050 categories, above the limit of 1,000"):
+        load_dataset("a.csv", **OPTIONS, feature_columns=["place"])
 
 
 def test_one_bad_cell_among_numbers_is_refused_beside_a_text_too():
@@ -86,7 +86,7 @@ def test_one_bad_cell_among_numbers_is_refused_beside_a_text_too():
     frame.loc[7, "score"] = "O.5"
     frame.to_csv("a.csv", index=False)
     with pytest.raises(InputError, match=r"line 9, column 'score': 'O.5' is not a number"):
-        load_dataset("a.csv", **OPTIONS)
+        load_dataset("a.csv", **OPTIONS, feature_columns=["score"])
 
 
 def test_feature_columns_are_the_only_ones_and_are_never_dropped(insdif):

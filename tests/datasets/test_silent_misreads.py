@@ -10,11 +10,12 @@ from scipy import io
 
 from insdif_cli import InputError, load_dataset
 from insdif_cli.arrays import dense
-from tests.helpers import flat, problem, write, write_config, write_csv
+from tests.helpers import flat, problem, write, write_csv
 
 X, Y = problem(24, d=2, q=2)
 FRAME = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "y": Y[:, 0] * 1, "z": Y[:, 1] * 1})
 HEADER = "@attribute y {0,1}\n@attribute x {0,1}\n@attribute w {0,1}\n@data\n1,0,0\n0,1,1\n"
+SHUFFLED = np.random.default_rng(0).permutation(24)
 
 
 def with_column(name, values, place=1, **how):
@@ -44,19 +45,21 @@ def test_an_identifier_is_dropped_with_a_note(name, values, place, how):
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("site_id", [1, 2, 3]), ("heat_index", range(0, 72, 3)), ("humid", range(0, 48, 2))],
+    [("site_id", [1, 2, 3]), ("heat_index", 3 * SHUFFLED), ("humid", 2 * SHUFFLED)],
 )
 def test_a_column_that_may_be_a_feature_stays(name, values):
     assert name in with_column(name, values).feature_names
 
 
-def test_a_counter_with_another_name_stays_with_a_warning(insdif):
-    with pytest.warns(UserWarning, match="'year' counts the rows, 1990 to 2013"):
-        assert "year" in with_column("year", range(1990, 2014)).feature_names
-    done = insdif(
-        "run", write("a.yaml", "datasets: [{path: a.csv, label_count: 2}]\nlearners: {prior: }")
-    )
-    assert "Warning: a: feature 'year'" in done.stderr and "'year' counts" in flat(done.stdout)
+def test_a_count_of_the_rows_is_dropped_under_any_name_and_in_any_order():
+    assert "case" not in with_column("case", 1990 + SHUFFLED).feature_names
+
+
+def test_a_counter_in_a_matrix_stays_with_a_warning(insdif):
+    np.savez("a.npz", X=np.column_stack([X, 1990 + SHUFFLED]), Y=Y)
+    done = insdif("run", write("a.yaml", "datasets: [a.npz]\nlearners: {prior: }"))
+    assert "Warning: a: feature 3 counts the rows, 1990 to 2013" in flat(done.stderr)
+    assert "feature 3 counts" in flat(done.stdout)
 
 
 @pytest.mark.parametrize(
@@ -224,9 +227,3 @@ def test_slashdot_genbase_and_yahoo(shared, catalog_data):
     assert slashdot.labels.sum(axis=1).mean() == pytest.approx(1.18, abs=0.005)
     assert load_dataset(shared / "datasets/genbase.arff").features.shape == (662, 1185)
     assert not load_dataset("yahoo-social").warnings
-
-
-def test_train_says_that_it_fits_on_the_test_part(insdif):
-    write_config(), write_csv("test.csv", n=7, seed=1)
-    flags = ["--test-path=test.csv", "--label-count=4", "--learner=prior", "--output=m"]
-    assert "fitted on the 7 test rows too" in insdif("train", "data.csv", *flags).stderr

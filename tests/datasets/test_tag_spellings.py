@@ -109,7 +109,7 @@ def test_brackets_may_be_part_of_a_tag(tag):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([[["a", "b"]], [["a"]]], "lists within a list"),
+        ([[["a", "b"], ["b"]], [["a"]]], "annotators who disagree"),
         ([[[0, 4, "PER"]], []], "lists within a list"),
         (["[{'label': 'a', 'score': 0.1}]", "[]"], "must have a name"),
         (["{'a': 0.7, 'b': 0.1}", "{}"], "a 0 or a 1 for each tag"),

@@ -20,6 +20,7 @@ FRAME = pd.DataFrame(
     }
 )
 OPTIONS = {"tags_column": "tags", "text_column": "body"}
+COLUMNS = {"feature_columns": ["size", "kind"]}
 
 
 def as_npz(frame, path):
@@ -66,12 +67,12 @@ WRITERS = {
 def test_each_format_gives_what_the_csv_gives(name):
     FRAME.to_csv("a.csv", index=False)
     WRITERS[name](FRAME, name)
-    plain, other = load_dataset("a.csv", **OPTIONS), load_dataset(name, **OPTIONS)
+    plain, other = (load_dataset(each, **OPTIONS, **COLUMNS) for each in ("a.csv", name))
     assert list(plain.texts) == list(FRAME.body.fillna("")) == list(other.texts)
     assert plain.feature_names == ["size", "kind=x", "kind=z"]
-    assert (content_hash(other), other.schema, other.label_names) == (
+    assert (content_hash(other), other.schema.columns, other.label_names) == (
         content_hash(plain),
-        plain.schema,
+        plain.schema.columns,
         ["a", "b c", "d"],
     )
 
@@ -151,7 +152,7 @@ def test_the_size_limits_hold(name, monkeypatch):
     monkeypatch.setattr("insdif_cli.datasets.limits.MAX_CELLS", 10)
     WRITERS[name](FRAME, name)
     with pytest.raises(InputError, match="limit"):
-        load_dataset(name, **OPTIONS)
+        load_dataset(name, **OPTIONS, **COLUMNS)
 
 
 def test_a_row_of_totals_does_not_become_an_example_without_tags():

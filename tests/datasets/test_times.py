@@ -1,14 +1,12 @@
 """Columns of dates and of groups, as people write them."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from insdif_cli import InputError, load_dataset
 from insdif_cli.datasets.hashing import content_hash
-from tests.helpers import flat, posts
+from tests.helpers import posts
 
 DATES = pd.to_datetime(
     ["2021-03-04 09:00", "2020-12-25 18:30", "2021-04-03 07:00", "2021-01-13 00:00"]
@@ -27,7 +25,8 @@ def read(cells):
         "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y/%m/%d %H:%M", "%d/%m/%Y", "%m/%d/%Y %I:%M %p",
         "%d.%m.%Y %H:%M", "%d. %m. %Y", "%m/%d/%y", "%d/%m/%y", "%d-%b-%y", "%B %d, %Y", "%d %B %Y",
         "%a %b %d %H:%M:%S +0000 %Y", "%a, %d %b %Y %H:%M:%S GMT", "%Y%m%d", "%Y-%m", "%b %Y",
-        "%m/%Y",
+        "%m/%Y", "%a %d/%m/%Y", "%H:%M %d/%m/%Y", "%m.%Y", "%d%m%Y", "%m%Y", "%G-W%V", "%G-W%V-%u",
+        "%Y-%m-%d %H:%M EST", "%a %b %d %Y %H:%M:%S GMT+0200 (Eastern European Time)",
     ],
 )  # fmt: skip
 def test_every_spelling_gives_the_same_order_and_no_feature(format_):
@@ -45,15 +44,25 @@ def test_workbooks_and_parquet_hold_real_dates():
         assert list(load_dataset(name, **OPTIONS).times) == list(DATES)
 
 
-def test_time_zones_count():
-    times = read(["2021-03-04T09:00+05:00", "2021-03-04T06:00Z"]).times
-    assert times[0] < times[1]
+@pytest.mark.parametrize("noon", ["17:00+05:00", "14:00 GMT+2", "09:00 UTC-3", "07:00 EST"])
+def test_time_zones_count(noon):
+    times = read([f"2021-03-04 {noon}", "2021-03-04T12:00Z"]).times
+    assert times[0] == times[1]
+
+
+def test_a_few_rows_with_no_date_count_as_the_oldest():
+    times = read([*pd.date_range("2021-03-04", periods=19).astype(str), ""]).times
+    assert times[-1] == times.min()
 
 
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
         (["03/04/2021", "04/03/2021"], "'03/04/2021' is ambiguous"),
+        (["Wed 03/04/2024", "Thu 04/04/2024"], "'Wed 03/04/2024' is ambiguous"),
+        (["10:30 03/04/2024", "10:30 04/03/2024"], "ambiguous"),
+        (["03042024", "04032024"], "ambiguous"),
+        (["2021-03-04 10:00 IST", "2021-03-05 10:00 IST"], "IST"),
         (["13/04/2021", "04/13/2021"], "has its day first, but '04/13/2021' has its month first"),
         (["21/04/03", "21/04/15"], "may begin with its year"),
         (["2021-03-04", ""], "line 3, column 'when': the time is missing"),
@@ -73,15 +82,3 @@ def test_a_row_with_no_group_is_its_own():
     posts(5).assign(by=["007", "7", "", "", "007"]).to_csv("a.csv", index=False)
     data = load_dataset("a.csv", text_column="body", tags_column="tags", group_column="by")
     assert list(data.groups) == [0, 1, 2, 3, 0]
-
-
-def test_many_duplicates_get_a_warning_unless_they_are_grouped(insdif):
-    pd.concat([posts(30)] * 2).to_csv("a.csv", index=False)
-    flags = "data", "info", "a.csv", "--text-column=body", "--tags-column=tags"
-    assert "30 of its 60 rows are duplicates" in flat(insdif(*flags).stdout)
-    assert "duplicates" not in insdif(*flags, "--group-column=body").stdout
-    entry = "{path: a.csv, text_column: body, tags_column: tags}"
-    Path("e.yaml").write_text(
-        f"datasets: [{entry}]\nevaluation: {{folds: 2}}\nlearners: {{prior: }}"
-    )
-    assert "or give group_column: body" in flat(insdif("run", "e.yaml").output)

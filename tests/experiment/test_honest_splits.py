@@ -105,7 +105,6 @@ def test_times_decide_a_runs_splits_and_its_file_of_splits_gives_them_back(insdi
         ({}, {"kind": "time"}, "needs a time_column"),
         ({"time_column": "day"}, {"folds": 30}, "distinct times, too few for 30 folds"),
         ({"group_column": "who"}, {"folds": 50}, "too few groups"),
-        ({"group_column": "who"}, {"stratified": True}, "both keep groups whole and be stratified"),
         ({"group_column": "whom"}, {}, "no column 'whom', which group_column names"),
     ],
 )

@@ -8,12 +8,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+import insdif_cli
 from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.workers import cluster
 from insdif_cli.experiment.workers.pool import Job
@@ -30,8 +32,6 @@ from tests.helpers import (
 
 if os.name != "posix":
     pytest.skip("needs POSIX signals", allow_module_level=True)
-
-pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -50,35 +50,40 @@ def start():
         process.communicate()
 
 
-@pytest.fixture
-def expected(insdif, tmp_path):
-    """A config of 24 trials, half of them slow, and its metrics from an unbroken run."""
-    write("code/pace.py", "SECONDS = 0.15")
+def write_experiment():
+    """A config of 12 trials, half of them slow."""
+    write("code/pace.py", "SECONDS = 0.1")
     write(
         "code/slow.py",
         f"""
         import os, time
-        from insdif_cli.learners import InsDif
+        import numpy as np
         from pace import SECONDS
 
-        class Slow(InsDif):
-            def fit(self, X, y):
-                open("{tmp_path}/started-%d" % os.getpid(), "w").close()
-                time.sleep(600 if os.path.exists("{tmp_path}/hang") else SECONDS)
-                return super().fit(X, y)
+        class Slow:
+            def fit(self, X, Y):
+                open("{Path.cwd()}/started-%d" % os.getpid(), "w").close()
+                time.sleep(600 if os.path.exists("{Path.cwd()}/hang") else SECONDS)
+                self.weights = X.T @ Y + np.random.random(Y.shape[1])
+
+            def decision_function(self, X):
+                return X @ self.weights
         """,
     )
-    insdif(
-        "run",
-        write_config("{slow: {use: 'code/slow.py:Slow'}, mlknn: }", folds=12),
-        "--out",
-        "unbroken",
-        "--jobs",
-        6,
-    )
-    for marker in Path().glob("started-*"):
-        marker.unlink()
-    return metrics_of("unbroken")
+    return write_config("{slow: {use: 'code/slow.py:Slow'}, mlknn: }", folds=6)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("unbroken")):
+        return metrics_of(insdif_cli.run(write_experiment()).folder)
+
+
+@pytest.fixture
+def expected(unbroken):
+    """Write the experiment, and return its metrics from an unbroken run."""
+    write_experiment()
+    return unbroken
 
 
 def stored():
@@ -90,17 +95,16 @@ def busy_workers():
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(expected, start, insdif):
-    moments = [Path("results/exp").exists, Path("results/exp/manifest.json").exists]
-    moments += [lambda count=count: stored() >= count for count in (1, 4, 9, 20)]
+    moments = [Path("results/exp").exists, lambda: stored() >= 1, lambda: stored() >= 7]
     for index, moment in enumerate(moments):
         process = start(*COMMAND, "run", "exp.yaml", "--jobs", "2")
         wait_until(moment)
         time.sleep(0.003 * index)
-        process.send_signal([signal.SIGKILL, signal.SIGTERM, signal.SIGKILL][index % 3])
+        process.send_signal([signal.SIGKILL, signal.SIGTERM, signal.SIGKILL][index])
         process.wait()
         wait_until(lambda: all(map(is_gone, busy_workers())), seconds=10)
     kept = stored()
-    assert f"{24 - kept} computed, {kept} reused" in insdif("run", "exp.yaml").stderr
+    assert f"{12 - kept} computed, {kept} reused" in insdif("run", "exp.yaml").stderr
     assert metrics_of() == expected
     assert not list(Path("results").rglob("*partial"))
 
@@ -122,19 +126,23 @@ def test_no_worker_outlives_the_command_even_in_a_long_trial(sent, expected, sta
     assert "unfinished" in insdif("compare", "results/exp", code=2).stderr
 
 
-def test_a_killed_worker_is_replaced(expected, start):
-    process = start(*COMMAND, "run", "exp.yaml", "--jobs", "2")
+def test_a_killed_worker_is_replaced(expected, insdif):
+    def kill_one():
+        wait_until(busy_workers)
+        os.kill(busy_workers()[0], signal.SIGKILL)
+
+    with ThreadPoolExecutor() as pool:
+        killing = pool.submit(kill_one)
+        insdif("run", "exp.yaml", "--jobs", 2)
+        killing.result()
+    assert len(busy_workers()) == 7 and metrics_of() == expected
+
+
+def test_two_runs_into_one_folder_take_turns(expected, start, insdif):
+    first = start(*COMMAND, "run", "exp.yaml", stderr=subprocess.PIPE)
     wait_until(busy_workers)
-    os.kill(busy_workers()[0], signal.SIGKILL)
-    assert process.wait(60) == 0
-    assert metrics_of() == expected
-
-
-def test_two_runs_into_one_folder_take_turns(expected, start):
-    processes = [start(*COMMAND, "run", "exp.yaml", stderr=subprocess.PIPE) for _ in range(2)]
-    stderr = b"".join(process.communicate(timeout=90)[1] for process in processes)
-    assert [process.returncode for process in processes] == [0, 0]
-    assert b"24 computed" in stderr and b"0 computed, 24 reused" in stderr
+    assert "0 computed, 12 reused" in insdif("run", "exp.yaml").stderr
+    assert b"12 computed" in first.communicate(timeout=90)[1] and first.returncode == 0
     assert metrics_of() == expected
 
 

@@ -1,10 +1,11 @@
 """`like`, and running a record's methods on a set of one's own."""
 
+import pandas as pd
 import pytest
 
 import insdif_cli
 from insdif_cli.experiment.config.load import load_config
-from tests.helpers import write_csv
+from tests.helpers import posts, write_csv
 
 OWN = {"path": "data.csv", "label_count": 4}
 
@@ -31,6 +32,23 @@ def test_the_records_name_adds_its_methods_where_it_has_no_results(keys, skip):
     found = learners(datasets=["yeast", OWN], learners=listed, **keys)
     assert list(found)[:3] == ["mine", "br", "ecc"] and len(found) == 13
     assert (found["mine"].skip, found["br"].tune, found["camel"].skip) == (None, None, skip)
+
+
+@pytest.mark.parametrize("entry", [None, {}, {"title": "Mine"}])
+def test_a_bare_name_is_the_records_tuned_method(entry):
+    recorded = load_config("journal").experiment.learners["mlknn"]
+    found = learners(datasets=[OWN], learners={"mlknn": entry, "br": {"use": "br"}})
+    assert found["mlknn"].tune == recorded.tune is not None
+    assert found["br"].tune is None
+
+
+def test_a_data_sets_times_decide_over_the_records_folds():
+    days = pd.date_range("2024-01-01", periods=60)
+    posts(60).assign(day=days).to_csv("a.csv", index=False)
+    data = {"path": "a.csv", "text_column": "body", "tags_column": "tags", "time_column": "day"}
+    config = {"datasets": [data], "learners": {"prior": None}}
+    alone = insdif_cli.run(config, out="alone")
+    assert insdif_cli.run(config | {"like": "journal"}, out="alike").splits == alone.splits
 
 
 def test_the_record_and_the_new_set_make_one_whole_table():

@@ -8,8 +8,6 @@ import pytest
 
 from tests.helpers import rows_of, run_process, write, write_config
 
-pytestmark = pytest.mark.slow
-
 CONFIG = "{prior: , mine: {use: 'mine.py:Mine'}}"
 MINE = """
 import importlib, importlib.util, os, runpy, sys

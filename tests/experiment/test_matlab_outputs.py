@@ -5,14 +5,17 @@ import pytest
 from scipy import io
 
 import insdif_cli
-from tests.helpers import write_config, write_csv
+from tests.helpers import flat, write_config, write_csv
 
 
-def save_folds(labels, first=1, **others):
+def save_folds(labels, first=1, targets=None, **others):
     """Perfect scores, and predictions that are all wrong."""
     plain = insdif_cli.run(write_config("{prior: }", name="plain"))
     for split, key in enumerate(plain.results.trial, first):
-        truth = labels[np.load(plain.folder / "trials" / f"{key}.npz")["test_rows"]].T
+        rows = np.load(plain.folder / "trials" / f"{key}.npz")["test_rows"]
+        truth = labels[rows].T
+        if targets is not None:
+            others["test_target"] = np.where(targets[rows].T, 1, -1)
         outputs = {"Outputs": truth * 1.0, "Pre_Labels": np.where(truth, -1, 1)}
         io.savemat(f"fold{split}.mat", outputs | others)
 
@@ -27,6 +30,15 @@ def test_one_file_gives_both_outputs(first, keys):
     save_folds(write_csv()[1], first, W=np.eye(3), HammingLoss=0.1)
     results = insdif_cli.run(write_config(f"{{theirs: {{{keys}}}}}")).results
     assert list(results.average_precision) == list(results.hamming_loss) == [1, 1, 1]
+
+
+def test_the_labels_that_a_file_holds_must_be_the_splits(insdif):
+    labels = write_csv()[1]
+    config = write_config("{x: {scores: 'fold{split}.mat'}}")
+    save_folds(labels, targets=labels)
+    assert "Nothing ties" not in insdif("run", config).stderr
+    save_folds(labels, targets=labels[::-1])
+    assert "test_target is not the labels of split" in flat(insdif("run", config, code=2).stderr)
 
 
 def test_a_square_matrix_needs_its_orientation(insdif):

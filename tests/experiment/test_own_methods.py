@@ -33,8 +33,6 @@ from tests.helpers import (
     write_csv,
 )
 
-pytestmark = pytest.mark.slow
-
 MINE = "{prior: , mine: {use: 'mine.py:Mine'}}"
 
 
@@ -256,23 +254,29 @@ def test_a_reply_to_another_call_is_not_taken():
     worker.stop()
 
 
-@pytest.mark.parametrize(
-    "pids",
-    [
+def test_a_method_may_start_processes_that_run_its_code():
+    ways = [
         "joblib.Parallel(2)(joblib.delayed(helper.pid)(i) for i in range(2))",
-        "mp.Pool(2).map(own_pid, range(2))",
-        "mp.get_context('spawn').Pool(2).map(own_pid, range(2))",
-    ],
-)
-def test_a_method_may_start_processes_that_run_its_code(pids, insdif):
+        "mp.Pool(1).map(own_pid, range(2))",
+        "mp.get_context('spawn').Pool(1).map(own_pid, range(2))",
+    ]
+    pids = " + ".join(ways)
     write("helper.py", "import os\ndef pid(_): return os.getpid()")
     method(
         fit=f"assert os.getpid() not in {pids} and joblib.cpu_count() == {joblib.cpu_count()}",
         more="\n        import helper, joblib, multiprocessing as mp\n"
         "        def own_pid(_): return os.getpid()",
     )
-    done = run_process("run", write_config(MINE, folds=2))
+    config = write_config(MINE)
+    write(config, config.read_text().replace("folds: 3", "kind: holdout"))
+    done = run_process("run", config)
     assert done.returncode == 0 and b"leaked" not in done.stderr, done.stderr
+
+
+def test_what_a_method_leaves_open_is_flushed(insdif):
+    method(fit="LOG.write('fitted ')", more="\n        LOG = open('log.txt', 'a')")
+    insdif("run", write_config(MINE))
+    assert Path("log.txt").read_text() == "fitted " * 3
 
 
 def test_users_code_never_runs_in_the_caller_and_prints_nothing_in_the_table():

@@ -48,15 +48,11 @@ def test_each_data_set_may_have_its_own_protocol_and_the_corrected_test_its_size
     sizes = done.results.groupby("dataset").n_test.agg(["size", "mean"])
     assert sizes.loc[["data", "b"]].to_numpy().tolist() == [[12, 12], [2, 9]]
     assert len(set(done.splits["data"])) == 6
-    cells = insdif_cli.compare(done, test="corrected-t").cells.set_index(
-        ["dataset", "learner", "metric"]
-    )
+    cells = insdif_cli.compare(done).cells.set_index(["dataset", "learner", "metric"])
     for name, own in done.results[done.results.dataset != "b"].groupby("dataset"):
         gains = own.pivot(index="split", columns="learner", values="coverage").diff(axis=1).prior
         t = gains.mean() / np.sqrt(gains.var() * (1 / 6 + own.n_test.mean() / own.n_train.mean()))
         assert cells.p_value[name, "prior", "coverage"] == pytest.approx(2 * stats.t.sf(abs(t), 5))
-    assert "overstates" in str(insdif_cli.compare(done))
-    assert "overstates" not in str(insdif_cli.compare(done, test="corrected-t"))
 
 
 def test_exported_splits_read_back_as_the_same_run(insdif):
@@ -65,10 +61,8 @@ def test_exported_splits_read_back_as_the_same_run(insdif):
     table = pd.read_csv("folds.csv")
     assert list(table) == ["dataset", "split", "row"] and len(table) == 120
     table.sample(frac=1, random_state=0).to_csv("folds.csv", sep=";")
-    assert (
-        "overstates"
-        in insdif("run", config(evaluation={"kind": "given", "path": "folds.csv"})).stdout
-    )
+    given = config(evaluation={"kind": "given", "path": "folds.csv"})
+    assert "corrected t-test" in flat(insdif("run", given).stdout)
     assert metrics_of() == metrics_of("first")
     assert insdif_cli.compare("first", "results/exp").cells.comparison.nunique() == 1
     table[table.split < 5].to_csv("folds.csv", index=False)

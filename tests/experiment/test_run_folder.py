@@ -9,14 +9,13 @@ import pytest
 from insdif_cli import metrics
 from insdif_cli.experiment import plan, runner
 from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.data import SplitData
 from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.storage.trials import fit_of
 from insdif_cli.experiment.workers import process
 from insdif_cli.learners import InsDif
 from insdif_cli.metrics.definition import DEFAULT
 from tests.helpers import metrics_of, rows_of, run_process, write, write_config, write_csv
-
-pytestmark = pytest.mark.slow
 
 
 def test_a_run_folder_holds_what_python_gives(insdif):
@@ -32,7 +31,7 @@ def test_a_run_folder_holds_what_python_gives(insdif):
         "predict_seconds",
     ]
     manifest = json.loads(Path("results/exp/manifest.json").read_text())
-    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (3, 0.2)
+    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (4, 0.2)
     stored = {
         (r["split"], r["learner"]): (r, np.load(f"results/exp/trials/{r['trial']}.npz"))
         for r in rows_of()
@@ -63,7 +62,7 @@ def test_one_trial_of_each_learner_goes_first_and_then_the_largest():
     write_csv("small.csv")
     sets = [{"path": "small.csv", "label_count": 4}, "yeast"]
     config = {"datasets": sets, "evaluation": {"folds": 2}, "learners": {"br": None, "mlknn": None}}
-    work = plan.Plan(load_config(config), Path("out"))
+    work = plan.Plan(load_config(config), Path("out")).prepare()
     trials = {fit_of(key): (trial[0], trial[2]) for trial, key in work.keys.items()}
     order = [trials[job.key] for job in runner.largest_first(work, list(work.keys))[0]]
     assert {learner for _, learner in order[:2]} == {"br", "mlknn"}
@@ -181,10 +180,12 @@ def test_a_damaged_manifest_costs_no_trial(text, insdif):
 
 def test_a_split_may_list_its_training_rows(insdif, monkeypatch):
     insdif("run", write_config("{prior: }", folds=2), "--out", "all")
-    usual = plan.make_splits
-    monkeypatch.setattr(
-        plan, "make_splits", lambda *a: [s._replace(listed_train=s.train[:9]) for s in usual(*a)]
-    )
+    usual = SplitData.splits.func
+
+    def with_few_training_rows(data):
+        return [split._replace(listed_train=split.train[:9]) for split in usual(data)]
+
+    monkeypatch.setattr(SplitData, "splits", property(with_few_training_rows))
     insdif("run", "exp.yaml")
     assert [row["n_train"] for row in rows_of()] == ["9", "9"]
     assert len(json.loads(Path("results/exp/splits.json").read_text())["train_rows"]["data"]) == 2

@@ -6,14 +6,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import insdif_cli
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.storage.trials import TrialStore
 from insdif_cli.experiment.studies.change import Change
-from tests.helpers import flat, problem, write, write_config, write_csv
+from tests.helpers import corrected_p, flat, problem, write, write_config, write_csv
 
 X, Y = problem(200, q=6)
 SPY = """
@@ -113,7 +112,7 @@ def test_methods_are_tested_at_one_level_and_levels_are_never_pooled(insdif):
     assert cells.dataset.notna().all() and set(cells.level) == {0, 1}
     folds = done.results[done.results.level == 1].pivot(index="split", columns="learner").coverage
     (cell,) = cells.query("level == 1 and learner == 'prior' and metric == 'coverage'").itertuples()
-    assert cell.p_value == pytest.approx(stats.ttest_rel(folds.mlknn, folds.prior).pvalue)
+    assert cell.p_value == pytest.approx(corrected_p(folds.mlknn, folds.prior))
     text = flat(str(report))
     assert "1 data set at 2 levels" in text and "Average rank" not in text
     assert "Not paired" not in text and "Warning" not in text

@@ -1,46 +1,52 @@
 """A trial's key holds the code that its learner uses, and no other."""
 
-import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from insdif_cli.experiment import plan
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.files import PACKAGE
 from tests.helpers import write, write_config
 
-pytestmark = pytest.mark.slow
-
 LEARNERS = """{insdif: , boostexter: , adtboost: ,
   tuned: {use: mlknn, tune: {grid: {smoothing: [1]}}},
   mine: {use: 'mine.py:Mine'}, heir: {use: 'heir.py:Heir'}}"""
-HASHES = """
-import json
-from pathlib import Path
-from insdif_cli.experiment import plan
-from insdif_cli.experiment.config.load import load_config
-methods = plan.Plan(load_config("exp.yaml"), Path()).methods
-print(json.dumps({name: plan._hash_of(method) for name, method in methods.items()}))
-"""
 ALL = {"insdif", "boostexter", "adtboost", "tuned", "mine", "heir"}
 
 
-def test_an_edit_changes_the_keys_of_the_learners_that_use_it():
+@pytest.fixture
+def forget_the_source(monkeypatch):
+    """Keys are made from a copy of the package, which a test may edit."""
     shutil.copytree(PACKAGE, "insdif_cli", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(versions, "PACKAGE", Path("insdif_cli").absolute())
+
+    def forget():
+        for cached in (versions.of_own_code, versions._own_modules, versions.of_insdif):
+            cached.cache_clear()
+
+    forget()
+    yield forget
+    forget()
+
+
+def test_an_edit_changes_the_keys_of_the_learners_that_use_it(forget_the_source):
     write("mine.py", "class Mine: pass")
     write("heir.py", "from insdif_cli.learners import InsDif as Heir")
     write_config(LEARNERS)
 
-    def hashes():  # of the copy, which is in the current folder
-        return json.loads(subprocess.check_output([sys.executable, "-c", HASHES]))
+    def hashes():
+        forget_the_source()
+        methods = plan.Plan(load_config("exp.yaml"), Path()).methods
+        return {name: plan._hash_of(method) for name, method in methods.items()}
 
     def changed_by(*files, text="EDITED = 1"):
         nonlocal before
         for path in (Path("insdif_cli", file) for file in files):
-            path.write_text(f"{path.read_text() if path.exists() else ''}\n{text}\n")
+            path.write_text(f"{path.read_text()}\n{text}\n")
         earlier, before = before, hashes()
         return {name for name in earlier if earlier[name] != before[name]}
 
@@ -48,7 +54,7 @@ def test_an_edit_changes_the_keys_of_the_learners_that_use_it():
     bystanders = [
         "report/tables.py",
         "datasets/options.py",
-        "datasets/formats/typed.py",
+        "datasets/formats/excel.py",
         "experiment/config/schema.py",
     ]
     assert changed_by(*bystanders, "learners/registry.py", "errors.py") == set()
@@ -56,6 +62,7 @@ def test_an_edit_changes_the_keys_of_the_learners_that_use_it():
     assert changed_by("learners/ridge.py", "metrics/sets.py") == {"heir"}
     assert changed_by("metrics/ranking.py") == {"tuned", "heir"}
     assert changed_by("model/features/numbers.py") == ALL
+    assert changed_by("metrics/outputs.py") == ALL  # which thresholds are chosen with
     assert changed_by("model/model.py", "learners/insdif.py", text="# A comment.") == set()
     path = Path("insdif_cli/model/model.py")
     path.write_text(path.read_text().replace("Learn from examples.", "Learn."))

@@ -13,7 +13,7 @@ from insdif_cli.learners.registry import LEARNERS, learner_class
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 BRIEF = {"rounds": 3, "max_steps": 1, "max_iter": 3, "n_chains": 2, "n_estimators": 10}
-BLOCKS = 40e6  # bytes, in which work is done whatever its size
+BLOCKS = 10e6  # bytes, in which work is done whatever its size
 
 
 def data(count, n_labels):
@@ -24,11 +24,7 @@ def data(count, n_labels):
     return rng.random((count, 10)) / 3, sparse.csr_matrix(labels)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("shape", [(2000, 1500), (2500, 20)], ids=["labels", "rows"])
-@pytest.mark.parametrize("name", LEARNERS)
-def test_the_declared_memory_is_near_the_measured_one(name, shape, monkeypatch):
-    monkeypatch.setattr("insdif_cli.learners.camel._MOST_ADMM_ROUNDS", 2)
+def measured_and_declared(name, shape):
     learner = learner_class(name)()
     learner.set_params(**{key: BRIEF[key] for key in BRIEF.keys() & learner.get_params()})
     learner.fit(*data(30, 20))  # compiles
@@ -38,7 +34,18 @@ def test_the_declared_memory_is_near_the_measured_one(name, shape, monkeypatch):
         learner.fit(features, labels)
     measured = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    declared = learner._total_memory(size_of(features, labels))
+    return measured, learner._total_memory(size_of(features, labels))
+
+
+@pytest.fixture(autouse=True)
+def brief_camel(monkeypatch):
+    monkeypatch.setattr("insdif_cli.learners.camel._MOST_ADMM_ROUNDS", 2)
+
+
+@pytest.mark.parametrize("shape", [(1000, 750), (1250, 20)], ids=["labels", "rows"])
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_declared_memory_is_near_the_measured_one(name, shape):
+    measured, declared = measured_and_declared(name, shape)
     assert measured <= 1.5 * declared + BLOCKS and declared <= 1.5 * measured + BLOCKS
 
 

@@ -18,8 +18,6 @@ from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from tests.helpers import problem, run_process
 
-pytestmark = pytest.mark.slow
-
 
 class DenseLocalRidge(learners.LocalRidge):
     """So that the checks of arrays apply to it."""

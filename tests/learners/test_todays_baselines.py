@@ -208,10 +208,10 @@ def test_ridges_held_out_scores_are_those_of_leaving_one_out():
     np.testing.assert_allclose(oof_scores(model, X, Y)[:1], expected, atol=1e-7)
 
 
-def test_ridge_by_cholesky_equals_ridge_by_eigenvalues(monkeypatch):
+def test_the_sampled_solver_equals_the_exact_one(monkeypatch):
     monkeypatch.setattr(ridge, "_SAMPLE", 60)
     features = np.vstack([X[:110], X[:10]])  # with duplicates
-    fast = learners.KernelRidge(solver="cholesky", random_state=0).fit(features, Y)
+    fast = learners.KernelRidge(solver="sampled", random_state=0).fit(features, Y)
     slow = learners.KernelRidge([fast.alpha_]).fit(features, Y)
     np.testing.assert_allclose(
         fast.decision_function(TEST), slow.decision_function(TEST), atol=1e-3

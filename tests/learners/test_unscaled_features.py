@@ -14,8 +14,6 @@ from insdif_cli.learners import bsvm
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from tests.helpers import COMMAND, problem
 
-pytestmark = pytest.mark.slow
-
 X, Y = problem(200)
 THIN = problem(200, d=100, density=0.02, seed=1)[0]
 CHANGES = {

@@ -93,7 +93,8 @@ def test_it_learns_a_script_without_spaces():
 def test_an_unscaled_column_beside_a_text_counts_and_needs_no_hint():
     frame = posts(300).assign(views=np.exp(12 * np.random.default_rng(1).random(300)))
     frame["tags"] += np.where(frame.views.between(50, 3000), ";middling", "")
-    model = insdif_cli.train(frame[:200], text_column="body", tags_column="tags")
+    columns = {"text_column": "body", "tags_column": "tags", "feature_columns": ["score", "views"]}
+    model = insdif_cli.train(frame[:200], **columns)
     assert insdif_cli.evaluate(model, frame[200:]).per_label.auc.min() > 0.85
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import sqlite3
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,7 +20,6 @@ from tests.helpers import flat, posts, write
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 FLAGS = "--text-column=body", "--tags-column=tags"
 pytestmark = [
-    pytest.mark.slow,
     pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the extra `encoders`"),
 ]
 
@@ -111,6 +111,62 @@ def test_a_folder_that_changed_or_went_is_an_error(downloaded, insdif):
     assert "which is missing" in insdif("predict", "m", "a.csv", code=2).stderr
     with pytest.raises(InputError, match="is no folder, and the hub does not give it"):
         insdif_cli.train("a.csv", encoder="mine")
+
+
+def test_a_downloaded_model_needs_no_hub_wherever_it_is_kept(downloaded, monkeypatch):
+    from huggingface_hub import constants
+
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", constants.HF_HUB_CACHE)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", os.fspath(Path("empty").absolute()))
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    asked = []
+
+    def unreachable(host, *args, **kwargs):
+        asked.append(host)
+        raise AssertionError(f"{host} was asked")
+
+    monkeypatch.setattr(socket, "getaddrinfo", unreachable)
+    embeddings._on_hub.cache_clear()
+    embeddings._loaded.cache_clear()
+    assert embeddings.embed(embeddings.find(NAME), ["pizza"]).vectors.shape == (1, 384)
+    assert asked == []
+
+
+def test_a_static_embedding_is_an_encoder(downloaded):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(downloaded / "tokenizer.json"))
+    static = SentenceTransformer(modules=[StaticEmbedding(tokenizer, embedding_dim=8)])
+    static.save("static")
+    found = embeddings.embed(embeddings.find("static"), ["pizza", "purr " * 999])
+    np.testing.assert_allclose(found.vectors, static.encode(["pizza", "purr " * 999]), atol=1e-6)
+    assert found.n_truncated == 0
+
+
+def test_a_prompt_that_the_model_declares_goes_before_each_text(downloaded):
+    folder = shutil.copytree(downloaded, Path("prompted"))
+    prompts = {"prompts": {"query": "ask: ", "classification": "classify: "}}
+    write(folder / "config_sentence_transformers.json", json.dumps(prompts))
+    Model(encoder=folder).fit(["a b", "b c"], [["x"], ["y"]]).save("m")
+    source = insdif_cli.load_model("m").fitted_.features.encoder.source
+    expected = embeddings.embed(embeddings.find(NAME), ["classify: pizza"]).vectors
+    np.testing.assert_allclose(embeddings.embed(source, ["pizza"]).vectors, expected, atol=1e-5)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+def test_only_its_owner_can_read_the_cache():
+    embeddings.embed(embeddings.find(NAME), ["secret"])
+    (store,) = Path("cache").rglob("*.sqlite")
+    assert store.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_release_that_can_run_a_models_code_is_refused(monkeypatch):
+    monkeypatch.setattr(embeddings, "version", lambda name: "5.2.0")
+    with pytest.raises(InputError, match=r"6\.0 or later"):
+        embeddings.find(NAME)
 
 
 def test_a_models_own_code_is_never_run(downloaded):

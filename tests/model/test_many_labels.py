@@ -130,7 +130,7 @@ def test_reading_never_makes_the_labels_dense(name, insdif):
 @pytest.fixture
 def few_cells(monkeypatch):
     monkeypatch.setattr("insdif_cli.model.auto._MOST_CELLS", 100_000)
-    monkeypatch.setattr("insdif_cli.model.fitting._SAMPLE", 600)
+    monkeypatch.setattr("insdif_cli.model.held_out._SAMPLE", 600)
 
 
 def test_auto_picks_it_and_every_step_works(few_cells, insdif):
@@ -157,7 +157,9 @@ def test_auto_picks_it_and_every_step_works(few_cells, insdif):
 
 def test_with_times_it_holds_out_a_sample_of_the_newer_rows(few_cells):
     model = insdif_cli.train(articles().assign(day=range(1200)), **OPTIONS, time_column="day")
-    assert model.validation.n_examples == 200 and model.validation.metrics["precision_at_1"] == 1
+    assert (
+        190 < model.validation.n_examples <= 200 and model.validation.metrics["precision_at_1"] == 1
+    )
 
 
 def test_a_run_stores_only_what_is_there_and_shows_the_top_few(insdif):

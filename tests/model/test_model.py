@@ -27,19 +27,19 @@ from tests.helpers import flat, posts, problem, write
 X, Y = problem()
 POSTS, NEW = posts(90), posts(30, 1)
 TEXTS, TAGS = list(POSTS.body), [list(filter(None, cell.split(";"))) for cell in POSTS.tags]
-COLUMNS = {"text_column": "body", "tags_column": "tags"}
+COLUMNS = {"text_column": "body", "tags_column": "tags", "feature_columns": ["score"]}
 
 
 def test_a_file_a_frame_a_data_set_and_the_command_give_one_model(insdif):
     POSTS.to_csv("posts.csv", index=False)
     flags = "--text-column=body", "--tags-column=tags", "--learner=br", "--threshold=micro_f1"
-    insdif("train", "posts.csv", *flags, "--output=m")
+    insdif("train", "posts.csv", *flags, "--feature-columns=score", "--output=m")
     expected, how = load_model("m"), {"learner": "br", "threshold": "micro_f1"}
     for model in (
         train("posts.csv", **how, **COLUMNS),
         train(POSTS, **how, **COLUMNS),
         train(load_dataset("posts.csv", **COLUMNS), **how),
-        Model(**how, text_column="body").fit(POSTS.drop(columns="tags"), TAGS),
+        Model(**how, text_column="body").fit(POSTS[["body", "score"]], TAGS),
     ):
         model.save("again")
         for each in (model, load_model("again"), pickle.loads(pickle.dumps(model))):
@@ -139,7 +139,7 @@ def test_input_of_the_wrong_kind_is_refused(source, message):
     ("call", "message"),
     [
         (lambda: Model("br").fit(X, Y).predict(TEXTS), "holds texts"),
-        (lambda: train(POSTS, learner="br", **COLUMNS).predict(TEXTS), "lacks 1 of the model's"),
+        (lambda: train(POSTS, learner="br", **COLUMNS).predict(TEXTS), "also takes other"),
         (lambda: Model("br").fit(TEXTS, TAGS[1:]), "90 rows of features, 89 of labels"),
         (lambda: Model("br").fit(X, Y[:, 0]), "examples x labels"),
         (lambda: Model("br", scale="max").fit(X, Y), "scale: Input should be"),

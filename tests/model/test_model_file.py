@@ -108,7 +108,7 @@ def test_a_damaged_model_is_refused_or_unharmed(model, insdif):
     for at in range(0, len(original), 11):
         Path("bad").write_bytes(original[:at] + bytes([original[at] ^ 0x55]) + original[at + 1 :])
         try:
-            model_file.load_model(Path("bad"))
+            model_file.load(Path("bad"))
         except model_file.InputError as error:
             assert "damaged" in str(error)
         else:  # the byte was a date or the like

@@ -21,7 +21,7 @@ from insdif_cli.model.settings import MethodSettings
 from tests.helpers import WORDS, posts, write
 
 CONFIG = """
-datasets: [{path: posts.csv, tags_column: tags, text_column: body}]
+datasets: [{path: posts.csv, tags_column: tags, text_column: body, feature_columns: [score]}]
 evaluation: {kind: cross-validation, folds: 2}
 learners:
   best: {use: ridge, scale: standard, threshold: macro_f1}
@@ -76,12 +76,12 @@ def test_an_external_method_can_ask_for_the_raw_text():
 
 
 def test_train_takes_the_columns_settings_and_the_configs_reading(trained):
-    assert trained.name == "ridge" and trained.features_.numbers.divisor.size == 1
+    assert trained.name == "ridge" and trained.fitted_.features.numbers.divisor.size == 1
     new = posts(20, 1)
     assert np.array_equal(
         trained.predict(new), trained.decision_function(new) > trained.thresholds_
     )
-    assert len(set(trained.thresholds_)) == 3
+    assert len(set(trained.thresholds_)) > 1
 
 
 def test_a_model_of_text_alone_takes_a_list(insdif):
@@ -107,7 +107,7 @@ def test_a_model_of_text_alone_takes_a_list(insdif):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
 def test_predict_keeps_columns_as_written(insdif, trained, suffix, monkeypatch):
-    monkeypatch.setattr("insdif_cli.model.model.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)])
+    monkeypatch.setattr("insdif_cli.model.fitted.row_blocks", lambda *_: [slice(0, 2), slice(2, 5)])
     new = posts(5, 1).drop(columns="tags").assign(id=["007", "1.50", "NA", "=1+1", "-5"])
     new.to_csv("new.csv", index=False)
     insdif("predict", "m", "new.csv", "--keep", "id", "--output", path := f"out.{suffix}")

@@ -83,7 +83,8 @@ def test_thresholds_are_not_scored_on_the_rows_that_chose_them(monkeypatch):
 
 @pytest.mark.parametrize("settings", [{}, {"learner": "br", "threshold": "micro_f1"}])
 def test_copies_of_a_text_do_not_flatter_the_estimate(settings):
-    model = insdif_cli.train(pd.concat([tickets(150)] * 3), **OPTIONS, **settings, report="r.md")
+    frame = pd.concat([tickets(150)] * 3).drop(columns="day")
+    model = insdif_cli.train(frame, **OPTIONS, **settings, report="r.md")
     assert model.validation.per_label.set_index("label").auc["lucky"] < 0.6
 
 
@@ -238,7 +239,6 @@ def test_columns_of_times_need_a_frame():
         Model(time_column="day").fit(["a b", "b c"], [["x"], ["y"]])
 
 
-@pytest.mark.slow
 def test_planted_errors_lead_the_suspects_on_real_abstracts(catalog_data):
     data = insdif_cli.load_dataset("hallmarks")
     labels, rng = data.labels[: data.n_train].copy(), np.random.default_rng(0)

@@ -27,7 +27,11 @@ def write_table(folder):
     frame.loc[::9, "score"] = None
     frame[:80].to_csv(folder / "train.csv", index=False)
     frame[80:].to_csv(folder / "test.csv", index=False)
-    return "csv", {"text_column": "body", "tags_column": "tags"}
+    return "csv", {
+        "text_column": "body",
+        "tags_column": "tags",
+        "feature_columns": ["score", "kind"],
+    }
 
 
 def write_wide(folder):

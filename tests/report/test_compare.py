@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+from contextlib import chdir
 from html import unescape
 from pathlib import Path
 
@@ -9,10 +10,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import insdif_cli
 from insdif_cli.report.paper.insdif2007 import paper_tables
-from tests.helpers import RECORD, flat, rows_of, write, write_config, write_csv
+from insdif_cli.report.report import render
+from tests.helpers import RECORD, corrected_p, flat, rows_of, write, write_config, write_csv
 
-pytestmark = pytest.mark.slow
+
+@pytest.fixture(scope="module")
+def papers_report(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("no-runs")):
+        return insdif_cli.compare()
 
 
 def report(insdif, *arguments):
@@ -56,7 +63,7 @@ def test_means_and_tests_come_from_the_folds(insdif):
     ours, theirs = (values(folder, name, "coverage") for name in ("insdif", "converged"))
     found = cell(report(insdif, folder)[0], "converged", "coverage")
     assert (found["mean"], found["std"]) == pytest.approx((theirs.mean(), theirs.std(ddof=1)))
-    assert found["p_value"] == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
+    assert found["p_value"] == pytest.approx(corrected_p(ours, theirs))
     assert (found["best"], found["outcome"]) == (True, "better")
 
     def under(*options):
@@ -96,7 +103,7 @@ def test_several_data_sets_are_paired_by_their_means(insdif):
     }
     overall, second = (cell(found, "prior", "coverage", dataset) for dataset in (None, "1"))
     assert overall["p_value"] == pytest.approx(stats.wilcoxon(a.mean(1), b.mean(1)).pvalue)
-    assert second["p_value"] == pytest.approx(stats.ttest_rel(a[1], b[1]).pvalue)
+    assert second["p_value"] == pytest.approx(corrected_p(a[1], b[1]))
 
 
 def test_runs_merge_only_on_the_same_data_and_splits(insdif):
@@ -151,6 +158,10 @@ def test_an_unfinished_or_damaged_run_is_refused(file, change, message, insdif):
     path = own_copy("yeast") / file
     path.write_text(change(path.read_text()))
     assert message in insdif("compare", path.parent, code=2).stderr
+
+
+def test_a_damaged_run_of_the_papers_is_passed_over_and_fails_the_check(insdif):
+    (own_copy("yeast") / "splits.json").write_text("{}")
     fallback = report(insdif)[2]
     assert fallback["recorded"] and "Passed over" in fallback["notes"][0]
     insdif("compare", "--check", code=2)
@@ -179,32 +190,27 @@ def test_every_published_cell_and_claim_gets_a_verdict(insdif):
     }
     assert not any(each["departures"] for each in judged)
     assert all(each["known_gap"] for each in judged if each["verdict"] != "reproduced")
-    assert [len(table["paper"]["claims"]) for table in found] == [23, 41, 23]
+    assert [len(table["papers"][0]["claims"]) for table in found] == [23, 41, 23]
     assert not [
-        c for table in found for c in table["paper"]["claims"] if c["verdict"] == "reversed"
+        c for table in found for c in table["papers"][0]["claims"] if c["verdict"] == "reversed"
     ]
 
 
 @pytest.mark.parametrize("format_", ["text", "markdown", "latex", "html"])
-def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, insdif):
-    def opening():
-        text = unescape(flat(insdif("compare", "--format", format_).stdout))
-        assert text.count("a converged one does better, and beats INSDIF on Yeast") == 3
-        return text[: text.index("0.039")]
+def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, papers_report):
+    text = unescape(flat(render(papers_report, format_)))
+    assert text.count("a converged one does better, and beats INSDIF on Yeast") == 3
+    opening = text[: text.index("0.039")]
+    count = (papers_report.cells.verdict == "reproduced").sum()
+    cells = f"84 published cells: {count} reproduced"
+    parts = ["Zhou", cells, "87 claims", "its cosine", "bags cancel"]
+    assert sorted(parts, key=opening.index) == parts and "Contrary" not in opening
 
-    found = report(insdif)
-    count = sum(each["verdict"] == "reproduced" for table in found for each in table["cells"])
-    text = opening()
-    parts = [
-        "Zhou",
-        f"84 published cells: {count} reproduced",
-        "87 claims",
-        "its cosine",
-        "bags cancel",
-    ]
-    assert sorted(parts, key=text.index) == parts and "Contrary" not in text
+
+def test_the_opening_verdict_follows_a_change_in_the_results(papers_report, insdif):
+    count = (papers_report.cells.verdict == "reproduced").sum()
     own_copy("yeast", "insdif", "coverage", 2)
-    text = opening()
+    text = flat(insdif("compare").stdout).partition("0.039")[0]
     assert f"{count - 1} reproduced" in text and "1 cell on yeast: the cause is not known" in text
     assert "Contrary to the paper, bsvm significantly beats insdif" in text
 
@@ -263,7 +269,7 @@ def test_a_claim_follows_the_results(shift, verdict, insdif):
         - values(RECORD / "yeast", "bsvm", "coverage")
     ).mean()
     folder = own_copy("yeast", "bsvm", "coverage", gap if shift is None else 2 * shift)
-    claims = report(insdif, folder)[0]["paper"]["claims"]
+    claims = report(insdif, folder)[0]["papers"][0]["claims"]
     assert [c["verdict"] for c in claims if (c["rival"], c["metric"]) == ("bsvm", "coverage")] == [
         verdict
     ]
@@ -283,7 +289,7 @@ def test_a_verdict_needs_the_papers_data_and_protocol(insdif):
         ("results/five", "this is a 2-fold"),
     ]:
         (found,) = report(insdif, folder)
-        assert reason in found["paper"]["no_verdict"] and not any(
+        assert reason in found["papers"][0]["no_verdict"] and not any(
             each["verdict"] for each in found["cells"]
         )
         assert reason in insdif("compare", folder, "--check", code=2).stderr
@@ -323,7 +329,7 @@ def test_runs_are_joined_per_data_set(insdif):
     ours = values("results/a", "insdif", "coverage").reshape(3, 10)
     theirs = values("results/b", "mlknn", "coverage").reshape(2, 10)
     paired = cell(found, "mlknn", "coverage", "a2")
-    assert paired["p_value"] == pytest.approx(stats.ttest_rel(ours[2], theirs[0]).pvalue)
+    assert paired["p_value"] == pytest.approx(corrected_p(ours[2], theirs[0]))
     # Over several sets, only those count that every learner ran on.
     overall = cell(found, "insdif", "coverage", None)
     assert (overall["n"], overall["mean"]) == (2, pytest.approx(ours[1:].mean()))

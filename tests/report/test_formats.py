@@ -110,7 +110,7 @@ def test_latex_escapes_and_marks_the_best(awkward):
 
 @pytest.mark.parametrize(("encoding", "sign"), [("ascii", "+-"), ("latin-1", "±")])
 def test_text_suits_a_narrow_encoding(encoding, sign):
-    done = run_process("compare", env={"PYTHONIOENCODING": encoding})
+    done = run_process("compare", "yeast", env={"PYTHONIOENCODING": encoding})
     text = done.stdout.decode(encoding)
     assert f"0.189{sign}0.010" in text and "Coverage v" in text and "\\" not in text
     assert max(map(len, text.splitlines())) <= 80

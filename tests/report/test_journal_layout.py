@@ -13,8 +13,6 @@ import insdif_cli
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep
 from tests.helpers import flat, problem, write
 
-pytestmark = pytest.mark.slow
-
 CODE = """
     class Mine:
         def __init__(self, alpha=1, beta=1):
@@ -87,7 +85,8 @@ def test_variants_and_sweeps_stand_apart_from_the_comparison(insdif):
     assert r"{\textsc{Mine}} is significantly better" in read("tables/coverage")
     assert "top_label" in error and "top_label" not in read("protocol")
     figures = {path.stem for path in Path("out/figures").glob("*.pdf")}
-    assert {"critical-differences", "sweep-of-grid", "convergence-of-m-1"} < figures
+    assert {"sweep-of-grid", "convergence-of-m-1"} < figures
+    assert "critical-differences" not in figures  # since so few sets show no difference
     assert "M_1" in str(insdif_cli.compare(done))
     assert "M_1" not in Path("out/cells.csv").read_text()
 
@@ -126,7 +125,7 @@ def test_iman_and_davenports_statistic():
     assert result.f_statistic == pytest.approx(15 * chi2 / (16 * 11 - chi2))
     assert result.f_critical == pytest.approx(stats.f.ppf(0.95, 11, 11 * 15))
     agreed = insdif_cli.compare("benchmark", learners=["blend", "prior"], metrics="micro_f1")
-    assert "∞" in str(agreed)
+    assert "N/A" in str(agreed) and "∞" not in str(agreed)
     agreed.save("agreed.json")
 
 

@@ -94,6 +94,7 @@ def test_claims_settings_and_known_gaps_are_any_files(done, insdif):
     figures = {name: {"coverage": [0.1, 0.01]} for name in ("mlknn", "floor")}
     keys = {
         "tolerance": "std",
+        "test": "paired-t",
         "settings": {"mlknn": {"n_neighbors": 7}},
         "claims": [{"method": "floor", "is": "better", "against": ["mlknn"]}],
         "known_gaps": [{"method": name, "reason": "it is a toy."} for name in figures],

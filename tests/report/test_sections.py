@@ -14,8 +14,6 @@ from markdown_it import MarkdownIt
 import insdif_cli
 from tests.helpers import flat, problem, write, write_config
 
-pytestmark = pytest.mark.slow
-
 NAMES = [
     "a_b & 50% <x>",
     "=1+1",
@@ -189,6 +187,7 @@ def test_an_export_replaces_only_an_export(three, insdif):
     assert re.findall(r"@\w+\{(\w+)", Path("out/references.bib").read_text()) == [
         "zhang2007mlknn",
         "demsar2006",
+        "nadeau2003",
         "iman1980",
         "saunders1998",
     ]

@@ -44,7 +44,7 @@ def test_a_bar_covers_exactly_the_ranks_within_the_critical_difference(against):
 
 
 def test_the_ranks_caption_states_a_rule_and_not_a_result():
-    assert "differs from br's if they are more" in flat(
+    assert "Only then does a rank differ from br's" in flat(
         str(insdif_cli.compare("benchmark", against="br"))
     )
 
@@ -69,13 +69,13 @@ def test_across_unlike_data_sets_the_default_test_is_wilcoxons(insdif):
 
     overall, within = across("benchmark")
     means = within.pivot(index="dataset", columns="learner", values="mean")
-    assert set(overall.test) == {"wilcoxon"} and set(within.test) == {"paired-t"}
+    assert set(overall.test) == {"wilcoxon"} and set(within.test) == {"corrected-t"}
     assert overall.p_value.br == pytest.approx(stats.wilcoxon(means.br, means.insdif).pvalue)
     explicit = across("benchmark", test="paired-t")[0]
     assert explicit.p_value.br == pytest.approx(stats.ttest_rel(means.br, means.insdif).pvalue)
     assert set(across("yahoo")[0].test) == {"paired-t"}
     (found,) = json.loads(insdif("compare", "benchmark", "--format=json").stdout)["comparisons"]
-    assert (found["test"], found["test_across_datasets"]) == ("paired-t", "wilcoxon")
+    assert (found["test"], found["test_across_datasets"]) == ("corrected-t", "wilcoxon")
 
 
 def test_no_chart_of_times_mixes_two_machines(mine):

@@ -72,7 +72,7 @@ def of_libraries() -> dict[str, str]:
 def of_own_code(*modules: str) -> str:
     """Hash these modules of insdif, and whatever they import from it."""
     starts = [modules_under(PACKAGE.parent, name)[-1] for name in modules]
-    skipped = tuple(name for name in _BYSTANDERS if not any(m.startswith(name) for m in modules))
+    skipped = tuple(name for name in _BYSTANDERS if not name.startswith(modules))
 
     def locate(name: str) -> Files:
         if not name.startswith("insdif_cli.") or name.startswith(skipped):

@@ -150,11 +150,16 @@ def _read_results(file: File, manifest: Manifest) -> pd.DataFrame:
             raise file.error(sheet.lines[int(np.argmax(is_wrong))], problem)
 
     numbers = results.drop(columns=["dataset", "study", "learner", *_TEXTS], errors="ignore")
-    for name, cells in numbers.items():
-        is_wrong = ~np.isfinite(pd.to_numeric(cells, errors="coerce").astype(float))
-        is_count = name in ("split", *_FACTS[2:])
-        refuse(is_wrong & (cells.notna() | is_count), f"{name} is not a number.")
-        results[name] = cells.astype(float).astype(int if is_count else float)
+    cells = numbers.to_numpy(object, na_value=np.nan)
+    is_finite = np.isfinite(pd.to_numeric(cells.ravel(), errors="coerce")).reshape(cells.shape)
+    counts = ["split", *_FACTS[2:]]
+    is_wrong = ~is_finite & (pd.notna(cells) | numbers.columns.isin(counts))
+    for name, wrong_rows in zip(numbers, is_wrong.T, strict=True):
+        refuse(wrong_rows, f"{name} is not a number.")
+    # In one block, since every later selection of rows takes time for each block.
+    parsed = pd.DataFrame(cells.astype(float), results.index, numbers.columns)
+    parsed[counts] = parsed[counts].astype(int)
+    results = results.drop(columns=numbers.columns).join(parsed)[results.columns]
     for name, entries in (("dataset", manifest.datasets), ("learner", manifest.learners)):
         names = {escape_formula(each.name).lstrip(" "): each.name for each in entries}
         results[name] = results[name].str.lstrip(" ").map(names)

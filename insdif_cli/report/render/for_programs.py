@@ -52,8 +52,8 @@ def as_json(parts: list[Part]) -> str:
 
 
 def _comparison(part: Part) -> dict[str, Any]:
-    (analysis, verdicts) = part
-    comparison = part[0].comparison
+    analysis, verdicts = part
+    comparison = analysis.comparison
     papers = [
         {
             "citation": each.table.paper.citation,

@@ -39,10 +39,13 @@ def numbers_the_rows(values: Floats) -> bool:
     """Whether they are whole numbers that only rise or only fall, and nine in ten are distinct.
 
     In a file that is sorted by its tags, such a column gives the tags away, whatever its name.
+    So does a count of the rows that was shuffled afterwards.
     """
     filled = values[np.isfinite(values)]
     if len(values) < _LEAST_ROWS_WITHOUT_A_NAME or (filled % 1).any():
         return False
+    if len(filled) == len(values) and (np.diff(np.sort(filled)) == 1).all():
+        return True
     steps = np.diff(filled)
     is_in_order = (steps >= 0).all() or (steps <= 0).all()
     return bool(is_in_order and 10 * (1 + np.count_nonzero(steps)) >= 9 * len(values))

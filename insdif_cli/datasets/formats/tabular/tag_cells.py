@@ -63,7 +63,7 @@ def items_of(value: Any) -> list[str]:
     if isinstance(value, dict):  # as Label Studio wraps its choices
         (value,) = value.values()
     items = list(value) if is_list_like(value) else [value]
-    if items and all(map(_is_list, items)):  # as Argilla lists each annotator's tags
+    if items and all(map(_lists_names, items)):  # as Argilla lists each annotator's tags
         first, *others = ({*map(_name_in, each)} for each in items)
         if any(other != first for other in others):
             raise ValueError("it has lists within a list, as of annotators who disagree")
@@ -84,6 +84,11 @@ def flags_of(value: Any) -> dict[str, bool] | None:
 
 def _is_list(value: Any) -> bool:
     return is_list_like(value) and not isinstance(value, dict)
+
+
+def _lists_names(value: Any) -> bool:
+    """A span of a text, such as [0, 4, "PER"], is a list too."""
+    return _is_list(value) and not any(re.fullmatch(r"\d+", str(item).strip()) for item in value)
 
 
 def _wraps_a_list(value: dict[str, Any]) -> bool:
