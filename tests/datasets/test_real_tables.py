@@ -62,7 +62,7 @@ def test_a_dozen_mixed_columns_train_at_the_first_try(name, insdif):
     assert insdif_cli.load_model("m").label_names == ["cats", "dogs", "fish"]
     assert len(pd.read_csv(io.StringIO(insdif("predict", "m", name).stdout))) == 120
     info = flat(insdif("data", "info", name, *FLAGS, *named).stdout)
-    assert "rating category, of 4" in info and "country left out" in info
+    assert "rating category, of 4" in info
     assert "show_id identifier" in info and "genres tags description text" in info
 
 

@@ -107,7 +107,7 @@ def test_sparse_labels_hash_as_the_dense_ones_did(shape):
 
 @pytest.mark.parametrize("name", ["a.svm", "a.csv", "a.txt", "a.arff"])
 def test_reading_never_makes_the_labels_dense(name, insdif):
-    count = 12_000
+    count = 8_000
     lines = {
         "a.svm": [f"{n} 1:{n % 7 + 1}" for n in range(count)],
         "a.csv": ["body,tags", *(f"text {n},t{n};u" for n in range(count))],

@@ -1,6 +1,8 @@
 """Verdicts on any paper's figures."""
 
 import json
+from contextlib import chdir
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,10 +13,11 @@ from insdif_cli.report.published import read_papers
 from tests.helpers import ROOT, flat, write, write_config
 
 
-@pytest.fixture
-def done():
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
     learners = "{mlknn: , floor: {use: prior, title: Floor}}"
-    return insdif_cli.run(write_config(learners))
+    with chdir(tmp_path_factory.mktemp("published")):
+        return insdif_cli.run(write_config(learners), out=Path("exp").absolute())
 
 
 def mean(run, learner, metric):
