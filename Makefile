@@ -11,7 +11,10 @@ ENCODER := sentence-transformers/all-MiniLM-L6-v2
 QUICK := -m pytest --numprocesses auto -m "not slow"
 LOWEST := $(VENV)/lowest
 
-.PHONY: yeast reproduce test quick lowest encoders lint wheel bench peers reference constraints
+# Without cached bytecode, each process that a test starts would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: yeast reproduce test quick spawn lowest encoders lint wheel bench peers reference constraints
 
 yeast: $(VENV)/.base
 	$(BIN)/insdif run configs/yeast.yaml
@@ -25,6 +28,9 @@ test: $(VENV)/.dev
 
 quick: $(VENV)/.dev
 	$(BIN)/python $(QUICK) $(ARGS)
+
+spawn: $(VENV)/.dev
+	$(BIN)/python -m pytest --numprocesses auto -m workers --spawn
 
 # Another Numba would overwrite the compiled code that is cached beside the source.
 lowest: $(LOWEST)/.dev

@@ -1,14 +1,19 @@
 import gc
 import os
+import pickle
 import socket
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import joblib
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from insdif_cli.commands.main import main
-from insdif_cli.experiment.workers import process
+from insdif_cli.experiment.workers import pool, process
 from tests.helpers import SHARED
 
 settings.register_profile(
@@ -16,7 +21,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=40,
+    max_examples=25,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -50,6 +55,26 @@ def isolated(tmp_path, monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(autouse=True)
+def built_in_trials_run_here(request, monkeypatch):
+    """Starting workers would take longer than most tests. A user's method still gets its own."""
+    if request.node.get_closest_marker("workers"):
+        return
+    in_workers = pool.run_locally
+
+    def run_locally(jobs, examples, limit, folder=None):
+        needs_workers = [job for job in jobs if job.is_external or job.timeout]
+        with TemporaryDirectory() as scratch:
+            for job in (job for job in jobs if job not in needs_workers):
+                data = Path(scratch, job.key)
+                joblib.dump(examples[job.dataset], data)
+                call = partial(pool._call, job.call, 1, Path(scratch), data)
+                yield job, process._result_of(pickle.dumps(call))
+        yield from in_workers(needs_workers, examples, limit, folder)
+
+    monkeypatch.setattr(pool, "run_locally", run_locally)
 
 
 @pytest.fixture

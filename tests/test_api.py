@@ -42,6 +42,7 @@ def test_data_in_memory_gives_what_its_file_gives(form):
     assert insdif_cli.compare(from_file, done).cells.comparison.nunique() == 1
 
 
+@pytest.mark.slow
 def test_a_frame_is_read_by_the_rules_of_a_file():
     frame = pd.DataFrame(X, columns=list("abcde")).assign(sky=["grey", "clear", None] * 20)
     labels = pd.DataFrame(Y, columns=list("wxyz"))
@@ -69,6 +70,8 @@ def test_bad_data_is_refused(features, labels, message):
         run({"prior": None}, features, labels)
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_a_class_or_an_estimator_is_a_method():
     trees = ExtraTreesClassifier(n_estimators=3)
     done = run(
@@ -93,6 +96,7 @@ def test_a_class_or_an_estimator_is_a_method():
     assert column(done, "own") == column(done, "insdif") == column(done, "piped")
 
 
+@pytest.mark.slow
 def test_a_failed_trial_raises_after_the_rest_are_stored():
     class Broken:
         def fit(self, X, Y):
@@ -105,6 +109,7 @@ def test_a_failed_trial_raises_after_the_rest_are_stored():
     assert list(insdif_cli.read_run("results/mine").results.learner) == ["prior"] * 3
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_reuses_its_trials():
     write("random.py", "raise SystemExit('a file here must not hide a library')")
     script = """
@@ -155,6 +160,7 @@ def test_a_loaded_model_takes_arrays_and_frames(insdif):
         model.predict(X[:, 1:])
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_in_a_real_kernel(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     notebook = nbformat.read(ROOT / "docs/example.ipynb", 4)

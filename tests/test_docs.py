@@ -27,15 +27,17 @@ SMALLER = {
     "papers[: data.n_train]": "papers[:150]",
     "papers[data.n_train :]": "papers[-50:]",
     "[flags, foodtruck, emotions]": "[flags, foodtruck]",
-    "[0.1, 1, 10]": "[1, 10]",
+    "[0.1, 1, 10], beta: [0.1, 1, 10]": "[1, 10], beta: [1]",
     "[0, 0.3, 0.6]": "[0, 0.3]",
     "tune: {grid: {alpha: [1, 10]}}": "tune: {grid: {alpha: [1, 10]}, folds: 2}",
     "  br:\n  mlknn:\n  glocal:\n": "  mlknn:\n",
     "folds: 3, repeats: 2": "folds: 2",
     "folds: 5": "folds: 2",
+    "{folds: 3}": "{folds: 2}",
 }
 
 
+@pytest.mark.slow
 @pages
 def test_the_figures_are_those_of_the_record(page):
     text = page.read_text(encoding="utf-8")
@@ -71,6 +73,7 @@ def is_long(arguments, page):
     return arguments[0] == "run" and bool({*arguments} & {*CONFIGS, "--scheduler"}) and not is_short
 
 
+@pytest.mark.slow
 @pages
 def test_the_examples_run(page, insdif, monkeypatch):
     shutil.copytree(RECORD, "results")
@@ -100,7 +103,11 @@ def test_the_examples_run(page, insdif, monkeypatch):
                         pytest.skip(f"needs {program}")
                     subprocess.run([program, *arguments], check=True, stdin=subprocess.DEVNULL)
                 elif program == "insdif" and (SHARED.is_dir() or not DOWNLOADS & {*arguments}):
-                    insdif(*arguments, *["--dry-run"] * is_long(arguments, page))
+                    with monkeypatch.context() as patch:
+                        if is_long(arguments, page):
+                            arguments.append("--dry-run")
+                            patch.setenv("INSDIF_DATA", "nowhere")  # so that it reads no large set
+                        insdif(*arguments)
     if page.name == "README.md" and SHARED.is_dir():
         quoted = re.search(r"estimated micro F1 of ([\d.]+)", page.read_text(encoding="utf-8"))
         estimate = load_model("hallmarks.model").validation.metrics["micro_f1"]

@@ -90,6 +90,7 @@ def awkward(draw):
     ]
 
 
+@pytest.mark.slow
 @given(awkward())
 def test_set_metrics_equal_scikit_learns(case):
     pair = case[0], case[1] > 0.2
@@ -105,6 +106,7 @@ def test_set_metrics_equal_scikit_learns(case):
     assert {name: getattr(metrics, name)(*pair) for name in expected} == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @given(awkward())
 def test_curve_metrics_equal_scikit_learns(case):
     labels, scores = case

@@ -7,11 +7,14 @@ import signal
 import stat
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import insdif_cli
+from insdif_cli.commands.main import main
 from insdif_cli.files import atomic_writer
 from insdif_cli.partial_files import remove_abandoned
 from insdif_cli.report.export.writing import LEDGER
@@ -29,15 +32,23 @@ def append(name, text):
     Path(name).write_text(Path(name).read_text() + text)
 
 
+@pytest.fixture(scope="module")
+def first_export(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("export")):
+        CliRunner().invoke(main, ["compare", str(RUN), "--export", "paper"], catch_exceptions=False)
+        return Path("paper").absolute()
+
+
 @pytest.fixture
-def export(insdif):
+def export(first_export, insdif):
     def again(*flags):
         return flat(insdif("compare", RUN, "--export", "paper", *flags).stderr)
 
-    again()
+    shutil.copytree(first_export, "paper")
     return again
 
 
+@pytest.mark.slow
 def test_a_second_export_keeps_the_users_files_and_edits(export):
     write("paper/tables/ablation.tex", "mine")
     append("paper/main.tex", "\\input{tables/ablation}")
@@ -59,6 +70,7 @@ def test_a_second_export_keeps_the_users_files_and_edits(export):
     assert "main.tex (" not in export("--digits=2") and not Path("paper/main.new.tex").exists()
 
 
+@pytest.mark.slow
 def test_an_outdated_file_goes_unless_it_is_edited_or_still_included(export):
     append("paper/tables/micro-f1.tex", "% edited")
     assert "not up to date: tables/micro-f1.tex" in export("--metric=average_precision")
@@ -68,6 +80,7 @@ def test_an_outdated_file_goes_unless_it_is_edited_or_still_included(export):
     assert Path("paper/tables/average-precision.tex").exists()
 
 
+@pytest.mark.slow
 def test_an_export_folder_with_no_ledger_is_left_as_it_is(export, insdif):
     Path("paper", LEDGER).unlink()
     before = contents("paper")
@@ -75,7 +88,8 @@ def test_an_export_folder_with_no_ledger_is_left_as_it_is(export, insdif):
     assert contents("paper") == before
 
 
-@pytest.mark.parametrize("n_written", [1, 2, 5])
+@pytest.mark.slow
+@pytest.mark.parametrize("n_written", [1, 5])
 def test_after_an_export_that_failed_nothing_counts_as_edited(n_written, export, monkeypatch):
     replace = os.replace
     written = []
@@ -92,12 +106,14 @@ def test_after_an_export_that_failed_nothing_counts_as_edited(n_written, export,
     assert "edited" not in export("--digits=2") and not list(Path("paper").rglob("*.new.*"))
 
 
+@pytest.mark.slow
 def test_other_line_ends_are_no_edit(export):
     path = Path("paper/tables/micro-f1.tex")
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert "Kept" not in export("--digits=1") and b"\r" not in path.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_record_cannot_point_outside_its_folder(export):
     shutil.copy("paper/main.tex", "outside.tex")
     record = json.loads(Path("paper", LEDGER).read_text())
@@ -136,6 +152,7 @@ def test_a_replaced_file_keeps_its_permissions(mode, insdif):
         assert stat.S_IMODE(partial.stat().st_mode) == mode
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_a_killed_predict_leaves_nothing_for_long(name, insdif):

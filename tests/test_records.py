@@ -54,15 +54,18 @@ def test_the_record_is_of_todays_configs_and_defaults(name):
     }
 
 
+@pytest.mark.slow
 def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
     assert_as_recorded(insdif_cli.run("yeast", learners="insdif").results, "yeast", slack=1e-9)
     insdif("compare", "results/yeast", "--check")
 
 
+@pytest.mark.slow
 def test_a_sample_of_the_benchmark_refits_as_recorded(catalog_data):
     assert_as_recorded(refit_first_split("benchmark", ["flags", "birds", "genbase"]), "benchmark")
 
 
+@pytest.mark.slow
 def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
     config = "like: benchmark\ndatasets: [yeast]\nlearners: {mine: {use: mlknn}, br: }"
     insdif("run", write("mine.yaml", config))
@@ -76,12 +79,14 @@ def test_a_method_joins_the_benchmark_on_a_machine_that_has_fitted_none(insdif):
     assert mine.splits["yeast"] == benchmark.splits["yeast"]
 
 
+@pytest.mark.slow
 def test_a_fresh_br_reproduces_the_figure_of_read_et_al(catalog_data):
     assert_as_recorded(refit_first_split("read2009", ["medical"], ["br"]), "read2009")
     cells = insdif_cli.compare("read2009", published="read2009", datasets="medical").cells
     assert list(cells[cells.learner == "br"].verdict.dropna()) == ["reproduced"]
 
 
+@pytest.mark.slow
 def test_a_sample_of_the_journal_record_refits_as_recorded(catalog_data):
     """Another processor's rounding may change a tuned setting, and glocal's label sets."""
     ours = refit_first_split("journal", ["flags"]).set_index("learner").average_precision

@@ -33,6 +33,7 @@ def rerun(config):
     record.update(record.due_columns())
 
 
+@pytest.mark.slow
 def test_a_column_is_due_when_its_settings_data_or_metrics_change():
     config = write_config("{prior: }")
     assert due(config) == ["prior"]
@@ -48,6 +49,7 @@ def test_a_column_is_due_when_its_settings_data_or_metrics_change():
     assert due(config) == ["prior"]
 
 
+@pytest.mark.slow
 def test_a_change_of_code_is_due_only_where_it_moves_a_figure(monkeypatch):
     write("mine.py", MINE % ("One.", 1))
     config = write_config(BOTH)
@@ -68,6 +70,7 @@ def test_a_change_of_code_is_due_only_where_it_moves_a_figure(monkeypatch):
         assert (now == then) == (now["learner"] == "prior")
 
 
+@pytest.mark.slow
 def test_an_interrupted_rerun_keeps_the_old_record_and_resumes(monkeypatch):
     rerun(write_config("{prior: }"))
     before = metrics_of(RECORD)

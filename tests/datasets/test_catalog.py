@@ -73,6 +73,7 @@ def test_a_file_is_downloaded_once(serve, insdif):
     assert asked == ["good"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bad", "tries"),
     [("404", 1), ("huge", 1), ("503", 3), ("cut", 3), ("wrong", 3), ("stalled", 3)],
@@ -125,6 +126,7 @@ def test_every_file_has_an_address():
     assert wanted == {name for name in download.sources() if not name.startswith("citeulike-t")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CATALOG)
 def test_a_catalog_set_has_its_stated_shape(name, catalog_data):
     data = load_dataset(name)

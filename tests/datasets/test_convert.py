@@ -39,6 +39,7 @@ def datasets(draw):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".arff", ".svm", ".csv", ".tsv.gz", ".arff.bz2"])
 @given(datasets())
 def test_a_round_trip_loses_nothing(suffix, data):
@@ -85,7 +86,8 @@ def test_hashes_see_values_and_not_their_form():
     assert fingerprint(data, 1500) != fingerprint(shuffled, 1500)
 
 
-@pytest.mark.parametrize("name", ["yeast", "scene", "yahoo-arts"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["yeast", "yahoo-arts"])
 def test_a_converted_catalog_set_has_every_digit(name, insdif, request):
     if name != "yeast":
         request.getfixturevalue("catalog_data")

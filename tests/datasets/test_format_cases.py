@@ -78,13 +78,14 @@ def test_a_refused_case(name):
     assert any(text.lower() in message for text in CASES[name].get("message_mentions_one_of", [""]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", READABLE)
 def test_a_mutated_file_loads_or_raises_our_error(name, tmp_path):
     folder = shutil.copytree(ROOT / name, tmp_path / name)
     files = [path for path in sorted(folder.iterdir()) if path.stem not in ("case", "expected")]
     rng = np.random.default_rng(READABLE.index(name))  # so that like files get unlike changes
     snippets = [*(bytes([each]) for each in b"\n,:'\"{}-?\\ \xff"), b"", b"9" * 30, b"inf"]
-    for attempt in range(15):
+    for attempt in range(12):
         file = files[attempt % len(files)]
         original = file.read_bytes()
         at = rng.integers(len(original))

@@ -150,6 +150,7 @@ def test_bad_matlab_variables(variables, message):
         load_dataset("a.mat")
 
 
+@pytest.mark.slow
 def test_every_wrong_byte_in_a_sparse_matlab_file_is_survived():
     io.savemat("a.mat", {"data": sparse.csc_matrix(np.eye(3)), "target": np.ones((3, 2))})
     original, refused = Path("a.mat").read_bytes(), 0
@@ -163,6 +164,7 @@ def test_every_wrong_byte_in_a_sparse_matlab_file_is_survived():
     assert refused > 300
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress])
 def test_a_cut_or_swelling_archive_is_refused(pack):
     Path("cut.arff.gz").write_bytes(pack((HEADER + "1,2\n" * 999).encode())[:-9])

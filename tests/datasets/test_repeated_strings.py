@@ -64,6 +64,7 @@ def test_ordinary_strings_are_read_in_any_encoding(encoding):
     assert list(data.texts) == ["a b", "", "c"] and data.label_names == ["x", "y"]
 
 
+@pytest.mark.slow
 def test_a_workbooks_shared_strings_are_counted():
     book = openpyxl.Workbook()
     for row in [["body", "y"], *[[7, 1]] * ROWS]:

@@ -55,6 +55,7 @@ def test_a_count_of_the_rows_is_dropped_under_any_name_and_in_any_order():
     assert "case" not in with_column("case", 1990 + SHUFFLED).feature_names
 
 
+@pytest.mark.slow
 def test_a_counter_in_a_matrix_stays_with_a_warning(insdif):
     np.savez("a.npz", X=np.column_stack([X, 1990 + SHUFFLED]), Y=Y)
     done = insdif("run", write("a.yaml", "datasets: [a.npz]\nlearners: {prior: }"))
@@ -222,6 +223,7 @@ def test_shared_rows_and_a_set_listed_twice_are_warned_of(insdif):
         assert "same and twice are the same 120 examples" in text and "Warning: fine" not in text
 
 
+@pytest.mark.slow
 def test_slashdot_genbase_and_yahoo(shared, catalog_data):
     slashdot = load_dataset(shared / "datasets/slashdot.arff", label_count=22)
     assert slashdot.labels.sum(axis=1).mean() == pytest.approx(1.18, abs=0.005)

@@ -30,6 +30,7 @@ def plain_folds(count, n_folds):
     return [as_ranges(test) for _, test in folds]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [{"folds": 3}, {"kind": "holdout", "stratified": True}])
 def test_noise_that_is_saved_three_times_stays_noise(how):
     pd.concat([noise()] * 3).sample(frac=1, random_state=0).to_csv("a.csv", index=False)
@@ -41,6 +42,7 @@ def test_noise_that_is_saved_three_times_stays_noise(how):
     assert "have a copy or an equal row in training" in flat(str(insdif_cli.compare(leaky)))
 
 
+@pytest.mark.slow
 def test_tuning_holds_copies_out_together():
     pd.concat([noise()] * 3).to_csv("a.csv", index=False)
     knn = {"use": "sklearn.neighbors:KNeighborsClassifier"}
@@ -56,6 +58,7 @@ def test_a_file_with_no_copies_has_plain_folds():
     assert done.splits["a"] == plain_folds(80, 3) and "cop" not in str(insdif_cli.compare(done))
 
 
+@pytest.mark.slow
 def test_a_fixed_split_stays_and_its_share_of_copies_is_stated():
     noise()[:60].to_csv("a.csv", index=False)
     noise()[55:].to_csv("b.csv", index=False)
@@ -66,6 +69,7 @@ def test_a_fixed_split_stays_and_its_share_of_copies_is_stated():
     assert r"in training is 20\% in a." in Path("out/protocol.tex").read_text()
 
 
+@pytest.mark.slow
 def test_a_catalog_set_keeps_the_fields_folds_under_any_name(catalog_data, insdif):
     insdif("data", "convert", "genbase", "proteins.svm")
     config = write(
@@ -75,6 +79,7 @@ def test_a_catalog_set_keeps_the_fields_folds_under_any_name(catalog_data, insdi
     assert insdif_cli.read_run("results/e").splits["proteins"] == plain_folds(662, 3)
 
 
+@pytest.mark.slow
 def test_a_catalog_sets_copies_are_kept_together_when_that_is_asked_for(catalog_data):
     how = {"folds": 3}
     assert run({"prior": None}, "enron", **how).splits["enron"] == plain_folds(1702, 3)

@@ -74,6 +74,7 @@ def test_inner_folds_respect_both():
     assert Spy.n_checked == 9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["auto", "ridge"])
 def test_a_leave_one_out_shortcut_is_not_used_where_it_would_leak(learner):
     def estimate(**options):
@@ -84,6 +85,7 @@ def test_a_leave_one_out_shortcut_is_not_used_where_it_would_leak(learner):
     assert estimate(group_column="who") < 0.7
 
 
+@pytest.mark.slow
 def test_times_decide_a_runs_splits_and_its_file_of_splits_gives_them_back(insdif):
     table().to_csv("a.csv", index=False)
     entry = "{path: a.csv, label_names: [a, b], time_column: day, group_column: who}"

@@ -56,6 +56,7 @@ def test_a_header_that_does_not_match_is_refused(header, insdif):
     assert "cannot be matched to the labels (a, b-c, d)" in insdif("run", "exp.yaml", code=2).stderr
 
 
+@pytest.mark.slow
 def test_rows_follow_the_given_files_order(insdif):
     splits = prepare(insdif)
     for seed in (0, 1):
@@ -78,6 +79,7 @@ def test_a_row_column_orders_the_rows_and_ties_them_to_the_split(row, insdif):
     assert ("may be for another seed" if row else "Nothing ties") in said
 
 
+@pytest.mark.slow
 def test_files_that_nothing_ties_to_the_splits_get_a_warning(insdif):
     save(prepare(insdif))
     for _ in range(2):

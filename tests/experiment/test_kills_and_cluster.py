@@ -23,7 +23,6 @@ from tests.helpers import (
     COMMAND,
     is_gone,
     metrics_of,
-    run_process,
     wait_until,
     write,
     write_config,
@@ -94,6 +93,7 @@ def busy_workers():
     return [int(path.name.removeprefix("started-")) for path in Path().glob("started-*")]
 
 
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(expected, start, insdif):
     moments = [Path("results/exp").exists, lambda: stored() >= 1, lambda: stored() >= 7]
     for index, moment in enumerate(moments):
@@ -109,6 +109,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(expected, start, i
     assert not list(Path("results").rglob("*partial"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_no_worker_outlives_the_command_even_in_a_long_trial(sent, expected, start, insdif):
     Path("hang").touch()
@@ -126,6 +127,7 @@ def test_no_worker_outlives_the_command_even_in_a_long_trial(sent, expected, sta
     assert "unfinished" in insdif("compare", "results/exp", code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced(expected, insdif):
     def kill_one():
         wait_until(busy_workers)
@@ -138,6 +140,7 @@ def test_a_killed_worker_is_replaced(expected, insdif):
     assert len(busy_workers()) == 7 and metrics_of() == expected
 
 
+@pytest.mark.slow
 def test_two_runs_into_one_folder_take_turns(expected, start, insdif):
     first = start(*COMMAND, "run", "exp.yaml", stderr=subprocess.PIPE)
     wait_until(busy_workers)
@@ -146,6 +149,7 @@ def test_two_runs_into_one_folder_take_turns(expected, start, insdif):
     assert metrics_of() == expected
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_metrics(expected, start, tmp_path):
     pytest.importorskip("distributed", reason="needs the extra `cluster`")
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -198,14 +202,14 @@ def test_a_worker_with_other_code_runs_nothing():
     assert "no sklearn.svm, or another version" in cluster._run(packed, None, ours).message
 
 
-def test_an_unreachable_scheduler_is_a_clear_error():
+@pytest.mark.slow
+def test_an_unreachable_scheduler_is_a_clear_error(insdif):
     pytest.importorskip("distributed", reason="needs the extra `cluster`")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        done = run_process(
-            "run", write_config(), "--scheduler", f"127.0.0.1:{closed.getsockname()[1]}"
-        )
-    assert done.returncode == 2 and done.stderr.startswith(b"Error: Cannot reach a scheduler")
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        done = insdif("run", write_config(), "--scheduler", address, code=2)
+    assert done.stderr.startswith("Error: Cannot reach a scheduler")
     assert not Path("results").exists()
 
 
@@ -216,22 +220,26 @@ def test_a_missing_extra_is_a_clear_error(insdif, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("victim", ["os.getpid()", "int(open('../dask.pid').read())"])
-def test_on_a_cluster_only_the_guilty_trial_fails(victim, start, insdif, tmp_path):
+@pytest.mark.slow
+def test_on_a_cluster_only_the_guilty_trial_fails(start, insdif, tmp_path):
     distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
     dask = pytest.importorskip("dask")
-    victim = victim.replace("..", str(tmp_path))
     write(
         "killer.py",
         f"""
         import os
-        from insdif_cli.learners import Prior
 
-        class Killer(Prior):
-            def fit(self, X, y):
+        class Killer:
+            def __init__(self, victim):
+                self.victim = victim
+
+            def fit(self, X, Y):
+                pids = {{"itself": os.getpid(), "dask": int(open("{tmp_path}/dask.pid").read())}}
                 if len(X) == 40:  # one fold in three
-                    os.kill({victim}, 9)
-                return super().fit(X, y)
+                    os.kill(pids[self.victim], 9)
+
+            def decision_function(self, X):
+                return X[:, :4]
         """,
     )
     write("keep.py", "import os\nopen('dask.pid', 'w').write(str(os.getpid()))")
@@ -251,6 +259,11 @@ def test_on_a_cluster_only_the_guilty_trial_fails(victim, start, insdif, tmp_pat
             "--preload=keep.py",
             *local,
         )
-        config = write_config("{killer: {use: 'killer.py:Killer'}, prior: , mlknn: }")
+        killers = (
+            f"{victim}: {{use: 'killer.py:Killer', params: {{victim: {victim}}}}}"
+            for victim in ("itself", "dask")
+        )
+        config = write_config(f"{{{', '.join(killers)}, prior: }}")
         stderr = insdif("run", config, "--scheduler", address, code=1).stderr
-    assert "killer failed on data fold 2:" in stderr and "1 of 9 trials failed" in stderr
+    assert "itself failed on data fold 2:" in stderr and "dask failed on data fold 2:" in stderr
+    assert "2 of 9 trials failed" in stderr

@@ -42,6 +42,7 @@ def test_a_bare_name_is_the_records_tuned_method(entry):
     assert found["br"].tune is None
 
 
+@pytest.mark.slow
 def test_a_data_sets_times_decide_over_the_records_folds():
     days = pd.date_range("2024-01-01", periods=60)
     posts(60).assign(day=days).to_csv("a.csv", index=False)
@@ -51,6 +52,7 @@ def test_a_data_sets_times_decide_over_the_records_folds():
     assert insdif_cli.run(config | {"like": "journal"}, out="alike").splits == alone.splits
 
 
+@pytest.mark.slow
 def test_the_record_and_the_new_set_make_one_whole_table():
     write_csv()
     config = {"like": "mlknn2007", "datasets": ["yeast", OWN]}

@@ -24,6 +24,7 @@ WIDE = sparse.csr_matrix(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", LEARNERS)
 def test_empty_columns_cost_a_trial_nothing_and_change_no_score(name):
@@ -65,6 +66,7 @@ def test_a_limit_on_a_parent_cgroup_counts(line, folder, limit, used, monkeypatc
     assert memory.available_memory() == 4000
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits")
 def test_ridge_beyond_ulimit_is_refused_before_it_starts():
     import resource

@@ -37,6 +37,7 @@ def mine():
     return [row["macro_auc"] for row in rows_of() if row["learner"] == "mine"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "sign",
     [
@@ -57,6 +58,7 @@ def test_an_edit_to_a_file_that_a_trial_loaded_reruns_it(sign, insdif):
     assert "\n2 computed, 2 reused" in insdif("run", "exp.yaml").stderr and mine() != before
 
 
+@pytest.mark.slow
 def test_a_copied_project_checks_its_own_files(insdif, monkeypatch):
     write("first/lib/helper.py", "SIGN = 1")
     monkeypatch.chdir("first")
@@ -87,6 +89,7 @@ def test_importing_is_not_fitting_time(more, insdif):
     assert max(float(row["fit_seconds"]) for row in rows_of()) < 3600
 
 
+@pytest.mark.slow
 def test_a_method_file_is_decoded_as_python_decodes_it(insdif):
     word = "\u0434\u043e\u0436\u0434\u044c"
     code = f"assert '{word}' == {word!a}\nfrom sklearn.tree import DecisionTreeClassifier as Mine"
@@ -96,6 +99,7 @@ def test_a_method_file_is_decoded_as_python_decodes_it(insdif):
     assert "Python cannot decode mine.py" in insdif("run", "exp.yaml", code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_long_temporary_folder_does_not_stop_a_run(tmp_path):
     (folder := tmp_path / ("x" * 100)).mkdir()
     done = run_process("run", write_config(), env={"TMPDIR": str(folder)})

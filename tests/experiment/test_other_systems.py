@@ -28,6 +28,8 @@ def limit_at_start_and_now(*_):
     return psutil.Process().environ().get(ACCELERATE), os.environ.get(ACCELERATE)
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_the_pool_waits_on_no_more_handles_than_the_system_takes(monkeypatch):
     wait = pool.wait
 
@@ -49,6 +51,8 @@ def test_the_pool_waits_on_no_more_handles_than_the_system_takes(monkeypatch):
     }
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 @pytest.mark.parametrize("start_method", {process._START_METHOD: None, "spawn": None})
 def test_accelerate_has_one_thread_before_a_worker_loads_it(start_method, monkeypatch):
     monkeypatch.setattr(process, "_START_METHOD", start_method)

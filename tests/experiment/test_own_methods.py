@@ -61,6 +61,7 @@ def column(name):
     return [values for (*_, learner), values in metrics_of().items() if learner == name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scores",
     [
@@ -77,6 +78,7 @@ def test_each_form_of_scores_is_understood(scores, insdif):
     assert "N/A" in result.stdout and "noise" not in result.stdout
 
 
+@pytest.mark.slow
 def test_predictions_alone_give_only_hamming_loss(insdif):
     method(
         more="def predict(self, X): return 2 * (self.scores(X) > 0.5) - 1\n"
@@ -102,6 +104,7 @@ def test_labels_with_one_class_rank_last_and_first(wrapper, estimator):
     assert (predictions == labels).mean() > 0.9 and (predictions == labels)[:, [0, -1]].all()
 
 
+@pytest.mark.slow
 def test_scikit_learn_estimators_get_the_seed(insdif):
     trees = {"use": "sklearn.ensemble:ExtraTreesClassifier"}
     seeds = {"a": {}, "b": {"random_state": 7}, "c": {"random_state": 8}}
@@ -116,6 +119,7 @@ def test_scikit_learn_estimators_get_the_seed(insdif):
     assert all(float(values[-1]) > 0.8 for values in column("d"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("declared", [False, True])
 def test_input_is_dense_unless_declared_and_is_the_methods_own(declared, insdif):
     write_csv(density=0.5)
@@ -136,6 +140,7 @@ def test_input_is_dense_unless_declared_and_is_the_methods_own(declared, insdif)
     assert column("insdif") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -155,6 +160,12 @@ def test_a_failure_is_reported_and_the_other_trials_are_kept(changes, message, i
     assert message in result.stderr and "insdif_cli" not in result.stderr
     assert "Left out, because trials failed: mine" in result.stdout
     assert "mine: data fold 0" in insdif("compare", "results/exp", code=2).stderr
+
+
+@pytest.mark.slow
+def test_once_a_failure_is_mended_only_its_trials_run(insdif):
+    method(fit="1 / 0")
+    insdif("run", write_config(MINE), code=1)
     method()
     assert "\n3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
 
@@ -164,6 +175,7 @@ def test_a_file_that_cannot_be_imported_is_bad_input(insdif):
     assert 'mine.py", line 2' in insdif("run", write_config(MINE), code=2).stderr
 
 
+@pytest.mark.slow
 def test_editing_the_file_or_its_helpers_reruns_only_its_trials(insdif):
     write("lib/signs.py", "from .unit import ONE\nSIGN = ONE")
     write("lib/unit.py", "ONE = 1")
@@ -177,6 +189,7 @@ def test_editing_the_file_or_its_helpers_reruns_only_its_trials(insdif):
     assert "\n0 computed" in insdif("run", "exp.yaml").stderr
 
 
+@pytest.mark.slow
 def test_nothing_fitted_sees_the_test_rows(insdif):
     """Change a fold's rows beyond recognition: the choice and the scaling for it must not move."""
     X, Y = write_csv()
@@ -212,6 +225,7 @@ def test_tuning_picks_the_best_mean_over_inner_folds(insdif):
         assert json.loads(row["tuned"]) == search.fit(X[train], Y[train]).best_params_
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_a_column_per_value(insdif):
     config = write_config("{insdif: , r: {use: insdif, sweep: {ratio: [0.2, 0.5]}}}")
     insdif("run", config)
@@ -224,12 +238,16 @@ def test_a_warning_is_recorded_and_shown(insdif):
     assert "ranksvm warned in 3 of 3 trials: Rank-SVM stopped" in flat(result.stdout)
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_trials_that_do_not_fit_in_memory_together_take_turns(insdif, monkeypatch):
     monkeypatch.setattr(pool, "shared_memory", lambda: 1)
     method(fit="import time; os.mkdir('busy'); time.sleep(0.1); os.rmdir('busy')")
     assert "\n6 computed" in insdif("run", write_config(MINE), "--jobs", 3).stderr
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_workers_use_one_thread_each(insdif):
     method(
         fit="import threadpoolctl as t; "
@@ -238,6 +256,7 @@ def test_workers_use_one_thread_each(insdif):
     assert "\n6 computed" in insdif("run", write_config(MINE)).stderr
 
 
+@pytest.mark.slow
 def test_a_forked_child_that_returns_gives_no_reply(insdif):
     method(
         fit="self.frequencies *= 1 if (child := os.fork()) else -1; child and os.waitpid(child, 0)"
@@ -246,6 +265,7 @@ def test_a_forked_child_that_returns_gives_no_reply(insdif):
     assert column("mine") == [["", *values[1:]] for values in column("prior")]
 
 
+@pytest.mark.workers
 def test_a_reply_to_another_call_is_not_taken():
     worker = Worker()
     worker.send(pickle.dumps(os.getpid), None, None)
@@ -254,6 +274,7 @@ def test_a_reply_to_another_call_is_not_taken():
     worker.stop()
 
 
+@pytest.mark.slow
 def test_a_method_may_start_processes_that_run_its_code():
     ways = [
         "joblib.Parallel(2)(joblib.delayed(helper.pid)(i) for i in range(2))",
@@ -273,12 +294,15 @@ def test_a_method_may_start_processes_that_run_its_code():
     assert done.returncode == 0 and b"leaked" not in done.stderr, done.stderr
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_what_a_method_leaves_open_is_flushed(insdif):
     method(fit="LOG.write('fitted ')", more="\n        LOG = open('log.txt', 'a')")
     insdif("run", write_config(MINE))
     assert Path("log.txt").read_text() == "fitted " * 3
 
 
+@pytest.mark.slow
 def test_users_code_never_runs_in_the_caller_and_prints_nothing_in_the_table():
     method(more="\n        print('noise'); os.write(1, b'noise'); open(f'pid{os.getpid()}', 'w')")
     process = subprocess.Popen([*COMMAND, "run", write_config(MINE)], stdout=subprocess.PIPE)
@@ -288,6 +312,7 @@ def test_users_code_never_runs_in_the_caller_and_prints_nothing_in_the_table():
     assert len(pids) == 4 and f"pid{process.pid}" not in pids  # the check, and each trial
 
 
+@pytest.mark.slow
 def test_each_trial_of_an_external_method_starts_clean(insdif):
     method(
         fit="assert not self.seen and not hasattr(np, 'seen'); self.seen.append(X); np.seen = X",
@@ -296,6 +321,8 @@ def test_each_trial_of_an_external_method_starts_clean(insdif):
     assert "\n6 computed" in insdif("run", write_config(MINE), "--jobs", 1).stderr
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
     child = "subprocess.Popen(['sleep', '600'], start_new_session=True).pid"
     method(

@@ -31,6 +31,7 @@ def column(name, metric):
     return [row[metric] for row in rows_of() if row["learner"] == name]
 
 
+@pytest.mark.slow
 def test_each_data_set_may_have_its_own_protocol_and_the_corrected_test_its_sizes():
     write_csv("b.csv", seed=1), write_csv("b-test.csv", seed=2, n=9)
     holdout = {"kind": "holdout", "test_share": 0.2, "repeats": 6}
@@ -55,6 +56,7 @@ def test_each_data_set_may_have_its_own_protocol_and_the_corrected_test_its_size
         assert cells.p_value[name, "prior", "coverage"] == pytest.approx(2 * stats.t.sf(abs(t), 5))
 
 
+@pytest.mark.slow
 def test_exported_splits_read_back_as_the_same_run(insdif):
     insdif("run", config(evaluation={"folds": 3, "repeats": 2}), "--out", "first")
     insdif("splits", "exp.yaml", "--output", "folds.csv")
@@ -101,6 +103,7 @@ def made_elsewhere(insdif, suffix="csv", more="", save=None):
         np.savetxt(f"out/sets-{split}.csv", 2 * model.predict(X[rows]) - 1, "%d", ",")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suffix", "more"),
     [
@@ -129,6 +132,7 @@ def test_a_changed_file_is_read_again(insdif):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -162,6 +166,7 @@ def test_a_wrong_entry_is_refused(entry, message, insdif):
     assert message in insdif("run", write_config(f"{{a: {entry}}}"), code=2).stderr
 
 
+@pytest.mark.slow
 def test_another_metric_refits_nothing(insdif):
     insdif("run", write_config())
     done = insdif("run", write_config(extra="metrics: [macro_f1, precision_at_2]"))
@@ -196,6 +201,7 @@ def test_tuning_by_a_new_metric(insdif):
     assert "chose n_neighbors=3 in 3" in flat(insdif("run", write_config(tuned)).stdout)
 
 
+@pytest.mark.slow
 def test_a_learner_may_skip_a_data_set(insdif):
     sets = [{"path": "data.csv", "label_count": 4}, "yeast"]
     learners = {"prior": None, "mlknn": {"skip": ["yeast"]}}

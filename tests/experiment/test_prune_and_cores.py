@@ -15,6 +15,7 @@ def stored():
     return {path.name for path in Path("results/exp/trials").iterdir()}
 
 
+@pytest.mark.slow
 def test_prune_drops_only_the_trials_that_no_column_uses(insdif):
     insdif("run", write_config())
     insdif("run", write_config("{insdif: {params: {ratio: 0.5}}, prior: }"))
@@ -40,6 +41,7 @@ def test_prune_refuses_an_unfinished_run_and_another_folder(insdif):
     assert not (RECORD / "yeast/trials").exists()
 
 
+@pytest.mark.workers
 @pytest.mark.parametrize(
     ("count", "is_external", "expected"), [(1, False, [4]), (2, False, [2, 2]), (1, True, [1])]
 )
@@ -49,6 +51,8 @@ def test_spare_cores_go_to_built_in_learners(count, is_external, expected):
     assert [cores for _, cores in run_locally(jobs, {}, 4)] == expected
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_one_trial_and_one_model_differ_only_by_rounding_at_any_jobs(insdif):
     write_csv(n=700)
     config = "datasets: [{path: data.csv, label_count: 4}]\nevaluation: {kind: holdout}\n"

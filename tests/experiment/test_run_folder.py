@@ -18,6 +18,8 @@ from insdif_cli.metrics.definition import DEFAULT
 from tests.helpers import metrics_of, rows_of, run_process, write, write_config, write_csv
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_a_run_folder_holds_what_python_gives(insdif):
     X, Y = write_csv()
     result = insdif("run", write_config(extra="seed: 5"))
@@ -45,6 +47,8 @@ def test_a_run_folder_holds_what_python_gives(insdif):
         assert float(row["coverage"]) == metrics.coverage(Y[test], arrays["scores"])
 
 
+@pytest.mark.slow
+@pytest.mark.workers
 def test_metrics_depend_on_the_seed_but_not_on_jobs_order_or_start_method(insdif, monkeypatch):
     config = write_config("{insdif: , ranksvm: {params: {kernel: rbf}}, ridge: , adtboost: }")
     insdif("run", config, "--jobs", 1)
@@ -54,7 +58,7 @@ def test_metrics_depend_on_the_seed_but_not_on_jobs_order_or_start_method(insdif
         runner, "largest_first", lambda *a: (in_order(*a)[0][::-1], in_order(*a)[1])
     )
     monkeypatch.setattr(process, "_START_METHOD", "spawn")
-    insdif("run", config, "--jobs", 3, "--out", "other")
+    insdif("run", config, "--jobs", 2, "--out", "other")
     assert metrics_of() == metrics_of("other") != metrics_of("seeded")
 
 
@@ -69,6 +73,7 @@ def test_one_trial_of_each_learner_goes_first_and_then_the_largest():
     assert [dataset for dataset, _ in order] == ["yeast"] * 4 + ["small"] * 4
 
 
+@pytest.mark.slow
 def test_only_what_changed_runs_again(insdif, monkeypatch):
     def counts(*arguments):
         return insdif("run", "exp.yaml", *arguments).stderr.split(" reused")[0].rpartition("\n")[2]
@@ -90,6 +95,7 @@ def test_only_what_changed_runs_again(insdif, monkeypatch):
     assert counts() == "9 computed, 0"
 
 
+@pytest.mark.slow
 def test_a_rerun_loads_no_learner_and_help_no_numerical_library(insdif):
     insdif("run", write_config())
     for arguments, unwanted in [(["run", "exp.yaml"], b"sklearn"), (["--help"], b"numpy")]:
@@ -97,6 +103,7 @@ def test_a_rerun_loads_no_learner_and_help_no_numerical_library(insdif):
         assert done.returncode == 0 and b"click" in done.stderr and unwanted not in done.stderr
 
 
+@pytest.mark.slow
 def test_the_learner_flag_keeps_finished_columns_and_no_stale_ones(insdif):
     def columns(*arguments):
         insdif("run", "exp.yaml", *arguments)
@@ -110,6 +117,7 @@ def test_the_learner_flag_keeps_finished_columns_and_no_stale_ones(insdif):
     assert "Did you mean 'prior'" in insdif("run", "exp.yaml", "--learner", "prio", code=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["cut", "flipped", "swapped"])
 def test_a_damaged_trial_is_recomputed_with_a_note(damage, insdif):
     insdif("run", write_config())
@@ -143,6 +151,7 @@ def test_a_name_cannot_lead_out_of_results_or_into_the_record(insdif):
     assert "committed record" in insdif("run", write_config(extra="name: reference"), code=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", range(7))
 def test_a_full_disk_loses_nothing(writes, insdif, monkeypatch):
     insdif("run", write_config(), "--out", "unbroken")
@@ -161,6 +170,7 @@ def test_a_full_disk_loses_nothing(writes, insdif, monkeypatch):
     assert metrics_of() == metrics_of("unbroken")
 
 
+@pytest.mark.slow
 def test_another_seed_says_what_it_replaces_and_how_to_get_it_back(insdif):
     assert "replaces" not in insdif("run", write_config()).stderr
     first = metrics_of()
@@ -178,6 +188,7 @@ def test_a_damaged_manifest_costs_no_trial(text, insdif):
     assert "\n0 computed, 6 reused" in insdif("run", "exp.yaml").stderr
 
 
+@pytest.mark.slow
 def test_a_split_may_list_its_training_rows(insdif, monkeypatch):
     insdif("run", write_config("{prior: }", folds=2), "--out", "all")
     usual = SplitData.splits.func

@@ -83,6 +83,7 @@ def test_every_method_and_inner_fold_sees_one_draw_and_tests_are_clean():
     assert (trial.labels == labels[trial.test_rows]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "study", ["missing_labels: [0, 0.5]", "false_labels: [0, 2]", "training_share: [1, 0.5]"]
 )
@@ -97,6 +98,7 @@ def test_a_level_that_changes_nothing_reuses_the_plain_trials(study, insdif):
     assert "0 computed, 12 reused" in insdif("run", config).stderr
 
 
+@pytest.mark.slow
 def test_glocal_takes_the_mask():
     study = "study: {missing_labels: [0.6]}"
     results = insdif_cli.run(write_config("{glocal: , br: }", extra=study)).results
@@ -104,6 +106,7 @@ def test_glocal_takes_the_mask():
     assert recalls.glocal > 0.6 > 0.3 > recalls.br
 
 
+@pytest.mark.slow
 def test_methods_are_tested_at_one_level_and_levels_are_never_pooled(insdif):
     insdif("run", write_config("{mlknn: , prior: }", name="plain"))
     done = insdif_cli.run(write_config("{mlknn: , prior: }", extra="study: {false_labels: [0, 1]}"))
@@ -142,6 +145,7 @@ def test_imported_outputs_cannot_join_a_study(insdif):
     assert "cannot follow a study" in insdif("run", config, code=2).stderr
 
 
+@pytest.mark.slow
 def test_repeats_on_a_fixed_split_take_successive_seeds():
     write_csv("train.csv")
     write_csv("test.csv", seed=1)
@@ -159,6 +163,7 @@ def test_repeats_on_a_fixed_split_take_successive_seeds():
     assert report.cells.p_value.isna().all() and "over 3 seeds" in flat(str(report))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("history", "stored"),
     [("{'loss/a': np.array([3, 2, np.nan]), 'b': [1]}", ["loss/a", "b"]), ("'other'", None)],

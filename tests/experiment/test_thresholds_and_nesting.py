@@ -23,6 +23,7 @@ def column(name, metric):
     return [row[metric] for row in rows_of() if row["learner"] == name]
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.sampled_from([1, 4, 1000]))
 def test_each_cut_is_the_best_of_all(seed, levels):
     rng = np.random.default_rng(seed)
@@ -61,6 +62,7 @@ def test_one_positive_in_all_does_not_switch_every_label_on(name, rule, insdif):
     assert insdif_cli.load_model("m").predict(problem(seed=1)[0]).mean() < 0.25
 
 
+@pytest.mark.slow
 def test_a_trials_file_holds_the_predictions_that_the_table_used(insdif):
     entries = "{own: {use: ridge}, low: {use: ridge, threshold: %s}, ridge: {threshold: micro_f1}}"
     for number, computed in [(-0.9, "9 computed"), (0.7, "\n0 computed")]:
@@ -78,6 +80,7 @@ def test_a_trials_file_holds_the_predictions_that_the_table_used(insdif):
     assert len(list(Path("results/exp/trials").iterdir())) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("use", ["mlknn", "insdif_cli.learners:MLkNN"])
 def test_a_threshold_is_cut_on_inner_folds_and_leaves_the_scores(use, insdif):
     insdif(
@@ -97,6 +100,7 @@ def test_a_threshold_is_cut_on_inner_folds_and_leaves_the_scores(use, insdif):
         )
 
 
+@pytest.mark.slow
 def test_changing_a_threshold_refits_only_where_no_cuts_are_stored(insdif):
     def computed(rule):
         learners = f"{{ridge: {{threshold: {rule}}}, cnmf: {{threshold: {rule}}}}}"
@@ -109,6 +113,7 @@ def test_changing_a_threshold_refits_only_where_no_cuts_are_stored(insdif):
     assert computed("cardinality") == "0" and column("ridge", "micro_f1") != before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ridge", "forest", "blend", "br"])
 def test_cuts_never_see_the_test_rows(name, insdif):
     def cuts():
@@ -123,11 +128,13 @@ def test_cuts_never_see_the_test_rows(name, insdif):
     assert (cuts()["cuts"] == first["cuts"]).all()
 
 
+@pytest.mark.slow
 def test_tuning_by_a_set_metric_judges_the_thresholded_sets(insdif):
     entry = "{cnmf: {threshold: micro_f1, tune: {grid: {iterations: [1, 3]}, metric: micro_f1}}}"
     assert "cnmf chose iterations" in flat(insdif("run", write_config(entry)).stdout)
 
 
+@pytest.mark.slow
 def test_use_nests_and_a_grid_reaches_into_it(insdif):
     write("mine.py", "from sklearn.svm import SVC as Mine")
     svm = {"use": "sklearn.svm:SVC", "params": {"kernel": "linear"}}

@@ -33,6 +33,7 @@ def forget_the_source(monkeypatch):
     forget()
 
 
+@pytest.mark.slow
 def test_an_edit_changes_the_keys_of_the_learners_that_use_it(forget_the_source):
     write("mine.py", "class Mine: pass")
     write("heir.py", "from insdif_cli.learners import InsDif as Heir")
@@ -72,6 +73,7 @@ def test_an_edit_changes_the_keys_of_the_learners_that_use_it(forget_the_source)
     assert changed_by("report/moved.py") == {"insdif", "heir"}
 
 
+@pytest.mark.slow
 def test_a_library_that_a_users_file_imports_is_in_its_key(insdif, monkeypatch):
     write("elsewhere/signs/__init__.py", "SIGN = 1")
     monkeypatch.syspath_prepend(Path("elsewhere").absolute())
@@ -81,6 +83,7 @@ def test_a_library_that_a_users_file_imports_is_in_its_key(insdif, monkeypatch):
     assert "\n3 computed, 3 reused" in insdif("run", "exp.yaml").stderr
 
 
+@pytest.mark.slow
 def test_a_comment_or_a_docstring_refits_nothing(insdif):
     code = """
         '''%s'''

@@ -25,6 +25,7 @@ def problems(draw):
     return np.c_[np.ones(len(X)), X, -X[:, 0], np.abs(X[:, 1]) + 1, -np.abs(X[:, 2])], Y
 
 
+@pytest.mark.slow
 @given(problems())
 def test_boostexter_equals_brute_force(case):
     X, Y = case
@@ -35,6 +36,7 @@ def test_boostexter_equals_brute_force(case):
     np.testing.assert_allclose(model.decision_function(X), scores, atol=1e-8)
 
 
+@pytest.mark.slow
 @given(problems())
 def test_adtboost_equals_brute_force(case):
     X, Y = case

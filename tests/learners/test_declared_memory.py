@@ -43,6 +43,7 @@ def brief_camel(monkeypatch):
     monkeypatch.setattr("insdif_cli.learners.camel._MOST_ADMM_ROUNDS", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(1000, 750), (1250, 20)], ids=["labels", "rows"])
 @pytest.mark.parametrize("name", LEARNERS)
 def test_the_declared_memory_is_near_the_measured_one(name, shape):

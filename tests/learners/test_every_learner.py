@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -16,7 +19,7 @@ from insdif_cli.learners import base
 from insdif_cli.learners._core import memory
 from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
-from tests.helpers import problem, run_process
+from tests.helpers import problem, write
 
 
 class DenseLocalRidge(learners.LocalRidge):
@@ -106,6 +109,7 @@ def test_awkward_data_gives_finite_scores(learner, case):
     assert predictions is None or (predictions == learner.predict(X)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [{}, {"d": 300, "density": 0.012}], ids=["full", "thin"])
 def test_the_form_of_the_input_changes_no_digit(learner, sizes):
     X, Y = problem(**sizes)
@@ -187,6 +191,7 @@ def test_misuse_is_refused(learner):
         learner.set_params(**{name: value})
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", LEARNERS)
 def test_scikit_learns_checks(name):
@@ -216,11 +221,18 @@ def test_a_matrix_too_large_for_memory_is_announced(model, way_out, monkeypatch)
         model.fit(X, Y).decision_function(X)
 
 
-def test_compiled_code_runs_where_no_cache_can_be_kept(tmp_path):
+@pytest.mark.slow
+def test_compiled_code_runs_where_no_cache_can_be_kept():
     # With this locator alone Numba finds no folder, as on a read-only install with no home.
     env = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    done = run_process(
-        "train", "yeast", "--learner", "boostexter", "--set", "rounds=2", "--output", "m", env=env
-    )
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "m").exists()
+    code = """
+        from insdif_cli.learners._core.compiled import compiled
+
+        @compiled
+        def doubled(number):
+            return 2 * number
+
+        print(doubled(21), doubled.stats.cache_path)
+    """
+    command = [sys.executable, write("kernel.py", code)]
+    assert subprocess.check_output(command, env=os.environ | env).split() == [b"42", b"None"]

@@ -87,6 +87,7 @@ def test_features_that_would_overflow_are_refused():
         InsDif().fit(X * 1e200, Y)
 
 
+@pytest.mark.slow
 def test_thin_sparse_data_is_never_made_dense():
     X = sparse.random(300, 20_000_000, 1e-6, "csr", rng=np.random.default_rng(0))  # 48 GB if dense
     model = InsDif(n_medoids=3, random_state=0).fit(X, problem(300)[1])

@@ -139,6 +139,7 @@ def test_blas_gets_no_more_threads_than_there_are_cores(monkeypatch):
         assert {each["num_threads"] for each in threadpool_info()} == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [
@@ -197,6 +198,7 @@ def test_a_forest_on_a_share_of_the_examples_holds_out_the_rest():
     np.testing.assert_allclose(out_of_bag[rest], model.decision_function(X[rest]))
 
 
+@pytest.mark.slow
 def test_blends_second_stage_is_half_of_its_score_and_sets_no_threshold(monkeypatch):
     X, Y = problem(300, d=40, q=12, density=0.1)
     monkeypatch.setattr(blend, "_AXES", 5)

@@ -47,6 +47,7 @@ def test_cnmf_lowers_its_objective_and_keeps_the_training_rows():
     assert (np.diff(objective) <= 0).all()
 
 
+@pytest.mark.slow
 def test_cnmfs_gap_on_scene_comes_from_the_similarity(catalog_data):
     data, folds = load_dataset("scene"), KFold(10, shuffle=True, random_state=0)
     centred = make_pipeline(StandardScaler(with_std=False), CNMF())
@@ -88,6 +89,7 @@ def test_mlknn_equals_its_definition(decimals):
     assert (model.predict(X[80:]) == (expected > 0.5)).all()
 
 
+@pytest.mark.slow
 def test_mlknn_gives_the_known_figures_on_yahoo(catalog_data):
     rows = []
     for data in (load_dataset(name) for name in CATALOG if name.startswith("yahoo")):

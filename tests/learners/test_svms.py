@@ -105,6 +105,7 @@ def test_bsvm_warns_where_examples_may_have_no_label(recwarn):
         BSVM().fit(X, Y)
 
 
+@pytest.mark.slow
 @given(
     st.integers(0, 10**6),
     st.sampled_from([2, 3, 5, 8, 9, 19]),
@@ -127,6 +128,7 @@ def test_the_linear_program_reaches_linprogs_objective(seed, n_nodes, size, deci
         assert np.abs(A @ flows).max() < 1e-6 and (flows >= 0).all() and (flows <= limits).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "degree"), [(0, 2), (1, 2), (2, 3), (3, 1)])
 def test_the_solver_of_2007_equals_a_literal_one(seed, degree):
     X, Y = problem(22, d=3, seed=seed)

@@ -23,6 +23,7 @@ TEST = problem(40, seed=1)[0]
 EXACT = LogisticRegression(solver="newton-cholesky", tol=1e-10)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.integers(2, 5), st.booleans(), st.sampled_from([0.1, 1, 100]))
 def test_the_batched_solver_equals_scikit_learns(seed, n_classes, is_sparse, scale):
     rng = np.random.default_rng(seed)

@@ -33,6 +33,7 @@ def auc(name, features, **params):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("name", LEARNERS)
@@ -64,6 +65,7 @@ def test_bsvm_that_cannot_converge_ends_and_says_to_scale(monkeypatch):
         learners.BSVM(C=1).fit(X * [1e5, 1, 1, 1, 1], Y)
 
 
+@pytest.mark.slow
 def test_train_ends_at_the_first_ctrl_c():
     features, labels = problem(3000)
     np.savetxt("data.csv", np.c_[features * [1e5, 1, 1, 1, 1], labels], delimiter=",")

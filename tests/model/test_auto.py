@@ -52,6 +52,7 @@ def test_it_is_the_default_of_train_and_says_what_it_picked(insdif):
     assert insdif_cli.evaluate(model, "b.csv").metrics["micro_f1"] > 0.8
 
 
+@pytest.mark.slow
 def test_its_parts_can_be_named_and_a_run_says_what_it_picked():
     posts(90).to_csv("a.csv", index=False)
     features, labels = problem(90)
@@ -72,6 +73,7 @@ def test_its_parts_can_be_named_and_a_run_says_what_it_picked():
     insdif_cli.compare(done, export="out")
 
 
+@pytest.mark.slow
 def test_on_the_benchmarks_tables_it_ranks_as_blend_does(catalog_data):
     done = insdif_cli.run({"like": "benchmark", "datasets": ["flags"], "learners": {"auto": None}})
     record = insdif_cli.read_run("benchmark").results.query(

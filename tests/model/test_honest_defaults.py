@@ -47,6 +47,7 @@ def auc_of(model):
     return model.validation.per_label.auc.mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "copy",
     [
@@ -64,6 +65,7 @@ def test_near_copies_are_held_out_together(copy):
     assert auc_of(insdif_cli.train(both, **TEXT, keep_copies_together=False)) > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["auto", "ridge", "forest", "local_ridge"])
 def test_no_shortcut_is_fooled_by_a_table_with_every_row_twice(learner, insdif):
     pd.concat([noise_table(60)] * 2).to_csv("a.csv", index=False)
@@ -158,6 +160,7 @@ def topics(count=240):
     return frame.sample(frac=1, random_state=0)
 
 
+@pytest.mark.slow
 def test_a_column_of_dates_in_which_tags_drift_becomes_the_time_column(insdif):
     frame = topics()
     frame.iloc[:20, 1] = ""
@@ -268,6 +271,7 @@ def test_evaluate_does_not_split_a_tag_that_was_learnt(other):
     assert insdif_cli.evaluate(model, later).label_names == model.label_names
 
 
+@pytest.mark.slow
 def test_a_handful_of_rows_gives_no_estimate_and_more_rows_a_narrower_interval(insdif):
     pets()[:12].to_csv("a.csv", index=False)
     assert "There is no estimate" in insdif("train", "a.csv", *FLAGS, "--output=m").stderr
@@ -291,6 +295,7 @@ def test_the_interval_covers_the_true_micro_f1_nineteen_times_in_twenty():
     assert 0.92 < np.mean([low <= f1 <= high for low, high in intervals]) < 0.99
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "threshold"),
     [
@@ -314,6 +319,7 @@ def test_a_status_is_what_the_model_does(learner, threshold):
     assert ((labels.recall > 0) == is_applied).all() and not is_applied[-3:].any()
 
 
+@pytest.mark.slow
 def test_an_automatic_tag_beats_chance_on_its_held_out_rows():
     estimate = insdif_cli.train("yeast", **TABLE | {"tags_column": None}).validation
     hits, n_true, n_chosen = estimate.counts
@@ -388,6 +394,7 @@ def test_lists_of_whole_numbers_are_tags_even_if_they_are_of_one_length():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 @pytest.mark.parametrize(("mode", "expected"), [(0o600, 0o600), (0o640, 0o640), (0o444, 0o644)])
 def test_nothing_made_from_a_file_is_more_open_than_it(mode, expected, insdif):

@@ -105,6 +105,7 @@ def test_sparse_labels_hash_as_the_dense_ones_did(shape):
     assert ours == hashlib.sha256(np.packbits(labels.toarray())).digest()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.svm", "a.csv", "a.txt", "a.arff"])
 def test_reading_never_makes_the_labels_dense(name, insdif):
     count = 8_000
@@ -133,6 +134,7 @@ def few_cells(monkeypatch):
     monkeypatch.setattr("insdif_cli.model.held_out._SAMPLE", 600)
 
 
+@pytest.mark.slow
 def test_auto_picks_it_and_every_step_works(few_cells, insdif):
     articles().to_csv("a.csv", index=False)
     articles(50, seed=1).to_csv("b.csv", index=False)
@@ -155,6 +157,7 @@ def test_auto_picks_it_and_every_step_works(few_cells, insdif):
     assert "Recall@5" in said and "These are the 200 most frequent" in said
 
 
+@pytest.mark.slow
 def test_with_times_it_holds_out_a_sample_of_the_newer_rows(few_cells):
     model = insdif_cli.train(articles().assign(day=range(1200)), **OPTIONS, time_column="day")
     assert (
@@ -162,6 +165,7 @@ def test_with_times_it_holds_out_a_sample_of_the_newer_rows(few_cells):
     )
 
 
+@pytest.mark.slow
 def test_a_run_stores_only_what_is_there_and_shows_the_top_few(insdif):
     articles().to_csv("a.csv", index=False)
     data = "{path: a.csv, text_column: body, tags_column: tags}"

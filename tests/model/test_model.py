@@ -30,6 +30,7 @@ TEXTS, TAGS = list(POSTS.body), [list(filter(None, cell.split(";"))) for cell in
 COLUMNS = {"text_column": "body", "tags_column": "tags", "feature_columns": ["score"]}
 
 
+@pytest.mark.slow
 def test_a_file_a_frame_a_data_set_and_the_command_give_one_model(insdif):
     POSTS.to_csv("posts.csv", index=False)
     flags = "--text-column=body", "--tags-column=tags", "--learner=br", "--threshold=micro_f1"
@@ -83,6 +84,7 @@ def test_it_is_a_scikit_learn_estimator():
             call("m")
 
 
+@pytest.mark.slow
 def test_a_users_estimator_is_fitted_but_not_saved():
     base = make_pipeline(TfidfVectorizer(), LogisticRegression(C=100))
     model = Model(base, one_vs_rest=True, raw_text=True, threshold="micro_f1").fit(TEXTS, TAGS)

@@ -23,6 +23,7 @@ def table(result):
     return list(csv.reader(io.StringIO(result.stdout)))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("file", ["data.csv", "data.svm"])
 @pytest.mark.parametrize(("name", "params"), VARIANTS)
@@ -103,6 +104,7 @@ def test_files_without_names_follow_the_training_file(insdif):
         assert table(insdif("predict", "m", source))[1][0] == "label2"
 
 
+@pytest.mark.slow
 def test_a_damaged_model_is_refused_or_unharmed(model, insdif):
     original, expected = Path(model).read_bytes(), insdif("predict", model, "t.csv").stdout
     for at in range(0, len(original), 11):

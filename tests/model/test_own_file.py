@@ -55,6 +55,7 @@ def test_no_vocabulary_sees_a_held_out_text(insdif, monkeypatch):
     assert sizes[0] == 90 and len(sizes) == 4 and sum(sizes[1:]) == 180
 
 
+@pytest.mark.slow
 def test_an_external_method_can_ask_for_the_raw_text():
     class Keywords:
         def fit(self, X, Y):

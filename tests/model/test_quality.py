@@ -38,6 +38,7 @@ def careful():
     return insdif_cli.train(tickets(), **OPTIONS, time_column="day", precision=0.9)
 
 
+@pytest.mark.slow
 def test_each_label_gets_its_status_and_only_an_automatic_one_is_applied(careful):
     labels = careful.validation.per_label.set_index("label")
     assert list(labels) == ["support", "precision", "recall", "f1", "auc", "threshold", "status"]
@@ -50,6 +51,7 @@ def test_each_label_gets_its_status_and_only_an_automatic_one_is_applied(careful
     assert {tag for row in careful.predict_labels(tickets(seed=1)) for tag in row} == {"billing"}
 
 
+@pytest.mark.slow
 def test_with_times_the_estimate_is_from_the_newest_rows(careful):
     assert careful.validation.n_examples == 100 and "to 2021-08-22" in careful.validation.how
     drifting = pd.concat([tickets()[:500], tickets(cue="bill")[500:]])
@@ -60,6 +62,7 @@ def test_with_times_the_estimate_is_from_the_newest_rows(careful):
     assert shuffled["billing"] > 0.95 and in_time["billing"] < 0.7
 
 
+@pytest.mark.slow
 def test_the_estimate_is_near_the_figure_on_new_rows_and_beside_a_baseline():
     model = insdif_cli.train(tickets(1000), **OPTIONS)
     later = insdif_cli.evaluate(model, tickets(1000, seed=1))
@@ -141,6 +144,7 @@ def test_a_precisions_threshold_is_the_lowest_safe_one(seed):
         assert list(column > threshold) == list(column >= min(safe, default=np.inf))
 
 
+@pytest.mark.slow
 def test_a_run_scores_a_precision_as_train_ships_it():
     tickets(300).to_csv("a.csv", index=False)
     tickets(100, seed=1).to_csv("b.csv", index=False)
@@ -198,6 +202,7 @@ def test_top_k_suggests_what_is_not_applied(careful, insdif):
     assert list(table.score_1) == pytest.approx(list(scores[0]))
 
 
+@pytest.mark.slow
 def test_the_page_names_the_planted_rows_and_the_model_file_holds_no_text(insdif):
     frame = tickets(300)
     frame.loc[7, ["body", "tags"]] = "invoice <script>secret phrase</script>", "lucky"
@@ -239,6 +244,7 @@ def test_columns_of_times_need_a_frame():
         Model(time_column="day").fit(["a b", "b c"], [["x"], ["y"]])
 
 
+@pytest.mark.slow
 def test_planted_errors_lead_the_suspects_on_real_abstracts(catalog_data):
     data = insdif_cli.load_dataset("hallmarks")
     labels, rng = data.labels[: data.n_train].copy(), np.random.default_rng(0)

@@ -59,6 +59,7 @@ def finished(request, tmp_path_factory):
     return run, config | {"datasets": [{"path": paths["path"]} | options]}, *paths.values()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*SAVABLE, "tuned"])
 def test_a_trial_has_the_outputs_of_the_saved_model(name, finished, insdif):
     run, config, train, test = finished

@@ -26,6 +26,7 @@ def texts(artists):
     return [each.get_text() for each in artists]
 
 
+@pytest.mark.slow
 def test_each_fold():
     figure, trials = chart(RECORD / "yeast", "Each fold")
     assert [axes.get_title() for axes in figure.axes] == [METRICS[name].label for name in DEFAULT]
@@ -40,6 +41,7 @@ def test_each_fold():
         assert coverage.collections[row].get_segments()[0][0, 0] == pytest.approx(folds.mean())
 
 
+@pytest.mark.slow
 def test_published_against_reproduced():
     figure, trials = chart(RECORD / "scene", "Published against reproduced")
     axes = figure.axes[2]
@@ -51,6 +53,7 @@ def test_published_against_reproduced():
     assert sum(isinstance(each, LineCollection) for each in axes.collections) == 6
 
 
+@pytest.mark.slow
 def test_critical_differences():
     figure, trials = chart(RECORD / "yahoo", "Critical differences")
     axes = figure.axes[2]
@@ -66,6 +69,7 @@ def test_critical_differences():
             assert is_joined == (high - low <= 2.273)
 
 
+@pytest.mark.slow
 def test_a_sweep():
     figure, trials = chart(RECORD / "medoid-ratio", "Sweep of insdif")
     (line,) = figure.axes[1].lines
@@ -75,6 +79,7 @@ def test_a_sweep():
     assert figure.axes[1].get_xlabel() == "ratio"
 
 
+@pytest.mark.slow
 def test_a_sweep_over_three_parameters_has_a_line_for_each_setting_of_two():
     config = write_config("{llsf: {sweep: {alpha: [1, 2], beta: [9, 2, 5], gamma: [1, 2]}}}")
     figure, trials = chart(insdif_cli.run(config).folder, "Sweep of llsf")

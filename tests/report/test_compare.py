@@ -58,6 +58,7 @@ def own_copy(table, learner=None, metric=None, shift=0):
     return folder
 
 
+@pytest.mark.slow
 def test_means_and_tests_come_from_the_folds(insdif):
     folder = RECORD / "solvers-yeast"
     ours, theirs = (values(folder, name, "coverage") for name in ("insdif", "converged"))
@@ -84,6 +85,7 @@ def test_means_and_tests_come_from_the_folds(insdif):
     assert "Did you mean 'insdif'" in insdif("compare", folder, "--against", "insdf", code=2).stderr
 
 
+@pytest.mark.slow
 def test_several_data_sets_are_paired_by_their_means(insdif):
     for seed in range(3):
         write_csv(f"{seed}.csv", seed=seed)
@@ -106,6 +108,7 @@ def test_several_data_sets_are_paired_by_their_means(insdif):
     assert second["p_value"] == pytest.approx(corrected_p(a[1], b[1]))
 
 
+@pytest.mark.slow
 def test_runs_merge_only_on_the_same_data_and_splits(insdif):
     table = insdif("run", write_config()).stdout
     assert table.partition("=\n")[2] in insdif("compare", "results/exp").stdout
@@ -127,6 +130,7 @@ def test_runs_merge_only_on_the_same_data_and_splits(insdif):
     assert "the data differ (data has other contents)" in edited["notes"][0]
 
 
+@pytest.mark.slow
 def test_a_split_with_nothing_to_rank_is_not_averaged_away(insdif):
     result = insdif("run", write_config(folds=60))
     assert "Coverage ↓ N/A N/A" in flat(result.stdout) and "undefined on data fold" in flat(
@@ -160,6 +164,7 @@ def test_an_unfinished_or_damaged_run_is_refused(file, change, message, insdif):
     assert message in insdif("compare", path.parent, code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_damaged_run_of_the_papers_is_passed_over_and_fails_the_check(insdif):
     (own_copy("yeast") / "splits.json").write_text("{}")
     fallback = report(insdif)[2]
@@ -167,6 +172,7 @@ def test_a_damaged_run_of_the_papers_is_passed_over_and_fails_the_check(insdif):
     insdif("compare", "--check", code=2)
 
 
+@pytest.mark.slow
 def test_bare_compare_prefers_the_users_runs_and_labels_the_record(insdif):
     text = insdif("compare").stdout
     assert [
@@ -177,6 +183,7 @@ def test_bare_compare_prefers_the_users_runs_and_labels_the_record(insdif):
     assert [each["recorded"] for each in report(insdif)] == [True, False, True]
 
 
+@pytest.mark.slow
 def test_every_published_cell_and_claim_gets_a_verdict(insdif):
     found = report(insdif)
     judged = [each for table in found for each in table["cells"] if each["verdict"]]
@@ -196,6 +203,7 @@ def test_every_published_cell_and_claim_gets_a_verdict(insdif):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format_", ["text", "markdown", "latex", "html"])
 def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, papers_report):
     text = unescape(flat(render(papers_report, format_)))
@@ -207,6 +215,7 @@ def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, papers
     assert sorted(parts, key=opening.index) == parts and "Contrary" not in opening
 
 
+@pytest.mark.slow
 def test_the_opening_verdict_follows_a_change_in_the_results(papers_report, insdif):
     count = (papers_report.cells.verdict == "reproduced").sum()
     own_copy("yeast", "insdif", "coverage", 2)
@@ -215,6 +224,7 @@ def test_the_opening_verdict_follows_a_change_in_the_results(papers_report, insd
     assert "Contrary to the paper, bsvm significantly beats insdif" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format_", ["text", "markdown", "latex", "html"])
 def test_a_report_on_own_runs_has_its_own_summary_and_no_paper(format_, insdif):
     insdif("run", write_config("{mlknn: , prior: }"))
@@ -227,6 +237,7 @@ def test_a_report_on_own_runs_has_its_own_summary_and_no_paper(format_, insdif):
     assert "the paper" not in text.lower() and "Zhou" not in text
 
 
+@pytest.mark.slow
 def test_the_record_bears_out_the_line_on_the_solvers(insdif):
     for table in paper_tables():
         folder = RECORD / f"solvers-{table}"
@@ -241,6 +252,7 @@ def test_the_record_bears_out_the_line_on_the_solvers(insdif):
     assert cell(report(insdif, "solvers-yeast")[0], "converged", "coverage")["outcome"] == "better"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "learner", "metric", "shift", "verdict", "code"),
     [
@@ -275,6 +287,7 @@ def test_a_claim_follows_the_results(shift, verdict, insdif):
     ]
 
 
+@pytest.mark.slow
 def test_a_verdict_needs_the_papers_data_and_protocol(insdif):
     insdif("run", write_config(folds=10, extra="paper_table: yeast"))
     insdif(
@@ -296,6 +309,7 @@ def test_a_verdict_needs_the_papers_data_and_protocol(insdif):
     assert report(insdif)[2]["recorded"]
 
 
+@pytest.mark.slow
 def test_a_copy_of_the_data_gets_a_verdict_and_other_settings_a_flag(insdif):
     insdif("data", "convert", "yeast", "mine.svm")
     learners = "{insdif: , cnmf: {scale: minmax, params: {iterations: 2}}}"
@@ -310,6 +324,7 @@ def test_a_copy_of_the_data_gets_a_verdict_and_other_settings_a_flag(insdif):
     assert "cnmf does not have the paper's settings: iterations=2, scale=minmax" in text
 
 
+@pytest.mark.slow
 def test_runs_are_joined_per_data_set(insdif):
     for seed in range(3):
         write_csv(f"{seed}.csv", seed=seed)

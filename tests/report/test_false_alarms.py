@@ -32,6 +32,7 @@ def gains_of_equal_methods(rng, splits):
     return accuracies[:, 0] - accuracies[:, 1]
 
 
+@pytest.mark.slow
 def test_the_default_tests_false_alarms_are_near_its_level():
     rng = np.random.default_rng(0)
     splits = list(RepeatedKFold(n_splits=5, n_repeats=6, random_state=0).split(range(100)))
@@ -53,6 +54,7 @@ def run(learners, count=1, **keys):
     return insdif_cli.run(config | keys)
 
 
+@pytest.mark.slow
 def test_run_compare_and_the_export_use_the_corrected_test(insdif):
     config = "datasets: [yeast]\nlearners: {prior: , again: {use: prior, threshold: 0.3}}"
     assert "corrected t-test" in flat(insdif("run", write("a.yaml", config)).stdout)
@@ -60,6 +62,7 @@ def test_run_compare_and_the_export_use_the_corrected_test(insdif):
     assert "two-sided corrected t-test" in Path("out/protocol.tex").read_text()
 
 
+@pytest.mark.slow
 def test_the_papers_table_keeps_its_test_and_says_what_the_correction_would_keep():
     paired = insdif_cli.compare("yeast")
     corrected = insdif_cli.compare("yeast", test="corrected-t")
@@ -132,6 +135,7 @@ def test_wilcoxons_test_splits_ties_between_the_sides():
     )
 
 
+@pytest.mark.slow
 def test_a_split_that_is_drawn_again_is_no_more_evidence():
     rows = pd.DataFrame({"split": np.arange(60) % 3, "row": np.arange(60)})
     p_values = []

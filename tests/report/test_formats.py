@@ -42,6 +42,7 @@ def header_cells(html):
     return [unescape(cell) for cell in re.findall(r"<th(?: scope=\"col\")?>([^<]*)</th>", html)]
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_text_json_csv_and_markdown(awkward):
     assert all(name in awkward("text") for name in NAMES)
     assert json.loads(awkward("json"))["comparisons"][0]["learners"] == NAMES
@@ -52,6 +53,7 @@ def test_names_stay_text_in_text_json_csv_and_markdown(awkward):
     assert header_cells(html)[:5] == ["Metric", *NAMES] and "<x>" not in html
 
 
+@pytest.mark.slow
 def test_the_page_is_self_contained_and_names_stay_text(awkward):
     page = awkward("html")
     assert header_cells(page)[:5] == ["Metric", *NAMES]
@@ -75,11 +77,13 @@ def test_the_page_is_self_contained_and_names_stay_text(awkward):
         assert set(NAMES) <= without_ranks
 
 
+@pytest.mark.slow
 def test_the_format_follows_the_extension(insdif):
     insdif("compare", RECORD / "yeast", "--output", "a.html")
     assert "Published against reproduced" in Path("a.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_alone_and_inside_a_paper(awkward, insdif):
     write("names.tex", awkward("latex"))
@@ -102,12 +106,14 @@ def test_latex_compiles_alone_and_inside_a_paper(awkward, insdif):
     assert "Still here" in logs["paper"] and "Overfull" not in logs["tables"]
 
 
+@pytest.mark.slow
 def test_latex_escapes_and_marks_the_best(awkward):
     latex = awkward("latex")
     assert r"a\_b \& 50\% \textless{}x\textgreater{}" in latex
     assert r"\toprule" in latex and r"\textbf{0." in latex and latex.isascii()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("encoding", "sign"), [("ascii", "+-"), ("latin-1", "±")])
 def test_text_suits_a_narrow_encoding(encoding, sign):
     done = run_process("compare", "yeast", env={"PYTHONIOENCODING": encoding})

@@ -49,6 +49,7 @@ def header(name):
     return re.search(r"\\toprule\n(.*) \\\\", read(f"tables/{name}"))[1].split(" & ")
 
 
+@pytest.mark.slow
 def test_beside_the_record_the_users_method_leads_one_whole_table():
     learners = {"mine": {"use": "prior", "title": "A & B"}}
     mine = insdif_cli.run({"like": "journal", "datasets": ["yeast"], "learners": learners})
@@ -69,6 +70,7 @@ def test_beside_the_record_the_users_method_leads_one_whole_table():
     assert not re.search(r"`|\.py|sklearn\.|warned|machine|Mulan", protocol)
 
 
+@pytest.mark.slow
 def test_variants_and_sweeps_stand_apart_from_the_comparison(insdif):
     mine = {"use": "mine.py:Mine"}
     learners = {
@@ -107,6 +109,7 @@ def test_the_noted_command_has_every_flag_and_stays_a_comment():
     ) in Path("a\nb/main.tex").read_text()
 
 
+@pytest.mark.slow
 def test_totals_add_up_and_a_bullet_is_the_references_win():
     insdif_cli.compare("benchmark", against="blend", export="out")
     rows = re.findall(r"^[A-Z].*? & (\d.*) \\\\", read("tables/win-tie-loss"), re.M)
@@ -118,6 +121,7 @@ def test_totals_add_up_and_a_bullet_is_the_references_win():
     )
 
 
+@pytest.mark.slow
 def test_iman_and_davenports_statistic():
     analysis = analysis_of("benchmark")
     result = analysis.rankings["micro_f1"]
@@ -137,6 +141,7 @@ def test_the_diagrams_are_panels_with_their_ranks_and_the_control_marked():
         assert set(bold.split()) == {"br", f"({result.ranks['br']:.2f})"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("smoothings", [[2, 1], [1, 2, 3, 4, 5, 6, 7]], ids=["printed", "shaded"])
 def test_a_sweep_of_two_parameters_is_a_heat_map_for_each_set(smoothings):
     neighbours = [9, 2, 5, 3, 4, 6, 7]
@@ -157,6 +162,7 @@ def test_a_sweep_of_two_parameters_is_a_heat_map_for_each_set(smoothings):
         assert (axes.get_xlabel(), len(axes.texts)) == ("smoothing", 14 * (len(smoothings) == 2))
 
 
+@pytest.mark.slow
 def test_tuned_values_are_shown_for_each_set():
     done = run({"mlknn": {"tune": {"grid": {"n_neighbors": [1, 5, 15]}}}})
     cells = []
@@ -166,6 +172,7 @@ def test_tuned_values_are_shown_for_each_set():
     assert f"mlknn n_neighbors {' '.join(cells)}" in flat(str(insdif_cli.compare(done)))
 
 
+@pytest.mark.slow
 def test_a_study_is_one_figure_with_a_panel_for_each_set():
     done = run({"mlknn": None, "prior": None}, study={"training_share": [1, 0.5]})
     (picture,) = study.pictures(analysis_of(done))
@@ -178,6 +185,7 @@ def test_a_study_is_one_figure_with_a_panel_for_each_set():
             np.testing.assert_allclose(line.get_xydata(), points)
 
 
+@pytest.mark.slow
 def test_the_iterative_learners_curves_are_drawn():
     learners = {"llsf": None, "glocal": {"params": {"max_iter": 3}}, "camel": None, "pml_ni": None}
     pictures = list(convergence.pictures(analysis_of(run(learners | {"prior": None}))))

@@ -34,6 +34,7 @@ def verdicts(*runs, **how):
     return {(c.learner, c.metric): c.verdict for c in cells.itertuples()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", ["std", {"coverage": 0.02, "micro_f1": 0.02}])
 @pytest.mark.parametrize(
     ("shift", "of_a_gain", "of_a_loss"),
@@ -59,6 +60,7 @@ def test_each_figure_gets_a_verdict(tolerance, shift, of_a_gain, of_a_loss, done
     assert "Rank-SVM" not in text and "bags" not in text
 
 
+@pytest.mark.slow
 def test_a_figure_without_a_tolerance_is_counted_and_never_judged(done, insdif):
     figures = {"coverage": mean(done, "floor", "coverage"), "one_error": 0.0}
     path = paper({"data": {"Floor": figures}}, tolerance={"coverage": 0.01})
@@ -67,6 +69,7 @@ def test_a_figure_without_a_tolerance_is_counted_and_never_judged(done, insdif):
     assert "1 with no tolerance in the file" in flat(result.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("results", "keys", "reason"),
     [
@@ -93,6 +96,7 @@ def test_check_never_passes_without_a_verdict(results, keys, reason, done, insdi
         insdif("compare", done.folder, "--published", path, "--format", format_)
 
 
+@pytest.mark.slow
 def test_claims_settings_and_known_gaps_are_any_files(done, insdif):
     figures = {name: {"coverage": [0.1, 0.01]} for name in ("mlknn", "floor")}
     keys = {
@@ -129,6 +133,7 @@ def test_a_wrong_file_is_refused(keys, message, insdif):
     assert message in insdif("compare", "yeast", "--published", path, code=2).stderr
 
 
+@pytest.mark.slow
 def test_insdifs_paper_is_one_such_file():
     by_config = verdicts("yahoo")
     assert len(by_config) == 28 and verdicts("yahoo", published="insdif2007") == by_config
@@ -139,6 +144,7 @@ def test_insdifs_paper_is_one_such_file():
     assert "No verdict on Table 1: the paper's table also covers yahoo-business" in text
 
 
+@pytest.mark.slow
 def test_the_record_of_mlknns_paper_is_as_the_manual_says():
     cells = insdif_cli.compare("mlknn2007", published="mlknn2007", check=True).cells
     yahoo = cells[cells.verdict.notna() & cells.dataset.str.startswith("yahoo")]

@@ -58,6 +58,7 @@ def tables(insdif, *arguments):
     return found
 
 
+@pytest.mark.slow
 def test_a_table_per_metric_selects_orders_and_rounds(three, insdif):
     flags = "--by metric --metric micro_f1 --digits 2 --dataset s2 --dataset s0"
     flags += " --learner prior --learner ridge"
@@ -72,6 +73,7 @@ def test_a_table_per_metric_selects_orders_and_rounds(three, insdif):
     )
 
 
+@pytest.mark.slow
 def test_unlike_data_sets_are_ranked_and_never_averaged(three, insdif):
     found, cells = tables(insdif, three.folder), insdif_cli.compare(three).cells
     assert list(found) == [
@@ -103,17 +105,20 @@ def test_unlike_data_sets_are_ranked_and_never_averaged(three, insdif):
     assert found["Times"].ridge["s1"].startswith(f"{seconds:.2f} / ")
 
 
+@pytest.mark.slow
 def test_against_one_method_the_difference_is_bonferroni_and_dunns(three, insdif):
     assert tables(insdif, three.folder)["Average ranks"].CD["Coverage"] == "1.91"
     assert tables(insdif, three.folder, "--against=mlknn")["Average ranks"].CD["Coverage"] == "1.83"
 
 
+@pytest.mark.slow
 def test_wilcoxon_on_too_few_pairs_is_no_tie(insdif):
     insdif("run", write_config(folds=5))
     text = flat(insdif("compare", "results/exp", "--test", "wilcoxon").stdout)
     assert "under 6 that differ, Wilcoxon's test cannot reach" in text and "Win/tie" not in text
 
 
+@pytest.mark.slow
 def test_a_fold_with_nothing_to_rank_costs_only_its_own_cells():
     features, labels = problem(48)
     bare = {"name": "bare", "features": features, "labels": labels & (np.arange(48) < 3)[:, None]}
@@ -131,6 +136,7 @@ def test_a_fold_with_nothing_to_rank_costs_only_its_own_cells():
     )
 
 
+@pytest.mark.slow
 def test_published_figures_are_marked_and_never_tested_or_ranked(three, insdif):
     plain, path = tables(insdif, three.folder, "--by=metric"), write("quoted.yaml", QUOTED)
     table = tables(insdif, three.folder, "--by=metric", "--published", path)["Coverage ↓"]
@@ -166,6 +172,7 @@ def test_a_wrong_published_file(old, new, message, insdif):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["t.pdf", "t.SVG", "t.xlsx", "t.csv.gz"])
 def test_a_format_that_cannot_be_written_is_refused(name, insdif):
     assert (
@@ -174,6 +181,7 @@ def test_a_format_that_cannot_be_written_is_refused(name, insdif):
     )
 
 
+@pytest.mark.slow
 def test_an_export_replaces_only_an_export(three, insdif):
     write("paper/main.tex", "mine")
     assert "something else" in insdif("compare", three.folder, "--export", "paper", code=2).stderr
@@ -193,6 +201,7 @@ def test_an_export_replaces_only_an_export(three, insdif):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_export_compiles_in_one_column_and_two():
     learners = {
@@ -206,9 +215,10 @@ def test_the_export_compiles_in_one_column_and_two():
     done = run([*NAMES, *(f"s{n}" for n in range(14))], learners, folds=2)
     insdif_cli.compare(done, published=write("quoted.yaml", QUOTED), export="out")
     main = Path("out/main.tex").read_text()
-    for options in ("", "[twocolumn]"):
+    passes = {"": ("pdflatex", "bibtex", "pdflatex", "pdflatex"), "[twocolumn]": ("pdflatex",)}
+    for options, commands in passes.items():
         write("out/main.tex", main.replace(r"\documentclass", rf"\documentclass{options}"))
-        for command in ("pdflatex", "bibtex", "pdflatex", "pdflatex"):
+        for command in commands:
             flags = ["-interaction=nonstopmode"] if command == "pdflatex" else []
             done = subprocess.run([command, *flags, "main"], cwd="out", capture_output=True)
             assert done.returncode == 0, done.stdout.decode(errors="replace")

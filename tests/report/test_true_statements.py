@@ -43,12 +43,14 @@ def test_a_bar_covers_exactly_the_ranks_within_the_critical_difference(against):
             assert is_joined == (pair[1] - pair[0] <= reach)
 
 
+@pytest.mark.slow
 def test_the_ranks_caption_states_a_rule_and_not_a_result():
     assert "Only then does a rank differ from br's" in flat(
         str(insdif_cli.compare("benchmark", against="br"))
     )
 
 
+@pytest.mark.slow
 def test_beside_a_record_an_export_has_the_sets_and_metrics_of_the_users_run(mine):
     insdif_cli.compare("benchmark", mine, export="own")
     cells = pd.read_csv("own/cells.csv")
@@ -62,6 +64,7 @@ def test_beside_a_record_an_export_has_the_sets_and_metrics_of_the_users_run(min
         assert "other papers call Image" in Path(f"chosen/{name}.tex").read_text()
 
 
+@pytest.mark.slow
 def test_across_unlike_data_sets_the_default_test_is_wilcoxons(insdif):
     def across(run, **how):
         cells = insdif_cli.compare(run, metrics="coverage", **how).cells
@@ -78,6 +81,7 @@ def test_across_unlike_data_sets_the_default_test_is_wilcoxons(insdif):
     assert (found["test"], found["test_across_datasets"]) == ("corrected-t", "wilcoxon")
 
 
+@pytest.mark.slow
 def test_no_chart_of_times_mixes_two_machines(mine):
     pictures = list(time.pictures(analysis_of("benchmark", mine, datasets="yeast")))
     legends = [{text.get_text() for text in p.draw(6).legends[0].texts} for p in pictures]
