@@ -30,7 +30,7 @@ def read(name, **columns):
 
 @pytest.mark.parametrize("name", SAVERS)
 def test_prodigys_choices_count_only_where_they_were_accepted(name):
-    answers = ["accept", "ignore", "reject", "accept"]
+    answers = ["accept", "ignore", "reject", "Accept "]
     found = read(name, tags=[["rain"], [], ["hail"], []], answer=answers)
     assert found == [("wet", ["rain"]), ("calm", [])]
 

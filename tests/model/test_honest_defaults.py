@@ -268,7 +268,9 @@ def test_an_unknown_tag_is_a_miss_and_an_absent_one_is_in_no_macro_average():
 def test_evaluate_does_not_split_a_tag_that_was_learnt(other):
     model = insdif_cli.train(pets("food, drink"), **TEXT, tags_separator=";")
     later = pets("food, drink").replace("dogs;tame", other)
-    assert insdif_cli.evaluate(model, later).label_names == model.label_names
+    found = insdif_cli.evaluate(model, later).per_label.set_index("label").support
+    assert sorted(found.index) == model.label_names
+    assert found["food, drink"] == later.tags.str.contains("food").sum()
 
 
 @pytest.mark.slow

@@ -67,14 +67,18 @@ def answer_column(frame: pd.DataFrame, tags_at: int) -> int | None:
     """Return the place of Prodigy's column, which says what the annotator did with the row."""
     for at, name in enumerate(frame):
         if name == "answer" and at != tags_at:
-            answers = {str(cell) for cell in frame.iloc[:, at].dropna()}
+            answers = set(_answers_in(frame.iloc[:, at].dropna()))
             return at if answers and answers <= _ANSWERS else None
     return None
 
 
+def _answers_in(cells: pd.Series) -> Any:
+    return np.array([str(cell).strip().lower() for cell in cells])
+
+
 def _as_prodigy_means_them(rows: Rows, tags_at: int, answer_at: int) -> Rows:
     """With a list of choices, a rejected row says nothing. With one label, it says that is off."""
-    answers = rows.frame.iloc[:, answer_at].astype(object).fillna("ignore").to_numpy()
+    answers = _answers_in(rows.frame.iloc[:, answer_at].astype(object).fillna("ignore"))
     has_choices = any(nesting_of(cell) for cell in rows.frame.iloc[:, tags_at])
     is_answered = answers == "accept" if has_choices else answers != "ignore"
     rows = rows.only(is_answered, lambda n: f"left out {n} whose 'answer' gives no tags")
