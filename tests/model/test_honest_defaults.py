@@ -266,7 +266,8 @@ def test_an_unknown_tag_is_a_miss_and_an_absent_one_is_in_no_macro_average():
 
 @pytest.mark.parametrize("other", ["dogs;tame", "dogs|tame", "dogs"])
 def test_evaluate_does_not_split_a_tag_that_was_learnt(other):
-    model = insdif_cli.train(pets("food, drink"), **TEXT, tags_separator=";")
+    listed = pets("food, drink").assign(tags=lambda frame: frame.tags.str.split(";"))
+    model = insdif_cli.train(listed, **TEXT)
     later = pets("food, drink").replace("dogs;tame", other)
     found = insdif_cli.evaluate(model, later).per_label.set_index("label").support
     assert sorted(found.index) == model.label_names
