@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from insdif_cli.commands.main import main
 from insdif_cli.experiment.workers import pool, process
+from insdif_cli.learners import Forest
 from tests.helpers import SHARED
 
 settings.register_profile(
@@ -75,6 +76,12 @@ def built_in_trials_run_here(request, monkeypatch):
         yield from in_workers(needs_workers, examples, limit, folder)
 
     monkeypatch.setattr(pool, "run_locally", run_locally)
+
+
+@pytest.fixture
+def small_blend(monkeypatch):
+    """Blend's hundred trees would take most of a test's time."""
+    monkeypatch.setattr("insdif_cli.learners.blend.Forest", partial(Forest, n_estimators=8))
 
 
 @pytest.fixture

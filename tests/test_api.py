@@ -71,7 +71,6 @@ def test_bad_data_is_refused(features, labels, message):
 
 
 @pytest.mark.slow
-@pytest.mark.workers
 def test_a_class_or_an_estimator_is_a_method():
     trees = ExtraTreesClassifier(n_estimators=3)
     done = run(
@@ -137,7 +136,7 @@ def test_a_script_needs_no_main_guard_and_reuses_its_trials():
 
 def test_results_and_cells_have_the_columns_of_their_files():
     done = run({"insdif": None, "prior": None})
-    stored = pd.read_csv(done.folder / "metrics.csv")
+    stored = pd.read_csv(done.folder / "metrics.csv", float_precision="round_trip")
     for results in (done.results, insdif_cli.read_run(done.folder).results):
         assert list(results) == list(stored) and results[list(DEFAULT)].equals(
             stored[list(DEFAULT)]

@@ -29,6 +29,7 @@ SMALLER = {
     "[flags, foodtruck, emotions]": "[flags, foodtruck]",
     "[0.1, 1, 10], beta: [0.1, 1, 10]": "[1, 10], beta: [1]",
     "[0, 0.3, 0.6]": "[0, 0.3]",
+    "{folds: 3}\nstudy: {false_labels: [0, 1, 3]}": "{folds: 2}\nstudy: {false_labels: [1]}",
     "tune: {grid: {alpha: [1, 10]}}": "tune: {grid: {alpha: [1, 10]}, folds: 2}",
     "  br:\n  mlknn:\n  glocal:\n": "  mlknn:\n",
     "folds: 3, repeats: 2": "folds: 2",

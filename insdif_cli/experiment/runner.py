@@ -96,7 +96,7 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
     seen: dict[tuple[str, Path], TrialId] = {}
     facts = {data.name: data for data in plan.manifest.datasets}
     for place in plan.keys:
-        (dataset, split, name) = place
+        dataset, split, name = place
         method = plan.methods[place[2]]
         if name not in plan.selected or not method.is_imported:
             continue

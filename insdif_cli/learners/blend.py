@@ -111,7 +111,7 @@ class Blend(Probabilistic, Classifier):
 
     @staticmethod
     def _members(shape: tuple[int, int], n_labels: int, is_thin: bool) -> dict[str, Any]:
-        (count, width) = shape
+        count, width = shape
         share = None
         centres = _MOST_EXACT if count <= _MOST_EXACT else _CENTRES
         ridge = KernelRidge(_PENALTIES, max_centres=centres, solver="sampled")

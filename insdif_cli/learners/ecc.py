@@ -58,7 +58,7 @@ class EnsembleOfChains(Reduction):
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         rng = check_random_state(self.random_state)
-        (n_examples, count) = labels.shape
+        n_examples, count = labels.shape
         self.orders_ = np.array([rng.permutation(count) for _ in range(self.n_chains)])
         size = math.ceil(self.max_samples * n_examples)
         draws = [rng.choice(n_examples, size, self.bootstrap) for _ in self.orders_]

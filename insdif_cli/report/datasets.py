@@ -36,7 +36,7 @@ def describe_catalog() -> Iterator[Block]:
 
 
 def describe_dataset(data: Dataset, entry: CatalogEntry | None) -> Iterator[Block]:
-    (n_examples, width) = data.features.shape
+    n_examples, width = data.features.shape
     values = stored_values(data.features)
     per_example = data.sparse_labels.getnnz(axis=1)
     counts = data.sparse_labels.getnnz(axis=0)

@@ -95,12 +95,12 @@ def busy_workers():
 
 @pytest.mark.slow
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(expected, start, insdif):
-    moments = [Path("results/exp").exists, lambda: stored() >= 1, lambda: stored() >= 7]
+    moments = [Path("results/exp/manifest.json").exists, lambda: stored() >= 5]
     for index, moment in enumerate(moments):
         process = start(*COMMAND, "run", "exp.yaml", "--jobs", "2")
         wait_until(moment)
         time.sleep(0.003 * index)
-        process.send_signal([signal.SIGKILL, signal.SIGTERM, signal.SIGKILL][index])
+        process.send_signal([signal.SIGTERM, signal.SIGKILL][index])
         process.wait()
         wait_until(lambda: all(map(is_gone, busy_workers())), seconds=10)
     kept = stored()

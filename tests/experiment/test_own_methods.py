@@ -330,8 +330,8 @@ def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
         more="\n        import subprocess, time",
     )
     write_csv(n=59)
-    stderr = insdif("run", write_config(MINE, extra="timeout: 900"), "--timeout", 4, code=1).stderr
-    assert "mine failed on data fold 2:\nIt was stopped at the timeout of 4 seconds" in stderr
+    stderr = insdif("run", write_config(MINE, extra="timeout: 900"), "--timeout", 2, code=1).stderr
+    assert "mine failed on data fold 2:\nIt was stopped at the timeout of 2 seconds" in stderr
     assert len(rows_of()) == 5
     (marker,) = Path().glob("pid*")
     wait_until(lambda: is_gone(int(marker.name[3:])), seconds=10)

@@ -11,7 +11,7 @@ from insdif_cli.learners._core import memory, threads
 from insdif_cli.learners.base import size_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("small_blend")]
 BRIEF = {"rounds": 3, "max_steps": 1, "max_iter": 3, "n_chains": 2, "n_estimators": 10}
 # The bytes in which work is done whatever its size.
 BLOCKS = dict.fromkeys(LEARNERS, 10e6) | {"mlknn": 20e6, "rakel": 20e6, "text_ridge": 60e6}

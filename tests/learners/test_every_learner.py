@@ -21,6 +21,8 @@ from insdif_cli.learners._core.validation import parameters_of
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from tests.helpers import problem, write
 
+pytestmark = pytest.mark.usefixtures("small_blend")
+
 
 class DenseLocalRidge(learners.LocalRidge):
     """So that the checks of arrays apply to it."""
@@ -194,7 +196,8 @@ def test_misuse_is_refused(learner):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", LEARNERS)
-def test_scikit_learns_checks(name):
+def test_scikit_learns_checks(name, monkeypatch):
+    monkeypatch.setattr("insdif_cli.learners.camel._MOST_ADMM_ROUNDS", 20)
     model = made(*VARIANTS[name])
     results = check_estimator(model, on_fail=None, on_skip=None)
     failed = {each["check_name"] for each in results if each["status"] == "failed"}

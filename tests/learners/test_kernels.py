@@ -21,7 +21,10 @@ from insdif_cli.learners._geometry.distances import Points, fill_symmetric
 from tests import literal
 from tests.helpers import oof_scores, problem
 
-pytestmark = pytest.mark.filterwarnings("ignore:BSVM predicts")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:BSVM predicts"),
+    pytest.mark.usefixtures("small_blend"),
+]
 seeds = st.integers(0, 10**6)
 
 

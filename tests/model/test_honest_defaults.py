@@ -324,7 +324,8 @@ def test_a_status_is_what_the_model_does(learner, threshold):
 
 @pytest.mark.slow
 def test_an_automatic_tag_beats_chance_on_its_held_out_rows():
-    estimate = insdif_cli.train("yeast", **TABLE | {"tags_column": None}).validation
+    quick = {"tags_column": None, "params": {"solver": "sampled"}}
+    estimate = insdif_cli.train("yeast", **TABLE | quick).validation
     hits, n_true, n_chosen = estimate.counts
     p_values = stats.hypergeom.sf(hits - 1, estimate.n_examples, n_true, n_chosen)
     assert ((p_values < 0.05) == (estimate.statuses == "automatic")).all()

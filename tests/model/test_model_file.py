@@ -12,6 +12,8 @@ from insdif_cli.learners.registry import LEARNERS
 from insdif_cli.model import file as model_file
 from tests.helpers import write, write_csv
 
+pytestmark = pytest.mark.usefixtures("small_blend")
+
 VARIANTS = [(name, {}) for name in LEARNERS if name != "cnmf"]
 VARIANTS += [("insdif", {"bags": "neighbours"}), ("insdif", {"distance": "average"})]
 VARIANTS += [("ranksvm", {"solver": "frank-wolfe"})]

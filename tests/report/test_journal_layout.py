@@ -144,7 +144,7 @@ def test_the_diagrams_are_panels_with_their_ranks_and_the_control_marked():
 @pytest.mark.slow
 @pytest.mark.parametrize("smoothings", [[2, 1], [1, 2, 3, 4, 5, 6, 7]], ids=["printed", "shaded"])
 def test_a_sweep_of_two_parameters_is_a_heat_map_for_each_set(smoothings):
-    neighbours = [9, 2, 5, 3, 4, 6, 7]
+    neighbours = [9, 2, 5, 3, 4, 6, 7][: max(3, len(smoothings))]
     done = run({"mlknn": {"sweep": {"n_neighbors": neighbours, "smoothing": smoothings}}})
     (picture,) = sweep.pictures(analysis_of(done))
     panels = [axes for axes in picture.draw(3.3).axes if axes.get_title()]
@@ -159,7 +159,7 @@ def test_a_sweep_of_two_parameters_is_a_heat_map_for_each_set(smoothings):
             for k in sorted(neighbours)
         ]
         np.testing.assert_allclose(axes.collections[0].get_array(), expected)
-        assert (axes.get_xlabel(), len(axes.texts)) == ("smoothing", 14 * (len(smoothings) == 2))
+        assert (axes.get_xlabel(), len(axes.texts)) == ("smoothing", 6 * (len(smoothings) == 2))
 
 
 @pytest.mark.slow

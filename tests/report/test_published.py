@@ -92,8 +92,15 @@ def test_check_never_passes_without_a_verdict(results, keys, reason, done, insdi
     path = paper(results, **keys)
     assert verdicts(done, published=path) == {}
     assert reason in insdif("compare", done.folder, "--published", path, "--check", code=2).stderr
-    for format_ in ("text", "json", "html"):
+    for format_ in ("text", "json"):
         insdif("compare", done.folder, "--published", path, "--format", format_)
+
+
+@pytest.mark.slow
+def test_a_paper_that_gets_no_verdict_still_gets_a_page(done, insdif):
+    path = paper({"data": {"theirs": {"coverage": [1, 9]}}}, tolerance="std")
+    page = insdif("compare", done.folder, "--published", path, "--format=html").stdout
+    assert "A &amp; B, 2020" in page
 
 
 @pytest.mark.slow

@@ -135,7 +135,7 @@ def _labels(table: ParsedTable, positions: list[int]) -> Labels:
 
 
 def _label_values(table: ParsedTable, position: int) -> Floats:
-    (name, categories) = table.columns[position]
+    name, categories = table.columns[position]
     cells = table.column(position)
     if np.isnan(cells).any():
         problem = "the label is missing. An unknown label cannot be counted as off."
