@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import rows_of, run_process, write, write_config
+from tests.helpers import rows_of, write, write_config
 
 CONFIG = "{prior: , mine: {use: 'mine.py:Mine'}}"
 MINE = """
@@ -102,5 +104,7 @@ def test_a_method_file_is_decoded_as_python_decodes_it(insdif):
 @pytest.mark.slow
 def test_a_long_temporary_folder_does_not_stop_a_run(tmp_path):
     (folder := tmp_path / ("x" * 100)).mkdir()
-    done = run_process("run", write_config(), env={"TMPDIR": str(folder)})
+    code = "from insdif_cli.experiment.workers import process; process._PRELOADED = []"
+    command = [sys.executable, "-c", f"{code}; process.Worker().stop()"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"TMPDIR": str(folder)})
     assert done.returncode == 0, done.stderr

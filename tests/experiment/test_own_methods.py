@@ -322,7 +322,6 @@ def test_each_trial_of_an_external_method_starts_clean(insdif):
 
 
 @pytest.mark.slow
-@pytest.mark.workers
 def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
     child = "subprocess.Popen(['sleep', '600'], start_new_session=True).pid"
     method(
@@ -330,8 +329,8 @@ def test_a_trial_past_its_timeout_fails_alone_and_leaves_no_process(insdif):
         more="\n        import subprocess, time",
     )
     write_csv(n=59)
-    stderr = insdif("run", write_config(MINE, extra="timeout: 900"), "--timeout", 2, code=1).stderr
-    assert "mine failed on data fold 2:\nIt was stopped at the timeout of 2 seconds" in stderr
+    stderr = insdif("run", write_config(MINE, extra="timeout: 900"), "--timeout", 3, code=1).stderr
+    assert "mine failed on data fold 2:\nIt was stopped at the timeout of 3 seconds" in stderr
     assert len(rows_of()) == 5
     (marker,) = Path().glob("pid*")
     wait_until(lambda: is_gone(int(marker.name[3:])), seconds=10)

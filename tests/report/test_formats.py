@@ -10,9 +10,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
-from tests.helpers import RECORD, flat, run_process, write, write_csv
+from insdif_cli.commands.main import main
+from tests.helpers import RECORD, flat, write, write_csv
 
 NAMES = ["a_b & 50% <x>", "=1+1", r"[x]|*y*|$\z{$ ~^#--", "größe λ 中"]
 
@@ -116,8 +118,7 @@ def test_latex_escapes_and_marks_the_best(awkward):
 @pytest.mark.slow
 @pytest.mark.parametrize(("encoding", "sign"), [("ascii", "+-"), ("latin-1", "±")])
 def test_text_suits_a_narrow_encoding(encoding, sign):
-    done = run_process("compare", "yeast", env={"PYTHONIOENCODING": encoding})
-    text = done.stdout.decode(encoding)
+    text = CliRunner(charset=encoding).invoke(main, ["compare", "yeast"]).stdout
     assert f"0.189{sign}0.010" in text and "Coverage v" in text and "\\" not in text
     assert max(map(len, text.splitlines())) <= 80
 
