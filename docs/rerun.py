@@ -54,14 +54,13 @@ class Record:
         self._rows = self._stored.results.set_index(PLACE).to_dict("index")
 
     def due_columns(self) -> list[str]:
-        comparable = [name for name in self.columns if self._is_of_the_same_trials(name)]
-        fresh = self._fit([place for name in comparable for place in self._probes_of(name)])
+        probes = self._probes()
+        fresh = self._fit([place for places in probes.values() for place in places])
         moved = {place[2] for place, row in fresh.items() if _differ(row, self._rows[place])}
-        return [name for name in self.columns if name in moved or name not in comparable]
+        return [name for name in self.columns if name in moved or name not in probes]
 
     def probe_keys(self) -> set[str]:
-        names = [name for name in self.columns if self._is_of_the_same_trials(name)]
-        return {self._plan.keys[place] for name in names for place in self._probes_of(name)}
+        return {self._plan.keys[place] for places in self._probes().values() for place in places}
 
     def update(self, columns: Collection[str]) -> None:
         """Rerun these columns. The record is replaced only once they have all finished."""
@@ -84,6 +83,11 @@ class Record:
         return then == now and all(
             each in self._rows for each in self._plan.keys if each[2] == name
         )
+
+    def _probes(self) -> dict[str, list[TrialId]]:
+        """Return the trials to refit, for each column that can be compared with the record's."""
+        comparable = filter(self._is_of_the_same_trials, self.columns)
+        return {name: self._probes_of(name) for name in comparable}
 
     def _probes_of(self, name: str) -> list[TrialId]:
         """Return its first split of each data set where that is cheap, or else of the cheapest."""

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Floats, Indices, Labels
+from insdif_cli.datasets.copies.sets import label_counts_of
 
 _TOLERANCE = 0.1  # of a part's size. Insisting on the best deal would give the same one every time.
 _MOST_DRAWS = 20
@@ -21,8 +22,7 @@ def deal(
     if labels is None:
         counts = sparse.csr_matrix((len(sizes), 1))
     else:
-        members = sparse.csr_matrix((np.ones(len(groups)), (groups, np.arange(len(groups)))))
-        counts = members @ labels
+        counts = label_counts_of(groups, labels)
 
     draws = []
     for _ in range(_MOST_DRAWS):

@@ -94,7 +94,7 @@ class File:
                 raise self.error(number, f"longer than the limit of {limits.MAX_LINE:,} bytes.")
             yield number + self.gap[1] * (number > self.gap[0]), text[start:end]
             start = end + 1
-            number = number + 1
+            number += 1
 
     def document(self) -> str:
         """Return the text of a file that should be small."""

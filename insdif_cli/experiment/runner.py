@@ -97,7 +97,7 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
     facts = {data.name: data for data in plan.manifest.datasets}
     for place in plan.keys:
         dataset, split, name = place
-        method = plan.methods[place[2]]
+        method = plan.methods[name]
         if name not in plan.selected or not method.is_imported:
             continue
         files = imported.files_of(method, plan.config, facts[dataset], split)

@@ -16,11 +16,8 @@ from insdif_cli.report.significance import TEST_TITLES, TOO_FEW
 
 _MARKS = {"better": "+", "worse": "-"}
 _JOURNALS_MARKS = {"better": "◦", "worse": "•"}  # a rival that is worse is the reference's win
-WIN_TIE_LOSS = (
-    "worse",
-    "level",
-    "better",
-)  # a rival's outcomes that are the reference's win, tie, loss
+# A rival's outcomes that are the reference's win, tie and loss.
+WIN_TIE_LOSS = ("worse", "level", "better")
 
 
 def mean_and_std(mean: float, std: float, digits: int = 3) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from insdif_cli.arrays import Bools, Indices
+from insdif_cli.arrays import Bools, Indices, Labels
 
 _STOCK_SHARE = 0.01
 _STOCK_COUNT = 10
@@ -23,6 +23,12 @@ def sets_of_equal(keys: Iterable[Any]) -> Indices:
 def sizes_of(sets: Indices) -> Indices:
     """Return the size of each row's set."""
     return np.bincount(sets)[sets]
+
+
+def label_counts_of(sets: Indices, labels: Labels) -> sparse.csr_matrix:
+    """Return how many rows of each set have each label, with a row for each set's number."""
+    members = sparse.csr_matrix((np.ones(len(sets)), (sets, np.arange(len(sets)))))
+    return members @ labels
 
 
 def is_stock(sets: Indices) -> Bools:

@@ -50,7 +50,8 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
     label_variables = (
         _find(files, "labels", options.labels_variable) if options.needs_labels else []
     )
-    label_sizes = {size for each in label_variables for size in each.file.matrix(each.name).shape}
+    targets = [each.file.matrix(each.name) for each in label_variables]
+    label_sizes = {size for each in targets for size in each.shape}
     parts = [_features(variable, label_sizes) for variable in feature_variables]
     if len({part.shape[1] for part in parts}) > 1:
         raise InputError(
@@ -63,7 +64,10 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
     else:  # MATLAB stores by column, and learners want rows
         features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
 
-    labels = _labels(label_variables, sizes) if label_variables else np.empty((sum(sizes), 0), bool)
+    if label_variables:
+        labels = _labels(label_variables, targets, sizes)
+    else:
+        labels = np.empty((sum(sizes), 0), bool)
     if label_variables and options.label_count not in (None, labels.shape[1]):
         raise InputError(
             f"{files[0].path} has {labels.shape[1]} labels, not {options.label_count}."
@@ -166,10 +170,10 @@ def _features(variable: _Variable, label_sizes: set[int]) -> Matrix:
     return matrix
 
 
-def _labels(variables: list[_Variable], sizes: list[int]) -> Labels:
+def _labels(variables: list[_Variable], targets: list[Matrix], sizes: list[int]) -> Labels:
     if len(variables) != len(sizes):
         raise InputError(f"{variables[0]}: features and labels must both be split, or neither.")
-    parts = [sparse_labels(each.file.matrix(each.name), str(each)) for each in variables]
+    parts = [sparse_labels(each, str(name)) for each, name in zip(targets, variables, strict=True)]
     fitting = [
         sparse.vstack(turned, "csr")
         for turned in (parts, [part.T for part in parts])

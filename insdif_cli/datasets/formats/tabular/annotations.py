@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from insdif_cli.arrays import Bools, Labels
-from insdif_cli.datasets.copies.sets import sets_of_equal, sizes_of
+from insdif_cli.datasets.copies.sets import label_counts_of, sets_of_equal, sizes_of
 from insdif_cli.datasets.formats.tabular.identifiers import is_named_like_one
 from insdif_cli.datasets.formats.tabular.tag_cells import is_blank, nesting_of
 from insdif_cli.datasets.origin import Origin
@@ -119,15 +118,12 @@ def with_joined_rows_merged(
     is_common = bool(identifiers) or np.mean(sizes_of(examples) > 1) >= _LEAST_JOINED
     if not (has_further_tags and is_common and n_pairs >= (1 - _MOST_REPEATED) * len(frame)):
         return rows, labels
-    positions = np.arange(len(frame))
-    members = sparse.csr_matrix((np.ones(len(frame)), (examples, positions)), (len(frame),) * 2)
-    is_first = examples == positions
+    is_first = examples == np.arange(len(frame))
     merged = rows.only(is_first, lambda n: f"merged {n} that repeat an example with another tag")
-    return merged, (members @ labels)[is_first] > 0
+    return merged, label_counts_of(examples, labels)[np.flatnonzero(is_first)] > 0
 
 
 def _names_examples(cells: pd.Series, tags: Any) -> bool:
     """Others number the file's rows, or the tags."""
     codes = pd.factorize(cells.astype(str))[0]
-    n_distinct = len(set(codes))
-    return n_distinct < len(codes) and n_distinct < len(set(zip(codes, tags, strict=True)))
+    return len(set(codes)) < len(set(zip(codes, tags, strict=True)))
