@@ -13,13 +13,14 @@ import click
 import numpy as np
 
 from docs.pages import ROOT
+from insdif_cli.api.runs import executing, finished
 from insdif_cli.commands.output import Status
-from insdif_cli.errors import InputError, InsdifError, listing
+from insdif_cli.errors import InsdifError, listing
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import ResultRows, rows_of_trials
 from insdif_cli.experiment.storage.folder import RECORD
-from insdif_cli.experiment.storage.manifest import Manifest, TrialId
+from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, TrialId, read_json
 from insdif_cli.experiment.storage.run import (
     PLACE,
     Run,
@@ -31,7 +32,18 @@ from insdif_cli.experiment.storage.trials import TrialStore
 from insdif_cli.experiment.workers.pool import run_locally
 from insdif_cli.metrics.definition import stored_metrics
 from insdif_cli.model.settings import plain
+from insdif_cli.report.audit.plan import AuditPlan
+from insdif_cli.report.published import read_papers, tables_of
 
+# The seeds of each recorded audit, and its published file. A seed of the last two takes an hour.
+AUDITS = {
+    "yeast": (10, "insdif2007"),
+    "scene": (10, "insdif2007"),
+    "yahoo": (10, "insdif2007"),
+    "mlknn2007": (10, "mlknn2007"),
+    "read2009": (1, "read2009"),
+    "camel2019": (1, "camel2019"),
+}
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 _CHEAP_SECONDS = 0.5
 _ROUNDING = 1e-6
@@ -47,11 +59,9 @@ class Record:
         self.columns = list(self._plan.methods)
         self._stored: Run | None = None
         self._rows: ResultRows = {}
-        try:
+        if folder.exists():
             self._stored = read_run(folder)
-        except InputError:  # there is none yet
-            return
-        self._rows = self._stored.results.set_index(PLACE).to_dict("index")
+            self._rows = self._stored.results.set_index(PLACE).to_dict("index")
 
     def due_columns(self) -> list[str]:
         probes = self._probes()
@@ -66,10 +76,18 @@ class Record:
         """Rerun these columns. The record is replaced only once they have all finished."""
         fresh = self._fit([place for place in self._plan.keys if place[2] in columns])
         manifest = self._manifest_with(columns)
-        if fresh or not self._stored or _described(manifest) != _described(self._stored.manifest):
+        if fresh or not self._stored or _is_outdated(self._folder, manifest):
             self._folder.mkdir(parents=True, exist_ok=True)
             write_description(self._folder, manifest, self._plan.split_texts)
             write_results(self._folder, manifest, self._rows | fresh)
+
+    def audit(self, n_seeds: int, published: str) -> None:
+        """Rewrite its audit. The headline run is the record itself."""
+        plan = Plan(self._plan.config, self._plan.folder / self._folder.name).prepare()
+        audit = AuditPlan(plan, n_seeds, tables_of(read_papers([published])), against=None)
+        with executing(jobs=None, scheduler=None, force=False) as execute:
+            evidence = audit.evidence([read_run(self._folder)], lambda p: finished(execute(p)))
+        evidence.write_record(self._folder)
 
     def _fit(self, places: list[TrialId]) -> ResultRows:
         executor = partial(run_locally, limit=None, folder=self._plan.folder)
@@ -114,7 +132,8 @@ class Record:
         ]
         versions = dict(earlier.versions)
         for name, version in manifest.versions.items() if fresh_columns else ():
-            versions[name] = ", ".join(dict.fromkeys([*versions[name].split(", "), version]))
+            earlier_ones = versions.get(name, version).split(", ")
+            versions[name] = ", ".join(dict.fromkeys([*earlier_ones, version]))
         kept = {"learners": learners, "versions": versions, "cpu": earlier.cpu, "inputs": ""}
         return manifest.model_copy(update=kept)
 
@@ -141,8 +160,11 @@ def _differ(fresh: dict[str, Any], stored: dict[str, Any]) -> bool:
     return not np.allclose(ours, theirs, rtol=slack, atol=slack, equal_nan=True)
 
 
-def _described(manifest: Manifest) -> object:
-    return plain(manifest.model_dump(include={"version", "config", "datasets", "learners"}))
+def _is_outdated(folder: Path, manifest: Manifest) -> bool:
+    """The file counts as it lies, without what reading it would add."""
+    written = read_json(folder / MANIFEST)
+    todays = plain(manifest.model_dump(include={"version", "config", "datasets", "learners"}))
+    return any(written[key] != value for key, value in todays.items())
 
 
 @click.command()
@@ -150,7 +172,10 @@ def _described(manifest: Manifest) -> object:
 @click.option("--all", "takes_all", is_flag=True, help="Rerun the current columns too.")
 @click.option("--column", "columns", multiple=True, help="Rerun this one, even if it is current.")
 @click.option("--dry-run", is_flag=True, help="Only say which columns are due.")
-def main(names: tuple[str, ...], takes_all: bool, columns: tuple[str, ...], dry_run: bool) -> None:
+@click.option("--audit", "audits", is_flag=True, help="Rerun the audits, even if no column is due.")
+def main(
+    names: tuple[str, ...], takes_all: bool, columns: tuple[str, ...], dry_run: bool, audits: bool
+) -> None:
     """Rerun the columns that are due: in all the records, or in those that are named."""
     workshop = ROOT / "results/.reference"
     probes = set()
@@ -164,6 +189,8 @@ def main(names: tuple[str, ...], takes_all: bool, columns: tuple[str, ...], dry_
                 if not dry_run:
                     record.update(due)
                     probes |= record.probe_keys()
+                if not dry_run and name in AUDITS and (due or audits):
+                    record.audit(*AUDITS[name])
             except InsdifError as error:
                 raise click.ClickException(str(error)) from error
     if not (names or dry_run):  # The probes stay, so that the next check need not fit them again.

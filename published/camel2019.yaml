@@ -8,6 +8,18 @@ record: camel2019
 tolerance: std
 settings:
   ecc: {n_chains: 30}
+# Regular grids: points of the paper's own grids without tuning, both scalings, and weaker penalties
+# for logistic regression. They were set after the misses had been seen. To bound the time, CAMEL
+# has readings only where it misses more than macro F1.
+readings:
+  camel:
+    alpha: [0.1]
+    lambda2: [0.01, 0.1, 1]
+    scale: [none, minmax]
+    datasets: [emotions, genbase, medical, yahoo-science, yahoo-arts]
+  llsf: {alpha: [0.0009765625], beta: [0.0078125, 0.03125, 0.125, 0.5], scale: [none, minmax]}
+  br: {C: [1, 100, 10000], scale: [none, minmax]}
+  ecc: {C: [100]}
 results:
   cal500:
     camel: {one_error: [0.129, 0.053], hamming_loss: [0.136, 0.005], normalized_coverage: [0.752, 0.019], ranking_loss: [0.177, 0.009], average_precision: [0.515, 0.018], macro_f1: [0.180, 0.032], micro_f1: [0.337, 0.017]}

@@ -38,8 +38,8 @@
     insdif: {ratio: 0.2, n_medoids: null, bags: prototypes, distance: hausdorff, scale: none}
     boostexter: {rounds: 500, smoothing: 0.5, scale: none}
     adtboost: {rounds: 50, smoothing: 1, scale: none}
-    ranksvm: {C: 1, kernel: poly, degree: 8, gamma: 1, coef0: 1, normalize: false, solver: frank-wolfe, scale: none}
-    cnmf: {C: 100, iterations: 10, scale: none}
+    ranksvm: {C: 1, kernel: poly, degree: 8, gamma: 1, coef0: 1, normalize: false, solver: frank-wolfe, rounds: 50, scale: none}
+    cnmf: {C: 100, iterations: 10, start: frequencies, similarity: cosine, scale: none}
     bsvm: {C: null, top_label: true, tol: 0.001, scale: none}
   matched: &matched
     boostexter: smoothing
@@ -47,6 +47,13 @@
     ranksvm: solver
     cnmf: iteration count
     bsvm: top-label rule
+  # Regular grids. They were set after prototypes had shown where these methods' figures lie.
+  readings: &readings
+    boostexter: {smoothing: [0.25, 0.5, 1, 2]}
+    adtboost: {smoothing: [0.25, 0.5, 1, 2]}
+    ranksvm: {rounds: [2, 4, 8, 16, 32, 50]}
+    cnmf: {iterations: [1, 3, 10, 30, 100], start: [frequencies, random], similarity: [cosine, centred]}
+    bsvm: {top_label: [true, false]}
   results:
     yahoo:
       insdif:     {hamming_loss: [0.039, 0.013], one_error: [0.381, 0.118], coverage: [4.545, 1.285], ranking_loss: [0.102, 0.037], average_precision: [0.686, 0.091]}
@@ -85,6 +92,7 @@
     scene: "96432ebed099500a"
   settings: *settings
   matched: *matched
+  readings: *readings
   results:
     scene:
       insdif:     {hamming_loss: [0.152, 0.016], one_error: [0.259, 0.030], coverage: [0.834, 0.091], ranking_loss: [0.140, 0.018], average_precision: [0.830, 0.019]}
@@ -114,6 +122,7 @@
     yeast: "58f0af4b82ce1901"
   settings: *settings
   matched: *matched
+  readings: *readings
   results:
     yeast:
       insdif:     {hamming_loss: [0.189, 0.010], one_error: [0.214, 0.030], coverage: [6.288, 0.240], ranking_loss: [0.163, 0.017], average_precision: [0.774, 0.019]}

@@ -10,7 +10,7 @@
     mlknn: {n_neighbors: 10, smoothing: 1, scale: none}
     boostexter: {rounds: 500, smoothing: 0.5, scale: none}
     adtboost: {rounds: 50, smoothing: 1, scale: none}
-    ranksvm: {kernel: poly, degree: 8, solver: frank-wolfe, scale: none}
+    ranksvm: {kernel: poly, degree: 8, solver: frank-wolfe, rounds: 50, scale: none}
   results:
     yeast:
       mlknn: {hamming_loss: [0.194, 0.010], one_error: [0.230, 0.030], coverage: [6.275, 0.240], ranking_loss: [0.167, 0.016], average_precision: [0.765, 0.021]}
@@ -79,6 +79,10 @@
       boostexter: {hamming_loss: 0.0628, one_error: 0.4877, coverage: 5.8463, ranking_loss: 0.1483, average_precision: 0.5717}
       adtboost:   {hamming_loss: 0.0575, one_error: 0.4845, coverage: 4.9545, average_precision: 0.5881}
       ranksvm:    {hamming_loss: 0.0555, one_error: 0.4270, coverage: 6.8837, ranking_loss: 0.1716, average_precision: 0.5717}
+  readings:  # As in insdif2007.yaml.
+    boostexter: {smoothing: [0.25, 0.5, 1, 2]}
+    adtboost: {smoothing: [0.25, 0.5, 1, 2]}
+    ranksvm: {rounds: [2, 4, 8, 16, 32, 50]}
   known_gaps:
     - method: adtboost
       reason: >-

@@ -7,6 +7,10 @@ record: read2009
 tolerance: {jaccard: 0.01}
 settings:
   ecc: {n_chains: 10, max_samples: 0.67, bootstrap: false, voting: hard, threshold: cardinality}
+# The order of a chain is a seed. To bound the time, only the sets that we miss have readings.
+readings:
+  cc: {order: [random], random_state: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], datasets: [yeast]}
+  ecc: {random_state: [1, 2, 3], datasets: [mulan-scene, medical, slashdot]}
 results:
   mulan-scene:
     br:  {jaccard: 0.591}

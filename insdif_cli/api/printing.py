@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from insdif_cli.api.arguments import log
+from insdif_cli.api.audits import audit
 from insdif_cli.api.models import evaluate, train
 from insdif_cli.api.reports import compare
 from insdif_cli.api.runs import run_all
@@ -17,7 +18,9 @@ from insdif_cli.files import check_output, write_text
 from insdif_cli.permissions import withholding
 from insdif_cli.report import FORMATS, model_page
 from insdif_cli.report import report as reports
+from insdif_cli.report.audit import report as audit_reports
 from insdif_cli.report.document import Block
+from insdif_cli.report.printable import Printable, render
 
 Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
 
@@ -54,18 +57,41 @@ def print_comparison(
         report = error.report
     if folder := flags["export"]:
         log.info(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.")
-    if output:
-        report.save(output, format_)
-        log.info(f"Wrote {output}")
-    elif format_ == "text" or not (format_ or folder):
-        yield reports.blocks_of(report)
-    elif format_:
-        yield reports.render(report, format_)
+    if output or format_ or not folder:
+        yield from _shown_or_saved(report, format_, output)
     if _format_for(format_, output) == "csv":
         for note in reports.notes_of(report):  # it has no place for them
             log.info(note)
     if check:
         log.info("\n".join(reports.check(report)))
+
+
+def print_audit(
+    configs: Sequence[str], format_: str | None, output: Path | None, check: bool, **flags: Any
+) -> Iterator[Printed]:
+    """After so much work, what is fragile is shown even where the rest goes to a file."""
+    check_output(output, [*configs, *flags["published"]], FORMATS)
+    report = audit(*configs, **flags)
+    log.info("")
+    if output:
+        yield report._screen()
+    yield from _shown_or_saved(report, format_, output)
+    if not (output or format_):
+        log.info("For every claim, cell and run, add --output audit.html.")
+    if check:
+        log.info(audit_reports.check(report))
+
+
+def _shown_or_saved(
+    report: Printable, format_: str | None, output: Path | None
+) -> Iterator[Printed]:
+    if output:
+        report.save(output, format_)
+        log.info(f"Wrote {output}")
+    elif format_ and format_ != "text":
+        yield render(report, format_)
+    else:
+        yield report._screen()
 
 
 def print_training(

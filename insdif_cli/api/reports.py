@@ -31,6 +31,7 @@ def compare(
     holm: bool = False,
     check: bool = False,
     export: AnyPath | None = None,
+    details: bool = False,
 ) -> Report:
     """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
 
@@ -56,6 +57,7 @@ def compare(
         holm: adjust each row's p-values by Holm's method.
         check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
         export: a folder to write an experiments section to.
+        details: also print the tables behind the verdicts on INSDIF's paper. A file has them all.
     """
     testing = Testing(test, alpha, holm)
     metrics = listed(metrics)
@@ -84,7 +86,7 @@ def compare(
         "alpha": [] if alpha == Testing.alpha else [alpha],
     }
     folders = [each.folder if isinstance(each, Run) else each for each in runs]
-    report = Report(analyses, by, tables, ExportRequest(folders, flags, holm))
+    report = Report(analyses, by, tables, ExportRequest(folders, flags, holm), details)
     if export:
         report.export(export)
     if check:

@@ -1,7 +1,7 @@
 """Running experiments, and keeping their folders."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.data import ExperimentData
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import Conclusion, execute
+from insdif_cli.experiment.runner import Conclusion, execute, introduce
 from insdif_cli.experiment.storage import prune as pruning
 from insdif_cli.experiment.storage import run as stored
 from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, default_folder
@@ -56,6 +56,10 @@ def run(
     (conclusion,) = run_all(
         [config], out, learners, jobs, scheduler, force, seed=seed, timeout=timeout
     )
+    return finished(conclusion)
+
+
+def finished(conclusion: Conclusion) -> Run:
     if conclusion.failures:
         raise InsdifError("\n\n".join([*conclusion.errors(), conclusion.summary()]))
     return conclusion.run
@@ -83,16 +87,30 @@ def run_all(
     **overrides: Any,
 ) -> Iterator[Conclusion]:
     """Run each config in turn. All are checked before any begins."""
-    plans = _plans(configs, out, learners, **overrides)
+    plans = plans_of(configs, out, learners, **overrides)
+    with executing(jobs, scheduler, force) as carry_out:
+        for plan in plans:
+            check_is_ours(plan.folder, plan.prepare().manifest, force)
+        for plan in plans:
+            introduce(plan)
+            yield carry_out(plan)
+
+
+@contextmanager
+def executing(
+    jobs: int | None, scheduler: str | None, force: bool
+) -> Iterator[Callable[[Plan], Conclusion]]:
+    """Give a function that carries out a prepared plan, here or on the cluster."""
     if jobs is not None and (scheduler or not isinstance(jobs, int) or jobs < 1):
         raise InputError("jobs is a whole number from 1, and not for use with a scheduler.")
     with ExitStack() as stack:
         remote = stack.enter_context(cluster.connect(scheduler)) if scheduler else None
-        for plan in plans:
-            check_is_ours(plan.folder, plan.prepare().manifest, force)
-        for plan in plans:
+
+        def carry_out(plan: Plan) -> Conclusion:
             local = partial(pool.run_locally, limit=jobs, folder=plan.folder)
-            yield execute(plan, remote or local, force, jobs)
+            return execute(plan, remote or local, force, jobs)
+
+        yield carry_out
 
 
 def list_work(
@@ -103,7 +121,7 @@ def list_work(
     **overrides: Any,
 ) -> list[Block]:
     """Check the configs and describe their trials, but run none."""
-    plans = _plans(configs, out, learners, **overrides)
+    plans = plans_of(configs, out, learners, **overrides)
     return [block for plan in plans for block in describe_work(plan, force)]
 
 
@@ -123,7 +141,7 @@ def prune(folder: AnyPath, dry_run: bool) -> list[int]:
     return pruning.prune(user_path(folder), dry_run)
 
 
-def _plans(
+def plans_of(
     configs: Sequence[Any], out: AnyPath | None, learners: Sequence[str], **overrides: Any
 ) -> list[Plan]:
     loaded = [load_config(each, **overrides) for each in configs]

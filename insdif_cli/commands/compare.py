@@ -8,6 +8,7 @@ from insdif_cli.commands.output import Status, format_flag, output_flag
 
 @click.command(short_help="Tables, tests and verdicts from finished runs.")
 @click.argument("runs", nargs=-1, type=click.Path(path_type=Path), metavar="[RUN]...")
+@click.option("--details", is_flag=True, help="Also print all the tables behind the verdicts.")
 @format_flag()
 @output_flag()
 @click.option(

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from insdif_cli import __version__
+from insdif_cli.commands.audit import audit
 from insdif_cli.commands.compare import compare
 from insdif_cli.commands.data import data
 from insdif_cli.commands.evaluate import evaluate
@@ -34,7 +35,7 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:
             resumes = " Finished trials are kept, and the same command resumes."
-            is_run = ctx.invoked_subcommand == "run"
+            is_run = ctx.invoked_subcommand in ("run", "audit")
             click.echo(f"\nInterrupted.{resumes if is_run else ''}", err=True)
             exit_interrupted()
 
@@ -44,7 +45,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, compare, splits, data, learners, train, evaluate, predict, prune],
+    commands=[run, compare, audit, splits, data, learners, train, evaluate, predict, prune],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="insdif")

@@ -6,15 +6,23 @@ import click
 
 from insdif_cli.commands.output import Status, jobs_flag, show
 
-
-@click.command(short_help="Run experiments and print their tables.")
-@click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
-@click.option(
+out_flag = click.option(
     "--out",
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="The run folder.  [default: results/NAME]",
 )
+scheduler_flag = click.option(
+    "--scheduler", metavar="ADDRESS", help="Send the trials to this dask.distributed cluster."
+)
+timeout_flag = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Fail a trial that takes longer."
+)
+
+
+@click.command(short_help="Run experiments and print their tables.")
+@click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
+@out_flag
 @click.option(
     "--learner",
     "only",
@@ -26,10 +34,8 @@ from insdif_cli.commands.output import Status, jobs_flag, show
     "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="In place of the config's seed."
 )
 @jobs_flag
-@click.option(
-    "--scheduler", metavar="ADDRESS", help="Send the trials to this dask.distributed cluster."
-)
-@click.option("--timeout", type=float, metavar="SECONDS", help="Fail a trial that takes longer.")
+@scheduler_flag
+@timeout_flag
 @click.option("--dry-run", is_flag=True, help="Check the config and list the work, but do none.")
 @click.option(
     "--force",

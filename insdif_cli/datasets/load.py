@@ -78,6 +78,8 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
         "feature_columns": options.feature_columns,
     }
     data = _read(paths, replace(options, **catalog_options, defaults=()))
+    if entry.moved_labels:
+        data = replace(data, sparse_labels=data.sparse_labels[entry.rows_with_the_labels()])
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].name.endswith("-labels.txt"):  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}

@@ -115,7 +115,6 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
 
 
 def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> Conclusion:
-    _introduce(plan)
     with withholding(plan.data.withheld()), holding(plan.folder):
         check_is_ours(plan.folder, plan.manifest, force)
         rows = stored_rows(plan, force)
@@ -153,7 +152,7 @@ def rows_of_trials(plan: Plan, places: list[TrialId], executor: "Executor") -> R
     return rows
 
 
-def _introduce(plan: Plan) -> None:
+def introduce(plan: Plan) -> None:
     facts = {data.plain_name: data for data in plan.manifest.datasets}
     for name, data in facts.items():
         features = counted(data.features, "feature") if data.features else "text"

@@ -67,6 +67,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return {}
 
     @property
+    def _is_random(self) -> bool:
+        """Whether another seed may give another fit."""
+        return hasattr(self, "random_state")
+
+    @property
     def _n_labels(self) -> int:
         return len(self.twins_)
 

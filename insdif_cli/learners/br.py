@@ -30,6 +30,10 @@ class BinaryRelevance(Probabilistic, Reduction):
     _title = "BR"
     _description = "fits {base} for each label"
 
+    @property
+    def _is_random(self) -> bool:
+        return self.estimator is not None
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self._fit_problems([Problems(features, labels.T.astype(np.intp))])
 

@@ -40,6 +40,10 @@ class ClassifierChain(Probabilistic, Reduction):
     _most_labels = 5000
     _bytes_per_pair = 24
 
+    @property
+    def _is_random(self) -> bool:
+        return self.estimator is not None or isinstance(self.order, str)
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         count = labels.shape[1]
         if isinstance(self.order, str):

@@ -2,20 +2,19 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
 from sklearn.utils.extmath import safe_sparse_dot
 
-from insdif_cli.arrays import Bools, Floats, Matrix, in_form_of, stored_values
+from insdif_cli.arrays import Bools, Floats, Matrix, dense, in_form_of, stored_values
 from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.sparse_product import times_each
-from insdif_cli.learners._core.validation import (
-    Count,
-    Positive,
-)
+from insdif_cli.learners._core.validation import Count, Positive, Seed
 from insdif_cli.learners._geometry.distances import Points
 from insdif_cli.learners.base import Ranker, choose_storage
 
@@ -35,11 +34,17 @@ class CNMF(Ranker):
     Args:
         C: the weight of the constraint H = B T'.
         iterations: multiplicative updates; matched to the paper.
+        start: the test rows' first scores: the label frequencies, or uniform draws from 0 to 1.
+        similarity: the cosine of the features as they are, or less their training mean.
+        random_state: the seed of a random start; a run passes its own.
     """
 
     C: Positive = 100.0
     _: KW_ONLY
     iterations: Count = 10
+    start: Literal["frequencies", "random"] = "frequencies"
+    similarity: Literal["cosine", "centred"] = "cosine"
+    random_state: Seed = None
 
     _title = "CNMF"
     _description = (
@@ -48,15 +53,23 @@ class CNMF(Ranker):
     _stated_params = ("C",)
     _most_labels = 5000
     _transductive = True
-    _depends_on_origin = True
     _caveat = "a reconstruction of CNMF, not its authors' program"
     _tag = "reconstruction"
     _form = staticmethod(partial(choose_storage, share=0.1))  # its products have few columns
     _bytes_per_cell = 46
     _bytes_per_pair = 16
 
+    @property
+    def _depends_on_origin(self) -> bool:  # type: ignore[override]
+        return self.similarity == "cosine"
+
+    @property
+    def _is_random(self) -> bool:
+        return self.start == "random"
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        self.directions_ = normalize(features)
+        self.centre_ = np.asarray(features.mean(axis=0)).ravel()
+        self.directions_ = self._directions(features)
         self.labels_ = labels.astype(float)
         # The training rows of T never move, so their share of T'A is all that is kept of A.
         training = self.directions_
@@ -73,6 +86,13 @@ class CNMF(Ranker):
         counts = self.labels_.sum(axis=0)
         self.label_similarity_ = closeness * similarity_sum / (counts @ closeness @ counts or 1)
 
+    def _directions(self, features: Matrix) -> Matrix:
+        if self.similarity == "cosine":
+            return normalize(features)
+        needed = 16 * features.shape[0] * features.shape[1]
+        require_memory(needed, "Centring these features", "Use `similarity: cosine`.")
+        return normalize(dense(features) - self.centre_)
+
     def _scores(self, features: Matrix) -> Floats:
         T, _ = next(islice(self._factors(features), self.iterations, None))
         return T[len(self.labels_) :]
@@ -81,7 +101,7 @@ class CNMF(Ranker):
         """Yield T and H at the start, and after each update."""
         n_train = len(self.labels_)
         n_test = features.shape[0]
-        test = in_form_of(self.directions_, normalize(features))
+        test = in_form_of(self.directions_, self._directions(features))
         stack = sparse.vstack if sparse.issparse(test) else np.vstack
         A = _similarities(test, stack([self.directions_, test]))  # only its test rows
         to_training = A @ np.pad(self.labels_, [(0, n_test), (0, 0)])
@@ -90,6 +110,8 @@ class CNMF(Ranker):
         B = self.label_similarity_
         C = self.C
         free = np.tile(self.labels_.mean(axis=0) + 1e-6, (n_test, 1))
+        if self.start == "random":
+            free = check_random_state(self.random_state).uniform(size=free.shape)
         T = np.vstack([self.labels_, free])
         H = B @ T.T
         constraint = C * B @ B

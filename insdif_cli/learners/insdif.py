@@ -27,7 +27,7 @@ from insdif_cli.learners._geometry.distances import (
     centred,
     map_distances,
 )
-from insdif_cli.learners._geometry.medoids import k_medoids
+from insdif_cli.learners._geometry.medoids import k_medoids, medoid_count
 from insdif_cli.learners.base import Classifier, signed
 
 
@@ -73,7 +73,7 @@ class InsDif(Classifier):
     _bytes_per_cell = 12
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
-        count = self._medoid_count(len(labels))
+        count = medoid_count(len(labels), self.ratio, self.n_medoids)
         if count > len(labels):
             raise InputError(f"n_medoids is {count}, but there are only {len(labels)} examples.")
         least_squares.check_memory(count)
@@ -93,7 +93,7 @@ class InsDif(Classifier):
         medoids = bags[self.medoid_indices_]
         if isinstance(medoids, ExplicitBags):
             self.medoid_instances_ = medoids.instances
-            self.medoid_present_ = medoids.present
+            self.medoid_sizes_ = medoids.sizes
         else:
             self.medoid_rows_ = points.rows[self.medoid_indices_]
         # 5. Fit the weights from distances to labels by least squares.
@@ -123,14 +123,10 @@ class InsDif(Classifier):
     def _medoids(self) -> Space:
         if self.bags == "neighbours":
             average = self.distance == "average"
-            return ExplicitBags(self.medoid_instances_, self.medoid_present_, average)
+            return ExplicitBags(self.medoid_instances_, self.medoid_sizes_, average)
         return self._bags(Points(self.medoid_rows_))
 
-    def _medoid_count(self, n_train: int) -> int:
-        # The nudge keeps 0.29 * 100 from rounding down to 28.
-        return self.n_medoids or max(1, int(self.ratio * n_train + 1e-9))
-
     def _memory(self, size: Size) -> float:
-        count = self._medoid_count(size.n_train)
+        count = medoid_count(size.n_train, self.ratio, self.n_medoids)
         bags = 16 * (size.n_train + size.n_test) * size.n_labels * size.n_features
         return 8 * count * (count + 2048) + (bags if self.bags == "neighbours" else 0)

@@ -37,6 +37,7 @@ class RankSVM(Classifier):
         coef0: the constant in poly.
         normalize: rescale the kernel so that K(x, x) = 1.
         solver: coordinate converges; frank-wolfe stops early, as in 2007, to match the paper.
+        rounds: the round that frank-wolfe stops in.
         tol: the relative duality gap that coordinate stops at.
         max_iter: the most epochs of coordinate.
         random_state: the seed; a run passes its own.
@@ -57,6 +58,7 @@ class RankSVM(Classifier):
     coef0: NotNegative = 1.0
     normalize: Flag = False
     solver: Literal["coordinate", "frank-wolfe"] = "coordinate"
+    rounds: Count = 50
     tol: Positive = 1e-2
     max_iter: Count = 1000
     random_state: Seed = None
@@ -114,9 +116,13 @@ class RankSVM(Classifier):
     def _is_of_2007(self) -> bool:
         return self.solver == "frank-wolfe"
 
+    @property
+    def _is_random(self) -> bool:
+        return not self._is_of_2007
+
     def _solve(self, kernel: Floats, labels: Bools) -> Solution:
         if self._is_of_2007:
-            return frank_wolfe.solve(kernel, labels, self.C)
+            return frank_wolfe.solve(kernel, labels, self.C, self.rounds)
         rng = check_random_state(self.random_state)
         solution = coordinate.solve(kernel, labels, self.C, self.tol, self.max_iter, rng)
         if solution.gap > self.tol:

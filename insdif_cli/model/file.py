@@ -24,7 +24,7 @@ from insdif_cli.model.settings import AUTO, MethodSettings, plain
 from insdif_cli.permissions import withheld_by, withholding
 
 FORMAT = "insdif-model"
-VERSION = 5
+VERSION = 6
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
 _OWN_ARRAYS = ("thresholds", "training_keys", "frequencies")
 _OWN_VALUES = (

@@ -23,11 +23,19 @@ def bring_up_to_date(header: dict[str, Any], arrays: dict[str, Any]) -> None:
         _to_version_4(header, arrays)
     if header["version"] <= 4:
         _to_version_5(header, arrays)
+    if header["version"] <= 5:
+        _to_version_6(header, arrays)
 
 
 def rename_ridge_solver(learner: str, params: dict[str, Any]) -> None:
     if learner == "ridge" and params.get("solver") in _RIDGE_SOLVERS:
         params["solver"] = _RIDGE_SOLVERS[params["solver"]]
+
+
+def _to_version_6(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    if (present := arrays.pop("learner.medoid_present_", None)) is not None:  # of padded bags
+        arrays["learner.medoid_instances_"] = arrays["learner.medoid_instances_"][present]
+        arrays["learner.medoid_sizes_"] = present.sum(axis=1)
 
 
 def _to_version_5(header: dict[str, Any], arrays: dict[str, Any]) -> None:

@@ -9,14 +9,22 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import explain, find_bundled
 from insdif_cli.experiment.config.schema import Name, Resampling
 from insdif_cli.experiment.config.strict_yaml import Location, read_yaml
 from insdif_cli.experiment.storage.folder import RECORD
-from insdif_cli.model.settings import MetricName, Section
+from insdif_cli.model.settings import Grid, MetricName, Scale, Section, Threshold
+from insdif_cli.report.significance import Testing
 
 COLUMNS = ["dataset", "metric", "learner", "mean", "std", "note"]
 _CLAIM_COLUMNS = ["learner", "relation", "metric", "rival"]
@@ -33,6 +41,18 @@ def _margins(value: Any) -> Any:
     if value != "std" and not (isinstance(value, dict) and value):
         raise ValueError("must be std, or a margin by metric, such as {average_precision: 0.01}.")
     return {} if value == "std" else value
+
+
+def _check_reading(grid: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """Parameters are checked by their learner, once it is known which stands for the method."""
+    kinds: dict[str, Any] = {"scale": Scale, "threshold": Threshold | None}
+    for name, kind in kinds.items():
+        for value in grid.get(name, ()):
+            try:
+                TypeAdapter(kind).validate_python(value)
+            except ValidationError:
+                raise ValueError(f"{name} cannot be {value!r}.") from None
+    return grid
 
 
 class _Claim(Section):
@@ -68,6 +88,7 @@ class Paper(Section):
     fingerprints: dict[Name, Name] = {}
     settings: dict[Name, dict[str, Any]] = {}
     matched: dict[Name, Name] = {}
+    readings: dict[Name, Annotated[Grid, AfterValidator(_check_reading)]] = {}
     claims: list[_Claim] = []
     known_gaps: list[_Gap] = []
     record: Name | None = None
@@ -84,10 +105,18 @@ class Paper(Section):
             raise ValueError(f"{self.record!r} is not a bundled record.")
         known = dict.fromkeys(method for each in self.results.values() for method in each)
         named = [name for claim in self.claims for name in (claim.method, *claim.against)]
-        for name in (*named, *(gap.method for gap in self.known_gaps)):
+        for name in (*named, *self.readings, *(gap.method for gap in self.known_gaps)):
             if name not in known:
                 raise ValueError(f"`results` has no method {name!r}. {suggest(name, known)}")
+        for name in (name for grid in self.readings.values() for name in grid.get("datasets", ())):
+            if name not in self.results:
+                hint = suggest(str(name), self.results)
+                raise ValueError(f"`results` has no data set {name!r}. {hint}")
         return self
+
+    @property
+    def testing(self) -> Testing:
+        return Testing(self.test)
 
     def figures(self) -> Iterator[tuple[str, str, str, float, float | None]]:
         """Yield the data set, method, metric, mean and deviation of each figure."""

@@ -2,27 +2,27 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
-from insdif_cli.errors import InputError, InsdifError, counted, listing, suggest
-from insdif_cli.experiment.storage.folder import is_recorded
-from insdif_cli.experiment.storage.manifest import MANIFEST
-from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run
-from insdif_cli.files import as_csv, check_output, user_path, write_text
-from insdif_cli.permissions import withheld_by, withholding
-from insdif_cli.report import FORMATS, facts, remarks, standings, tables
+from insdif_cli.errors import InputError, InsdifError, counted, listing
+from insdif_cli.experiment.storage.run import Run
+from insdif_cli.files import as_csv
+from insdif_cli.permissions import withholding
+from insdif_cli.report import facts, remarks, standings, tables
 from insdif_cli.report.analysis import ALL, Analysis, analyse
 from insdif_cli.report.comparison import Comparison, join
 from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points
 from insdif_cli.report.export.request import ExportRequest
 from insdif_cli.report.figures import pictures_of
+from insdif_cli.report.findings import findings, solver_line
 from insdif_cli.report.paper import insdif2007, opening
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.paper.verdicts import Verdicts, datasets_for, judge, regressions
+from insdif_cli.report.printable import Printable
 from insdif_cli.report.published import PublishedTable
 from insdif_cli.report.render import for_programs
 from insdif_cli.report.render.formats import as_document
@@ -30,8 +30,10 @@ from insdif_cli.report.render.latex import latex_titles
 from insdif_cli.report.significance import Testing
 from insdif_cli.report.titles import titled
 
+_MOST_SETS_IN_FULL = 4  # with more, a run ends with a summary
 
-class Report:
+
+class Report(Printable):
     """Tables, tests and verdicts. `print` gives them as text, and a notebook shows them as HTML.
 
     Example:
@@ -50,11 +52,14 @@ class Report:
         by: str = "dataset",
         published: Sequence[PublishedTable] = (),
         request: ExportRequest | None = None,
+        details: bool = False,
     ) -> None:
         if by not in ("dataset", "metric"):
             raise InputError(f"by must be dataset or metric, not {by!r}.")
         self._by = by
+        self._details = details
         self._analyses = analyses
+        self._runs = [run for each in analyses for run in each.comparison.runs]
         self._request = request or ExportRequest()
         named = insdif2007.paper_tables().values()
         self._published = [next(filter(each.is_same, named), each) for each in published]
@@ -62,7 +67,7 @@ class Report:
 
     def _judged(self, analysis: Analysis) -> tuple[Analysis, list[Verdicts]]:
         comparison = analysis.comparison
-        subjects = {table: datasets_for(table, comparison) for table in self._published}
+        subjects = {table: datasets_for(table, comparison.datasets) for table in self._published}
         verdicts = []
         for table, datasets in (subjects | insdif2007.named_by_runs(comparison)).items():
             if datasets:
@@ -75,27 +80,6 @@ class Report:
     @property
     def cells(self) -> pd.DataFrame:
         return pd.concat(map(for_programs.cells_of, self._parts), ignore_index=True)
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the report to a file.
-
-        Args:
-            path: the file.
-            format: text, markdown, latex, csv, json or html. By default, by the file's extension.
-        """
-        path = user_path(path)
-        runs = (run for each, _ in self._parts for run in each.comparison.runs)
-        check_output(
-            path, (r.folder / n for r in runs for n in (MANIFEST, SPLITS, METRICS_FILE)), FORMATS
-        )
-        text = render(self, format or FORMATS.get(Path(path).suffix.lower(), "text"))
-        with withholding(self._withheld):
-            write_text(path, text)
-
-    @property
-    def _withheld(self) -> int:
-        runs = (run for each in self._analyses for run in each.comparison.runs)
-        return withheld_by(run.folder / MANIFEST for run in runs if not is_recorded(run))
 
     def export(self, folder: str | os.PathLike[str]) -> None:
         """Write an experiments section: LaTeX floats, PDF figures, the cells as CSV, the protocol,
@@ -118,13 +102,48 @@ class Report:
         for note in notes:
             logging.getLogger(__name__).warning(note)
 
-    def __repr__(self) -> str:
-        return render(self, "text")
+    def _screen(self) -> Iterator[Block]:
+        if self._details or self._published or not _is_on_the_paper(self):
+            yield from self._blocks()
+            return
+        yield from _opening(self)
+        for named, verdicts in self._parts:
+            analysis = titled(named)
+            yield from _main_tables(analysis, verdicts, self._by, with_summary=False)
+            yield from map(
+                Paragraph, [*remarks.of_methods(analysis.comparison), *analysis.comparison.notes]
+            )
+        yield Paragraph("For every cell and claim beside the paper's, and the notes: --details")
 
-    def _repr_html_(self) -> str:
-        from insdif_cli.report.render.html import as_html
+    def _blocks(self, with_pictures: bool = False) -> Iterator[Block]:
+        is_on_the_paper = _is_on_the_paper(self)
+        yield from _opening(self)
+        for named, verdicts in self._parts:
+            analysis = titled(named)
+            yield from _main_tables(analysis, verdicts, self._by, with_summary=not is_on_the_paper)
+            yield from _notes(analysis, verdicts, self._by)
+            yield from paper.sections(verdicts, with_pictures)
+            if _is_pooled(analysis, verdicts, self._by):
+                yield from standings.rank_table(analysis)
+                yield Folded("A table for each data set", list(tables.dataset_tables(analysis)))
+            if not is_on_the_paper:
+                yield from facts.time_table(analysis)
+                yield from facts.statistics_table(analysis)
+            pictures = list(pictures_of(analysis)) if with_pictures else []
+            yield from (each for each in pictures if each.is_for_print)
+            more: list[Block] = [each for each in pictures if not each.is_for_print]
+            yield from [Folded("Each fold of each data set", more)] if len(more) > 2 else more
 
-        return as_html(blocks_of(self), "", is_page=False)
+    def _in_format(self, format_: str) -> str:
+        if format_ in ("csv", "json"):
+            return as_csv(self.cells) if format_ == "csv" else for_programs.as_json(self._parts)
+        names = ", ".join(analysis.comparison.name for analysis, _ in self._parts)
+        title = insdif2007.TITLE if _is_on_the_paper(self) else f"Results of {names}"
+        methods = {
+            n: m for each, _ in self._parts for n, m in titled(each).comparison.methods.items()
+        }
+        blocks = self._blocks(with_pictures=format_ == "html")
+        return as_document(blocks, format_, title, latex_titles(methods))
 
 
 class CheckError(InsdifError):
@@ -135,20 +154,6 @@ class CheckError(InsdifError):
         self.report = report
 
 
-def render(report: Report, format_: str) -> str:
-    if format_ not in FORMATS.values():
-        raise InputError(f"Unknown format {format_!r}. {suggest(format_, FORMATS.values())}")
-    if format_ in ("csv", "json"):
-        return as_csv(report.cells) if format_ == "csv" else for_programs.as_json(report._parts)
-    names = ", ".join(analysis.comparison.name for analysis, _ in report._parts)
-    title = insdif2007.TITLE if _is_on_the_paper(report) else f"Results of {names}"
-    methods = {
-        n: m for each, _ in report._parts for n, m in titled(each).comparison.methods.items()
-    }
-    blocks = blocks_of(report, with_pictures=format_ == "html")
-    return as_document(blocks, format_, title, latex_titles(methods))
-
-
 def notes_of(report: Report) -> list[str]:
     return [
         note
@@ -157,28 +162,14 @@ def notes_of(report: Report) -> list[str]:
     ]
 
 
-def blocks_of(report: Report, with_pictures: bool = False) -> Iterator[Block]:
+def _opening(report: Report) -> Iterator[Block]:
     is_on_the_paper = _is_on_the_paper(report)
     judged = [(analysis.comparison, each) for analysis, found in report._parts for each in found]
     leading = [*(each.table for _, each in judged if is_on_the_paper), *report._published]
     recorded = [each.table for comparison, each in judged if comparison.is_recorded]
     yield from opening.opening(list(dict.fromkeys(leading)), [each for _, each in judged], recorded)
     if is_on_the_paper:
-        yield from insdif2007.findings()
-    for named, verdicts in report._parts:
-        analysis = titled(named)
-        yield from _main_tables(analysis, verdicts, report._by, with_summary=not is_on_the_paper)
-        yield from paper.sections(verdicts, with_pictures)
-        if _is_pooled(analysis, verdicts, report._by):
-            yield from standings.rank_table(analysis)
-            yield Folded("A table for each data set", list(tables.dataset_tables(analysis)))
-        if not is_on_the_paper:
-            yield from facts.time_table(analysis)
-            yield from facts.statistics_table(analysis)
-        pictures = list(pictures_of(analysis)) if with_pictures else []
-        yield from (each for each in pictures if each.is_for_print)
-        more: list[Block] = [each for each in pictures if not each.is_for_print]
-        yield from [Folded("Each fold of each data set", more)] if len(more) > 2 else more
+        yield from findings()
 
 
 def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
@@ -186,12 +177,37 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
     (comparison,) = join([run])
     if failed := dict.fromkeys(failed):
         comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
-    if comparison.methods:
-        has_many_sets = len(comparison.datasets) > len(comparison.metrics)
-        by = "metric" if has_many_sets and not run.manifest.config.paper_table else "dataset"
-        analyses = analyse([comparison], Testing(), insdif2007.LEARNER)
-        ((analysis, verdicts),) = Report(analyses, by)._parts
-        yield from _main_tables(titled(analysis), verdicts, by, with_summary=False)
+    if not comparison.methods:
+        return
+    analyses = analyse([comparison], Testing(), insdif2007.LEARNER)
+    ((named, verdicts),) = Report(analyses)._parts
+    analysis = titled(named)
+    is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL
+    if is_long and not _is_pooled(analysis, verdicts, "dataset"):
+        yield from _summary(analysis)
+        yield Paragraph(f"For the full tables: insdif compare {shlex.quote(str(run.folder))}")
+    else:
+        by = "metric" if len(comparison.datasets) > len(comparison.metrics) else "dataset"
+        by = "dataset" if run.manifest.config.paper_table else by
+        yield from _main_tables(analysis, verdicts, by, with_summary=False)
+        yield from _notes(analysis, verdicts, by)
+    for each in verdicts:
+        yield from paper.misses_section(each)
+
+
+def _summary(analysis: Analysis) -> Iterator[Block]:
+    """Yield the ranks, or else one metric's table, with only the notes that may change a mind."""
+    comparison = analysis.comparison
+    yield Heading(tables.title_of(comparison))
+    yield Points([*remarks.summary(analysis), *remarks.warnings(comparison)])
+    if analysis.rankings:
+        yield from standings.rank_table(analysis)
+    elif analysis.lead_metric:
+        yield from tables.metric_table(analysis, analysis.lead_metric)
+    notes = [*remarks.of_methods(comparison), *remarks.of_copies(comparison), *comparison.notes]
+    for name, trials in comparison.results.groupby("learner", sort=False):
+        notes += remarks.of_warnings(name, trials)
+    yield from map(Paragraph, notes)
 
 
 def check(report: Report) -> list[str]:
@@ -245,8 +261,7 @@ def _main_tables(
     analysis: Analysis, verdicts: list[Verdicts], by: str, with_summary: bool
 ) -> Iterator[Block]:
     comparison = analysis.comparison
-    insdifs = [each.table for each in verdicts if each.table in insdif2007.paper_tables().values()]
-    numbers = "".join(f" ({table.title})" for table in insdifs)
+    numbers = "".join(f" ({table.title})" for table in _insdifs_tables(verdicts))
     yield Heading(tables.title_of(comparison) + numbers, short=comparison.name + numbers)
     if comparison.is_recorded:
         configs = " ".join(run.folder.name for run in comparison.runs)
@@ -266,7 +281,14 @@ def _main_tables(
                 yield from tables.metric_table(analysis, metric)
     if analysis.whole == ALL:
         yield from facts.tuned_table(analysis)
-    notes = [*remarks.caveats(analysis), *([insdif2007.solver_line()] if insdifs else [])]
+
+
+def _insdifs_tables(verdicts: list[Verdicts]) -> list[PublishedTable]:
+    return [each.table for each in verdicts if each.table in insdif2007.paper_tables().values()]
+
+
+def _notes(analysis: Analysis, verdicts: list[Verdicts], by: str) -> Iterator[Block]:
+    notes = [*remarks.caveats(analysis), *([solver_line()] if _insdifs_tables(verdicts) else [])]
     if (
         notes
         and (analysis.whole == ALL or by == "metric")

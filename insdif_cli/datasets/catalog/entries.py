@@ -1,7 +1,11 @@
 """The data sets known by name."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from insdif_cli.arrays import Indices
 from insdif_cli.datasets.options import ReadOptions
 
 
@@ -17,6 +21,16 @@ class CatalogEntry(NamedTuple):
     is_bundled: bool = False
     options: ReadOptions = ReadOptions()
     caveat: str = ""  # said in every report that shows or quotes it
+    moved_labels: str | None = None  # a file beside this one, of rows whose labels lie in others
+
+    def rows_with_the_labels(self) -> Indices:
+        """Return, for each row, the row of the files that has its true labels."""
+        rows = np.arange(self.shape[0])
+        if self.moved_labels:
+            path = Path(__file__).with_name(self.moved_labels)
+            moves = np.genfromtxt(path, int, delimiter=",", names=True)
+            rows[moves["row"]] = moves["labels_are_in_row"]
+        return rows
 
 
 def _mulan(name: str, *parts: str) -> tuple[str, ...]:
@@ -58,6 +72,20 @@ CATALOG = {
             "scene is the set of 2,000 images that other papers call Image. It is not the set that "
             "they call scene, which is mulan-scene."
         ),
+    ),
+    "scene-aligned": CatalogEntry(
+        _mulan("scene", "-train", "-test"),
+        (2000, 294, 5),
+        "Zhang & Zhou 2007",
+        "images",
+        "scene, with the labels of 217 rows moved back to their own images",
+        keeps_split=False,
+        label_names=("desert", "mountains", "sea", "sunset", "trees"),
+        caveat=(
+            "scene-aligned is scene with the labels of 217 rows corrected, so figures that were "
+            "published for scene or Image do not compare with it."
+        ),
+        moved_labels="scene-aligned.csv",
     ),
     **{
         f"yahoo-{topic}": CatalogEntry(

@@ -8,6 +8,7 @@ from insdif_cli.datasets.hashing import fingerprint
 FINGERPRINTS = {
     "yeast": "58f0af4b82ce1901",
     "scene": "96432ebed099500a",
+    "scene-aligned": "c205be17d42e25e9",
     "yahoo-arts": "f1726836326955d8",
     "yahoo-business": "e79400eae3d0e95e",
     "yahoo-computers": "8aff2399d708c45f",

@@ -10,7 +10,9 @@ _PROTOCOL = ("evaluation", "seed", "scale")
 _NO_SETTINGS = {"skip", "title", "latex_title"}  # the keys that leave a method as it is
 
 
-def with_inherited(document: Document, overrides: dict[str, Any]) -> dict[str, Any]:
+def with_inherited(
+    document: Document, overrides: dict[str, Any], fits_record: bool
+) -> dict[str, Any]:
     """Return the config's values, which are not checked yet."""
     written = document.value | overrides
     if not isinstance(name := written.get("like"), str):
@@ -29,12 +31,14 @@ def with_inherited(document: Document, overrides: dict[str, Any]) -> dict[str, A
 
     # The record's name stands for its methods, unless it is a method's own key.
     learners = written.get("learners", {name: None})
+    if fits_record and isinstance(learners, dict) and learners.get(name, "absent") is not None:
+        learners = {name: None} | learners
     if isinstance(learners, dict) and learners.get(name, "absent") is None:
         recorded = [key for key, entry in entries.items() if entry in values["datasets"]]
         is_same_protocol = all(values.get(key) == base.get(key) for key in _PROTOCOL)
         has_other_sets = len(recorded) < len(listed)
         is_reused = is_same_protocol and has_other_sets and not values.get("study")
-        inherited = _methods(base["learners"], recorded, is_reused)
+        inherited = _methods(base["learners"], recorded, is_reused and not fits_record)
         own = {key: entry for key, entry in learners.items() if key != name}
         values["learners"] = own | {k: entry for k, entry in inherited.items() if k not in own}
     if isinstance(values["learners"], dict):

@@ -54,8 +54,13 @@ class Config:
         return {"name": self.name} | values | {"paper_table": self.experiment.paper_table}
 
 
-def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Config:
-    """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys."""
+def load_config(
+    source: PathOrName | Mapping[str, Any], fits_record: bool = False, **overrides: Any
+) -> Config:
+    """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys.
+
+    With `fits_record`, the methods of the record that `like` names are the config's own too.
+    """
     if isinstance(source, Mapping):
         path = Path("experiment")
         document = Document("config", dict(source))
@@ -66,7 +71,7 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
         raise document.error((), "a config is a mapping with at least `datasets` and `learners`.")
     try:
         given = {key: value for key, value in overrides.items() if value is not None}
-        experiment = Experiment.model_validate(with_inherited(document, given))
+        experiment = Experiment.model_validate(with_inherited(document, given, fits_record))
     except ValidationError as error:
         raise explain(document, error, _section) from None
     experiment._inherits_evaluation = "evaluation" not in document.value

@@ -75,8 +75,7 @@ def methods_of(config: Config) -> dict[str, Method]:
         try:
             whole = _method(key, entry, config)
             for swept in combinations(entry.sweep or {}):
-                values = ",".join(f"{name}={plain(value)}" for name, value in swept.items())
-                name = f"{key}({values})" if swept else key
+                name = name_with(key, swept)
                 if name in methods:
                     raise InputError(f"the method {name} would appear twice.")
                 changes = {"name": name, "params": whole.params | swept, "swept": swept}
@@ -84,6 +83,11 @@ def methods_of(config: Config) -> dict[str, Method]:
         except InputError as error:
             raise config.document.error(("learners", key), str(error)) from error
     return methods
+
+
+def name_with(key: str, values: dict[str, Any]) -> str:
+    listed = ",".join(f"{name}={plain(value)}" for name, value in values.items())
+    return f"{key}({listed})" if values else key
 
 
 def _method(key: str, entry: LearnerEntry, config: Config) -> Method:

@@ -16,6 +16,13 @@ _VERSION_1_CAVEATS = {
 }
 
 
+# Parameters that an earlier release lacked, with the values that it had built in.
+_ADDED_PARAMS: dict[str, dict[str, Any]] = {
+    "ranksvm": {"rounds": 50},
+    "cnmf": {"start": "frequencies", "similarity": "cosine"},
+}
+
+
 def manifest(values: dict[str, Any]) -> dict[str, Any]:
     if values["version"] == 1:
         evaluation = values["config"]["evaluation"]
@@ -35,6 +42,11 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
             rename_ridge_solver(learner["use"], learner["params"])
             if learner["use"] == "auto" and learner["scale"] == "none":  # which left it the choice
                 learner["scale"] = None
+    for learner in values["learners"]:
+        tuned = (learner.get("tune") or {}).get("grid", {})
+        for name, value in _ADDED_PARAMS.get(learner["use"], {}).items():
+            if name not in tuned:
+                learner["params"].setdefault(name, value)
     return values
 
 

@@ -1,6 +1,7 @@
-"""Bags of instances for the variants of INSDIF whose bags do not cancel."""
+"""Bags of instances that do not cancel: those of INSDIF's variants, and real ones."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -49,27 +50,49 @@ class PrototypeBags:
 class ExplicitBags:
     """Bags held instance by instance, under the Hausdorff or the average distance."""
 
-    instances: Floats  # bags x places x features
-    present: Bools  # bags x places: whether the place holds an instance
+    instances: Floats  # of one bag after another
+    sizes: Indices
     average: bool
 
     def __len__(self) -> int:
-        return len(self.instances)
+        return len(self.sizes)
 
     def __getitem__(self, which: slice | Indices) -> "ExplicitBags":
-        return replace(self, instances=self.instances[which], present=self.present[which])
+        sizes = self.sizes[which]
+        shifts = self._starts[which] - (sizes.cumsum() - sizes)
+        rows = np.repeat(shifts, sizes) + np.arange(sizes.sum())
+        return replace(self, instances=self.instances[rows], sizes=sizes)
+
+    def as_arrays(self) -> list[Floats]:
+        return np.split(self.instances, self._starts[1:])
 
     def distances(self, other: "ExplicitBags") -> Floats:
         result = np.empty((len(self), len(other)))
-        width = self.instances.shape[2]
-        # Place by place, so that the minima below run over whole rows.
-        theirs = Points(other.instances.swapaxes(0, 1).reshape(-1, width))
-        for block in row_blocks(len(self), len(theirs) * self.present.shape[1], cells=1 << 21):
-            squared = Points(self.instances[block].reshape(-1, width)).squared_distances(theirs)
-            result[block] = _bag_distances(
-                squared, self.present[block], other.present.T, self.average
-            )
+        for columns, their_size, theirs in other._by_size:
+            for size in np.unique(self.sizes):
+                rows = np.flatnonzero(self.sizes == size)
+                for block in row_blocks(len(rows), size * len(theirs), cells=1 << 19):
+                    squared = Points(self[rows[block]].instances).squared_distances(theirs)
+                    pairs = squared.reshape(-1, size, their_size, len(columns))
+                    result[np.ix_(rows[block], columns)] = _bag_distances(pairs, self.average)
         return result
+
+    @cached_property
+    def _starts(self) -> Indices:
+        return self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def _by_size(self) -> list[tuple[Indices, int, Points]]:
+        """The bags of each size, with their instances, so that none is padded to the largest.
+
+        Those are ordered place by place, so that a minimum over places runs over whole rows.
+        """
+        groups = []
+        for size in np.unique(self.sizes):
+            bags = np.flatnonzero(self.sizes == size)
+            rows = self._starts[bags] + np.arange(size)[:, None]
+            groups.append((bags, size, Points(self.instances[rows.ravel()])))
+        return groups
 
 
 def neighbour_bags(
@@ -103,7 +126,7 @@ def neighbour_bags(
     alone = ~present.any(axis=1)
     instances[alone] = 0
     present[alone] = True
-    return ExplicitBags(instances, present, average)
+    return ExplicitBags(instances[present], present.sum(axis=1), average)
 
 
 def _with_examples(labels: Bools) -> Bools:
@@ -139,18 +162,14 @@ def _average_of_shifted(squared: Floats, mine: Floats, theirs: Floats, gaps: Flo
     return result
 
 
-def _bag_distances(squared: Floats, mine: Bools, theirs: Bools, average: bool) -> Floats:
+def _bag_distances(pairs: Floats, average: bool) -> Floats:
     """Reduce the squared distances between all instances to distances between their bags.
 
-    `mine` is bags x places, and `theirs` is places x bags.
+    `pairs` is my bags x my places x their places x their bags.
     """
-    pairs = squared.reshape(*mine.shape, *theirs.shape)
-    pairs[~mine] = np.inf
-    pairs[:, :, ~theirs] = np.inf
-    # Each instance's distance to the nearest in the other bag, and 0 where there is no instance.
-    forward = np.sqrt(np.where(mine[:, :, None], pairs.min(axis=2), 0))
-    backward = np.sqrt(np.where(theirs, pairs.min(axis=1), 0))
-    if not average:
-        return np.maximum(forward.max(axis=1), backward.max(axis=1))
-    there = forward.sum(axis=1) / mine.sum(axis=1, keepdims=True)
-    return (there + backward.sum(axis=1) / theirs.sum(axis=0)) / 2
+    # Each instance's distance to the nearest in the other bag.
+    forward = np.sqrt(pairs.min(axis=2))
+    backward = np.sqrt(pairs.min(axis=1))
+    if average:
+        return (forward.mean(axis=1) + backward.mean(axis=1)) / 2
+    return np.maximum(forward.max(axis=1), backward.max(axis=1))

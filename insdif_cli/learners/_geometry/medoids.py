@@ -10,6 +10,11 @@ _MAX_ITERATIONS = 100
 _BATCH = 96  # rows. Small groups share one table of distances.
 
 
+def medoid_count(n_examples: int, ratio: float, n_medoids: int | None) -> int:
+    # The nudge keeps 0.29 * 100 from rounding down to 28.
+    return n_medoids or max(1, int(ratio * n_examples + 1e-9))
+
+
 def k_medoids(examples: Space, count: int, rng: np.random.RandomState) -> Indices:
     """Return the medoids' indices. An iteration recomputes only what the last one changed."""
     groups = random_partition(len(examples), count, rng)

@@ -10,14 +10,13 @@ from insdif_cli.learners._svm.circulation import Circulation, laplacian, outflow
 from insdif_cli.learners._svm.solution import Solution
 
 # That program's own constants. They decide the published rows, so they are not parameters.
-_ROUNDS = 50
 _STEP_TOLERANCE = 1e-4
 _LEAST_STEP = 1e-6
 _LEAST_MOVE = 1e-4
 _OFF_BOUND = 1e-6
 
 
-def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
+def solve(kernel: Floats, labels: Bools, C: float, most_rounds: int) -> Solution:
     """An example with no label or every label has no variable, and so no say."""
     n_labels = labels.shape[1]
     n_true = labels.sum(axis=1)
@@ -36,12 +35,12 @@ def solve(kernel: Floats, labels: Bools, C: float) -> Solution:
     alpha = np.zeros(len(limits))
     gradient = np.full(len(limits), -1.0)
     beta, scores = np.zeros(labels.size), np.zeros(labels.size)  # labels x examples, flat
-    for rounds in range(1, _ROUNDS + 1):
+    for rounds in range(1, most_rounds + 1):
         vertex = program.greatest() if rounds == 1 else program.cheapest(gradient)
         vertex_beta = _net(vertex, gains, losses, labels.size)
         move = np.subtract(vertex, alpha, out=vertex)
         slope = gradient @ move
-        if rounds == _ROUNDS:
+        if rounds == most_rounds:
             break
         # A vertex's beta is nearly all zeros, so most of the kernel is never read, and none twice.
         vertex_scores = (sparse.csc_matrix(vertex_beta.reshape(n_labels, -1)) @ kernel).ravel()

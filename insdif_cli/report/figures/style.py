@@ -1,6 +1,7 @@
 """What the charts share: their look, their panels, and how they are saved."""
 
 import io
+import math
 import textwrap
 import warnings
 from typing import Any, NamedTuple
@@ -126,6 +127,12 @@ def panels(metrics: list[str], width: float, rows: list[str]) -> tuple[Figure, d
         axes.locator_params("x", nbins=4)
         axes.grid(axis="y", color="#eef0f2")
     return figure, found
+
+
+def published_band(axes: Axes, row: float, mean: float, margin: float) -> None:
+    if not math.isnan(margin):
+        axes.barh(row, 2 * margin, 0.5, mean - margin, color=GREY)
+    axes.vlines(mean, row - 0.25, row + 0.25, color=INK, linewidth=0.8)
 
 
 def not_applicable(axes: Axes, row: float) -> None:

@@ -1,7 +1,5 @@
 """The chart of published against reproduced."""
 
-import math
-
 from matplotlib.figure import Figure
 
 from insdif_cli.report.figures import style
@@ -22,11 +20,7 @@ def draw(verdicts: Verdicts, width: float) -> Figure:
             if not (cell := cells.get((learner, metric))):
                 style.not_applicable(axes, row)
                 continue
-            mean = cell.published_mean
-            margin = cell.tolerance
-            if not math.isnan(margin):
-                axes.barh(row, 2 * margin, 0.5, mean - margin, color=style.GREY)
-            axes.vlines(mean, row - 0.25, row + 0.25, color=style.INK, linewidth=0.8)
+            style.published_band(axes, row, cell.published_mean, cell.tolerance)
             if cell.verdict in _MARKS:
                 colour, marker = _MARKS[cell.verdict]
                 axes.plot(cell.mean, row, marker, color=colour, markersize=5)

@@ -1,6 +1,5 @@
-"""INSDIF's paper: the runs that stand for its tables, and what we found beyond their verdicts."""
+"""INSDIF's paper: the runs that stand for its tables."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,10 +9,7 @@ from insdif_cli.experiment.storage.folder import RECORD, RESULTS
 from insdif_cli.experiment.storage.manifest import MANIFEST, read_manifest
 from insdif_cli.experiment.storage.run import Run, missing_from, read_run
 from insdif_cli.files import bundled
-from insdif_cli.metrics.definition import DEFAULT
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.comparison import Comparison, UnfinishedError, identities, join
-from insdif_cli.report.document import Block, Heading, Points
+from insdif_cli.report.comparison import Comparison, UnfinishedError, identities
 from insdif_cli.report.paper.verdicts import obstacle_to
 from insdif_cli.report.published import PublishedTable, read_papers, tables_of
 from insdif_cli.report.significance import Testing
@@ -85,35 +81,3 @@ def _finished_run_of(table: PublishedTable, folder: Path) -> Run | None:
     if missing_from(run := read_run(folder)):
         raise UnfinishedError(run)
     return run
-
-
-def findings() -> Iterator[Block]:
-    bags = (
-        "The bags cancel. The Hausdorff distance between two of INSDIF's bags is exactly the "
-        "Euclidean distance between their examples, so instance differentiation changes nothing."
-    )
-    means = _solvers().values("yeast", "average_precision").mean()
-    solver = (
-        "The published Rank-SVM rows come from a solver that stops after 50 steps, far from the "
-        f"optimum. Solved to convergence, its average precision on Yeast goes from "
-        f"{means['frank-wolfe']:.3f} to {means['converged']:.3f}, against INSDIF's "
-        f"{means['insdif']:.3f}. To see both solvers: insdif compare solvers-yeast"
-    )
-    yield Heading("Findings")
-    yield Points([bags, solver])
-
-
-def solver_line() -> str:
-    """Return the sentence that stands under each of the paper's tables."""
-    yeast = _solvers().cells
-    wins = ((yeast.learner == "converged") & (yeast.outcome == "better")).sum()
-    return (
-        "The paper's Rank-SVM is a weak baseline: a converged one does better, and beats INSDIF on "
-        f"Yeast (significantly in {wins} of {len(DEFAULT)} metrics, by the corrected t-test)."
-    )
-
-
-@cache
-def _solvers() -> Analysis:
-    (comparison,) = join([read_run(RECORD / "solvers-yeast")], list(DEFAULT))
-    return Analysis(comparison, LEARNER, Testing())

@@ -50,6 +50,19 @@ def numbers_section(verdicts: list[Verdicts]) -> Iterator[Block]:
         yield from map(Paragraph, dict.fromkeys(_notes(shown)))
 
 
+def misses_section(verdicts: Verdicts) -> Iterator[Block]:
+    """Yield the cells that are not reproduced, beside the published ones, and then the count."""
+    title = verdicts.table.title
+    if verdicts.obstacle:
+        yield Paragraph(f"No verdict on {title}: {verdicts.obstacle}.")
+        return
+    cells = _rows(verdicts)
+    if len(misses := cells[cells.verdict.isin(["better", "worse"])]):
+        yield Heading(f"Not as in the paper's {title}", level=2)
+        yield _numbers(misses.assign(calibrated="", departures="", known_gap=""))
+    yield Paragraph(tally_of_cells(verdicts.cells))
+
+
 def _rows(verdicts: Verdicts) -> pd.DataFrame:
     texts = dict.fromkeys(("verdict", "calibrated", "departures", "known_gap"), "")
     cells = verdicts.cells.astype(dict.fromkeys(texts, object)).fillna(texts)

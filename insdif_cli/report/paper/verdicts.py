@@ -19,8 +19,8 @@ from insdif_cli.report.published import PublishedTable
 from insdif_cli.report.significance import Testing
 
 KINDS = ("reproduced", "better", "worse")
-_ROUNDING = 1e-12
-_OPPOSITE = {"better": "worse", "worse": "better", "level": "level"}
+ROUNDING = 1e-12
+OPPOSITE = {"better": "worse", "worse": "better", "level": "level"}
 
 
 class Verdicts(NamedTuple):
@@ -34,9 +34,8 @@ class Verdicts(NamedTuple):
     test: str = ""  # of those claims
 
 
-def datasets_for(table: PublishedTable, comparison: Comparison) -> list[str]:
+def datasets_for(table: PublishedTable, sets: dict[str, DatasetFacts]) -> list[str]:
     """Return the data sets that the table is about, known by fingerprint or else by name."""
-    sets = comparison.datasets
     found = []
     for wanted in table.datasets:
         fingerprint = table.paper.fingerprints.get(wanted)
@@ -104,7 +103,7 @@ def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Ve
     datasets = list(comparison.datasets)
     comparison = replace(comparison, metrics=table.metrics)
     obstacle = obstacle_to(list(comparison.datasets.values()), table)
-    columns = _stand_ins(comparison, table)
+    columns = stand_ins(comparison.methods, table)
     methods = {learner: comparison.methods[name] for learner, name in columns.items()}
     if not columns:
         obstacle = obstacle or f"none of the paper's methods was run ({listing(table.methods)})"
@@ -119,7 +118,7 @@ def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Ve
         ours = ours[ours.n >= len(datasets)]  # never a mean over some of the paper's data sets
         ours = ours.assign(learner=ours.learner.map(learner_of))
         tested.append(
-            ours.assign(rival=ours.learner, learner=learner, found=ours.outcome.map(_OPPOSITE))
+            ours.assign(rival=ours.learner, learner=learner, found=ours.outcome.map(OPPOSITE))
         )
 
     cells = table.figures.merge(ours[["learner", "metric", "mean", "std"]], how="left")
@@ -134,25 +133,25 @@ def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Ve
     cells["verdict"] = pd.Series(verdicts, dtype=object)
     tests = pd.concat(tested)[["learner", "metric", "rival", "found", "p_value"]].dropna()
     claims = table.claims.merge(tests[:0] if obstacle else tests)
-    claims["verdict"] = list(map(_claim_verdict, claims.relation, claims.found))
+    claims["verdict"] = list(map(claim_verdict, claims.relation, claims.found))
     test = analysis.test_of(analysis.whole)
     return Verdicts(table, obstacle, datasets, columns, methods, cells, claims, test)
 
 
 def _verdict(metric: str, ours: float, bar: float, tolerance: float) -> str:
     gain = metric_named(metric).sign * (ours - bar)
-    if abs(gain) <= tolerance + _ROUNDING:
+    if abs(gain) <= tolerance + ROUNDING:
         return "reproduced"
     return "better" if gain > 0 else "worse"
 
 
-def _claim_verdict(relation: str, found: str) -> str:
+def claim_verdict(relation: str, found: str) -> str:
     if found == relation or (relation == "not_worse" and found != "worse"):
         return "holds"
     return "not significant" if found == "level" else "reversed"
 
 
-def _stand_ins(comparison: Comparison, table: PublishedTable) -> dict[str, str]:
+def stand_ins(methods: dict[str, Method], table: PublishedTable) -> dict[str, str]:
     """Return the method that stands for each of the paper's.
 
     It has that name, title or learner. Of several, the nearest to the paper's settings wins.
@@ -162,7 +161,7 @@ def _stand_ins(comparison: Comparison, table: PublishedTable) -> dict[str, str]:
         settings = table.paper.settings.get(learner, {})
         distances = {
             name: (len(_departures(method, settings)), name != learner, _key(name) != _key(learner))
-            for name, method in comparison.methods.items()
+            for name, method in methods.items()
             if _key(learner) in map(_key, (name, method.title or name, method.use))
             and (name == learner or name not in [*table.methods, *columns.values()])
         }

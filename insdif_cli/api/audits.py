@@ -1,0 +1,114 @@
+"""Audits: an experiment under several seeds and readings, and the verdicts over all its runs."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.runs import executing, finished, plans_of
+from insdif_cli.errors import InputError
+from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import introduce
+from insdif_cli.experiment.storage.folder import RECORD, check_is_ours
+from insdif_cli.experiment.storage.run import read_run
+from insdif_cli.report.audit import report as reports
+from insdif_cli.report.audit.evidence import Evidence
+from insdif_cli.report.audit.plan import AuditPlan
+from insdif_cli.report.audit.report import AuditReport
+from insdif_cli.report.findings import recorded_audit
+from insdif_cli.report.paper.insdif2007 import paper_tables
+from insdif_cli.report.published import read_papers, tables_of
+
+_MOST_SEEDS = 1000
+
+
+def audit(
+    *configs: AnyPath | Mapping[str, Any],
+    seeds: int = 10,
+    published: AnyPath | Sequence[AnyPath] = (),
+    against: str | None = None,
+    check: bool = False,
+    out: AnyPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+) -> AuditReport:
+    """Run experiments under several seeds and readings, and judge every claim and cell over them.
+
+    Args:
+        configs: as for `run`. With none, the recorded audit of the paper's three tables.
+        seeds: how many to run, counting up from the config's own.
+        published: YAML files of a paper's figures, claims and `readings`. With none, and no
+            `paper_table`, the claims are that your method beats each rival.
+        against: your method, in place of the one that is taken for it.
+        check: raise InsdifError if any run reverses a claim.
+        out: the run folder, by default results/NAME. The other runs lie in its folder `audit`.
+        jobs, scheduler, timeout: as for `run`.
+    """
+    if type(seeds) is not int or not 1 <= seeds <= _MOST_SEEDS:
+        raise InputError(f"seeds is a whole number from 1 to {_MOST_SEEDS:,}, not {seeds!r}.")
+    tables = tables_of(read_papers(listed(published)))
+    if listed(published) and not tables:
+        raise InputError("An audit judges published figures, so their file needs a `tolerance`.")
+    if configs:
+        plans = plans_of(configs, out, (), timeout=timeout)
+        audits = []
+        for source, plan in zip(configs, plans, strict=True):
+            check_is_ours(plan.folder, plan.prepare().manifest, force=False)
+            audits.append(AuditPlan(_whole(source, plan, timeout), seeds, tables, against))
+        report = _run(plans, audits, jobs, scheduler)
+    elif tables or against or out:
+        raise InputError("Name a config to audit. Without one, only the recorded audit is shown.")
+    else:
+        report = _recorded()
+    if check:
+        reports.check(report)
+    return report
+
+
+def _whole(source: Any, plan: Plan, timeout: float | None) -> Plan:
+    """A record has one seed, so under the others its methods must be fitted."""
+    if not plan.config.experiment.like:
+        return plan
+    return Plan(load_config(source, fits_record=True, timeout=timeout), plan.folder).prepare()
+
+
+def _run(
+    plans: list[Plan], audits: list[AuditPlan], jobs: int | None, scheduler: str | None
+) -> AuditReport:
+    parts = {}
+    with executing(jobs, scheduler, force=False) as execute:
+        for plan, each in zip(plans, audits, strict=True):
+            introduce(plan)
+            headline = [finished(execute(plan))]
+            if like := plan.config.experiment.like:
+                headline.append(read_run(RECORD / like))
+            parts[plan.config.name] = each.evidence(headline, lambda p: finished(execute(p)))
+    return AuditReport(
+        ", ".join(parts),
+        _told_apart(parts),
+        tables=[subject.table for each in audits for subject in each.tables],
+        runs=[run for each in audits for run in each.runs],
+        notes=[note for each in audits for note in each.notes],
+    )
+
+
+def _told_apart(parts: dict[str, Evidence]) -> Evidence:
+    """Two configs on one data set keep their own cells."""
+    counts = Counter(name for each in parts.values() for name in each.figures.dataset.unique())
+    renamed = []
+    for config, each in parts.items():
+        frames = [each.figures, each.outcomes]
+        if any(counts[name] > 1 for name in each.figures.dataset.unique()):
+            frames = [frame.assign(dataset=frame.dataset + f" ({config})") for frame in frames]
+        renamed.append(Evidence(*frames))
+    return Evidence.joined(renamed)
+
+
+def _recorded() -> AuditReport:
+    names = list(paper_tables())
+    note = f"Recorded, not run here. To rerun it: insdif audit {' '.join(names)}."
+    return AuditReport(
+        ", ".join(names), recorded_audit(), list(paper_tables().values()), notes=[note]
+    )

@@ -1,0 +1,1 @@
+"""Audits: what survives other seeds, and other readings of what a paper omits."""

@@ -1,0 +1,90 @@
+"""Every run's figures and outcomes, and the verdicts over all of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from insdif_cli.files import as_csv, write_text
+from insdif_cli.report.paper.verdicts import ROUNDING
+
+CLAIM = ["dataset", "method", "against", "metric"]
+CELL = ["dataset", "method", "metric"]
+CLAIM_VERDICTS = ("robust", "fragile", "unsupported", "reversed")
+CELL_VERDICTS = ("reproduced", "within_range", "outside")
+# The `kind` of a run. The headline is the config's own seed, with its own settings.
+HEADLINE, SEED, READING = "headline", "seed", "reading"
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Both frames have a `run` and its `kind`, beside the columns that subjects.py names."""
+
+    figures: pd.DataFrame  # a row for each run and cell
+    outcomes: pd.DataFrame  # a row for each run and claim
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        figures = pd.concat([each.figures for each in parts], ignore_index=True)
+        outcomes = pd.concat([each.outcomes for each in parts], ignore_index=True)
+        return cls(figures, outcomes)
+
+    @classmethod
+    def of_record(cls, folder: Path) -> Self:
+        figures = pd.read_csv(folder / "audit-figures.csv", float_precision="round_trip")
+        return cls(figures, pd.read_csv(folder / "audit-outcomes.csv"))
+
+    def write_record(self, folder: Path) -> None:
+        write_text(folder / "audit-figures.csv", as_csv(self.figures))
+        write_text(folder / "audit-outcomes.csv", as_csv(self.outcomes))
+
+    def without_readings(self) -> "Evidence":
+        figures = self.figures[self.figures.kind != READING]
+        return Evidence(figures, self.outcomes[self.outcomes.kind != READING])
+
+    @cached_property
+    def claims(self) -> pd.DataFrame:
+        outcomes = self.outcomes
+        holds = outcomes.outcome == "holds"
+        is_seed = outcomes.kind != READING
+        counts = outcomes.assign(
+            holds=holds,
+            runs=1,
+            reversals=outcomes.outcome == "reversed",
+            holding_seeds=holds & is_seed,
+            seeds=is_seed,
+        )
+        summed = ["holds", "runs", "reversals", "holding_seeds", "seeds"]
+        claims = counts.groupby([*CLAIM, "relation"], sort=False, as_index=False)[summed].sum()
+        verdicts = np.select(
+            [claims.reversals > 0, claims.holds == claims.runs, claims.holds > 0],
+            ["reversed", "robust", "fragile"],
+            "unsupported",
+        )
+        return claims.assign(verdict=verdicts)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A cell with no published figure, or no tolerance, has its range and no verdict."""
+        key = [*CELL, "published", "tolerance"]
+        groups = self.figures.groupby(key, sort=False, dropna=False, as_index=False)
+        cells = groups.value.agg(headline="first", low="min", high="max")
+        margin = cells.tolerance + ROUNDING
+        floor = cells.published - margin
+        ceiling = cells.published + margin
+        verdicts = np.select(
+            [
+                (cells.low >= floor) & (cells.high <= ceiling),
+                (cells.low <= ceiling) & (cells.high >= floor),
+            ],
+            ["reproduced", "within_range"],
+            "outside",
+        )
+        is_judged = cells.tolerance.notna()
+        return cells.assign(
+            verdict=pd.Series(verdicts, dtype=object).where(is_judged, None),
+            is_miss=is_judged & ~cells.headline.between(floor, ceiling),
+        )
