@@ -146,7 +146,7 @@ def _column(manifest: Manifest, splits: dict[str, list[str]], name: str) -> obje
                 data for data in manifest.datasets if data.plain_name not in (method.skip or ())
             ]
             data = [(each.name, each.hash, splits.get(each.name)) for each in sets]
-            return plain([method.settings, method.threshold, manifest.config.seed, data])
+            return plain([method.settings, method.decision, manifest.config.seed, data])
     return None
 
 

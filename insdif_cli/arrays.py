@@ -58,9 +58,10 @@ def canonical_csr(matrix: Any) -> sparse.csr_matrix:
 
 def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     """Scale it in place. For one row, scikit-learn's `normalize` takes ten times as long."""
-    rows = rows_of_entries(matrix)
-    lengths = np.sqrt(np.bincount(rows, np.square(matrix.data), matrix.shape[0]))
-    matrix.data /= np.where(lengths > 0, lengths, 1)[rows]
+    sizes = np.diff(matrix.indptr)
+    is_filled = sizes > 0
+    squares = np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][is_filled], dtype=float)
+    matrix.data /= np.repeat(np.sqrt(np.where(squares > 0, squares, 1)), sizes[is_filled])
     return matrix
 
 

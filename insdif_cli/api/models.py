@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 __all__ = ["evaluate", "list_learners", "load_model", "predict", "train"]
 _USUAL_TOP = 5
+_REASONS = 3  # for each applied label
 DataSource: TypeAlias = AnyPath | Dataset | pd.DataFrame
 
 
@@ -50,6 +51,8 @@ def train(
     scale: str | None = None,
     threshold: Rule = None,
     precision: float | None = None,
+    min_labels: int | None = None,
+    max_labels: int | None = None,
     calibrate: bool | None = None,
     text: str | None = None,
     encoder: AnyPath | None = None,
@@ -78,6 +81,7 @@ def train(
         threshold: micro_f1, macro_f1, cardinality or a number. By default the config's, or for
             auto micro_f1.
         precision: in place of a threshold, apply a label only where it safely reaches this.
+        min_labels, max_labels: the least and the most labels that a row gets, as for `Model`.
         calibrate: turn the scores into probabilities. By default only auto does.
         text: the terms of a text: words, or words+characters.
         encoder: a sentence-transformers model, by its name on the hub or its folder.
@@ -103,6 +107,8 @@ def train(
     given = {
         "scale": scale,
         "threshold": threshold if precision is None else {"precision": precision},
+        "min_labels": min_labels,
+        "max_labels": max_labels,
         "calibrate": calibrate,
         "text": text,
         "encoder": encoder,
@@ -162,6 +168,8 @@ def _tell_what_was_fitted(fitted: "Fitted") -> None:
             f"{fitted.n_with_a_copy:,} rows have a copy, and copies were held out together "
             "(--no-keep-copies-together turns that off)."
         )
+    if fitted.n_disagreeing:
+        log.info(model_page.disagreement_in(fitted))
     if fitted.picked:
         log.info(f"auto picked {fitted.picked}.")
     for name, value in model_page.choices_of(fitted):
@@ -220,14 +228,20 @@ def predict(
     output: Path | BinaryIO,
     test_path: str | None,
     top_k: int | None = None,
+    explain: bool = False,
     **options: Any,
 ) -> None:
     """Write a row for each of the source's, a piece at a time. A stream gets CSV."""
+    from insdif_cli.model import explanation
+
     if isinstance(output, Path):
         check_output(output, [model, *files_of(source, test_path)], predictions.WRITERS)
-    if predictions.CHOSEN in keep:
-        raise InputError(f"--keep: {predictions.CHOSEN} is the name of the output's own column.")
+    for name in (predictions.CHOSEN, *([predictions.WHY] if explain else [])):
+        if name in keep:
+            raise InputError(f"--keep: {name} is the name of the output's own column.")
     fitted = load_model(model).fitted_
+    if explain:
+        explanation.check_explains(fitted)
     n_labels = len(fitted.label_names)
     if top_k is None and n_labels > MANY_LABELS and (fitted.picked or fitted.learner._is_sparse):
         top_k = _USUAL_TOP
@@ -244,7 +258,10 @@ def predict(
             said.update(data.notes)
             for rows, scores, chosen in fitted.in_blocks(data.inputs, tally):
                 kept = None if data.kept is None else data.kept.iloc[rows]
-                yield predictions.frame_of(kept, fitted.label_names, scores, chosen, top_k)
+                reasons = None
+                if explain:
+                    reasons = explanation.reasons_for(fitted, data.inputs[rows], chosen, _REASONS)
+                yield predictions.frame_of(kept, fitted.label_names, scores, chosen, top_k, reasons)
 
     if isinstance(output, Path):
         withheld = fitted.withheld | withheld_by(files_of(source, test_path))

@@ -28,6 +28,9 @@ from insdif_cli.commands.source import (
     metavar="K",
     help="Give each row's K best labels and their scores, in place of a column for each label.",
 )
+@click.option(
+    "--explain", is_flag=True, help="Add the column why: what counts most for each applied label."
+)
 @output_flag("Write here: .csv, .xlsx, .parquet or .jsonl.  [default: CSV to standard output]")
 @reading_flags
 def predict(

@@ -5,9 +5,28 @@ import click
 from insdif_cli.commands.output import Status, jobs_flag, output_flag, report_flag
 from insdif_cli.commands.signals import interruptible
 from insdif_cli.commands.source import reading_flags
+from insdif_cli.datasets.options import OPTIONS
+
+_USUAL = ("text_column", "tags_column", "output", "precision", "report")
+_OF_READING = {"test_path", *(option.name for option in OPTIONS)}
 
 
-@click.command(short_help="Fit a model and save it.")
+class _WithGroupedFlags(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        flags = {str(each.name): each.get_help_record(ctx) for each in options}
+        others = [name for name in flags if name not in _USUAL]
+        groups = {
+            "Most people need only these": _USUAL,
+            "The model": [name for name in others if name not in _OF_READING],
+            "Reading the file": [name for name in others if name in _OF_READING],
+        }
+        for title, names in groups.items():
+            with formatter.section(title):
+                formatter.write_dl([record for name in names if (record := flags[name])])
+
+
+@click.command(cls=_WithGroupedFlags, short_help="Fit a model and save it.")
 @click.argument("source")
 @click.option(
     "--learner",
@@ -40,6 +59,15 @@ from insdif_cli.commands.source import reading_flags
     type=float,
     metavar="P",
     help="Apply a label only where it safely reaches this precision, such as 0.9.",
+)
+@click.option(
+    "--min-labels",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Give each row at least so many.  [default: for auto, 1 where that helps]",
+)
+@click.option(
+    "--max-labels", type=click.IntRange(min=1), metavar="N", help="Give each row at most so many."
 )
 @click.option(
     "--calibrate/--no-calibrate",

@@ -1,5 +1,6 @@
 """Arrays, sparse matrices, data frames and lists of texts as data sets."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -34,6 +35,7 @@ TAGS_COLUMN = "tags"
 
 def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Dataset:
     request = Request(**options, labels=())
+    features = _with_dicts_as_a_frame(features)
     if isinstance(features, pd.DataFrame):
         data = _with_every_column(name, features, request)
     else:
@@ -79,10 +81,11 @@ def _with_every_column(name: str, frame: pd.DataFrame, request: Request) -> Data
 
 def read_memory(name: str, source: Any, request: Request) -> Dataset:
     """A frame is read by the rules of a file. Any other source holds no labels."""
+    source = _with_dicts_as_a_frame(source)
     if isinstance(source, pd.DataFrame):
         return replace(_from_frame(name, source, request), name=name)
-    if not (is_list_like(source) or hasattr(source, "__array__")) or isinstance(source, dict | set):
-        kinds = "a list of texts, a frame or a matrix"
+    if not (is_list_like(source) or hasattr(source, "__array__")) or isinstance(source, set):
+        kinds = "a list of texts, a frame, a matrix, a dict or a list of dicts"
         raise InputError(f"{name} must be {kinds}, not {type(source).__name__}.")
     if not hasattr(source, "shape") and not hasattr(source, "__array__"):
         source = list(source)
@@ -102,6 +105,15 @@ def read_memory(name: str, source: Any, request: Request) -> Dataset:
     if not values.shape[0]:
         raise InputError(f"{name} has no rows.")
     return Dataset(values, np.empty((values.shape[0], 0), bool), [], schema, name=name, texts=texts)
+
+
+def _with_dicts_as_a_frame(source: Any) -> Any:
+    """A dict is one row, as a service gets it."""
+    rows = [source] if isinstance(source, Mapping) else source
+    is_listed = isinstance(rows, list | tuple) and rows
+    if is_listed and all(isinstance(row, Mapping) for row in rows):
+        return pd.DataFrame(list(map(dict, rows)))
+    return source
 
 
 def _from_frame(name: str, frame: pd.DataFrame, request: Request) -> Dataset:

@@ -14,6 +14,8 @@ class Outcome(NamedTuple):
     thresholds_by_rule: Floats | None = None
     history: dict[str, Floats] | None = None  # the method's curves, such as its objective
     skipped_rows: Indices | None = None  # places among the test rows, which get no label
+    unforced_rows: Indices | None = None  # and those on which none is forced
+    min_labels_by_rule: Floats | None = None
 
 
 class Failure(NamedTuple):

@@ -148,7 +148,7 @@ class Plan:
                 for method in self.manifest.learners:
                     if data.plain_name not in (method.skip or ()):
                         fit = digest(inputs, method.hash, self._imported(method, data, split))
-                        keys[data.name, split, method.name] = trial_key(fit, method.threshold)
+                        keys[data.name, split, method.name] = trial_key(fit, method)
         return keys
 
     def draws_for(self, data: DatasetFacts, split: int) -> tuple[int, Change | None]:

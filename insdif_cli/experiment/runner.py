@@ -73,7 +73,7 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
                 continue
             if loaded_files.are_unchanged(outcome.facts.get("loaded", {}), plan.config.folder):
                 if stored != key and not dry_run:
-                    store.save(key, outcome, method.threshold)
+                    store.save(key, outcome, method)
                 rows[place] = row_of(outcome, method) | {"trial": key}
                 break
     for path in dict.fromkeys(store.damaged):
@@ -264,7 +264,7 @@ def _keep(plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome)
     outcome = outcome._replace(facts=outcome.facts | {"loaded": loaded})
     methods = {plan.keys[place]: plan.methods[place[2]] for place in places}
     for key, method in methods.items():
-        TrialStore(plan.folder).save(key, outcome, method.threshold)
+        TrialStore(plan.folder).save(key, outcome, method)
     for place in places:
         rows[place] = row_of(outcome, plan.methods[place[2]]) | {"trial": plan.keys[place]}
 

@@ -14,6 +14,7 @@ from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.studies.change import Change
 from insdif_cli.model.decision import decide
+from insdif_cli.model.fitted import empty_texts_in
 from insdif_cli.model.fitting import clock, fit
 from insdif_cli.model.settings import MethodSettings
 
@@ -53,7 +54,17 @@ def run_trial(
         "diagnostics": json.dumps(diagnostics) if diagnostics else "",
     }
     labels = test.labels if sparse.issparse(outputs[0]) else test.labels.toarray()
-    return Outcome(facts, split.test, labels, *outputs, fitted.thresholds_by_rule, history, skipped)
+    return Outcome(
+        facts,
+        split.test,
+        labels,
+        *outputs,
+        thresholds_by_rule=fitted.thresholds_by_rule,
+        history=history,
+        skipped_rows=skipped,
+        unforced_rows=empty_texts_in(test.inputs),
+        min_labels_by_rule=fitted.min_labels_by_rule,
+    )
 
 
 def _history_of(learner: Any) -> dict[str, Floats] | None:

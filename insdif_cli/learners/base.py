@@ -51,6 +51,7 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _stated_params: ClassVar[tuple[str, ...]] = ()  # that a reviewer asks for, even at defaults
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _takes: ClassVar[tuple[str, ...]] = ()  # what a Model tells `_fit` of its rows and columns
+    _calibrates_by_label: ClassVar = False  # whether each label's scores need a curve of their own
     _caveat: ClassVar = ""  # said under every table that shows it
     _tag: ClassVar = ""  # the same in a word, for charts
     _depends_on_origin: ClassVar = False  # whether adding a constant to a feature changes the fit
@@ -179,6 +180,15 @@ class Ranker(ClassifierMixin, BaseEstimator):
         return self._memory(size) + for_a_label * size.n_labels
 
     def _features(self, X: Any, reset: bool) -> Matrix:
+        # For a single text, scikit-learn's checks would take a seventh of the time.
+        is_ready = isinstance(X, sparse.csr_matrix) and X.dtype == float and X.shape[0] == 1
+        if (
+            is_ready
+            and not reset
+            and X.shape[1] == self.n_features_in_
+            and np.isfinite(X.data).all()
+        ):
+            return self._form(X)
         checked = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         return self._form(checked)
 

@@ -1,174 +1,212 @@
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from insdif_cli.arrays import Bools, Floats, Indices, Matrix, Split, row_blocks, unit_rows
-from insdif_cli.errors import InputError
+from insdif_cli.arrays import (
+    Bools,
+    Floats,
+    Indices,
+    Matrix,
+    Split,
+    dense,
+    row_blocks,
+    unit_rows,
+    with_values,
+)
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.out_of_fold import cross_val_predict, shuffled_folds
 from insdif_cli.learners._core.validation import Count, Positive, Positives, Seed
-from insdif_cli.learners._geometry import linear_algebra
-from insdif_cli.learners._text.blocks import Blocks, expanded, graded_columns
+from insdif_cli.learners._text import exponential, solvers
+from insdif_cli.learners._text.blocks import Blocks, crossed
+from insdif_cli.learners._text.choice import Choice, Setting, crossable
 from insdif_cli.learners._text.products import InnerProducts
-from insdif_cli.learners._text.solvers import held_out_residuals, linear_ridge
 from insdif_cli.learners.base import Classifier, OofScores, size_of
-from insdif_cli.metrics.outputs import Scores
 
 _SAMPLE = 1500  # rows, on which the penalty and the weights are chosen
 _FOLDS = 3
-_TABLE_WEIGHTS = (0.003, 0.03, 0.3)
-_EMBEDDING_WEIGHTS = (0.1, 0.25, 0.5)
-
-
-class _Setting(NamedTuple):
-    alpha: float
-    table_weight: float = 0
-    embedding_weight: float = 0
+_ALPHAS = {"linear": (0.1, 0.3, 1.0, 3.0), "exponential": (0.03, 0.1, 0.3, 1.0)}
+_LEAST_WEIGHT = 0.01  # of a term
 
 
 @dataclass(eq=False, repr=False)
 class TextRidge(Classifier):
-    """Kernel ridge regression for rows of TF-IDF, with the kernel exp(cosine - 1).
+    """Ridge regression for rows of TF-IDF. Labels that score above 1/2 are predicted.
 
-    In a `Model`, any other columns and any embedding add kernels of their own. Their weights, zero
-    included, are chosen with the penalty, by the leave-one-out error on 1,500 examples. Labels
-    that score above 1/2 are predicted.
+    In a `Model`, each other column and any embedding is a block beside the terms. Their weights,
+    zero included, are chosen with the penalty, by the leave-one-out error on 1,500 examples. So is
+    any category whose values get weights of their own.
 
     Args:
-        alphas: the penalties to choose from.
+        alphas: the penalties to choose from; by default 0.1 to 3, or 0.03 to 1 if exponential.
+        kernel: linear keeps a weight for each term and label. exponential is exp(cosine - 1), and
+            keeps the training rows.
         max_exact: above this many examples the kernel is linear, and is solved in linear time.
-        linear_alpha: the penalty of the linear kernel.
+        linear_alpha: the penalty above that many.
         random_state: the seed; a run passes its own.
 
     Attributes:
         alpha_: the penalty chosen.
-        table_weight_, embedding_weight_: the weights chosen for those kernels.
+        column_weights_: the weight chosen for each other column, shape (columns,).
+        table_weight_, embedding_weight_: the sum of those, and the embedding's weight.
     """
 
-    alphas: Positives = (0.03, 0.1, 0.3, 1.0)
+    alphas: Positives | None = None
     _: KW_ONLY
+    kernel: Literal["linear", "exponential"] = "linear"
     max_exact: Count = 16_000
     linear_alpha: Positive = 3.0
     random_state: Seed = None
 
     _title = "Text ridge"
-    _description = "is kernel ridge regression, with its penalty chosen by leave-one-out error"
+    _description = "is ridge regression with {kernel} kernel, penalised by leave-one-out error"
     _depends_on_origin = True
-    _takes = ("widths", "groups")
+    _takes = ("widths", "groups", "columns")
     _form = staticmethod(sparse.csr_matrix)
 
     def _fit(
-        self, features: Matrix, labels: Bools, widths: Any = (0, 0), groups: Indices | None = None
+        self,
+        features: Matrix,
+        labels: Bools,
+        widths: Any = (0, 0),
+        groups: Indices | None = None,
+        columns: Indices | None = None,
     ) -> OofScores:
-        """`widths` are those of the table before the terms, and of the embedding after them."""
+        """`widths` are those of the table before the terms, and of the embedding after them.
+
+        `columns` says which of a file's columns each of the table's features comes from.
+        """
         count = len(labels)
         size = size_of(features, labels)
-        way_out = "Lower `max_exact`." if count <= self.max_exact else "Use fewer labels."
+        way_out = "Lower `max_exact`." if self._is_exact(size) else "Use fewer labels."
         require_memory(self._memory(size), f"Ridge on {count:,} texts", way_out)
         groups = np.arange(count) if groups is None else groups
         rng = check_random_state(self.random_state)
-        self.is_linear_ = count > self.max_exact
-        self.is_single_ = count > _SAMPLE  # precision, which halves the time and the memory
+        self.is_linear_ = self.kernel == "linear" or count > self.max_exact
         self.widths_ = np.array(widths)
-        self.graded_, self.quantiles_ = graded_columns(features[:, : widths[0]])
         self.intercept_ = labels.mean(axis=0)
-        blocks = self._blocks(features)
-        sample = np.sort(rng.permutation(count)[:_SAMPLE])
-        self._choose(blocks.rows(sample), labels[sample], groups[sample])
-        if self.is_linear_:
-            splits = shuffled_folds(groups, _FOLDS, rng)
-            return self._fit_linear(self._side_by_side(blocks), labels, splits)
-        return self._fit_exact(blocks, labels, groups)
-
-    def _choose(self, sample: Blocks, labels: Bools, groups: Indices) -> None:
-        """Improve on the penalty and each weight in turn."""
-        targets = labels - labels.mean(axis=0)
-        terms, table = (
-            InnerProducts(b.T.tocsr(), len(labels)).of(b)
-            for b in map(sparse.csr_matrix, sample[:2])
-        )
-        embedding = sample.embedding @ sample.embedding.T
+        is_large = count > _SAMPLE  # Single precision then halves the time and the memory.
+        self.is_single_ = is_large and not self.is_linear_
+        blocks = self._blocks(features, np.float32 if is_large else np.float64)
+        columns = np.zeros(widths[0], int) if columns is None else columns
+        self._choose(blocks, columns, labels, groups, np.sort(rng.permutation(count)[:_SAMPLE]))
         if not self.is_linear_:
-            terms = _of_terms(terms)
-            embedding = _of_embedding(embedding)
+            return self._fit_exponential(self._weighted(blocks), labels, groups)
+        design = self._design(blocks, with_constant=True)
+        if self._is_exact(size):
+            return self._fit_by_kernel(design, labels, groups)
+        return self._fit_by_steps(design, labels, shuffled_folds(groups, _FOLDS, rng))
 
-        @cache
-        def residuals(setting: _Setting) -> Floats:
-            alpha, table_weight, embedding_weight = setting
-            kernel = terms + table_weight * table + embedding_weight * embedding
-            factor = _factor(kernel.T, alpha)
-            return held_out_residuals(factor, linear_algebra.solve(factor, targets), groups)
+    def _is_exact(self, size: Size) -> bool:
+        if size.n_train > self.max_exact:
+            return False
+        return self.kernel != "linear" or solvers.is_kernel_cheaper(size)
 
-        def with_least_error(setting: _Setting, name: str, values: Any) -> _Setting:
-            settings = [setting._replace(**{name: value}) for value in values]
-            if len(settings) == 1:
-                return settings[0]
-            return min(settings, key=lambda each: np.square(residuals(each)).sum())
+    def _choose(
+        self, blocks: Blocks, columns: Indices, labels: Bools, groups: Indices, sample: Indices
+    ) -> None:
+        present, owners = np.unique(columns, return_inverse=True)
+        features_of = [np.flatnonzero(owners == at) for at in range(len(present))]
+        alphas = _ALPHAS[self.kernel] if self.alphas is None else self.alphas
+        alphas = (self.linear_alpha,) if len(labels) > self.max_exact else tuple(alphas)
+        best = Setting(alphas[0], ())
+        if len(alphas) > 1 or self.widths_.any():
+            rows = blocks.rows(sample)
+            choice = Choice(rows, features_of, labels[sample], groups[sample], self.is_linear_)
+            categories = crossable(blocks.table, features_of) if self.is_linear_ else []
+            best = choice.best(alphas, categories)
+        self.alpha_ = float(best.alpha)
+        self.column_weights_ = np.zeros(columns.max(initial=-1) + 1)
+        self.column_weights_[present] = best.column_weights
+        self.table_weight_ = float(self.column_weights_.sum())
+        self.embedding_weight_ = best.embedding_weight
+        self.crossing_ = best.crossing
+        self.crossed_ = features_of[best.crossed] if best.crossing else np.empty(0, np.intp)
+        self.table_scales_ = np.sqrt(self.column_weights_[columns])
 
-        def with_weight(unweighted: _Setting, name: str, weights: Any) -> _Setting:
-            weighted = with_least_error(unweighted, name, (0, *weights))
-            if weighted == unweighted:
-                return unweighted
-            # A smooth kernel can lower the squared error and yet blur the decisions.
-            pair = unweighted, weighted
-            return max(pair, key=lambda each: _best_f1(labels, labels - residuals(each)))
+    def _fit_by_kernel(self, design: Matrix, labels: Bools, groups: Indices) -> OofScores:
+        columns = design.T.tocsr()
+        products = InnerProducts(columns, len(labels))
+        dual, oof_scores = self._solved(
+            lambda rows: products.of(design[rows], rows.start), design.dtype, labels, groups
+        )
+        self._keep(design, lambda batch: columns @ dual[:, batch].astype(design.dtype))
+        return oof_scores
 
-        alphas = (self.linear_alpha,) if self.is_linear_ else self.alphas
-        best = with_least_error(_Setting(alphas[0]), "alpha", alphas)
-        if table.any():
-            best = with_weight(best, "table_weight", _TABLE_WEIGHTS)
-        if sample.embedding.size:
-            best = with_weight(best, "embedding_weight", _EMBEDDING_WEIGHTS)
-        best = with_least_error(best, "alpha", alphas)
-        self.alpha_, self.table_weight_, self.embedding_weight_ = map(float, best)
-
-    def _fit_exact(self, blocks: Blocks, labels: Bools, groups: Indices) -> OofScores:
-        count = len(labels)
-        self.terms_ = blocks.terms.T.tocsr()
-        self.table_ = sparse.csr_matrix(blocks.table.T)
-        self.embedding_ = blocks.embedding
-        kernel = np.zeros((count, count), blocks.terms.dtype, order="F")
-        kernel_of = self._kernel(count)
-
-        def fill(rows: slice) -> None:
-            kernel[rows.start :, rows] = kernel_of(blocks.rows(rows), rows.start).T
-
-        threads.for_each(fill, row_blocks(count, 1, 512))
-        factor = _factor(kernel, self.alpha_)
-        dual = linear_algebra.solve(factor, labels - self.intercept_)
-        self.dual_coef_ = dual.astype(factor.dtype, order="C")
-        return lambda: labels - held_out_residuals(factor, dual, groups)
-
-    def _fit_linear(self, rows: Matrix, labels: Bools, splits: list[Split]) -> OofScores:
-        self.coef_ = linear_ridge(rows, labels, self.intercept_, self.alpha_)
+    def _fit_by_steps(self, design: Matrix, labels: Bools, splits: list[Split]) -> OofScores:
+        weights_for = solvers.linear_ridge(design, labels - self.intercept_, self.alpha_)
+        self._keep(design, weights_for)
 
         def fit_and_score(split: Split) -> Floats:
-            mean = labels[split.train].mean(axis=0) if len(split.train) else self.intercept_
-            weights = linear_ridge(rows[split.train], labels[split.train], mean, self.alpha_)
-            return rows[split.test] @ weights + mean
+            known = labels[split.train]
+            mean = known.mean(axis=0) if len(known) else labels.mean(axis=0)
+            weights_for = solvers.linear_ridge(design[split.train], known - mean, self.alpha_)
+            tested = design[split.test]
+            scores = threads.mapped(lambda at: tested @ weights_for(at), solvers.batches(len(mean)))
+            return np.hstack(list(scores)) + mean
 
         return lambda: cross_val_predict(fit_and_score, splits)[1]
 
+    def _keep(self, design: Matrix, weights_for: Callable[[slice], Floats]) -> None:
+        """Drop the terms' small weights. Their mean effect, and the constant's, go to the bias."""
+        means = np.ravel(design.sum(axis=0, dtype=float)) / design.shape[0]
+        is_term = self._features_of_design() >= self.widths_[0]
+        is_term &= self._features_of_design() < self.n_features_in_ - self.widths_[1]
+
+        def pruned(batch: slice) -> tuple[sparse.csc_matrix, Floats]:
+            weights = weights_for(batch)
+            is_kept = np.zeros(weights.shape, bool)
+            is_kept[:-1] = (np.abs(weights[:-1]) >= _LEAST_WEIGHT) | ~is_term[:, None]
+            kept = np.where(is_kept, weights, 0)
+            return sparse.csc_matrix(kept[:-1], dtype=np.float32), means @ (weights - kept)
+
+        parts, shifts = zip(*threads.mapped(pruned, solvers.batches(self._n_labels)), strict=True)
+        self.coef_ = sparse.hstack(parts).tocsr()
+        self.intercept_ = self.intercept_ + np.concatenate(shifts)
+
+    def _fit_exponential(self, blocks: Blocks, labels: Bools, groups: Indices) -> OofScores:
+        self.terms_ = blocks.terms.T.tocsr()
+        self.table_ = sparse.csr_matrix(blocks.table.T)
+        self.embedding_ = blocks.embedding
+        kernel = self._exponential_kernel(len(labels))
+        dtype = blocks.terms.dtype
+        dual, oof_scores = self._solved(
+            lambda rows: kernel.of(blocks.rows(rows), rows.start), dtype, labels, groups
+        )
+        self.dual_coef_ = dual.astype(dtype, order="C")
+        return oof_scores
+
+    def _solved(
+        self, kernel_of: Callable[[slice], Floats], dtype: Any, labels: Bools, groups: Indices
+    ) -> tuple[Floats, OofScores]:
+        targets = labels - self.intercept_
+        factor, dual = solvers.kernel_ridge(kernel_of, dtype, targets, self.alpha_)
+        return dual, lambda: labels - solvers.held_out_residuals(factor, dual, groups)
+
     def _scores(self, features: Matrix) -> Floats:
-        blocks = self._blocks(features)
-        if self.is_linear_:
-            return self._side_by_side(blocks) @ self.coef_ + self.intercept_
+        blocks = self._blocks(features, np.float32 if self.is_single_ else np.float64)
         count = features.shape[0]
-        kernel_of = self._kernel(count)
+        if self.is_linear_:
+            design = self._design(blocks)
+            if count == 1:  # a product would first convert every weight to double precision
+                return (design.data @ self.coef_[design.indices] + self.intercept_)[None]
+            return dense(design @ self.coef_) + self.intercept_
+        blocks = self._weighted(blocks)
+        kernel = self._exponential_kernel(count)
+        parts = threads.mapped(
+            lambda rows: kernel.of(blocks.rows(rows)) @ self.dual_coef_, row_blocks(count, 1, 512)
+        )
+        return np.vstack(list(parts)) + self.intercept_
 
-        def of_rows(rows: slice) -> Floats:
-            is_whole = rows.stop - rows.start == count  # slicing is slow beside a single text
-            return kernel_of(blocks if is_whole else blocks.rows(rows), 0) @ self.dual_coef_
+    def _exponential_kernel(self, n_queries: int) -> exponential.Kernel:
+        training = Blocks(self.terms_, self.table_, self.embedding_)
+        return exponential.Kernel(training, self.embedding_weight_, n_queries)
 
-        return np.vstack(list(threads.mapped(of_rows, row_blocks(count, 1, 512)))) + self.intercept_
-
-    def _blocks(self, features: Matrix) -> Blocks:
-        dtype = np.float32 if self.is_single_ or self.is_linear_ else np.float64
+    def _blocks(self, features: Matrix, dtype: Any) -> Blocks:
         n_table, n_embedding = self.widths_
         if not self.widths_.any():  # slicing would double the time for a single text
             empty = np.empty((features.shape[0], 0), dtype)
@@ -176,36 +214,53 @@ class TextRidge(Classifier):
         end = features.shape[1] - n_embedding
         return Blocks(
             unit_rows(features[:, n_table:end].astype(dtype)),
-            expanded(features[:, :n_table], self.graded_, self.quantiles_).astype(dtype),
+            features[:, :n_table].astype(dtype),
             features[:, end:].toarray().astype(dtype),
         )
 
-    def _kernel(self, n_queries: int) -> Any:
-        """Return what gives some rows' kernel with the training rows, from one of those on."""
-        terms = InnerProducts(self.terms_, n_queries)
-        table = InnerProducts(self.table_, n_queries) if self.table_weight_ else None
+    def _weighted(self, blocks: Blocks) -> Blocks:
+        table = sparse.csr_matrix(blocks.table)
+        scales = self.table_scales_.astype(table.dtype)
+        return blocks._replace(table=with_values(table, table.data * scales[table.indices]))
 
-        def kernel_of(rows: Blocks, start: int) -> Any:
-            kernel = _of_terms(terms.of(rows.terms, start))
-            if table:
-                kernel += self.table_weight_ * table.of(rows.table, start)
-            if self.embedding_weight_:
-                kernel += self.embedding_weight_ * _of_embedding(
-                    rows.embedding @ self.embedding_[start:].T
-                )
-            return kernel
+    def _design(self, blocks: Blocks, with_constant: bool = False) -> sparse.csr_matrix:
+        """Return the rows whose inner products are the linear kernel."""
+        parts = [blocks.terms]
+        if self.widths_.any():
+            embedding = sparse.csr_matrix(blocks.embedding) * self.embedding_weight_**0.5
+            parts += [self._weighted(blocks).table, embedding]
+        shared = (1 - self.crossing_) ** 0.5
+        if self.crossing_:
+            rows = sparse.hstack(parts, "csr")
+            indicators = blocks.table[:, self.crossed_]  # which give each value its own bias
+            own = self.crossing_**0.5
+            parts = [rows * shared, crossed(rows, indicators) * own, indicators * own]
+        if with_constant:
+            constant = np.full((blocks.terms.shape[0], 1), shared, blocks.terms.dtype)
+            parts.append(sparse.csr_matrix(constant))
+        return sparse.hstack(parts, "csr") if parts[1:] else parts[0]
 
-        return kernel_of
+    def _features_of_design(self) -> Indices:
+        """Return the feature that each of the design's columns comes from."""
+        n_table, n_embedding = self.widths_
+        table, terms, embedding = np.split(
+            np.arange(self.n_features_in_), [n_table, self.n_features_in_ - n_embedding]
+        )
+        one_set = np.concatenate([terms, table, embedding])
+        return np.append(np.tile(one_set, 1 + len(self.crossed_)), self.crossed_)
 
-    def _side_by_side(self, blocks: Blocks) -> Matrix:
-        weights = self.table_weight_, self.embedding_weight_
-        others = [
-            sparse.csr_matrix(b) * w**0.5 for b, w in zip(blocks[1:], weights, strict=True) if w
-        ]
-        return sparse.hstack([blocks.terms, *others], "csr") if others else blocks.terms
+    def _contributions(self, features: Matrix, labels: Indices) -> tuple[Indices, Floats]:
+        """Return one row's features, which may repeat, and what each adds to each label's score."""
+        design = self._design(self._blocks(features, np.float64))
+        weights = sparse.csr_matrix(self.coef_[design.indices])[:, labels].toarray()
+        return self._features_of_design()[design.indices], design.data[:, None] * weights
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5
+
+    @property
+    def _calibrates_by_label(self) -> bool:  # type: ignore[override]
+        return self.is_linear_
 
     @property
     def _diagnostics(self) -> dict[str, float]:
@@ -216,28 +271,5 @@ class TextRidge(Classifier):
         return {"penalty": self.alpha_} | used
 
     def _memory(self, size: Size) -> float:
-        scores = 32 * size.n_train * size.n_labels
-        if size.n_train > self.max_exact:
-            return scores + 16 * size.n_features * size.n_labels + 40 * size.nonzeros
-        return scores + 5 * size.n_train**2 + 40 * size.nonzeros
-
-
-def _best_f1(labels: Bools, scores: Floats) -> float:
-    ranks = Scores(labels, scores).pooled
-    return float(np.max(2 * ranks.true_rank / (ranks.rank + len(ranks.rank)), initial=0))
-
-
-def _of_terms(cosines: Any) -> Any:
-    cosines -= 1
-    return np.exp(cosines, out=cosines)
-
-
-def _of_embedding(cosines: Any) -> Any:
-    return np.exp(2 * (cosines - 1))
-
-
-def _factor(kernel: Any, alpha: float) -> Any:
-    kernel[np.diag_indices(len(kernel))] += alpha
-    if (factor := linear_algebra.cholesky(kernel)) is None:
-        raise InputError(f"A penalty of {alpha:g} is too small for these examples.", key="alphas")
-    return factor
+        linear = 32 * size.n_train * size.n_labels + 600 * size.n_features + 40 * size.nonzeros
+        return linear + (5 * size.n_train**2 if self._is_exact(size) else 0)

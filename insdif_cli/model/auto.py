@@ -48,7 +48,7 @@ def _words_must_do(texts: Any) -> bool:
     return n_characters > _MOST_CHARACTERS and has_spaces
 
 
-def described(method: MethodSettings) -> str:
+def described(method: MethodSettings, min_labels: int) -> str:
     """Return a resolved method in the keys of a config, so that the user can name it."""
     settings = {
         "text": method.text,
@@ -56,6 +56,8 @@ def described(method: MethodSettings) -> str:
         "scale": None if method.scale == "none" else method.scale,
         "calibrate": "true" if method.calibrate else None,
         "threshold": f"{{precision: {method.precision}}}" if method.precision else method.threshold,
+        "min_labels": min_labels or None,
+        "max_labels": method.max_labels,
     }
     given = (f"{key}: {value}" for key, value in settings.items() if value is not None)
     return f"{method.use} ({', '.join(given)})"

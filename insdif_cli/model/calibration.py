@@ -1,12 +1,13 @@
-"""Scores as probabilities, by one isotonic regression for all labels."""
+"""Scores as probabilities, by one isotonic regression for all labels, and then any by label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from insdif_cli.arrays import Floats, Labels, Matrix, stored_values, with_values
 from insdif_cli.metrics.outputs import Scores
+from insdif_cli.model import label_curves
 
 _BINS = 256  # by the quantiles of all scores, and as many again by those of the true labels'
 _RAMP = 1e-4  # A flat stretch would tie scores, and ties harm the ranking.
@@ -14,10 +15,12 @@ _RAMP = 1e-4  # A flat stretch would tie scores, and ties harm the ranking.
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A strictly increasing function, which is linear between its knots."""
+    """A strictly increasing function for each label. The shared one is linear between its knots."""
 
     knots: Floats
     probabilities: Floats
+    slopes: Floats | None = None  # these two by label
+    offsets: Floats | None = None
 
     @classmethod
     def fit(cls, labels: Labels, scores: Matrix) -> Self:
@@ -42,8 +45,17 @@ class Calibration:
         probabilities = (1 - _RAMP) * np.interp(places, middles, heights) + _RAMP * ramp
         return cls(rising[starts[:-1] + sizes // 2], probabilities)
 
+    def by_label(self, labels: Labels, scores: Floats) -> Self:
+        logits = label_curves.logits_of(self._of(scores), scores)
+        slopes, offsets = label_curves.fit(labels, logits)
+        return replace(self, slopes=slopes, offsets=offsets)
+
     def transform(self, scores: Matrix) -> Matrix:
-        return with_values(scores, self._of(stored_values(scores)))
+        shared = self._of(stored_values(scores))
+        if self.slopes is None or self.offsets is None:
+            return with_values(scores, shared)
+        logits = label_curves.logits_of(shared, scores)
+        return label_curves.probabilities_of(logits, self.slopes, self.offsets)
 
     def _of(self, scores: Floats) -> Floats:
         knots = self.knots

@@ -53,6 +53,8 @@ def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]
         raise InputError(
             f"{method.use} gives no scores, so there is nothing to apply a threshold to."
         )
+    if (method.min_labels or method.max_labels) and not has_scores:
+        raise InputError(f"{method.use} gives no scores, which min_labels and max_labels need.")
     if (method.calibrate or with_estimate) and not has_scores:
         raise InputError(f"{method.use} gives no scores, which calibration and a report need.")
     if tune := method.tune:

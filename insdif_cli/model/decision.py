@@ -15,7 +15,8 @@ from insdif_cli.arrays import (
     above,
     without_rows,
 )
-from insdif_cli.metrics.outputs import LabelRanks, Scores
+from insdif_cli.metrics.outputs import LabelRanks, Scores, Sets
+from insdif_cli.model.bounds import Bounds
 from insdif_cli.model.statuses import beats_chance, is_worth_applying
 
 RULES = ("micro_f1", "macro_f1", "cardinality")
@@ -49,6 +50,17 @@ def for_applied_labels(labels: Labels, scores: Matrix, thresholds: Floats) -> Fl
     return np.where(is_worth_applying(labels, above(scores, thresholds)), thresholds, np.inf)
 
 
+def is_one_label_worth_forcing(labels: Labels, scores: Matrix, thresholds: Floats) -> bool:
+    """Whether giving each row at least one does not lower the micro F1."""
+
+    def micro_f1(bounds: Bounds) -> float:
+        _, chosen = decide((scores, None), thresholds, bounds=bounds)
+        hits, n_true, n_chosen = np.sum(Sets(labels, chosen).by_label, axis=1)
+        return 2 * hits / max(n_true + n_chosen, 1)
+
+    return micro_f1(Bounds(least=1)) >= micro_f1(Bounds())
+
+
 def threshold_for(rule: Rule, by_rule: Floats | None) -> Floats | float | None:
     if not isinstance(rule, str | dict):
         return rule
@@ -63,7 +75,10 @@ def safe_precision(hits: Any, chosen: Any) -> Floats:
 
 
 def decide(
-    outputs: Outputs, threshold: Floats | float | None, skipped_rows: Indices | None = None
+    outputs: Outputs,
+    threshold: Floats | float | None,
+    skipped_rows: Indices | None = None,
+    bounds: Bounds | None = None,
 ) -> Outputs:
     """Replace the learner's own label sets by the labels that score above any threshold.
 
@@ -72,6 +87,8 @@ def decide(
     scores, chosen = outputs
     if threshold is not None and scores is not None:
         chosen = above(scores, threshold)
+    if bounds:
+        chosen = bounds.applied_to(scores, chosen, threshold)
     if skipped_rows is not None and chosen is not None:
         chosen = without_rows(chosen, skipped_rows)
     return scores, chosen

@@ -1,11 +1,12 @@
 """A model's quality, as estimated from its training rows alone."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, Indices, Labels, Matrix, Split, stacked
+from insdif_cli.arrays import Indices, Labels, Matrix, Split, stacked
 from insdif_cli.datasets.copies.finding import n_with_a_copy, units_of
 from insdif_cli.datasets.dataset import Examples, time_span
 from insdif_cli.datasets.splits import k_folds
@@ -16,12 +17,13 @@ from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.decision import (
     decide,
     for_applied_labels,
+    is_one_label_worth_forcing,
     safe_precision,
     threshold_for,
     thresholds_by_rule,
 )
 from insdif_cli.model.evaluation import LEAST_ROWS, Evaluation, Scored
-from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.fitted import Fitted, empty_texts_in
 from insdif_cli.model.held_out import HeldOut
 from insdif_cli.model.settings import MethodSettings
 from insdif_cli.model.statuses import AUTOMATIC, FREQUENT, UNLEARNED, statuses_of
@@ -31,23 +33,29 @@ _LEAST_DISTINCT = 10  # of the rows that an estimate is measured on, once copies
 _PARTS = 4  # of the held-out rows. Each is decided by thresholds from the others.
 
 
-def fit_decision(
-    method: MethodSettings, labels: Labels, scores: Matrix
-) -> tuple[Calibration | None, Floats]:
-    """Return any calibration, and each rule's thresholds for the scores that it gives."""
-    calibration, scores = _calibrated(method, labels, scores)
-    by_rule = thresholds_by_rule(labels, scores, method.precision)
-    return calibration, np.array([for_applied_labels(labels, scores, each) for each in by_rule])
+def with_decision(fitted: Fitted, labels: Labels, scores: Matrix, may_force: bool) -> Fitted:
+    """Add any calibration, each rule's thresholds, and whether it forces a label on every row."""
+    calibration, scores = _calibrated(fitted, labels, scores)
+    found = thresholds_by_rule(labels, scores, fitted.method.precision)
+    by_rule = np.array([for_applied_labels(labels, scores, each) for each in found])
+    forces = None
+    if may_force:
+        forces = np.array([is_one_label_worth_forcing(labels, scores, each) for each in by_rule])
+    return replace(
+        fitted, calibration=calibration, thresholds_by_rule=by_rule, min_labels_by_rule=forces
+    )
 
 
 def _calibrated(
-    method: MethodSettings, labels: Labels, scores: Matrix
+    fitted: Fitted, labels: Labels, scores: Matrix
 ) -> tuple[Calibration | None, Matrix]:
     if not scores.size:
         raise InputError("No held-out row got a score, so there are too few rows with a label.")
-    if not method.calibrate:
+    if not fitted.method.calibrate:
         return None, scores
     calibration = Calibration.fit(labels, scores)
+    if getattr(fitted.learner, "_calibrates_by_label", False):
+        calibration = calibration.by_label(labels, scores)
     return calibration, calibration.transform(scores)
 
 
@@ -78,9 +86,10 @@ def estimate(
     statuses = statuses_of(tested.labels, held.scores, applied, is_applied)
     if applied is not None:
         # Its figures are those of the same applications, unless it chose its threshold on them.
-        _, shown = decide((None, applied[rows]), None, fitted.skipped_rows(tested.inputs[rows]))
-        if method.precision or method.threshold == "macro_f1":
+        if _has_own_thresholds(method):
             shown = stacked(by_own_thresholds)
+        else:
+            _, shown = fitted.decide((scores[rows], applied[rows]), tested.inputs[rows])
         figures["counts"] = np.array(Sets(scored.labels, shown).by_label)
 
     right, _, chosen = figures["counts"]
@@ -124,19 +133,27 @@ def _decided(
     """
     method = fitted.method
     labels, scores, chosen = everything.of_rows(part.test)
-    skipped = fitted.skipped_rows(tested.inputs[part.test])
+    inputs = tested.inputs[part.test]
+    skipped = fitted.skipped_rows(inputs)
+    bounds = method.bounds(fitted.min_labels_by_rule, empty_texts_in(inputs))
     thresholds = for_final_labels = fitted.thresholds
     if method.calibrate or method.chooses_threshold:
         others = everything.of_rows(part.train)
-        calibration, of_others = _calibrated(method, others.labels, others.scores)
+        calibration, of_others = _calibrated(fitted, others.labels, others.scores)
         scores = calibration.transform(scores) if calibration else scores
     if method.chooses_threshold and fitted.thresholds is not None:
         by_rule = thresholds_by_rule(others.labels, of_others, method.precision)
         found = np.asarray(threshold_for(method.threshold, by_rule))
         thresholds = for_applied_labels(others.labels, of_others, found)
         for_final_labels = np.where(np.isfinite(fitted.thresholds), found, np.inf)
-    as_a_whole = Scored(labels, *decide((scores, chosen), thresholds, skipped))
-    return as_a_whole, decide((scores, chosen), for_final_labels, skipped)[1]
+    as_a_whole = Scored(labels, *decide((scores, chosen), thresholds, skipped, bounds))
+    if not _has_own_thresholds(method):
+        return as_a_whole, None
+    return as_a_whole, decide((scores, chosen), for_final_labels, skipped, bounds)[1]
+
+
+def _has_own_thresholds(method: MethodSettings) -> bool:
+    return bool(method.precision) or method.threshold == "macro_f1"
 
 
 def _baseline(examples: Examples, parts: list[Labels], scores: Matrix) -> dict[str, float | None]:

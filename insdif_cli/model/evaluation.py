@@ -1,6 +1,6 @@
 """How good a model is on some rows: as a whole, label by label, and cell by cell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ _USUAL = (
     "ranking_loss",
     "precision_at_1",
 )
+_USUAL_OF_SPARSE = ("micro_f1", "macro_f1", *OF_THE_TOP)
 OVER_LABELS = ("macro_f1", "macro_precision", "macro_recall")
 LEAST_ROWS = 20  # that an estimate is measured on
 _FALLEN = 0.05  # the chance of so low a precision, had the promise held
@@ -68,6 +69,8 @@ class Context(NamedTuple):
     rows: dict[int, tuple[str, str]] = {}  # each suspect's place in its file, and its text
     on_test_part: "Evaluation | None" = None  # to stand beside an estimate
     withheld: int = 0  # the permission bits that the data's and the model's files withhold
+    rule: Any = None  # the model's threshold
+    strongest_words: dict[str, list[str]] = {}  # by label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -168,7 +171,11 @@ class Evaluation:
 
 
 def usual_metrics(scores: Any) -> Sequence[str]:
-    return ("micro_f1", "macro_f1", *OF_THE_TOP) if sparse.issparse(scores) else _USUAL
+    return _USUAL_OF_SPARSE if sparse.issparse(scores) else _USUAL
+
+
+def are_usual(metrics: Iterable[str]) -> bool:
+    return tuple(metrics) in (_USUAL, _USUAL_OF_SPARSE)
 
 
 def figures_of(

@@ -20,13 +20,13 @@ from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.features.pipeline import STEPS, Features
 from insdif_cli.model.fitted import Fitted
-from insdif_cli.model.settings import AUTO, MethodSettings, plain
+from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, plain
 from insdif_cli.permissions import withheld_by, withholding
 
 FORMAT = "insdif-model"
 VERSION = 6
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
-_OWN_ARRAYS = ("thresholds", "training_keys", "frequencies")
+_OWN_ARRAYS = ("thresholds", "training_keys", "frequencies", "min_labels_by_rule")
 _OWN_VALUES = (
     "seed",
     "best_params",
@@ -57,9 +57,7 @@ def save(fitted: Fitted, path: Path) -> None:
     method = fitted.method
     check_savable(method)
     steps = {name: step for name in STEPS if (step := getattr(fitted.features, name))}
-    settings = method.model_dump(
-        include={"scale", "threshold", "tune", "text", "encoder", "calibrate"}
-    )
+    settings = method.model_dump(include=set(SETTINGS) - {"one_vs_rest", "raw_text"})
     validation = _fields_of(fitted.estimate)
     validation.pop("context", None)
     header = {
@@ -150,7 +148,10 @@ def _learner(owner: str, described: dict[str, Any], arrays: Arrays) -> Classifie
 def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
     schema = Schema(**header["schema"])
     if schema.columns is not None:
-        columns = (Column(name, kinds and tuple(kinds)) for name, kinds in schema.columns)
+        columns = (
+            Column(name, None if parts is None else tuple(parts), *how)
+            for name, parts, *how in schema.columns
+        )
         schema = schema._replace(columns=tuple(columns))
     arrays["categories.columns"] = schema.columns
     steps = {name: STEPS[name](**_owned_by(name, arrays)) for name in header["steps"]}

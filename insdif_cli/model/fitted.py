@@ -33,6 +33,7 @@ class Fitted:
     frequencies: Floats | None = None  # of the training labels. Older model files lack them.
     calibration: Calibration | None = None
     thresholds: Floats | None = None
+    min_labels_by_rule: Floats | None = None  # as auto chose
     skips_empty_texts: bool = False  # whether such a row gets no label
     keeps_copies_together: bool = True
     estimate: Evaluation | None = None
@@ -44,6 +45,7 @@ class Fitted:
     # What a fit reports, and a model file does not hold:
     on_test_part: Evaluation | None = None  # of the source, where it has one
     n_with_a_copy: int = 0  # of the training rows, if any were held out
+    n_disagreeing: int = 0  # of those, the rows whose copies do not all have their tags
     thresholds_by_rule: Floats | None = None
     fit_seconds: float = 0.0
     threshold_seconds: float = 0.0
@@ -54,7 +56,11 @@ class Fitted:
 
     def decided(self, inputs: Inputs) -> Outputs:
         """Return the scores, and the labels that the model applies."""
-        return decide(self.outputs(inputs), self.thresholds, self.skipped_rows(inputs))
+        return self.decide(self.outputs(inputs), inputs)
+
+    def decide(self, outputs: Outputs, inputs: Inputs) -> Outputs:
+        bounds = self.method.bounds(self.min_labels_by_rule, empty_texts_in(inputs))
+        return decide(outputs, self.thresholds, self.skipped_rows(inputs), bounds)
 
     def outputs_of(self, features: Any) -> Outputs:
         if isinstance(self.learner, External):
@@ -71,10 +77,7 @@ class Fitted:
 
     def skipped_rows(self, inputs: Inputs) -> Indices | None:
         """Return the rows that get no label, if there are any."""
-        if not self.skips_empty_texts:
-            return None
-        rows = [row for row, text in enumerate(inputs.texts) if not text]
-        return np.array(rows) if rows else None
+        return empty_texts_in(inputs) if self.skips_empty_texts else None
 
     def new_tally(self) -> Tally:
         # A model that was asked for a precision is meant to predict few labels.
@@ -95,6 +98,12 @@ class Fitted:
             block = inputs[rows]
             features = self.features.transform(block)
             outputs = self.outputs_of(features)
-            scores, chosen = decide(outputs, self.thresholds, self.skipped_rows(block))
+            scores, chosen = self.decide(outputs, block)
             tally.add(features, chosen)
             yield rows, scores, chosen
+
+
+def empty_texts_in(inputs: Inputs) -> Indices | None:
+    texts = () if inputs.texts is None else inputs.texts
+    rows = [row for row, text in enumerate(texts) if not text]
+    return np.array(rows) if rows else None

@@ -13,6 +13,7 @@ from insdif_cli.arrays import Outputs, Split
 from insdif_cli.datasets.copies.finding import (
     CopyRule,
     Repeats,
+    n_disagreeing,
     n_with_a_copy,
     units_of,
     with_copies,
@@ -25,7 +26,7 @@ from insdif_cli.learners.registry import learner_class
 from insdif_cli.model import auto, held_out
 from insdif_cli.model.build import build
 from insdif_cli.model.decision import threshold_for
-from insdif_cli.model.estimate import estimate, fit_decision
+from insdif_cli.model.estimate import estimate, with_decision
 from insdif_cli.model.external import External, mask_for
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.fitted import Fitted
@@ -68,9 +69,9 @@ def fit(
     fitted = replace(
         fitted,
         method=method,
-        picked=auto.described(picked) if method.is_auto else None,
         keeps_copies_together=copy_rule != "none",
         n_with_a_copy=n_with_a_copy(examples.copies),
+        n_disagreeing=n_disagreeing(examples),
         fit_seconds=learnt - start,
     )
 
@@ -85,8 +86,11 @@ def fit(
         held = held_out.by_folds(on_fold, examples, seed, is_sparse)
 
     if held and (needs_scores or is_cheap):
-        calibration, by_rule = fit_decision(picked, examples.labels[held.rows], held.scores)
-        fitted = replace(fitted, calibration=calibration, thresholds_by_rule=by_rule)
+        may_force = method.is_auto and examples.labels.getnnz(axis=1).all()
+        fitted = with_decision(fitted, examples.labels[held.rows], held.scores, may_force)
+    if method.is_auto:
+        least = method.bounds(fitted.min_labels_by_rule).least
+        fitted = replace(fitted, picked=auto.described(picked, least))
     threshold = threshold_for(picked.threshold, fitted.thresholds_by_rule)
     thresholds = None if threshold is None else np.full(n_labels, threshold, float)
     fitted = replace(fitted, thresholds=thresholds, threshold_seconds=clock() - learnt)
@@ -128,7 +132,9 @@ def _fit_learner(
     random.seed(seed)  # for a user's method, which may draw from these
     np.random.seed(seed)
     labels = examples.labels
-    steps = Features.fit(examples.inputs, method)
+    steps = Features.fit(
+        examples.inputs, method, in_blocks="columns" in _declared(method, "_takes")
+    )
     features = steps.transform(examples.inputs)
     shortcut = None
     if isinstance(learner, External):
@@ -138,7 +144,8 @@ def _fit_learner(
             learner.fit(features, labels.toarray(), examples.observed)
     else:
         mask = mask_for(learner, labels, examples.observed)
-        known = {"widths": steps.widths, "groups": units_of(examples)}
+        columns = steps.column_blocks.columns if steps.column_blocks else None
+        known = {"widths": steps.widths, "groups": units_of(examples), "columns": columns}
         told = {name: known[name] for name in learner._takes}
         shortcut = learner._fit_for_oof_scores(features, labels, **mask, **told)
 

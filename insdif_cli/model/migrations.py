@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from insdif_cli.model.features.waves import FREQUENCIES
+
 _RENAMED = {
     "preprocessor.fill": "numbers.fill",
     "preprocessor.shift": "numbers.shift",
@@ -36,6 +38,40 @@ def _to_version_6(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     if (present := arrays.pop("learner.medoid_present_", None)) is not None:  # of padded bags
         arrays["learner.medoid_instances_"] = arrays["learner.medoid_instances_"][present]
         arrays["learner.medoid_sizes_"] = present.sum(axis=1)
+    if header["learner"] == "text_ridge":
+        header["params"]["kernel"] = "exponential"
+        _text_ridge_to_version_6(header, arrays)
+
+
+def _text_ridge_to_version_6(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """It made waves of the table's numbers itself, and gave the whole table one weight."""
+    n_table, n_embedding = arrays["learner.widths_"]
+    graded = arrays.pop("learner.graded_")
+    quantiles = arrays.pop("learner.quantiles_")
+    if len(graded):
+        header["steps"].append("waves")
+        arrays |= {"waves.graded": graded, "waves.quantiles": quantiles}
+    added = (len(FREQUENCIES) - 1) * len(graded)
+    n_table += added
+    scale = arrays["learner.table_weight_"] ** 0.5
+    arrays["learner.n_features_in_"] += added
+    arrays |= {
+        "learner.widths_": np.array([n_table, n_embedding]),
+        "learner.table_scales_": np.full(n_table, scale),
+        "learner.column_weights_": np.empty(0),
+        "learner.crossing_": 0.0,
+        "learner.crossed_": np.empty(0, np.intp),
+    }
+    if not arrays["learner.is_linear_"]:
+        arrays["learner.table_"] = arrays["learner.table_"] * scale
+        return
+    # A block with no weight had no coefficients.
+    n_terms = arrays["learner.n_features_in_"] - n_table - n_embedding
+    has_weight = [True, bool(scale), bool(arrays["learner.embedding_weight_"])]
+    is_stored = np.repeat(has_weight, [n_terms, n_table, n_embedding])
+    coefficients = np.zeros((len(is_stored), arrays["learner.coef_"].shape[1]), np.float32)
+    coefficients[is_stored] = arrays["learner.coef_"]
+    arrays |= {"learner.coef_": coefficients, "learner.is_single_": True}
 
 
 def _to_version_5(header: dict[str, Any], arrays: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -16,9 +17,9 @@ from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.memory import from_memory, labels_in_memory, read_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError
-from insdif_cli.files import user_path
+from insdif_cli.files import any_strings, user_path
 from insdif_cli.learners.base import classes_for, multi_label_tags, to_probability, usual_score
-from insdif_cli.model import file, reading
+from insdif_cli.model import explanation, file, reading
 from insdif_cli.model.build import build
 from insdif_cli.model.check import check
 from insdif_cli.model.decision import Rule
@@ -30,6 +31,11 @@ from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, Params, ch
 from insdif_cli.model.training import fit_dataset
 
 _COLUMNS = ("text_column", "time_column", "group_column")
+
+
+def _check_k(k: Any) -> None:
+    if not (isinstance(k, Integral) and int(k) >= 1):
+        raise InputError(f"k must be a whole number from 1, not {k!r}.")
 
 
 def _has_probabilities(model: "Model") -> bool:
@@ -62,6 +68,8 @@ class Model(ClassifierMixin, BaseEstimator):
         scale: none, minmax, standard or l2. By default none, and auto picks one.
         threshold: micro_f1, macro_f1, cardinality, a number, or such as `{"precision": 0.9}`. By
             default the learner decides, and auto takes micro_f1.
+        min_labels, max_labels: the least and the most labels that a row gets. auto takes a least
+            of 1 where every training row has a label, unless that lowers the micro F1.
         calibrate: turn the scores into probabilities. By default only auto does.
         tune: a `grid`, with any `metric` and `folds`, as in a config.
         one_vs_rest: fit a single-label classifier for each label.
@@ -93,6 +101,8 @@ class Model(ClassifierMixin, BaseEstimator):
     params: Params | None = None
     scale: str | None = None
     threshold: Rule = None
+    min_labels: int | None = None
+    max_labels: int | None = None
     calibrate: bool | None = None
     tune: Any = None
     one_vs_rest: bool = False
@@ -127,7 +137,8 @@ class Model(ClassifierMixin, BaseEstimator):
         With local_ridge, this and the other outputs are CSR, and an absent label ranks last.
 
         Args:
-            X: as for `fit`, shape (examples, features). A frame's columns are matched by name.
+            X: as for `fit`, shape (examples, features). A frame's columns are matched by name. A
+                dict is one row, and a list of dicts is a frame.
         """
         inputs = self._read(X)
         scores, _ = self.fitted_.outputs(inputs)
@@ -172,13 +183,31 @@ class Model(ClassifierMixin, BaseEstimator):
             X: as for `decision_function`, shape (examples, features).
             k: how many to return for each example.
         """
-        if not (isinstance(k, Integral) and k >= 1):
-            raise InputError(f"k must be a whole number from 1, not {k!r}.")
+        _check_k(k)
         places, scores = (each.tolist() for each in top_k(self.decision_function(X), k))
         return [
             [(self.label_names[at], score) for at, score in zip(*row, strict=True) if at >= 0]
             for row in zip(places, scores, strict=True)
         ]
+
+    def explain(self, X: Any, k: int | None = 3) -> pd.DataFrame:
+        """Return the words and columns that count most for each applied label, as a frame of row,
+        label, source and contribution. Only a linear model of a text can.
+
+        Args:
+            X: as for `decision_function`, shape (examples, features).
+            k: how many to return for each label. None gives all, and the source `(bias)`. Those
+                add up to the learner's score, before calibration.
+        """
+        if k is not None:
+            _check_k(k)
+        inputs = self._read(X)
+        explanation.check_explains(self.fitted_)
+        _, chosen = self.fitted_.decided(inputs)
+        reasons = list(explanation.reasons_for(self.fitted_, inputs, chosen, k))
+        with any_strings():
+            frame = pd.DataFrame(reasons, columns=explanation.Reason._fields)
+        return frame.astype({"row": int, "contribution": float})
 
     def score(self, X: Any, y: Any) -> float:
         """Return the average precision, which is what `GridSearchCV` then maximises by default.

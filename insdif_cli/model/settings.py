@@ -22,14 +22,26 @@ from pydantic import (
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.learners.registry import LEARNERS
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.model.decision import RULES
+from insdif_cli.model.bounds import Bounds
+from insdif_cli.model.decision import RULES, threshold_for
 
 Scale = Literal["none", "minmax", "standard", "l2"]
 TextFeatures = Literal["words", "words+characters"]
 AUTO = "auto"
 Params = dict[str, Any]
 # Those of a method, beside its learner and that learner's parameters.
-SETTINGS = ("scale", "threshold", "tune", "one_vs_rest", "raw_text", "text", "encoder", "calibrate")
+SETTINGS = (
+    "scale",
+    "threshold",
+    "tune",
+    "one_vs_rest",
+    "raw_text",
+    "text",
+    "encoder",
+    "calibrate",
+    "min_labels",
+    "max_labels",
+)
 _MAX_COMBINATIONS = 10_000
 
 
@@ -60,8 +72,15 @@ def _known_threshold(value: Any) -> Any:
 
 MetricName = Annotated[str, AfterValidator(_known_metric)]
 Threshold = Annotated[Any, AfterValidator(_known_threshold)]
+MinLabels = Annotated[int, Field(ge=0, strict=True)]
+MaxLabels = Annotated[int, Field(ge=1, strict=True)]
 _Values = Annotated[list[Any], Field(min_length=1), BeforeValidator(as_list)]
 Grid = Annotated[dict[str, _Values], Field(min_length=1)]
+
+
+def check_bounds(least: int | None, most: int | None) -> None:
+    if least and most and least > most:
+        raise ValueError(f"min_labels is {least}, which is above max_labels, {most}.")
 
 
 class Section(BaseModel):
@@ -85,6 +104,8 @@ class MethodSettings(BaseModel, frozen=True):
     text: TextFeatures | None = None
     encoder: str | None = None
     calibrate: bool | None = None
+    min_labels: MinLabels | None = None  # None leaves it to auto
+    max_labels: MaxLabels | None = None
     given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
 
     @model_validator(mode="before")
@@ -96,6 +117,11 @@ class MethodSettings(BaseModel, frozen=True):
         if values.get("use") == AUTO:
             defaults = {"scale": None, "threshold": "micro_f1", "calibrate": True}
         return values | {key: each for key, each in defaults.items() if values.get(key) is None}
+
+    @model_validator(mode="after")
+    def _check_bounds(self) -> Self:
+        check_bounds(self.min_labels, self.max_labels)
+        return self
 
     @property
     def is_auto(self) -> bool:
@@ -117,12 +143,30 @@ class MethodSettings(BaseModel, frozen=True):
     def tunes_its_sets(self) -> bool:
         """Whether its threshold has a say in which parameters are chosen."""
         by_sets = self.tune and not metric_named(self.tune.metric).needs_scores
-        return bool(by_sets) and self.threshold is not None
+        return bool(by_sets) and (self.threshold is not None or self.is_bounded)
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.min_labels is not None or self.max_labels is not None
+
+    @property
+    def decision(self) -> Any:
+        """All that turns its scores into label sets."""
+        bounded = [self.threshold, self.min_labels, self.max_labels]
+        return bounded if self.is_bounded else self.threshold
+
+    def bounds(self, min_labels_by_rule: Any, unforced_rows: Any = None) -> Bounds:
+        """`min_labels_by_rule` is auto's choice under each rule, if it made one."""
+        least = self.min_labels or 0
+        if self.min_labels is None and self.chooses_threshold and min_labels_by_rule is not None:
+            least = int(threshold_for(self.threshold, min_labels_by_rule) or 0)
+        return Bounds(0 if self.precision else least, self.max_labels, unforced_rows)
 
     @property
     def undecided(self) -> Self:
         """The same, with the learner's own scores and label sets."""
-        return self.model_copy(update={"threshold": None, "calibrate": None})
+        decision = "threshold", "calibrate", "min_labels", "max_labels"
+        return self.model_copy(update=dict.fromkeys(decision))
 
     @property
     def grid(self) -> dict[str, list[Any]]:
@@ -138,7 +182,8 @@ def checked_settings(learner: Any, params: Params, **settings: Any) -> MethodSet
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
-        raise InputError(f"{key}: {first['msg'].removeprefix('Value error, ')}", key=key) from None
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{key}: {problem}" if key else problem, key=key) from None
 
 
 def learner_fields(learner: Any, params: Params) -> dict[str, Any]:

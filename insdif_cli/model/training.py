@@ -1,6 +1,7 @@
 """A fit to a whole data set, in the caller's process, with what it takes to read other rows."""
 
 import random
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,6 +12,7 @@ import joblib
 import numpy as np
 from sklearn.utils import check_random_state
 
+from insdif_cli.datasets.columns import encoded_width
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.hashing import feature_keys
 from insdif_cli.errors import InputError
@@ -33,6 +35,10 @@ def fit_dataset(
     jobs = jobs or joblib.cpu_count()
     if method.encoder and data.texts is not None:
         embeddings.prepare(embeddings.find(method.encoder), data.texts, data.name, jobs)
+    if method.precision and method.min_labels:
+        warnings.warn(
+            "A forced tag could miss the precision, so min_labels is not used.", stacklevel=3
+        )
     is_estimated = with_estimate or method.is_auto or method.precision
     with threads.using(jobs), _random_state_restored():
         fitted = fitting.fit(
@@ -42,11 +48,17 @@ def fit_dataset(
             copy_rule="all" if keep_copies_together else "none",
             label_names=data.label_names if is_estimated else None,
         )
+    categories = fitted.features.categories
+    schema = data.schema
+    if categories.columns:
+        schema = schema._replace(
+            width=encoded_width(categories.columns), columns=categories.columns
+        )
     return replace(
         fitted,
-        schema=data.schema,
+        schema=schema,
         label_names=data.label_names,
-        training_keys=np.unique(feature_keys(data.features, data.texts)),
+        training_keys=np.unique(feature_keys(categories.encode(data.inputs), data.texts)),
         withheld=data.withheld,
     )
 

@@ -239,7 +239,7 @@ def _is_same(
     is_proven = first.is_built_in and not shared.empty
     has_same_code = first.hash == second.hash or is_proven or is_inherited
     return len(shared) == len(others) or (
-        (first.settings, first.threshold) == (second.settings, second.threshold) and has_same_code
+        (first.settings, first.decision) == (second.settings, second.decision) and has_same_code
     )
 
 

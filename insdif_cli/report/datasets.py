@@ -98,6 +98,7 @@ def _columns(data: Dataset, missing: Indices) -> Iterator[Block]:
         if role == "feature" and name in features:
             at, column = features[name]
             role = f"category, of {len(column.categories):,}" if column.categories else "number"
+            role = column.description.partition(" ")[2] if column.kind else role
             count = f"{missing[at]:,}"
         rows.append([name, role, count])
     usual = []

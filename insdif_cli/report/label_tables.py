@@ -91,6 +91,18 @@ def by_status(result: Evaluation) -> Iterator[Block]:
         )
 
 
+def strongest_words(result: Evaluation) -> Iterator[Block]:
+    words = result.context.strongest_words
+    rows = [[Cell(label), Cell(", ".join(each))] for label, each in words.items() if each]
+    if rows:
+        yield Heading("Each label's strongest words", short="Words")
+        yield Paragraph(
+            "A word that gives the tag away, such as its code, is a leak if new rows will lack it. "
+            "Words that make no sense suggest a tag that is rare or used loosely."
+        )
+        yield from _folded(["Label", "Words"], rows)
+
+
 def worst_first(result: Evaluation) -> Iterator[Block]:
     labels = result.per_label.drop(columns="threshold")
     is_shortened = len(labels) > MANY_LABELS

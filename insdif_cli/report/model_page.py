@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.datasets.dataset import Dataset, time_span
 from insdif_cli.errors import counted
 from insdif_cli.files import as_csv
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation
+from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation, are_usual
 from insdif_cli.model.statuses import AUTOMATIC, STATUSES
 from insdif_cli.report import label_tables
 from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points, Table
@@ -25,13 +26,36 @@ if TYPE_CHECKING:
 
 _LONGEST_TEXT = 240  # characters
 _OPEN_SUSPECTS = 10  # of each kind, before the rest are folded
+_WORDS = 8  # for each label
+_PRECISION = "Precision"
+_RECALL = "Recall"
 
 
 def choices_of(fitted: "Fitted") -> Iterator[tuple[str, str]]:
     """Yield what tuning and the learner chose."""
     yield from ((name, str(value)) for name, value in fitted.best_params.items())
-    for name, value in getattr(fitted.learner, "_diagnostics", {}).items():
-        yield name.replace("_", " "), f"{value:.3g}"
+    steps = fitted.features
+    learner = fitted.learner
+    for name, value in getattr(learner, "_diagnostics", {}).items():
+        if not (name == "table_weight" and steps.column_blocks):
+            yield name.replace("_", " "), f"{value:.3g}"
+    if not steps.column_blocks:
+        return
+    columns = steps.categories.columns or ()
+    weights = dict(enumerate(learner.column_weights_))
+    for at, column in enumerate(columns):
+        weight = weights.get(at, 0)
+        yield f"column {column.name}", f"{column.description}, with a weight of {weight:.3g}"
+    if learner.crossing_:
+        name = steps.column_of(learner.crossed_[0])
+        yield f"own weights for each value of {name}", f"{learner.crossing_:.0%} of the whole"
+
+
+def disagreement_in(fitted: "Fitted") -> str:
+    return (
+        f"{fitted.n_disagreeing:,} of the {fitted.n_with_a_copy:,} rows with a copy disagree with "
+        "it on their tags. No model can be right on both."
+    )
 
 
 def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) -> Context:
@@ -42,6 +66,8 @@ def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) 
         if names := [name for name, its in data.roles.items() if its == role]:
             facts.append((f"Column of {role}", ", ".join(names)))
     facts += (("Note", note) for note in data.notes)
+    if fitted.n_disagreeing and result.how:
+        facts.append(("Copies", disagreement_in(fitted)))
     facts.append(("Method", f"auto picked {fitted.picked}" if fitted.picked else fitted.method.use))
     facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(fitted))
     rows = {
@@ -53,7 +79,18 @@ def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) 
     }
     on_test_part = fitted.on_test_part if result.how else None
     withheld = data.withheld | fitted.withheld
-    return Context(f"{title} on {data.name}", facts, rows, on_test_part, withheld)
+    rule = fitted.method.threshold
+    words = _strongest_words(fitted)
+    return Context(f"{title} on {data.name}", facts, rows, on_test_part, withheld, rule, words)
+
+
+def _strongest_words(fitted: "Fitted") -> dict[str, list[str]]:
+    from insdif_cli.model import explanation  # which imports scikit-learn
+
+    if explanation.obstacle_to(fitted) or fitted.frequencies is None:
+        return {}
+    most_frequent = np.argsort(-fitted.frequencies, stable=True)[:MANY_LABELS]
+    return explanation.strongest_words(fitted, most_frequent, _WORDS)
 
 
 def summary_of_training(fitted: "Fitted") -> Iterator[Block]:
@@ -72,7 +109,7 @@ def summary(result: Evaluation, per_label: bool = False) -> Iterator[Block]:
     if result.warnings:
         yield Points([f"Warning: {text}" for text in result.warnings])
     yield from label_tables.fallen(result)
-    yield from _metrics(result)
+    yield from _metrics(result, list(result.metrics))
     if result.how or result.precision:
         yield Paragraph(" ".join(_verdict(result)))
     if per_label:
@@ -86,7 +123,7 @@ def page(result: Evaluation) -> Iterator[Block]:
         yield Heading("How good the model should be on new rows", short="Estimate")
     else:
         yield Heading(f"How good it is on these {result.n_examples:,} rows", short="Metrics")
-    yield from _metrics(result)
+    yield from _metrics(result, _leading(result))
     if result.curve.size:
         caption = "Over all labels, as one threshold falls. The dot is where the model stands."
         yield picture("Precision against recall", caption, "quality.draw_curve", result)
@@ -98,6 +135,7 @@ def page(result: Evaluation) -> Iterator[Block]:
         yield picture("Calibration", caption, "quality.draw_calibration", result)
     yield Heading("Which labels can be trusted", short="Labels")
     yield from label_tables.by_status(result)
+    yield from label_tables.strongest_words(result)
     yield from _suspects(result)
     yield Heading("What was read and chosen", short="Data and method")
     yield Points([f"{name}: {value}" for name, value in result.context.facts])
@@ -142,15 +180,36 @@ def _as_json(result: Evaluation, per_label: bool, **more: Any) -> str:
     return json.dumps(report | more, indent=1) + "\n"
 
 
-def _metrics(result: Evaluation) -> Iterator[Block]:
-    known = {name: metric_named(name) for name in result.metrics}
+def _leading(result: Evaluation) -> list[str]:
+    """Return the figures that matter for the model's threshold, unless the user chose others."""
+    if not (are_usual(result.metrics) and result.has_sets and result.totals is not None):
+        return list(result.metrics)
+    if result.precision:
+        return [_PRECISION, _RECALL]
+    leads = ["macro_f1", "micro_f1"] if result.context.rule == "macro_f1" else ["micro_f1"]
+    return [*leads, _PRECISION, _RECALL]
+
+
+def _figures(result: Evaluation) -> dict[str, float | None]:
+    if result.totals is None:
+        return result.metrics
+    right, true, chosen = result.totals
+    shares = {_PRECISION: chosen, _RECALL: true}
+    return result.metrics | {name: right / n if n else None for name, n in shares.items()}
+
+
+def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
+    known = {name: metric_named(name) for name in names if name in result.metrics}
     tested = result.context.on_test_part
-    columns = {"Estimate" if tested else "Value": result.metrics}
+    columns = {"Estimate" if tested else "Value": _figures(result)}
     if tested:
-        columns["Test part"] = tested.metrics
-    if result.baseline:
+        columns["Test part"] = _figures(tested)
+    if result.baseline and known:
         columns["Label frequencies alone"] = result.baseline
-    rows = [[known[n].label, *(shown(values[n]) for values in columns.values())] for n in known]
+    rows = []
+    for name in names:
+        figures = (shown(each[name]) if name in each else "" for each in columns.values())
+        rows.append([known[name].label if name in known else f"{name} ↑", *figures])
     yield Table.of_text(["Metric", *columns], rows)
     if result.micro_f1_interval and "micro_f1" in known:
         low, high = result.micro_f1_interval
@@ -167,7 +226,7 @@ def _metrics(result: Evaluation) -> Iterator[Block]:
             f"Macro averages leave out {counted(n_absent, 'label')} that none of these rows has or "
             "was given."
         )
-    if result.precision:
+    if result.precision and known:
         yield Paragraph(
             "Asking for a precision lowers F1, since fewer tags are applied. It does not change "
             "the metrics of the ranking."

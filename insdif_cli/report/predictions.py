@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,11 @@ from insdif_cli.arrays import Matrix, dense, names_by_row, top_k
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings, as_csv, encodable, escape_formula
 
+if TYPE_CHECKING:
+    from insdif_cli.model.explanation import Reason
+
 CHOSEN = "predicted_labels"
+WHY = "why"
 _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _EXCEL_CHARACTERS = 32_767
@@ -22,10 +26,17 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @any_strings()
 def frame_of(
-    kept: pd.DataFrame | None, label_names: list[str], scores: Matrix, chosen: Matrix, k: int | None
+    kept: pd.DataFrame | None,
+    label_names: list[str],
+    scores: Matrix,
+    chosen: Matrix,
+    k: int | None,
+    reasons: "Iterable[Reason] | None" = None,
 ) -> pd.DataFrame:
-    """Return the kept columns, the names of the chosen labels, and all scores or the top k."""
-    lists = pd.Series(names_by_row(chosen, label_names), name=CHOSEN)
+    """Return the kept columns, the chosen labels, any reasons, and all scores or the top k."""
+    lists = pd.Series(names_by_row(chosen, label_names), name=CHOSEN).to_frame()
+    if reasons is not None:
+        lists[WHY] = _why(list(lists[CHOSEN]), reasons)
     shown = _top(label_names, scores, k) if k else _all(label_names, scores)
     frame = pd.concat([None if kept is None else kept.reset_index(drop=True), lists, shown], axis=1)
     # A label's score must not take the place of a kept column, such as that label's true value.
@@ -35,6 +46,17 @@ def frame_of(
             name = f"{name} (score)"
         names[name] = None
     return frame.set_axis(list(names), axis=1)
+
+
+def _why(chosen: list[list[str]], reasons: "Iterable[Reason]") -> list[str]:
+    """Return for each row such as `food: bread, soup; sport: goal`."""
+    sources: list[dict[str, list[str]]] = [{label: [] for label in row} for row in chosen]
+    for reason in reasons:
+        sources[reason.row][reason.label].append(reason.source)
+    return [
+        "; ".join(f"{label}: {', '.join(each) or 'its frequency'}" for label, each in row.items())
+        for row in sources
+    ]
 
 
 def _all(label_names: list[str], scores: Matrix) -> pd.DataFrame:

@@ -16,10 +16,13 @@ X[:, :5] = np.abs(problem(90)[0])
 B = normalize(X)
 
 
-def literal(train, test, alpha):
+KERNELS = {"linear": B @ B.T + 1, "exponential": np.exp(B @ B.T - 1)}
+
+
+def literal(kernel, train, test, alpha):
     mean = Y[train].mean(axis=0)
-    system = np.exp(B[train] @ B[train].T - 1) + alpha * np.eye(len(train))
-    return np.exp(B[test] @ B[train].T - 1) @ np.linalg.solve(system, Y[train] - mean) + mean
+    system = KERNELS[kernel][np.ix_(train, train)] + alpha * np.eye(len(train))
+    return KERNELS[kernel][np.ix_(test, train)] @ np.linalg.solve(system, Y[train] - mean) + mean
 
 
 @pytest.mark.parametrize("count", [1, 30])
@@ -28,25 +31,53 @@ def test_inner_products_are_the_dense_ones(count):
     np.testing.assert_allclose(products, X[:count] @ X[7:].T, atol=1e-12)
 
 
-def test_it_is_kernel_ridge_on_centred_labels():
-    model = TextRidge([0.3]).fit(X[:70], Y[:70])
-    expected = literal(np.arange(70), np.arange(70, 90), 0.3)
-    np.testing.assert_allclose(model.decision_function(X[70:]), expected, atol=1e-9)
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_it_is_kernel_ridge_on_centred_labels(kernel, monkeypatch):
+    monkeypatch.setattr("insdif_cli.learners.text_ridge._LEAST_WEIGHT", 0)
+    model = TextRidge([0.3], kernel=kernel).fit(X[:70], Y[:70])
+    expected = literal(kernel, np.arange(70), np.arange(70, 90), 0.3)
+    np.testing.assert_allclose(model.decision_function(X[70:]), expected, atol=1e-6)
+    np.testing.assert_allclose(model.decision_function(X[70:71]), expected[:1], atol=1e-6)
 
 
+def test_small_weights_are_dropped_and_the_mean_score_stays():
+    model = TextRidge([3]).fit(X, Y)
+    expected = literal("linear", np.arange(90), np.arange(90), 3)
+    assert abs(model.coef_.data).min() >= 0.01 and model.coef_.nnz < 4 * X.any(axis=0).sum()
+    assert model.decision_function(X).mean(axis=0) == pytest.approx(expected.mean(axis=0))
+
+
+def test_a_crossed_category_multiplies_the_kernel(monkeypatch):
+    monkeypatch.setattr("insdif_cli.learners.text_ridge._LEAST_WEIGHT", 0)
+    values = np.arange(90) % 3  # of which the last is missing
+    table = np.eye(3)[values, :2]
+    labels = (B[:, :1] > np.median(B[:, 0])) == (values[:, None] == 0)
+    model = TextRidge([0.1])
+    model._fit_for_oof_scores(np.hstack([table, X]), labels, widths=(2, 0))
+    share = model.crossing_
+    kernel = (B @ B.T + 1 + model.table_weight_ * table @ table.T) * (
+        1 - share + share * table @ table.T
+    )
+    dual = np.linalg.solve(kernel + 0.1 * np.eye(90), labels - labels.mean())
+    scores = model.decision_function(np.hstack([table, X]))
+    assert share and scores == pytest.approx(kernel @ dual + labels.mean(), abs=1e-5)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("groups", [np.arange(90), np.arange(90) % 40])
-def test_out_of_fold_scores_are_those_of_a_fit_without_the_group(groups):
-    scores = TextRidge([0.3])._fit_for_oof_scores(X, Y, groups=groups)()
+def test_out_of_fold_scores_are_those_of_a_fit_without_the_group(groups, kernel):
+    scores = TextRidge([0.3], kernel=kernel)._fit_for_oof_scores(X, Y, groups=groups)()
     for group in (0, 5, 39):
         test, train = np.flatnonzero(groups == group), np.flatnonzero(groups != group)
         # They keep the mean of all the labels, which the kernel's constant part nearly undoes.
-        np.testing.assert_allclose(scores[test], literal(train, test, 0.3), atol=2e-3)
+        np.testing.assert_allclose(scores[test], literal(kernel, train, test, 0.3), atol=2e-3)
 
 
-def test_above_its_limit_it_is_linear_ridge():
+def test_above_its_limit_it_is_linear_ridge(monkeypatch):
+    monkeypatch.setattr("insdif_cli.learners.text_ridge._LEAST_WEIGHT", 0)
+    monkeypatch.setattr("insdif_cli.learners._text.solvers._TOLERANCE", 1e-6)
     model = TextRidge(max_exact=50).fit(X, Y)
-    exact = Ridge(3, fit_intercept=False).fit(B, Y - Y.mean(axis=0)).predict(B) + Y.mean(axis=0)
-    np.testing.assert_allclose(model.decision_function(X), exact, atol=1e-4)
+    np.testing.assert_allclose(model.decision_function(X), Ridge(3).fit(B, Y).predict(B), atol=1e-4)
 
 
 @pytest.mark.parametrize("max_exact", [50, 16_000])

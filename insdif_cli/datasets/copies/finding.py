@@ -45,6 +45,15 @@ def n_with_a_copy(copies: Indices | None) -> int:
     return 0 if copies is None else int(np.count_nonzero(sizes_of(copies) > 1))
 
 
+def n_disagreeing(examples: Examples) -> int:
+    """Count the rows that have a copy with other labels."""
+    if examples.copies is None:
+        return 0
+    firsts = numbered_by_first_row(examples.copies)
+    differs = (examples.labels != examples.labels[firsts]).getnnz(axis=1) > 0
+    return int(np.count_nonzero(np.isin(firsts, firsts[differs])))
+
+
 def with_copies(examples: Examples, copies: Indices) -> Examples:
     """Examples that have no copy stay as they are, and so do their splits."""
     return replace(examples, copies=copies) if n_with_a_copy(copies) else examples

@@ -12,13 +12,16 @@ from insdif_cli.errors import suggest
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.model.settings import (
     Grid,
+    MaxLabels,
     MetricName,
+    MinLabels,
     Scale,
     Section,
     TextFeatures,
     Threshold,
     Tune,
     as_list,
+    check_bounds,
 )
 
 MAX_SEED = 2**32 - 1
@@ -163,6 +166,8 @@ _KEYS_OF_IMPORTED = {
     "predictions",
     "examples_in",
     "threshold",
+    "min_labels",
+    "max_labels",
     "skip",
     "title",
     "latex_title",
@@ -181,6 +186,8 @@ class LearnerEntry(Section):
     tune: Tune | None = None
     sweep: Grid | None = None
     threshold: Threshold | None = None
+    min_labels: MinLabels | None = None
+    max_labels: MaxLabels | None = None
     skip: list[Name] | None = None
     scores: Name | None = None
     predictions: Name | None = None
@@ -197,7 +204,10 @@ class LearnerEntry(Section):
     def _check(self) -> Self:
         if not (isinstance(self.use, str | None) or callable(self.use) or hasattr(self.use, "fit")):
             raise ValueError(f"use must be a name, a class or an estimator, not {self.use!r}.")
+        check_bounds(self.min_labels, self.max_labels)
         if self.scores or self.predictions:
+            if (self.min_labels or self.max_labels) and not self.scores:
+                raise ValueError("min_labels and max_labels need `scores`.")
             if foreign := self.model_fields_set - _KEYS_OF_IMPORTED:
                 key = min(foreign)
                 raise ValueError(f"{key} does not apply to outputs that were made elsewhere.")

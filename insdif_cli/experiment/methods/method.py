@@ -61,7 +61,7 @@ class Method(MethodSettings, frozen=True):
         values = self.model_dump(include={"use", "scale", "one_vs_rest", "tune"})
         optional = "text", "encoder", "encoder_revision", "calibrate", "raw_text"
         values |= {name: getattr(self, name) for name in optional if getattr(self, name)}
-        values |= {"threshold": self.threshold} if self.tunes_its_sets or self.precision else {}
+        values |= {"threshold": self.decision} if self.tunes_its_sets or self.precision else {}
         return values | {"params": dict(sorted(self.params.items()))}
 
 

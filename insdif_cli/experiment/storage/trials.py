@@ -14,18 +14,18 @@ from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.metrics.definition import measure, stored_metrics
 from insdif_cli.metrics.outputs import Scores, rankable
-from insdif_cli.model.decision import Rule, decide, threshold_for
+from insdif_cli.model.decision import decide, threshold_for
 
 VERSION = 3
-_FIT_DIGITS = 24  # of a key. The other eight stand for the threshold.
+_FIT_DIGITS = 24  # of a key. The other eight stand for the threshold and the bounds.
 
 
-def trial_key(fit: str, threshold: Rule) -> str:
-    return fit[:_FIT_DIGITS] + digest(threshold)[: 32 - _FIT_DIGITS]
+def trial_key(fit: str, method: Method) -> str:
+    return fit[:_FIT_DIGITS] + digest(method.decision)[: 32 - _FIT_DIGITS]
 
 
 def fit_of(key: str) -> str:
-    """Return the part of a key that trials share if they differ only in their threshold."""
+    """Return the part of a key that trials share if they differ only in their decision."""
     return key[:_FIT_DIGITS]
 
 
@@ -41,7 +41,7 @@ class TrialStore:
         names = (path.stem for path in self.folder.glob("*.npz"))
         return sorted(name for name in names if re.fullmatch(r"[0-9a-f]{32}", name))
 
-    def save(self, key: str, outcome: Outcome, threshold: Rule) -> None:
+    def save(self, key: str, outcome: Outcome, method: Method) -> None:
         """The file's `predictions` are those that the table uses, after any threshold."""
         arrays = outcome._asdict()
         header = {"version": VERSION, "key": key, "facts": arrays.pop("facts")}
@@ -49,10 +49,10 @@ class TrialStore:
         if history := arrays.pop("history"):
             header["history"] = list(history)
             arrays |= {f"history_{at}": curve for at, curve in enumerate(history.values())}
-        if threshold is not None:
-            header["threshold"] = threshold
+        if method.decision is not None:
+            header["threshold"] = method.threshold
             arrays["own_predictions"] = outcome.predictions
-            arrays["predictions"] = _outputs(outcome, threshold)[1]
+            arrays["predictions"] = outputs_of(outcome, method)[1]
         write_archive(self.path(key), header, arrays)
 
     def load(self, key: str) -> Outcome | None:
@@ -77,7 +77,7 @@ class TrialStore:
 def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -> dict[str, Any]:
     """Return a trial's row of metrics.csv, less the columns that name it."""
     assert outcome.labels is not None
-    outputs = _outputs(outcome, method.threshold)
+    outputs = outputs_of(outcome, method)
     row = outcome.facts | measure(metrics or stored_metrics(), outcome.labels, *outputs)
     if method.chooses_threshold or method.calibrate:
         row["fit_seconds"] += outcome.facts["cut_seconds"]
@@ -87,6 +87,7 @@ def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -
     return row | {"n_test": len(outcome.test_rows), "n_unranked": n_unranked}
 
 
-def _outputs(outcome: Outcome, rule: Rule) -> Outputs:
-    threshold = threshold_for(rule, outcome.thresholds_by_rule)
-    return decide((outcome.scores, outcome.predictions), threshold, outcome.skipped_rows)
+def outputs_of(outcome: Outcome, method: Method) -> Outputs:
+    threshold = threshold_for(method.threshold, outcome.thresholds_by_rule)
+    bounds = method.bounds(outcome.min_labels_by_rule, outcome.unforced_rows)
+    return decide((outcome.scores, outcome.predictions), threshold, outcome.skipped_rows, bounds)

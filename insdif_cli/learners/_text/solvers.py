@@ -1,17 +1,59 @@
 """Ridge regression for many labels at once: by a kernel's factor, or by conjugate gradients."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
+from insdif_cli.learners._core.memory import Size
 from insdif_cli.learners._core.sparse_product import times_each
 from insdif_cli.learners._geometry import linear_algebra
 
-_STEPS = 20
+_MOST_STEPS = 60
+_TOLERANCE = 0.03  # of the first gradient. Held-out scores gain nothing beyond that.
+_ALWAYS_EXACT = 4000
+_STEPS_COST = 1e5
 _LABELS_AT_ONCE = 16
+
+
+def is_kernel_cheaper(size: Size) -> bool:
+    """Whether a factor, which gives leave-one-out scores too, takes less than steps with folds."""
+    n_batches = -(-size.n_labels // _LABELS_AT_ONCE)
+    return (
+        size.n_train <= _ALWAYS_EXACT or size.n_train**3 < _STEPS_COST * size.nonzeros * n_batches
+    )
+
+
+def batches(n_labels: int) -> Iterator[slice]:
+    return row_blocks(n_labels, 1, _LABELS_AT_ONCE)
+
+
+def kernel_ridge(
+    kernel_of: Callable[[slice], Floats], dtype: Any, targets: Floats, alpha: float
+) -> tuple[Floats, Floats]:
+    """Return the factor and the dual weights.
+
+    `kernel_of` gives some rows' kernel with every row from the first of them on.
+    """
+    kernel = np.zeros((len(targets), len(targets)), dtype, order="F")
+
+    def fill(rows: slice) -> None:
+        kernel[rows.start :, rows] = kernel_of(rows).T
+
+    threads.for_each(fill, row_blocks(len(targets), 1, 512))
+    factor = factor_of(kernel, alpha)
+    return factor, linear_algebra.solve(factor, targets)
+
+
+def factor_of(kernel: Any, alpha: float) -> Any:
+    kernel[np.diag_indices(len(kernel))] += alpha
+    if (factor := linear_algebra.cholesky(kernel)) is None:
+        raise InputError(f"A penalty of {alpha:g} is too small for these examples.", key="alphas")
+    return factor
 
 
 def held_out_residuals(factor: Floats, dual: Floats, groups: Indices) -> Floats:
@@ -30,31 +72,41 @@ def held_out_residuals(factor: Floats, dual: Floats, groups: Indices) -> Floats:
     return residuals
 
 
-def linear_ridge(rows: sparse.csr_matrix, labels: Any, mean: Floats, penalty: float) -> Any:
-    """Return the weights for the centred labels, features x labels, in single precision.
+def linear_ridge(
+    rows: sparse.csr_matrix, targets: Floats, penalty: float
+) -> Callable[[slice], Floats]:
+    """Return what gives the weights of a batch of labels, features x labels.
 
-    A fixed number of steps on the dual costs time in step with the rows.
+    The last column is constant, and takes the bias. Centring the others, and scaling each step by
+    their sums of squares, brings conjugate gradients near the optimum in a few steps.
     """
     columns = rows.T.tocsr()
-    weights = np.empty((rows.shape[1], labels.shape[1]), np.float32)
+    means = np.ravel(columns.sum(axis=1, dtype=float)) / max(rows.shape[0], 1)
+    squares = np.ravel(columns.power(2).sum(axis=1, dtype=float))
+    scales = 1 / (np.maximum(squares - rows.shape[0] * means**2, 0) + penalty)
 
-    def solve(batch: slice) -> None:
-        residual = (labels[:, batch] - mean[batch]).T
-        dual = np.zeros_like(residual)
-        direction = residual.copy()
-        squares = np.vecdot(residual, residual)
-        for _ in range(_STEPS):
-            image = times_each(rows, times_each(columns, direction)) + penalty * direction
-            size = _ratio(squares, np.vecdot(direction, image))
-            dual += size * direction
-            residual = residual - size * image
-            before = squares
-            squares = np.vecdot(residual, residual)
-            direction = residual + _ratio(squares, before) * direction
-        weights[:, batch] = times_each(columns, dual).T
+    def weights_for(batch: slice) -> Floats:
+        residual = times_each(columns, targets[:, batch].T)
+        weights = np.zeros_like(residual)
+        direction = scales * residual
+        error = np.vecdot(residual, direction)
+        enough = _TOLERANCE**2 * error
+        for _ in range(_MOST_STEPS):
+            if (error <= enough).all():
+                break
+            scores = times_each(rows, direction) - (direction @ means)[:, None]
+            image = times_each(columns, scores) + penalty * direction
+            size = _ratio(error, np.vecdot(direction, image))
+            weights += size * direction
+            residual -= size * image
+            scaled = scales * residual
+            before = error
+            error = np.vecdot(residual, scaled)
+            direction = scaled + _ratio(error, before) * direction
+        weights[:, -1] -= weights @ means / (means[-1] or 1)
+        return weights.T.astype(np.float32, order="C")
 
-    threads.for_each(solve, row_blocks(labels.shape[1], 1, _LABELS_AT_ONCE))
-    return weights
+    return weights_for
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

@@ -1,23 +1,25 @@
 """TF-IDF of character n-grams within words, as scikit-learn's `char_wb`.
 
-They carry inflection, typos, and scripts that put no space between words.
+They carry inflection, typos, and scripts that put no space between words. An n-gram is looked up by
+a 64-bit hash of its characters, so that NumPy can find all of them at once.
 """
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, row_blocks
-from insdif_cli.model.features.tfidf import as_lines, counts_of, idf_of, places_in, weighted
+from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.model.features.tfidf import as_lines, counted_rows, idf_of, places_in, weighted
 
 _LONGEST = 5
 _MOST_TERMS = 100_000
-_MOST_REMEMBERED = 50_000  # words
-_NONE = np.empty(0, np.int32)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_FEW_TEXTS = 4  # among which it does not pay to find the words that repeat
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,61 +30,87 @@ class Characters:
     @classmethod
     def fit(cls, texts: Any) -> Self:
         words, uses = _words_of(texts)
-        n_texts_with_word = np.bincount(uses.indices, minlength=len(words))
-        # A term that is in one word of one text needs no place, and in Chinese most are.
-        bounds = Counter(term for word in words for term in {*_terms_in(word)})
-        repeated = (word for word, count in zip(words, n_texts_with_word, strict=True) if count > 1)
-        terms = sorted(
-            {term for term, count in bounds.items() if count > 1}.union(*map(_terms_in, repeated))
-        )
-        by_word = counts_of(map(_terms_in, words), {term: at for at, term in enumerate(terms)})
-        n_texts = np.zeros(len(terms), int)
+        lines = _padded(words)
+        keys, starts = _windows(lines)
+        places, distinct = pd.factorize(keys.ravel())
+        by_word = counted_rows(places, _LONGEST * starts, len(distinct))
+        n_texts = np.zeros(len(distinct), int)
         for rows in row_blocks(len(texts), 1, 10_000):
-            n_texts += np.bincount((uses[rows] @ by_word).indices, minlength=len(terms))
-        kept = np.sort(np.argsort(-n_texts, stable=True)[: min(_MOST_TERMS, (n_texts > 1).sum())])
-        return cls(as_lines([terms[at] for at in kept]), idf_of(n_texts[kept], len(texts)))
+            n_texts += np.bincount((uses[rows] @ by_word).indices, minlength=len(distinct))
+        windows = np.empty(len(distinct), int)
+        windows[places] = np.arange(len(places))
+        found = {}
+        for place in np.flatnonzero((n_texts > 1) & (distinct != 0)):
+            start, more = divmod(int(windows[place]), _LONGEST)
+            found[lines[start : start + more + 1]] = n_texts[place]
+        terms = sorted(sorted(sorted(found), key=found.__getitem__, reverse=True)[:_MOST_TERMS])
+        return cls(as_lines(terms), idf_of(np.array([found[each] for each in terms]), len(texts)))
 
     def transform(self, texts: Any) -> sparse.csr_matrix:
-        """Each distinct word is taken apart only once."""
-        if len(texts) == 1:
-            places = np.concatenate([_NONE, *map(self._places_of, texts[0].lower().split())])
-            found, repeats = np.unique(places, return_counts=True)
-            parts = repeats.astype(float), found, [0, len(found)]
-            return weighted(sparse.csr_matrix(parts, (1, len(self.idf))), self.idf)
+        if len(texts) <= _FEW_TEXTS:
+            lines = [_padded(text.lower().split()) for text in texts]
+            return weighted(
+                self._counts("".join(lines), np.cumsum([0, *map(len, lines)])), self.idf
+            )
         words, uses = _words_of(texts)
-        counts = uses @ counts_of(map(_terms_in, words), self._places)
-        counts.sort_indices()
-        return weighted(counts, self.idf)
+        counts = uses @ self._counts(_padded(words))
+        return weighted(counts.tocsc().tocsr(), self.idf)  # which sorts each row in linear time
 
-    def _places_of(self, word: str) -> Any:
-        """A service asks for one text at a time, and meets the same words again and again."""
-        if (found := self._remembered.get(word)) is None:
-            known = self._places
-            found = np.array([known[term] for term in _terms_in(word) if term in known], np.int32)
-            if len(self._remembered) < _MOST_REMEMBERED:
-                self._remembered[word] = found
-        return found
+    def _counts(self, lines: str, starts: Indices | None = None) -> sparse.csr_matrix:
+        """Count the terms of each line, or of each stretch between two starts."""
+        keys, line_starts = _windows(lines)
+        places = self._keys.get_indexer(keys.ravel())
+        starts = line_starts if starts is None else starts
+        return counted_rows(places, _LONGEST * starts, len(self.idf))
 
     @cached_property
-    def _remembered(self) -> dict[str, Any]:
-        return {}
+    def _keys(self) -> pd.Index:
+        lines = self.terms.tobytes().decode(errors="surrogatepass")
+        keys, starts = _windows(lines + "\n" if lines else "")
+        return pd.Index(keys[starts[:-1], np.diff(starts) - 2])
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         return places_in(self.terms)
 
 
-def _words_of(texts: Any) -> tuple[list[str], sparse.csr_matrix]:
-    """Return the distinct words, and how often each text has each."""
-    words = list(dict.fromkeys(word for text in texts for word in text.lower().split()))
-    places = {word: at for at, word in enumerate(words)}
-    return words, counts_of((text.lower().split() for text in texts), places)
-
-
-def _terms_in(word: str) -> list[str]:
+def terms_in(word: str) -> list[str]:
     padded = f" {word} "
     return [
         padded[start : start + length]
         for length in range(1, _LONGEST + 1)
         for start in range(len(padded) - length + 1)
     ]
+
+
+def _words_of(texts: Any) -> tuple[list[str], sparse.csr_matrix]:
+    """Return the distinct words, and how often each text has each."""
+    words: dict[str, int] = {}
+    rows = [
+        np.array([words.setdefault(word, len(words)) for word in text.lower().split()], np.int32)
+        for text in texts
+    ]
+    starts = np.cumsum([0, *map(len, rows)])
+    return list(words), counted_rows(np.concatenate(rows), starts, len(words))
+
+
+def _padded(words: Sequence[str]) -> str:
+    return " " + " \n ".join(words) + " \n" if words else ""
+
+
+def _windows(lines: str) -> tuple[Any, Indices]:
+    """Return the keys of the n-grams, characters x lengths, and where each line starts.
+
+    One that passes the end of its line has the key 0.
+    """
+    codes = np.frombuffer(lines.encode("utf-32-le", errors="surrogatepass"), "<u4")
+    is_inside = np.append(codes != ord("\n"), np.zeros(_LONGEST, bool))
+    values = np.append(codes + 1, np.zeros(_LONGEST, np.uint32)).astype(np.uint64)
+    keys = np.empty((len(codes), _LONGEST), np.uint64)
+    key = np.zeros(len(codes), np.uint64)
+    is_whole = np.ones(len(codes), bool)
+    for more in range(_LONGEST):
+        key = key * _MULTIPLIER + values[more : more + len(codes)]
+        is_whole &= is_inside[more : more + len(codes)]
+        keys[:, more] = key * is_whole
+    return keys, np.append(0, np.flatnonzero(codes == ord("\n")) + 1)

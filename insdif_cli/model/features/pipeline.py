@@ -1,6 +1,6 @@
 """The steps in their order. Each is a dataclass of arrays, which a model file holds by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,16 +11,20 @@ from insdif_cli.datasets.columns import Inputs
 from insdif_cli.errors import InputError
 from insdif_cli.model.features.categories import Categories
 from insdif_cli.model.features.characters import Characters
+from insdif_cli.model.features.column_blocks import ColumnBlocks
 from insdif_cli.model.features.encoder import Encoder
 from insdif_cli.model.features.numbers import Numbers
 from insdif_cli.model.features.text import Words
 from insdif_cli.model.features.used_columns import UsedColumns
+from insdif_cli.model.features.waves import FREQUENCIES, Waves
 from insdif_cli.model.settings import MethodSettings
 
 STEPS = {
     "categories": Categories,
     "used_columns": UsedColumns,
     "numbers": Numbers,
+    "waves": Waves,
+    "column_blocks": ColumnBlocks,
     "words": Words,
     "characters": Characters,
     "encoder": Encoder,
@@ -33,13 +37,15 @@ class Features:
 
     categories: Categories
     used_columns: UsedColumns = UsedColumns()
-    numbers: Numbers | None = None  # None for a learner that takes the texts themselves
+    numbers: Numbers | None = None
     words: Words | None = None
     characters: Characters | None = None
     encoder: Encoder | None = None
+    column_blocks: ColumnBlocks | None = None  # in place of `numbers`, for a learner that asks
+    waves: Waves | None = None
 
     @classmethod
-    def fit(cls, inputs: Inputs, method: MethodSettings) -> Self:
+    def fit(cls, inputs: Inputs, method: MethodSettings, in_blocks: bool = False) -> Self:
         categories = Categories.fit(inputs)
         if inputs.texts is None and (method.raw_text or method.encoder):
             key = "raw_text" if method.raw_text else "encoder"
@@ -47,11 +53,18 @@ class Features:
         if method.raw_text:
             return cls(categories)
         table = categories.transform(inputs)
-        # A user's method may count on the features' positions.
-        used = UsedColumns.fit(table) if method.is_built_in else UsedColumns()
-        numbers = Numbers.fit(used.transform(table), method.scale or "none")
+        if in_blocks and inputs.texts is not None and inputs.columns and table.shape[1]:
+            steps = cls(categories, column_blocks=ColumnBlocks.fit(table, *categories.owners()))
+        else:
+            # A user's method may count on the features' positions.
+            used = UsedColumns.fit(table) if method.is_built_in else UsedColumns()
+            steps = cls(
+                categories, used, Numbers.fit(used.transform(table), method.scale or "none")
+            )
         if inputs.texts is None:
-            return cls(categories, used, numbers)
+            if not table.shape[1]:
+                raise InputError("No item is in two training rows, so there is nothing to learn.")
+            return steps
         words = Words.fit(inputs.texts)
         characters = Characters.fit(inputs.texts) if method.text == "words+characters" else None
         encoder = Encoder.fit(method.encoder, inputs.texts) if method.encoder else None
@@ -59,21 +72,29 @@ class Features:
             raise InputError(
                 "No word occurs in two training texts, so there is nothing to learn from."
             )
-        return cls(categories, used, numbers, words, characters, encoder)
+        return replace(steps, words=words, characters=characters, encoder=encoder)
 
     @property
     def widths(self) -> tuple[int, int]:
         """Those of the table and of the embedding, where they stand beside a text's terms."""
-        if self.words is None or self.numbers is None:
+        if self.words is None:
             return 0, 0
-        return len(self.numbers.fill), len(self.encoder.centre) if self.encoder else 0
+        n_table = len(self.numbers.fill) if self.numbers else 0
+        if self.column_blocks:
+            n_table = len(self.column_blocks.columns)
+        if self.waves:
+            n_table += (len(FREQUENCIES) - 1) * len(self.waves.graded)
+        return n_table, len(self.encoder.centre) if self.encoder else 0
+
+    def column_of(self, feature: int) -> str:
+        """Return the name of the column that one of the blocks' features comes from."""
+        assert self.column_blocks and self.categories.columns
+        return self.categories.columns[self.column_blocks.columns[feature]].name
 
     def transform(self, inputs: Inputs) -> Any:
-        if self.numbers is None:
-            return inputs.texts
         if self.words is None:
-            return self._table(inputs)
-        blocks = [sparse.csr_matrix(self._table(inputs))] if self.numbers.fill.size else []
+            return self._table(inputs) if self.numbers else inputs.texts  # as `raw_text` asks
+        blocks = [sparse.csr_matrix(self._table(inputs))] if self.widths[0] else []
         blocks.append(self._terms(inputs.texts))
         if self.encoder:
             blocks.append(sparse.csr_matrix(self.encoder.transform(inputs.texts)))
@@ -88,10 +109,10 @@ class Features:
         return int((np.diff(terms.indptr) <= bool(self.characters)).sum())
 
     def _table(self, inputs: Inputs) -> Any:
-        assert self.numbers
-        return self.numbers.transform(
-            self.used_columns.transform(self.categories.transform(inputs))
-        )
+        table = self.used_columns.transform(self.categories.transform(inputs))
+        for step in (self.numbers, self.waves, self.column_blocks):
+            table = step.transform(table) if step else table
+        return table
 
     def _terms(self, texts: Any) -> sparse.csr_matrix:
         assert self.words

@@ -40,8 +40,11 @@ class Words:
 
     def transform(self, texts: Any) -> sparse.csr_matrix:
         rows = (_terms_in(text, self.keeps_marks) for text in texts)
-        return weighted(counts_of(rows, self._places), self.idf)
+        return weighted(counts_of(rows, self.places), self.idf)
+
+    def words_in(self, text: str) -> list[str]:
+        return _word_pattern(self.keeps_marks).findall(text.lower())
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         return places_in(self.terms)

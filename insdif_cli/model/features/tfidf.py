@@ -5,25 +5,32 @@ Its vectorizers are slow on characters, and spend most of a single text's time o
 
 from array import array
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, unit_rows
+from insdif_cli.arrays import Floats, Indices, unit_rows
 
 
 def counts_of(rows: Iterable[Iterable[str]], places: dict[str, int]) -> sparse.csr_matrix:
     """Count each row's terms, as far as they have a place."""
     found = array("i")
-    ends = array("q", [0])
+    starts = array("q", [0])
     for terms in rows:
-        found.extend([places[term] for term in terms if term in places])
-        ends.append(len(found))
-    parts = np.ones(len(found)), np.array(found, np.int32), np.array(ends)
-    counts = sparse.csr_matrix(parts, (len(ends) - 1, len(places)))
-    counts.sum_duplicates()
-    return counts
+        found.extend(map(places.get, terms, repeat(-1)))
+        starts.append(len(found))
+    return counted_rows(np.array(found), np.array(starts), len(places))
+
+
+def counted_rows(places: Indices, starts: Indices, width: int) -> sparse.csr_matrix:
+    """Count the places of each row, which runs from its start to the next. -1 is no place."""
+    origins = np.arange(len(starts)) * width
+    cells = np.repeat(origins[:-1], np.diff(starts)) + places
+    found, counts = np.unique(cells[places >= 0], return_counts=True)
+    parts = counts.astype(float), found % max(width, 1), np.searchsorted(found, origins)
+    return sparse.csr_matrix(parts, (len(starts) - 1, width))
 
 
 def idf_of(n_with_term: Any, n_texts: int) -> Floats:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
@@ -18,9 +19,14 @@ SCALES = {
     "standard": "standardised",
     "l2": "scaled to rows of unit length",
 }
-_AUTO = "is insdif's unpublished default: kernel ridge regression on text, and else a blend"
+_AUTO = "is insdif's unpublished default: ridge regression on text, and else a blend"
 _LEAST_DECIMAL = 0.1  # of the powers of two that read well as decimals
-_KERNELS = {"poly": "a polynomial", "rbf": "a Gaussian", "linear": "a linear"}
+_KERNELS = {
+    "poly": "a polynomial",
+    "rbf": "a Gaussian",
+    "linear": "a linear",
+    "exponential": "an exponential",
+}
 _GREEK = r"(alpha|beta|gamma|delta|epsilon|eta|theta|kappa|lambda|mu|nu|rho|sigma|tau|omega)_?(\d*)"
 _WORDS = {
     "n_neighbors": "$k$",
@@ -72,6 +78,10 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
         clauses.append(f"{_THRESHOLDS[str(method.threshold)]} on out-of-fold scores")
     elif method.threshold is not None:
         clauses.append(f"its threshold is {_value(method.threshold)}")
+    if method.min_labels and not method.precision:
+        clauses.append(f"an example gets at least {counted(method.min_labels, 'label')}")
+    if method.max_labels:
+        clauses.append(f"an example gets at most {counted(method.max_labels, 'label')}")
     text = "; ".join(clauses)
     if kind:
         return f"{subject} {kind}; {text}."

@@ -108,7 +108,7 @@ def _numbering_the_rows(table: ParsedTable) -> set[int]:
 
 
 def _identifies(table: ParsedTable, position: int) -> bool:
-    name, categories = table.columns[position]
+    name, categories, *_ = table.columns[position]
     rows = table.origin.first_file_rows
     may = len(categories) >= rows if categories else identifiers.is_named_like_one(name)
     return may and identifiers.identifies(name, table.column(position), rows, bool(categories))
@@ -160,7 +160,7 @@ def _check_same_attributes(paths: list[Path], train: ArffHeader, test: ArffHeade
 def _check_omitted_labels(table: ParsedTable, positions: list[int]) -> None:
     """An omitted value is the first declared. Writers of `{1,0}` may have meant it as 0."""
     for position in positions:
-        name, categories = table.columns[position]
+        name, categories, *_ = table.columns[position]
         written = table.values[:, position].data
         first_is_on = categories and LABEL_WORDS.get(categories[0].lower()) == 1
         if first_is_on and 0 < len(written) < len(table.origin.lines) and not written.any():

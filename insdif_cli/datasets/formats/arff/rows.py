@@ -109,7 +109,7 @@ class ArffRows:
         return positions, words[1::2]
 
     def _value(self, position: int, token: str) -> float:
-        name, categories = self._columns[position]
+        name, categories, *_ = self._columns[position]
         convert = self._converters[position]
         if token in ("?", "<null>"):  # the second is KEEL's
             return math.nan

@@ -30,7 +30,7 @@ def read(files: list[File], options: Request) -> Dataset:
     check_same_columns(files, [each.names for each in sheets])
     # pandas would misread a category such as 007, and numbers with another decimal mark.
     as_text = any(each.may_have_decimal_commas for each in sheets) or any(
-        column.categories and any(word[:1].isdigit() for word in column.categories)
+        column.kind or any(word[:1].isdigit() for word in column.categories or ())
         for column in options.features or ()
     )
     texts = [at for at, name in enumerate(sheet.names) if loose(name) in wanted]

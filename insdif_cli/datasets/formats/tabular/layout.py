@@ -121,7 +121,8 @@ def match_by_name(
     wanted: list[Column] = []
     for column in columns:
         # A converted file holds a nominal column already encoded.
-        encoded = _find(index, column.name) is None and column.encoded_names[0] in index
+        is_absent = _find(index, column.name) is None
+        encoded = is_absent and any(name in index for name in column.encoded_names[:1])
         wanted += map(Column, column.encoded_names) if encoded else [column]
     found = [_find(index, column.name) for column in wanted]
     missing = [repr(column.name) for column, at in zip(wanted, found, strict=True) if at is None]

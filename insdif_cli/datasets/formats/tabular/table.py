@@ -7,7 +7,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Labels, Matrix, canonical_csr, dense, stored_values
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.columns import Column
+from insdif_cli.datasets.columns import Column, encoded_width
 from insdif_cli.datasets.dataset import Dataset, Schema
 from insdif_cli.datasets.formats.tabular.layout import Layout
 from insdif_cli.datasets.origin import Origin
@@ -38,12 +38,15 @@ def to_dataset(
 ) -> Dataset:
     paths, lines, first_file_rows, _ = table.origin
     values, columns = _features(table, layout)
-    width = sum(len(column.encoded_names) for column in columns)
+    width = encoded_width(columns)
     if not sparse.issparse(values):
-        limits.check_count(paths[0], len(lines) * width, limits.MAX_CELLS, "feature values")
+        n_cells = len(lines) * encoded_width([column for column in columns if not column.kind])
+        limits.check_count(paths[0], n_cells, limits.MAX_CELLS, "feature values")
     notes = notes + layout.notes
-    if nominal := [column.name for column in columns if column.categories]:
+    if nominal := [column.name for column in columns if column.categories and not column.kind]:
         notes.append(f"nominal, so one-hot encoded: {listing(nominal)}")
+    if not layout.requested:
+        notes += (f"{each.name!r} is {each.description}" for each in columns if each.kind)
     return Dataset(
         values,
         _labels(table, layout.labels),
@@ -61,6 +64,9 @@ def _features(table: ParsedTable, layout: Layout) -> tuple[Matrix, list[Column]]
     recoded = {}
     for place, position in enumerate(layout.features):
         found = table.columns[position]
+        if found.kind:
+            columns.append(found)
+            continue
         truths = [TRUTH.get(word.lower()) for word in found.categories or ()]
         target = found if None in truths else Column(found.name)
         if layout.requested:
@@ -135,7 +141,7 @@ def _labels(table: ParsedTable, positions: list[int]) -> Labels:
 
 
 def _label_values(table: ParsedTable, position: int) -> Floats:
-    name, categories = table.columns[position]
+    name, categories, *_ = table.columns[position]
     cells = table.column(position)
     if np.isnan(cells).any():
         problem = "the label is missing. An unknown label cannot be counted as off."

@@ -16,7 +16,7 @@ import pandas as pd
 from insdif_cli.arrays import Floats
 from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
-from insdif_cli.datasets.formats.tabular import identifiers
+from insdif_cli.datasets.formats.tabular import identifiers, with_parts
 from insdif_cli.datasets.formats.tabular.cells import CellReader, UnusableError, is_code, is_value
 from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, Layout, lay_out
 from insdif_cli.datasets.formats.tabular.table import ParsedTable, to_dataset
@@ -107,9 +107,12 @@ def read_values(
         notes += [_note_on_unused(unused, origin, doubted_marks)] if unused else []
 
     reader = CellReader(origin, doubted_marks)
-    table, unusable = _parsed(reader, by_place, layout, origin)
+    table, unusable = _parsed(reader, by_place, layout, origin, options.feature_columns is not None)
     if unusable:
-        raise UnusableColumnsError(_refusal(path, unusable, options), unusable)
+        namable = _namable(
+            [pair for pair in by_place if pair[0] in unusable], origin, doubted_marks
+        )
+        raise UnusableColumnsError(_refusal(path, unusable, namable, options), unusable)
     reader.check_decimal_marks()
 
     features = list(range(len(layout.features)))
@@ -130,7 +133,11 @@ def _has_gaps(columns: tuple[Column, ...]) -> bool:
 
 
 def _parsed(
-    reader: CellReader, columns: list[tuple[str, pd.Series]], layout: Layout, origin: Origin
+    reader: CellReader,
+    columns: list[tuple[str, pd.Series]],
+    layout: Layout,
+    origin: Origin,
+    are_named: bool,
 ) -> tuple[ParsedTable, dict[str, str]]:
     """Return the features and then the labels; and what each column holds that can be neither."""
     n_features = len(layout.features)
@@ -142,7 +149,12 @@ def _parsed(
         wanted = layout.requested[place] if layout.requested and place < n_features else None
         column = Column(name)
         try:
-            column, values[:, place] = reader.read(name, cells, wanted, place >= n_features)
+            if wanted and wanted.kind:
+                column, values[:, place] = with_parts.read_as(wanted, cells, origin)
+            elif are_named and not wanted and place < n_features:
+                column, values[:, place] = with_parts.read_named(reader, name, cells, origin)
+            else:
+                column, values[:, place] = reader.read(name, cells, wanted, place >= n_features)
         except UnusableError as error:
             if place >= n_features:
                 problem = f"{origin.paths[0]}, column {name!r} holds {error}"
@@ -152,15 +164,21 @@ def _parsed(
     return ParsedTable(parsed, values, origin), unusable
 
 
-def _note_on_unused(columns: list[tuple[str, pd.Series]], origin: Origin, doubted: str) -> str:
-    """The flag names only those that can be features, so that it works as it is pasted."""
+def _namable(columns: list[tuple[str, pd.Series]], origin: Origin, doubted: str) -> list[str]:
+    """Return those that would be features if `feature_columns` named them."""
     usable = []
     for name, cells in columns:
         reader = CellReader(origin, doubted)
         with suppress(UnusableError, InputError):
-            reader.read(name, cells, None, is_label=False)
+            with_parts.read_named(reader, name, cells, origin)
             reader.check_decimal_marks()
             usable.append(name)
+    return usable
+
+
+def _note_on_unused(columns: list[tuple[str, pd.Series]], origin: Origin, doubted: str) -> str:
+    """The flag names only those that can be features, so that it works as it is pasted."""
+    usable = _namable(columns, origin, doubted)
     note = f"only the text is used, and not {listing((name for name, _ in columns), 40)}"
     if not usable:
         return note
@@ -179,12 +197,14 @@ def unusable_problem(unusable: dict[str, str]) -> str:
     return f"a feature is a number or a recurring category, but {found}"
 
 
-def _refusal(path: Path, unusable: dict[str, str], options: Request) -> str:
+def _refusal(path: Path, unusable: dict[str, str], namable: list[str], options: Request) -> str:
     """Name them all at once, so that one more attempt is enough."""
     problem = f"{path}: {unusable_problem(unusable)}."
     if options.features is not None or options.feature_columns is not None:
         return problem
     text = "To learn from a text, give text_column. " if "text" in unusable.values() else ""
+    if namable:
+        text += f"To use {listing(namable)}, name every feature in feature_columns. "
     those = "them" if len(unusable) > 1 else "it"
     flag = _flag("--ignore-columns", [*(options.ignore_columns or ()), *unusable])
     return f"{problem} {text}To leave {those} out, give ignore_columns: {flag}"
