@@ -22,10 +22,11 @@ def rows() -> Iterator[Row]:
     theirs = cost_of(*SCRIPT, "predict", f"{trained}.recipe", files[0], "out.csv")
     yield at_most("170,000 texts, against the recipe", large.seconds, theirs.seconds, None)
     yield from growth("170,000 against 17,000 texts", large, small, 12, of_memory=1.5)
-    yield from map(_one_text, ("semeval2018", "hallmarks"))
+    for name in ("semeval2018", "hallmarks"):
+        yield from _in_a_service(name)
 
 
-def _one_text(name: str) -> Row:
+def _in_a_service(name: str) -> Iterator[Row]:
     texts, labels = training_part(name)
     Model(jobs=1).fit(texts, labels).save(path := scratch() / "one.model")
     model, pipeline = load_model(path), scripts.recipe().fit(texts, labels.astype(int))
@@ -35,6 +36,11 @@ def _one_text(name: str) -> Row:
         lambda: [model.predict([text]) for text in islice(ours, _ASKED)],
         lambda: [pipeline.decision_function([text]) for text in islice(theirs, _ASKED)],
     )
-    return at_most(
+    yield at_most(
         f"One text of {name}, against the recipe", *(1000 * t / _ASKED for t in times), 1, "ms"
     )
+    batch = list(load_dataset(name).texts[len(texts) :])
+    unused = iter([load_model(path) for _ in range(8)])
+    times = medians(lambda: next(unused).predict(batch), lambda: pipeline.decision_function(batch))
+    target = 3 if name == "hallmarks" else None
+    yield at_most(f"{len(batch):,} texts of {name}, against the recipe", *times, target)

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from functools import cache
 
+import insdif_cli
+from benchmarks import scripts
 from benchmarks.data import TEXT_FLAGS, like_goemotions, like_yeast, texts_of
-from benchmarks.measure import INSDIF, SCRIPT, Cost, Row, at_most, cost_of, growth
+from benchmarks.measure import INSDIF, SCRIPT, Cost, Row, at_most, cost_of, growth, scratch, seconds
 
 
 def text_rows() -> Iterator[Row]:
-    for name, target in (("goemotions", 2), ("cooking", 1)):
-        ours, theirs = on_text(texts_of(name)).seconds, by_recipe(texts_of(name)).seconds
+    _without_start_up(like_goemotions(5000))  # which loads all that either needs
+    for name, target in (("goemotions", 1.5), ("cooking", 1)):
+        ours, theirs = _without_start_up(texts_of(name))
         yield at_most(f"On {name}, against the recipe", ours, theirs, target)
     large, small = (on_text(like_goemotions(count)) for count in (170_000, 17_000))
     yield from growth("On 170,000 against 17,000 texts", large, small, 12)
@@ -21,6 +24,13 @@ def table_rows() -> Iterator[Row]:
     theirs = cost_of(*SCRIPT, "train_on_table", like_yeast(17_000), "lightgbm.model").seconds
     yield at_most("On 17,000 rows, against LightGBM", small.seconds, theirs, 1)
     yield from growth("On 170,000 against 17,000 rows", train(like_yeast(170_000)), small, 12)
+
+
+def _without_start_up(name: str) -> tuple[float, float]:
+    path = str(scratch() / name)
+    columns = {"text_column": "text", "tags_column": "tags"}
+    ours = seconds(lambda: insdif_cli.train(path, jobs=1, **columns).save(f"{path}.timed"))
+    return ours, seconds(lambda: scripts.train_on_text(path, f"{path}.recipe"))
 
 
 @cache

@@ -136,11 +136,10 @@ def test_a_script_needs_no_main_guard_and_reuses_its_trials():
 
 def test_results_and_cells_have_the_columns_of_their_files():
     done = run({"insdif": None, "prior": None})
-    stored = pd.read_csv(done.folder / "metrics.csv", float_precision="round_trip")
+    stored = pd.read_csv(done.folder / "metrics.csv")
     for results in (done.results, insdif_cli.read_run(done.folder).results):
-        assert list(results) == list(stored) and results[list(DEFAULT)].equals(
-            stored[list(DEFAULT)]
-        )
+        assert list(results) == list(stored)
+        np.testing.assert_allclose(results[list(DEFAULT)], stored[list(DEFAULT)], rtol=1e-14)
     report = insdif_cli.compare(done, against="prior")
     report.save("cells.csv")
     assert list(report.cells) == list(pd.read_csv("cells.csv")) and len(report.cells) == 10

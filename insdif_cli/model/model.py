@@ -68,8 +68,9 @@ class Model(ClassifierMixin, BaseEstimator):
         scale: none, minmax, standard or l2. By default none, and auto picks one.
         threshold: micro_f1, macro_f1, cardinality, a number, or such as `{"precision": 0.9}`. By
             default the learner decides, and auto takes micro_f1.
-        min_labels, max_labels: the least and the most labels that a row gets. auto takes a least
-            of 1 where every training row has a label, unless that lowers the micro F1.
+        min_labels: the least labels that a row gets. auto takes 1 where every training row has a
+            label, unless that lowers the micro F1.
+        max_labels: the most labels that a row gets.
         calibrate: turn the scores into probabilities. By default only auto does.
         tune: a `grid`, with any `metric` and `folds`, as in a config.
         one_vs_rest: fit a single-label classifier for each label.

@@ -103,7 +103,8 @@ class Report(Printable):
             logging.getLogger(__name__).warning(note)
 
     def _screen(self) -> Iterator[Block]:
-        if self._details or self._published or not _is_on_the_paper(self):
+        is_quoting = any(len(analysis.published) for analysis in self._analyses)
+        if self._details or self._published or is_quoting or not _is_on_the_paper(self):
             yield from self._blocks()
             return
         yield from _opening(self)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import re
 import shlex
 import zipfile
 from pathlib import Path
@@ -56,8 +57,9 @@ def test_a_dozen_mixed_columns_train_at_the_first_try(name, insdif):
     }
     writers[name]()
     said = flat(insdif("train", name, *FLAGS, "--learner=br", "--output=m").stderr)
-    named = "--feature-columns", "type,release_year,rating,score"
-    assert "only the text is used" in said and " ".join(named) in said
+    named = re.search(r"(--feature-columns) ([\w,]+)", said).groups()
+    assert "only the text is used" in said
+    assert {"type", "release_year", "rating", "duration"} < set(named[1].split(","))
     insdif("train", name, *FLAGS, *named, "--learner=br", "--output=m")
     assert insdif_cli.load_model("m").label_names == ["cats", "dogs", "fish"]
     assert len(pd.read_csv(io.StringIO(insdif("predict", "m", name).stdout))) == 120
@@ -74,11 +76,12 @@ def test_without_a_text_one_message_has_the_flag_to_paste(insdif):
     insdif(*arguments, *shlex.split(error[error.index("--ignore-columns") :]))
 
 
-def test_the_limit_on_categories_is_named_as_the_cause():
+def test_the_limit_on_categories_is_named_as_the_cause_and_spares_a_named_column():
     frame = posts(2200).assign(place=[f"p {n % 1050}x" for n in range(2200)])
-    frame.to_csv("a.csv")
+    frame[["place", "tags"]].to_csv("a.csv", index=False)
     with pytest.raises(InputError, match="1,050 categories, above the limit of 1,000"):
-        load_dataset("a.csv", **OPTIONS, feature_columns=["place"])
+        load_dataset("a.csv", tags_column="tags")
+    load_dataset("a.csv", tags_column="tags", feature_columns=["place"])
 
 
 def test_one_bad_cell_among_numbers_is_refused_beside_a_text_too():

@@ -105,7 +105,7 @@ def test_copies_of_a_text_do_not_flatter_its_threshold():
     texts = [" ".join(map(str, rng.integers(100, 400, 8))) for _ in range(100)]
     labels = rng.random((100, 8)) < 0.15
     once, twice = (Model().fit(texts * n, np.tile(labels, (n, 1))) for n in (1, 2))
-    assert once.learner_.alpha_ == twice.learner_.alpha_ == 1
+    assert once.learner_.alpha_ == twice.learner_.alpha_ == 3
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def catalogue(count=240, seed=0):
     rng = np.random.default_rng(seed)
     rows = []
     for _ in range(count):
-        is_film, is_fun, is_long = rng.random(3) < 0.5
+        is_film, is_fun, is_long = (rng.random(3) < 0.5).tolist()
         cast = [f"Ann {name}" for name in rng.choice(list("ABCDEFGHIJKL"), 2, replace=False)]
         words = [*rng.choice(["a", "story", "of", "two", "old", "friends"], 5), "Fun!" * is_fun]
         tags = ["comedy" if is_film else "sitcom"] * is_fun + ["epic"] * is_long
@@ -133,7 +133,7 @@ def test_amounts_in_different_units_are_never_compared():
         (["1.200 €", "950 €", "3 €"], "may mark decimals or thousands"),
         (["1,5 kg", "2.5 kg", "3 kg"], "has a decimal comma, but .* has a decimal point"),
         (["3 kg"] * 20 + ["heavy"], "line 22, column 'x': 'heavy' is not an amount"),
-        ([f"this is note number {at}, about something else" for at in range(9)], "holds text"),
+        ([f"this is note number {at} about something else" for at in range(9)], "holds text"),
     ],
 )
 def test_a_column_that_is_ambiguous_says_why(cells, message):
@@ -210,19 +210,25 @@ def test_bounds_take_each_rows_best_labels_that_may_be_applied(form, least, most
 
 
 def test_auto_forces_a_tag_only_where_every_row_has_one_and_nothing_forbids_it():
-    rows = posts(200)
-    tagged = rows[rows.tags != ""]
-    asked = ["here is my old", ""]
-    forced = Model().fit(tagged.body, tagged.tags)
+    # Each text has one of six tags, and words that only hint at it.
+    rng = np.random.default_rng(0)
+    topics = rng.integers(6, size=300)
+    texts = [" ".join(f"w{at}" for at in rng.integers(0, 60, 6) + 8 * each) for each in topics]
+    tags = [[f"t{each}"] for each in topics]
+    asked = ["nothing known", ""]
+    forced = Model().fit(texts, tags)
     assert "min_labels: 1" in forced.fitted_.picked
-    assert forced.predict(tagged.body).any(axis=1).all() and not forced.predict(asked)[1].any()
-    assert "min_labels" not in Model().fit(rows.body, rows.tags).fitted_.picked
-    assert (
-        not Model(min_labels=0).fit(tagged.body, tagged.tags).predict(tagged.body).any(axis=1).all()
-    )
+    assert forced.predict(asked).any(axis=1).tolist() == [True, False]
+    assert "min_labels" not in Model().fit(texts, [[], *tags[1:]]).fitted_.picked
+    assert not Model(min_labels=0).fit(texts, tags).predict(asked).any()
     with pytest.warns(UserWarning, match="min_labels is not used"):
-        careful = Model(threshold={"precision": 0.99}, min_labels=1).fit(tagged.body, tagged.tags)
+        careful = Model(threshold={"precision": 0.99}, min_labels=1).fit(texts, tags)
     assert not careful.predict(asked).any()
+
+
+def test_auto_forces_no_tag_where_that_lowers_the_micro_f1():
+    tagged = posts(200).query("tags != ''")
+    assert "min_labels" not in Model().fit(tagged.body, tagged.tags).fitted_.picked
 
 
 def test_bounds_in_a_run_refit_nothing_and_are_saved_with_a_model():

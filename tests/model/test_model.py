@@ -124,7 +124,7 @@ def test_training_leaves_the_callers_random_state_and_threads_alone():
     [
         (["purr", 7], "row 1: a text must be a string, not 7"),
         (np.array([1.5, 2]), "a text must be a string"),
-        ("purr kitten", "must be a list of texts, a frame or a matrix, not str"),
+        ("purr kitten", "a frame, a matrix, a dict or a list of dicts, not str"),
         (7, "not int"),
         ([], "has no rows"),
         ([["purr"], ["bark"]], "must be a list of texts"),

@@ -234,7 +234,7 @@ def test_a_label_that_has_fallen_below_its_promise_comes_first(careful, insdif):
     later.to_csv("b.csv", index=False)
     said = insdif("evaluate", "m", "b.csv", "--report=r.html").stdout
     for text in (said, Path("r.html").read_text()):
-        assert text.index("1 label fell below") < text.index("Micro F1")
+        assert text.index("1 label fell below") < text.index("Precision")
     report = json.loads(insdif("evaluate", "m", "b.csv", "--per-label", "--format=json").stdout)
     assert report["labels"][0]["label"] == "billing"
 

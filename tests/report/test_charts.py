@@ -10,14 +10,13 @@ from matplotlib.collections import LineCollection
 import insdif_cli
 from insdif_cli.metrics.definition import DEFAULT, METRICS
 from insdif_cli.report.document import Picture
-from insdif_cli.report.report import blocks_of
 from tests.helpers import RECORD, write_config
 
 LABELS = ["insdif", "boostexter", "adtboost", "ranksvm", "cnmf (reconstruction)", "bsvm"]
 
 
 def chart(folder, title):
-    blocks = blocks_of(insdif_cli.compare(folder), with_pictures=True)
+    blocks = insdif_cli.compare(folder)._blocks(with_pictures=True)
     (picture,) = (each for each in blocks if isinstance(each, Picture) and each.title == title)
     return picture.draw(11), pd.read_csv(folder / "metrics.csv")
 

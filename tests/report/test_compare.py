@@ -12,7 +12,7 @@ from scipy import stats
 
 import insdif_cli
 from insdif_cli.report.paper.insdif2007 import paper_tables
-from insdif_cli.report.report import render
+from insdif_cli.report.printable import render
 from tests.helpers import RECORD, corrected_p, flat, rows_of, write, write_config, write_csv
 
 

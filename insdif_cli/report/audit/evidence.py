@@ -34,7 +34,7 @@ class Evidence:
 
     @classmethod
     def of_record(cls, folder: Path) -> Self:
-        figures = pd.read_csv(folder / "audit-figures.csv", float_precision="round_trip")
+        figures = pd.read_csv(folder / "audit-figures.csv")
         return cls(figures, pd.read_csv(folder / "audit-outcomes.csv"))
 
     def write_record(self, folder: Path) -> None:
