@@ -16,13 +16,14 @@ from docs.pages import ROOT
 from insdif_cli.api.runs import executing, finished
 from insdif_cli.commands.output import Status
 from insdif_cli.errors import InsdifError, listing
-from insdif_cli.experiment.config.load import load_config
+from insdif_cli.experiment.config.load import Config, load_config
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import ResultRows, rows_of_trials
 from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, TrialId, read_json
 from insdif_cli.experiment.storage.run import (
     PLACE,
+    STUDIES_FOLDER,
     Run,
     read_run,
     write_description,
@@ -46,6 +47,7 @@ AUDITS = {
 }
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 _CHEAP_SECONDS = 0.5
+_TIMES = ("select_seconds", "fit_seconds", "predict_seconds")
 _ROUNDING = 1e-6
 _ROUNDING_ELSEWHERE = 3e-3  # Another processor moves last digits, and so flips the odd prediction.
 
@@ -53,9 +55,15 @@ _ROUNDING_ELSEWHERE = 3e-3  # Another processor moves last digits, and so flips 
 class Record:
     """A record, beside the plan of its config. Trials are kept in a workshop, and reused there."""
 
-    def __init__(self, config: str | Path, folder: Path, workshop: Path) -> None:
+    def __init__(self, config: str | Path | Config, folder: Path, workshop: Path) -> None:
+        config = config if isinstance(config, Config) else load_config(config)
         self._folder = folder
-        self._plan = Plan(load_config(config), workshop).prepare()
+        self._plan = Plan(config, workshop).prepare()
+        self.studies = [
+            Record(study, folder / STUDIES_FOLDER / name, workshop / STUDIES_FOLDER / name)
+            for name, study in config.studies.items()
+        ]
+        self.title = config.title
         self.columns = list(self._plan.methods)
         self._stored: Run | None = None
         self._rows: ResultRows = {}
@@ -90,7 +98,7 @@ class Record:
         evidence.write_record(self._folder)
 
     def _fit(self, places: list[TrialId]) -> ResultRows:
-        executor = partial(run_locally, limit=None, folder=self._plan.folder)
+        executor = partial(run_locally, limit=None, folder=self._plan.home)
         return rows_of_trials(self._plan, places, executor)
 
     def _is_of_the_same_trials(self, name: str) -> bool:
@@ -109,17 +117,18 @@ class Record:
 
     def _probes_of(self, name: str) -> list[TrialId]:
         """Return its first split of each data set where that is cheap, or else of the cheapest."""
-        seconds = {
-            place: self._rows[place]["fit_seconds"] + self._rows[place]["predict_seconds"]
-            for place in self._plan.keys
-            if place[1:] == (0, name)
-        }
+        seconds = {}
+        for place in self._plan.keys:
+            data = self._plan.datasets[place[0]]
+            is_last_level = not data.study or data.level == self._plan.config.experiment.levels[-1][1]
+            if place[1:] == (0, name) and is_last_level:
+                seconds[place] = sum(self._rows[place].get(each, 0) for each in _TIMES)
         most = max(_CHEAP_SECONDS, min(seconds.values()))
         return [place for place, each in seconds.items() if each <= most]
 
     def _manifest_with(self, fresh_columns: Collection[str]) -> Manifest:
         """Each column that stays keeps the hash, and the record the releases, that computed it."""
-        manifest = self._plan.manifest
+        manifest = self._plan.manifest.model_copy(update={"origin": None})  # it is bundled
         if self._stored is None or set(fresh_columns) == set(self.columns):
             return manifest
         earlier = self._stored.manifest
@@ -183,12 +192,13 @@ def main(
         for name in names or CONFIGS:
             try:
                 record = Record(name, RECORD / name, workshop)
-                due = list(record.columns) if takes_all else record.due_columns()
-                due += [each for each in columns if each in record.columns and each not in due]
-                status.note(f"Due in the record {name}: {listing(due, 50) or 'nothing'}.")
-                if not dry_run:
-                    record.update(due)
-                    probes |= record.probe_keys()
+                for part in (*record.studies, record):
+                    due = list(part.columns) if takes_all else part.due_columns()
+                    due += [each for each in columns if each in part.columns and each not in due]
+                    status.note(f"Due in the record {part.title}: {listing(due, 50) or 'nothing'}.")
+                    if not dry_run:
+                        part.update(due)
+                        probes |= part.probe_keys()
                 if not dry_run and name in AUDITS and (due or audits):
                     record.audit(*AUDITS[name])
             except InsdifError as error:

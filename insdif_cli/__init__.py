@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from insdif_cli.errors import InputError, InsdifError
 
 if TYPE_CHECKING:
-    from insdif_cli import learners, metrics
+    from insdif_cli import learners, metrics, selectors
     from insdif_cli.api import audit, compare, evaluate, load_model, read_run, run, train
     from insdif_cli.datasets.load import load_dataset
     from insdif_cli.model.model import Model
@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 __version__ = "0.4.0"
 __all__ = [
     "InputError", "InsdifError", "Model", "audit", "compare", "evaluate", "learners",
-    "load_dataset", "load_model", "metrics", "read_run", "run", "train",
+    "load_dataset", "load_model", "metrics", "read_run", "run", "selectors", "train",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     # On demand, so that `insdif --help` imports no numerical library.
-    if name in ("learners", "metrics"):
+    if name in ("learners", "metrics", "selectors"):
         return import_module(f"{__name__}.{name}")
     if name in __all__:
         home = {"load_dataset": "datasets.load", "Model": "model.model"}.get(name, "api")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -179,6 +180,20 @@ def top_k(scores: Matrix, k: int) -> tuple[Indices, Floats]:
         best = start + np.argsort(-scores.data[start:end], stable=True)[:k]
         row[: len(best)] = best
     return np.append(scores.indices, -1)[entries], np.append(scores.data, np.nan)[entries]
+
+
+def checked_keep(keep: Any) -> float:
+    """Return how many columns to keep: a share below 1, or a count."""
+    is_number = isinstance(keep, Real) and not isinstance(keep, bool)
+    if not (is_number and (0 < keep < 1 or (keep >= 1 and float(keep).is_integer()))):
+        raise InputError(f"keep is a share above 0 and below 1, or a count, not {keep!r}.")
+    if keep == 1 and isinstance(keep, float):
+        raise InputError("keep: 1.0 could mean one feature or all. Write 1, or drop the selector.")
+    return float(keep) if keep < 1 else int(keep)
+
+
+def n_kept(keep: float, width: int) -> int:
+    return max(1, round(keep * width)) if keep < 1 else min(int(keep), width)
 
 
 def used_columns(matrix: sparse.csr_matrix) -> tuple[Indices, sparse.csr_matrix]:

@@ -10,8 +10,8 @@ from insdif_cli.api.printing import (
     print_runs,
     print_training,
 )
-from insdif_cli.api.reports import compare
-from insdif_cli.api.runs import list_work, prune, read_run, run, splits
+from insdif_cli.api.reports import compare, read_run
+from insdif_cli.api.runs import list_work, prune, run, splits
 from insdif_cli.report.render.text import as_text
 
 __all__ = [

@@ -7,18 +7,18 @@ from typing import Any
 from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.api.runs import executing, finished, plans_of
 from insdif_cli.errors import InputError
-from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import introduce
-from insdif_cli.experiment.storage.folder import RECORD, check_is_ours
-from insdif_cli.experiment.storage.run import read_run
+from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.audit import report as reports
 from insdif_cli.report.audit.evidence import Evidence
 from insdif_cli.report.audit.plan import AuditPlan
 from insdif_cli.report.audit.report import AuditReport
 from insdif_cli.report.findings import recorded_audit
+from insdif_cli.report.gathering import liked_records
 from insdif_cli.report.paper.insdif2007 import paper_tables
-from insdif_cli.report.published import read_papers, tables_of
+from insdif_cli.report.paper.verdicts import datasets_for
+from insdif_cli.report.published import PublishedTable, read_papers, tables_of
 
 _MOST_SEEDS = 1000
 
@@ -44,19 +44,26 @@ def audit(
         against: your method, in place of the one that is taken for it.
         check: raise InsdifError if any run reverses a claim.
         out: the run folder, by default results/NAME. The other runs lie in its folder `audit`.
-        jobs, scheduler, timeout: as for `run`.
+        jobs: the cores to use, by default all.
+        scheduler: the address of a dask.distributed cluster to send the trials to.
+        timeout: the seconds that a trial may take, in place of the config's.
     """
     if type(seeds) is not int or not 1 <= seeds <= _MOST_SEEDS:
         raise InputError(f"seeds is a whole number from 1 to {_MOST_SEEDS:,}, not {seeds!r}.")
+    plans = plans_of(configs, out, (), timeout=timeout)
+    for plan in plans:  # first, since the published file may name a user's metric
+        check_is_ours(plan.folder, plan.prepare().manifest, force=False)
     tables = tables_of(read_papers(listed(published)))
     if listed(published) and not tables:
         raise InputError("An audit judges published figures, so their file needs a `tolerance`.")
     if configs:
-        plans = plans_of(configs, out, (), timeout=timeout)
-        audits = []
-        for source, plan in zip(configs, plans, strict=True):
-            check_is_ours(plan.folder, plan.prepare().manifest, force=False)
-            audits.append(AuditPlan(_whole(source, plan, timeout), seeds, tables, against))
+        wholes = plans_of(configs, out, (), fits_record=True, timeout=timeout)
+        audits = {}
+        for plan, whole in zip(plans, wholes, strict=True):
+            # A record has one seed, so under the others its methods must be fitted.
+            whole = whole.prepare() if plan.config.experiment.like else plan
+            if not plan.config.is_study or _is_published(plan, tables):
+                audits[plan] = AuditPlan(whole, seeds, tables, against)
         report = _run(plans, audits, jobs, scheduler)
     elif tables or against or out:
         raise InputError("Name a config to audit. Without one, only the recorded audit is shown.")
@@ -67,30 +74,31 @@ def audit(
     return report
 
 
-def _whole(source: Any, plan: Plan, timeout: float | None) -> Plan:
-    """A record has one seed, so under the others its methods must be fitted."""
-    if not plan.config.experiment.like:
-        return plan
-    return Plan(load_config(source, fits_record=True, timeout=timeout), plan.folder).prepare()
+def _is_published(plan: Plan, tables: list[PublishedTable]) -> bool:
+    datasets = {data.name: data for data in plan.manifest.datasets}
+    return any(datasets_for(table, datasets) for table in tables)
 
 
 def _run(
-    plans: list[Plan], audits: list[AuditPlan], jobs: int | None, scheduler: str | None
+    plans: list[Plan], audits: dict[Plan, AuditPlan], jobs: int | None, scheduler: str | None
 ) -> AuditReport:
+    """A study is audited only if the published file has its figures."""
     parts = {}
     with executing(jobs, scheduler, force=False) as execute:
-        for plan, each in zip(plans, audits, strict=True):
+        for plan in plans:
             introduce(plan)
             headline = [finished(execute(plan))]
-            if like := plan.config.experiment.like:
-                headline.append(read_run(RECORD / like))
-            parts[plan.config.name] = each.evidence(headline, lambda p: finished(execute(p)))
+            if plan in audits:
+                headline += liked_records(headline)
+                evidence = audits[plan].evidence(headline, lambda each: finished(execute(each)))
+                name = plan.config.name
+                parts[f"{name}, {plan.folder.name}" if plan.config.is_study else name] = evidence
     return AuditReport(
-        ", ".join(parts),
+        ", ".join(dict.fromkeys(plan.config.name for plan in plans)),
         _told_apart(parts),
-        tables=[subject.table for each in audits for subject in each.tables],
-        runs=[run for each in audits for run in each.runs],
-        notes=[note for each in audits for note in each.notes],
+        tables=[subject.table for each in audits.values() for subject in each.tables],
+        runs=[run for each in audits.values() for run in each.runs],
+        notes=[note for each in audits.values() for note in each.notes],
     )
 
 

@@ -18,15 +18,15 @@ from insdif_cli.datasets.load import completed, files_of, load, load_in_pieces, 
 from insdif_cli.datasets.memory import read_memory
 from insdif_cli.datasets.options import options_of
 from insdif_cli.datasets.request import Request, request_of
-from insdif_cli.errors import InputError, counted
+from insdif_cli.errors import InputError, counted, listing
 from insdif_cli.experiment import training
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.files import atomic_writer, check_output, user_path, write_text
-from insdif_cli.metrics.definition import metric_named
+from insdif_cli.metrics import own
 from insdif_cli.model import reading
 from insdif_cli.model.decision import Rule
 from insdif_cli.model.evaluation import LEAST_ROWS, Evaluation
-from insdif_cli.model.settings import AUTO, MethodSettings, checked_settings
+from insdif_cli.model.settings import AUTO, MethodSettings, checked_settings, metric_name_of
 from insdif_cli.permissions import withheld_by, withholding
 from insdif_cli.progress import report_progress
 from insdif_cli.report import FORMATS, model_page, predictions
@@ -54,6 +54,7 @@ def train(
     min_labels: int | None = None,
     max_labels: int | None = None,
     calibrate: bool | None = None,
+    select: Any = None,
     text: str | None = None,
     encoder: AnyPath | None = None,
     config: AnyPath | Mapping[str, Any] | None = None,
@@ -81,8 +82,10 @@ def train(
         threshold: micro_f1, macro_f1, cardinality or a number. By default the config's, or for
             auto micro_f1.
         precision: in place of a threshold, apply a label only where it safely reaches this.
-        min_labels, max_labels: the least and the most labels that a row gets, as for `Model`.
+        min_labels: the least labels that a row gets, as for `Model`.
+        max_labels: the most labels that a row gets.
         calibrate: turn the scores into probabilities. By default only auto does.
+        select: a selector with its `keep`, or such as `{"use": "scls", "keep": 0.2}`.
         text: the terms of a text: words, or words+characters.
         encoder: a sentence-transformers model, by its name on the hub or its folder.
         config: a config to take the method's settings, the seed and the reading options from.
@@ -110,6 +113,7 @@ def train(
         "min_labels": min_labels,
         "max_labels": max_labels,
         "calibrate": calibrate,
+        "select": select,
         "text": text,
         "encoder": encoder,
     }
@@ -172,6 +176,8 @@ def _tell_what_was_fitted(fitted: "Fitted") -> None:
         log.info(model_page.disagreement_in(fitted))
     if fitted.picked:
         log.info(f"auto picked {fitted.picked}.")
+    if fitted.features.selection:
+        log.info(f"Kept these features: {listing(fitted.features.kept_names(), 10)}.")
     for name, value in model_page.choices_of(fitted):
         log.info(f"{name}: {value}")
     if fitted.estimate is None and (fitted.picked or fitted.method.precision):
@@ -195,16 +201,18 @@ def evaluate(
         model: a fitted `Model`, or the path of a model file.
         source: as for `train`. Its labels are found as they were in the training file. If it has
             a test part, only that is scored.
-        metrics: those to compute. By default, a few that are usual for tags.
+        metrics: those to compute. By default, a few that are usual for tags. "mine.py:mcc" is a
+            function of your own.
         report: a file for the page of these figures, in the format that its extension names.
         test_path: a second file, which is the test part.
         all_rows: score the training part too.
     """
     from insdif_cli.model.scoring import score
 
-    names = list(dict.fromkeys(listed(metrics)))
-    for name in names:
-        metric_named(name)
+    uses = [own.checked_name(metric_name_of(each)) for each in listed(metrics)]
+    for use in filter(own.is_own, uses):
+        own.load(use)
+    names = list(dict.fromkeys(map(own.short_name, uses)))
     if report is not None:
         inputs = [model if isinstance(model, str | os.PathLike) else None]
         check_output(user_path(report), [*inputs, *_files_of(source, test_path)], FORMATS)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from insdif_cli.api.arguments import log
 from insdif_cli.api.audits import audit
 from insdif_cli.api.models import evaluate, train
-from insdif_cli.api.reports import compare
+from insdif_cli.api.reports import compare, export_run
 from insdif_cli.api.runs import run_all
 from insdif_cli.datasets.load import files_of
 from insdif_cli.errors import InputError, InsdifError
@@ -25,12 +25,14 @@ from insdif_cli.report.printable import Printable, render
 Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
 
 
-def print_runs(*arguments: Any, **overrides: Any) -> Iterator[Printed]:
+def print_runs(*arguments: Any, export: Path | None, **overrides: Any) -> Iterator[Printed]:
     """Yield each run's tables as it ends. Failed trials raise an error once all have ended."""
     failed = []
-    for at, conclusion in enumerate(run_all(*arguments, **overrides)):
+    runs = []
+    for at, conclusion in enumerate(run_all(*arguments, export=export, **overrides)):
         done, computed, failures = conclusion
-        advice = f" For the full report: insdif compare {shlex.quote(str(done.folder))}"
+        runs += [] if done.manifest.is_study else [done]
+        advice = f" For the full report: insdif compare {shlex.quote(str(runs[-1].folder))}"
         reused = len(done.results) - computed
         log.info(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
         if blocks := list(reports.brief(done, (method for *_, method in failures))):
@@ -44,25 +46,31 @@ def print_runs(*arguments: Any, **overrides: Any) -> Iterator[Printed]:
             failed.append(conclusion.summary())
     if failed:
         raise InsdifError("\n".join(failed))
+    if folder := export_run(runs, export):
+        _tell_of_export(folder)
+
+
+def _tell_of_export(folder: Path) -> None:
+    log.info(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.")
 
 
 def print_comparison(
-    runs: Sequence[Path], format_: str | None, output: Path | None, check: bool, **flags: Any
+    runs: Sequence[Path], format_: str | None, output: Path | None, **flags: Any
 ) -> Iterator[Printed]:
     """The report is shown before any check of it fails."""
     check_output(output, flags["published"])
     try:
-        report = compare(*runs, check=check, **flags)
+        report = compare(*runs, **flags)
     except reports.CheckError as error:
         report = error.report
     if folder := flags["export"]:
-        log.info(f"Wrote {folder}. To see it, compile {folder / 'main.tex'}.")
+        _tell_of_export(folder)
     if output or format_ or not folder:
         yield from _shown_or_saved(report, format_, output)
     if _format_for(format_, output) == "csv":
         for note in reports.notes_of(report):  # it has no place for them
             log.info(note)
-    if check:
+    if report._request.settings.check:
         log.info("\n".join(reports.check(report)))
 
 
@@ -95,9 +103,13 @@ def _shown_or_saved(
 
 
 def print_training(
-    source: str, settings: Sequence[str], threshold: str | None, **flags: Any
+    source: str, settings: Sequence[str], threshold: str | None, keep: str | None, **flags: Any
 ) -> Iterator[Printed]:
-    """`settings` and `threshold` are as they were typed."""
+    """`settings`, `threshold` and `keep` are as they were typed."""
+    if bool(keep) != bool(flags["select"]):
+        raise InputError("--select and --keep go together, as in --select scls --keep 0.2.")
+    if keep:
+        flags["select"] = {"use": flags["select"], "keep": parse_yaml(keep, "--keep").value}
     rule = parse_yaml(threshold, "--threshold").value if threshold else None
     model = train(source, params=_parameters(settings), threshold=rule, **flags)
     if blocks := list(model_page.summary_of_training(model.fitted_)):

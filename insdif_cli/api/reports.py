@@ -1,39 +1,67 @@
 """Reports on finished runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from insdif_cli.api.arguments import AnyPath, listed
-from insdif_cli.api.runs import read_run
 from insdif_cli.errors import InputError
+from insdif_cli.experiment.config.schema import ReportSettings
+from insdif_cli.experiment.origin import config_folder
+from insdif_cli.experiment.storage import run as stored
+from insdif_cli.experiment.storage.folder import RECORD
+from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import Run, missing_from
+from insdif_cli.files import user_path
+from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.settings import metric_name_of
 from insdif_cli.report import report as reports
 from insdif_cli.report.analysis import analyse
 from insdif_cli.report.comparison import Comparison, UnfinishedError, join, selected
 from insdif_cli.report.export.request import ExportRequest
+from insdif_cli.report.gathering import liked_records, with_studies
 from insdif_cli.report.paper.insdif2007 import LEARNER, own_or_recorded, paper_tables
 from insdif_cli.report.published import quoted_rows, read_papers, tables_of
 from insdif_cli.report.report import Report
 from insdif_cli.report.significance import Testing
 
+_DIGITS = 3
+
+
+def read_run(folder: AnyPath) -> Run:
+    """Open a run folder, and change nothing in it.
+
+    Args:
+        folder: the run folder; or, if there is none of that name, a bundled record's name.
+    """
+    path = user_path(folder)
+    record = RECORD / Path(folder).name
+    is_name = str(folder) == record.name and record.is_dir() and not (path / MANIFEST).exists()
+    return stored.read_run(record if is_name else path)
+
 
 def compare(
     *runs: Run | AnyPath,
-    metrics: Sequence[str] = (),
-    by: str = "dataset",
+    metrics: Sequence[Any] = (),
+    by: str | None = None,
     datasets: Sequence[str] = (),
     learners: Sequence[str] = (),
-    digits: int = 3,
+    digits: int | None = None,
     published: AnyPath | Sequence[AnyPath] = (),
     against: str | None = None,
     test: str | None = None,
-    alpha: float = 0.05,
-    holm: bool = False,
-    check: bool = False,
+    alpha: float | None = None,
+    holm: bool | None = None,
+    check: bool | None = None,
     export: AnyPath | None = None,
-    details: bool = False,
+    details: bool | None = None,
 ) -> Report:
     """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
+
+    A run brings its studies, and the record that its `like` names. An argument that is not given
+    is taken from the `report` of its config.
 
     Example:
         >>> from insdif_cli import compare
@@ -43,65 +71,120 @@ def compare(
 
     Args:
         runs: runs, their folders, or bundled records. With none, the paper's three tables.
-        metrics: those to show; by default the configs' own.
-        by: a table for each "dataset", or for each "metric".
+        metrics: those to show; by default the configs' own. "mine.py:mcc" runs that file.
+        by: a table for each "dataset", which is the default, or for each "metric".
         datasets: show only these, in this order.
         learners: show only these, in this order.
-        digits: the decimals shown.
+        digits: the decimals shown, by default 3.
         published: YAML files of figures from papers, to show as marked columns. Those with a
             `tolerance` also get verdicts.
-        against: the reference method; by default insdif, or else the first.
+        against: the reference method; by default yours, or else insdif, or else the first.
         test: paired-t, corrected-t or wilcoxon. By default, the corrected t-test within a data set
             and Wilcoxon's across data sets. A paper's tables and claims keep its own test.
-        alpha: the significance level.
+        alpha: the significance level, by default 0.05.
         holm: adjust each row's p-values by Holm's method.
         check: raise InsdifError if a cell is worse than the paper's by more than its tolerance.
         export: a folder to write an experiments section to.
         details: also print the tables behind the verdicts on INSDIF's paper. A file has them all.
     """
-    testing = Testing(test, alpha, holm)
-    metrics = listed(metrics)
-    for name in metrics:
-        metric_named(name)
-    if digits not in range(13):
-        raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}.")
-    papers = read_papers(listed(published))
-    tables = tables_of(papers)
-    judged = [metric for table in tables for metric in table.metrics]
-    if runs:
-        comparisons = _joined(runs, metrics, judged)
-    else:
-        comparisons = _of_the_paper(metrics, judged, strict=check)
-    comparisons = selected(comparisons, listed(datasets), listed(learners))
-    quoted = quoted_rows(papers)
-    analyses = analyse(comparisons, testing, LEARNER, against, digits=digits, published=quoted)
-    flags = {
-        "metric": metrics,
-        "dataset": listed(datasets),
-        "learner": listed(learners),
+    named = [each if isinstance(each, Run) else read_run(each) for each in runs]
+    metrics = list(map(metric_name_of, listed(metrics)))
+    found = _with_fresh_metrics(_finished(with_studies(named)), metrics)
+    arguments: dict[str, Any] = {
+        "metrics": metrics,
+        "by": by,
+        "datasets": listed(datasets),
+        "learners": listed(learners),
+        "digits": digits,
         "published": listed(published),
-        "against": listed(against or ()),
-        "test": listed(test or ()),
-        "digits": [] if digits == 3 else [digits],
-        "alpha": [] if alpha == Testing.alpha else [alpha],
+        "against": against,
+        "test": test,
+        "alpha": alpha,
+        "holm": holm,
+        "check": check,
+        "details": details,
     }
+    given = {name: value for name, value in arguments.items() if value not in (None, [])}
+    settings = ReportSettings.model_construct(**_report_of(named) | given)
     folders = [each.folder if isinstance(each, Run) else each for each in runs]
-    report = Report(analyses, by, tables, ExportRequest(folders, flags, holm), details)
+    report = _report(found, ExportRequest(folders, given, settings))
     if export:
         report.export(export)
-    if check:
+    if settings.check:
         reports.check(report)
     return report
 
 
-def _joined(
-    runs: Sequence[Run | AnyPath], metrics: list[str], judged: list[str]
-) -> list[Comparison]:
-    given = [each if isinstance(each, Run) else read_run(each) for each in runs]
-    for each in given:
-        if missing_from(each):
-            raise UnfinishedError(each)
-    return join(given, metrics, judged)
+def export_run(runs: list[Run], folder: AnyPath | None) -> Path | None:
+    """Export runs that have just ended, to this folder or else to the one that a config names."""
+    if folder := folder or _report_of(runs).get("export"):
+        compare(*runs, export=folder)
+    return user_path(folder) if folder else None
+
+
+def _report(runs: list[Run], request: ExportRequest) -> Report:
+    asked = request.settings
+    alpha = Testing.alpha if asked.alpha is None else asked.alpha
+    testing = Testing(asked.test, alpha, bool(asked.holm))
+    digits = _DIGITS if asked.digits is None else asked.digits
+    if digits not in range(13):
+        raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}.")
+    metrics = list(map(own.short_name, asked.metrics or ()))
+    for name in metrics:
+        metric_named(name)
+    papers = read_papers(asked.published or ())
+    tables = tables_of(papers)
+    judged = [metric for table in tables for metric in table.metrics]
+    if runs:
+        comparisons = join([*runs, *liked_records(runs)], metrics, judged)
+    else:
+        comparisons = _of_the_paper(metrics, judged, strict=bool(asked.check))
+    comparisons = selected(comparisons, asked.datasets or (), asked.learners or ())
+    how = {"digits": digits, "published": quoted_rows(papers)}
+    analyses = analyse(comparisons, testing, LEARNER, asked.against, **how)
+    return Report(analyses, asked.by or "dataset", tables, request, bool(asked.details))
+
+
+def _finished(runs: list[Run]) -> list[Run]:
+    for run in runs:
+        if missing_from(run):
+            raise UnfinishedError(run)
+    return runs
+
+
+def _report_of(runs: list[Run]) -> dict[str, Any]:
+    """Return what their configs' `report` asks for. An earlier run's wins."""
+    settings: dict[str, Any] = {}
+    for run in reversed(runs):
+        report = dict(run.manifest.config.report)
+        folder = config_folder(run) or Path()
+        if "export" in report:
+            report["export"] = folder / user_path(report["export"])
+        if "published" in report:
+            paths = {name: folder / user_path(name) for name in report["published"]}
+            report["published"] = [path if path.is_file() else n for n, path in paths.items()]
+        settings |= report
+    return settings
+
+
+def _with_fresh_metrics(runs: list[Run], metrics: list[str]) -> list[Run]:
+    """Load the user's metrics that the caller names, unless the runs have them under that name.
+
+    A column of other code is dropped, so that it is computed again from the trials.
+    """
+    for use in filter(own.is_own, metrics):
+        name = own.short_name(use)
+        known = [run.manifest.own_metrics.get(name) for run in runs]
+        if not (known and all(each and each.use == use for each in known)):
+            own.load(use)
+            runs = [_without_metric(run, name) for run in runs]
+    return runs
+
+
+def _without_metric(run: Run, name: str) -> Run:
+    others = {key: each for key, each in run.manifest.own_metrics.items() if key != name}
+    manifest = run.manifest.model_copy(update={"own_metrics": others})
+    return replace(run, manifest=manifest, results=run.results.drop(columns=name, errors="ignore"))
 
 
 def _of_the_paper(metrics: list[str], judged: list[str], strict: bool) -> list[Comparison]:

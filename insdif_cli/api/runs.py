@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.reports import export_run
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import load_config
@@ -14,14 +15,13 @@ from insdif_cli.experiment.data import ExperimentData
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import Conclusion, execute, introduce
 from insdif_cli.experiment.storage import prune as pruning
-from insdif_cli.experiment.storage import run as stored
-from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, default_folder
-from insdif_cli.experiment.storage.manifest import MANIFEST
+from insdif_cli.experiment.storage.folder import check_is_ours, default_folder
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.workers import cluster, pool
 from insdif_cli.files import check_output, user_path, write_text
 from insdif_cli.permissions import withholding
 from insdif_cli.report.document import Block
+from insdif_cli.report.export.writing import check_folder
 from insdif_cli.report.work import describe_work
 
 
@@ -35,6 +35,7 @@ def run(
     scheduler: str | None = None,
     timeout: float | None = None,
     force: bool = False,
+    export: AnyPath | None = None,
 ) -> Run:
     """Run an experiment. Trials that its folder already holds are reused.
 
@@ -49,32 +50,24 @@ def run(
         scheduler: the address of a dask.distributed cluster to send the trials to.
         timeout: the seconds that a trial may take, in place of the config's.
         force: refit stored trials, and write even to a folder that holds something else.
+        export: a folder to write the experiments section to, as the config's `report` asks.
 
     Raises:
         InsdifError: a trial failed. The others are stored.
     """
-    (conclusion,) = run_all(
-        [config], out, learners, jobs, scheduler, force, seed=seed, timeout=timeout
+    overrides = {"seed": seed, "timeout": timeout}
+    conclusions = run_all(
+        [config], out, learners, jobs, scheduler, force, export=export, **overrides
     )
-    return finished(conclusion)
+    main, *_ = map(finished, list(conclusions))
+    export_run([main], export)
+    return main
 
 
 def finished(conclusion: Conclusion) -> Run:
     if conclusion.failures:
         raise InsdifError("\n\n".join([*conclusion.errors(), conclusion.summary()]))
     return conclusion.run
-
-
-def read_run(folder: AnyPath) -> Run:
-    """Open a run folder, and change nothing in it.
-
-    Args:
-        folder: the run folder; or, if there is none of that name, a bundled record's name.
-    """
-    path = user_path(folder)
-    record = RECORD / Path(folder).name
-    is_name = str(folder) == record.name and record.is_dir() and not (path / MANIFEST).exists()
-    return stored.read_run(record if is_name else path)
 
 
 def run_all(
@@ -84,10 +77,14 @@ def run_all(
     jobs: int | None,
     scheduler: str | None,
     force: bool,
+    *,
+    export: AnyPath | None,
     **overrides: Any,
 ) -> Iterator[Conclusion]:
-    """Run each config in turn. All are checked before any begins."""
+    """Run each config in turn, and then its studies. All are checked before any begins."""
     plans = plans_of(configs, out, learners, **overrides)
+    if export:
+        check_folder(user_path(export))
     with executing(jobs, scheduler, force) as carry_out:
         for plan in plans:
             check_is_ours(plan.folder, plan.prepare().manifest, force)
@@ -107,7 +104,7 @@ def executing(
         remote = stack.enter_context(cluster.connect(scheduler)) if scheduler else None
 
         def carry_out(plan: Plan) -> Conclusion:
-            local = partial(pool.run_locally, limit=jobs, folder=plan.folder)
+            local = partial(pool.run_locally, limit=jobs, folder=plan.home)
             return execute(plan, remote or local, force, jobs)
 
         yield carry_out
@@ -148,4 +145,5 @@ def plans_of(
     folders = [user_path(out) if out else default_folder(each.name) for each in loaded]
     if len(set(folders)) < len(folders):
         raise InputError("Two configs would share a run folder. Give each a name, and no --out.")
-    return [Plan(*pair, listed(learners)) for pair in zip(loaded, folders, strict=True)]
+    pairs = zip(loaded, folders, strict=True)
+    return [plan for pair in pairs for plan in Plan.with_studies(*pair, listed(learners))]

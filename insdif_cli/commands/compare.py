@@ -8,7 +8,9 @@ from insdif_cli.commands.output import Status, format_flag, output_flag
 
 @click.command(short_help="Tables, tests and verdicts from finished runs.")
 @click.argument("runs", nargs=-1, type=click.Path(path_type=Path), metavar="[RUN]...")
-@click.option("--details", is_flag=True, help="Also print all the tables behind the verdicts.")
+@click.option(
+    "--details/--no-details", default=None, help="Also print all the tables behind the verdicts."
+)
 @format_flag()
 @output_flag()
 @click.option(
@@ -21,9 +23,7 @@ from insdif_cli.commands.output import Status, format_flag, output_flag
 @click.option(
     "--by",
     type=click.Choice(["dataset", "metric"]),
-    default="dataset",
-    show_default=True,
-    help="What each table is of.",
+    help="What each table is of.  [default: dataset]",
 )
 @click.option(
     "--dataset", "datasets", multiple=True, metavar="NAME", help="Only these, in this order."
@@ -31,7 +31,7 @@ from insdif_cli.commands.output import Status, format_flag, output_flag
 @click.option(
     "--learner", "learners", multiple=True, metavar="NAME", help="Only these, in this order."
 )
-@click.option("--digits", type=int, default=3, show_default=True, metavar="N", help="Decimals.")
+@click.option("--digits", type=int, metavar="N", help="Decimals.  [default: 3]")
 @click.option(
     "--published",
     multiple=True,
@@ -39,7 +39,9 @@ from insdif_cli.commands.output import Status, format_flag, output_flag
     help="Quote a paper's figures, and judge them if it gives a tolerance.",
 )
 @click.option(
-    "--against", metavar="NAME", help="The reference method.  [default: insdif, else the first]"
+    "--against",
+    metavar="NAME",
+    help="The reference method.  [default: yours, insdif or the first]",
 )
 @click.option(
     "--test",
@@ -50,20 +52,18 @@ from insdif_cli.commands.output import Status, format_flag, output_flag
 @click.option(
     "--alpha",
     type=float,
-    default=0.05,
-    show_default=True,
     metavar="A",
-    help="The significance level.",
+    help="The significance level.  [default: 0.05]",
 )
-@click.option("--holm", is_flag=True, help="Adjust each row's p-values by Holm's method.")
+@click.option("--holm/--no-holm", default=None, help="Adjust each row's p-values by Holm's method.")
 @click.option(
-    "--check",
-    is_flag=True,
+    "--check/--no-check",
+    default=None,
     help="Exit with 1 if a cell is worse than the paper's by more than its tolerance.",
 )
 def compare(**flags: Any) -> None:
     """Report on each RUN, fitting nothing. Runs share a table where data and splits are equal.
-    A RUN may also be a bundled record, such as benchmark.
+    A RUN may also be a bundled record, such as benchmark. Flags overrule its config's `report`.
 
     With no RUN, show the paper's Tables 1 to 3: from your runs under results/, or else from the
     record that ships with insdif.

@@ -33,6 +33,12 @@ timeout_flag = click.option(
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="In place of the config's seed."
 )
+@click.option(
+    "--export",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Then write the experiments section here, as the config's `report` asks.",
+)
 @jobs_flag
 @scheduler_flag
 @timeout_flag
@@ -47,6 +53,7 @@ def run(
     out: Path | None,
     only: tuple[str, ...],
     seed: int | None,
+    export: Path | None,
     jobs: int | None,
     scheduler: str | None,
     timeout: float | None,
@@ -68,5 +75,7 @@ def run(
             show(api.list_work(configs, out, only, force, **overrides))
         else:
             status.show_each(
-                api.print_runs(configs, out, only, jobs, scheduler, force, **overrides)
+                api.print_runs(
+                    configs, out, only, jobs, scheduler, force, export=export, **overrides
+                )
             )

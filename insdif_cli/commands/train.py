@@ -84,6 +84,12 @@ class _WithGroupedFlags(click.Command):
     metavar="NAME",
     help="Add a sentence-transformers model's embeddings: its name on the hub, or its folder.",
 )
+@click.option(
+    "--select",
+    metavar="NAME",
+    help="Select features, by scls, d2f, lrfs, rfs, random or file.py:Class. It needs --keep.",
+)
+@click.option("--keep", metavar="N", help="The features to select: a share below 1, or a count.")
 @click.option("--all-rows", is_flag=True, help="Fit on the test part of SOURCE too.")
 @click.option(
     "--keep-copies-together/--no-keep-copies-together",

@@ -26,6 +26,11 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
         raise InputError(
             "Text becomes numbers within each training split, so it cannot be converted."
         )
+    if data.candidates is not None:
+        raise InputError(
+            f"{format_.title} has no place for candidate labels. To convert only the true ones, "
+            "give --train-on truth."
+        )
     if path.exists():
         raise InputError(f"{path} exists. Remove it, or choose another name.")
     check_output(path, ())

@@ -13,7 +13,7 @@ from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.errors import InputError
 
-_BY_ROW = ("values", "sparse_labels", "texts", "times", "groups")
+_BY_ROW = ("values", "sparse_labels", "candidates", "texts", "times", "groups")
 
 
 class Schema(NamedTuple):
@@ -40,6 +40,7 @@ class Examples:
     times: Any = None  # dates or numbers, of which only the order counts
     groups: Indices | None = None  # rows with the same number stay on one side of a split
     copies: Indices | None = None  # a number for each set of copies, where they are kept together
+    truth: Labels | None = None  # to test on, where `labels` are only candidates
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", _as_csr(self.labels))
@@ -67,6 +68,7 @@ class Dataset:
             value is NaN, and a nominal column is one-hot encoded.
         labels: booleans, shape (examples, labels).
         sparse_labels: the same as CSR. With many labels, use this: the array may not fit in memory.
+        candidates: for partial labels, the candidates that a model is trained on, as CSR.
         feature_names, label_names: a name for each column of those.
         n_train: the number of training rows, which come first. None without a split.
         texts: with `text_column`, a string for each example. `features` has the other columns.
@@ -91,6 +93,9 @@ class Dataset:
     # The columns of dates that no option names, with NaT for a blank, or None if unreadable:
     dates: dict[str, Any] = field(default_factory=dict)
     withheld: int = 0  # the permission bits that its files withhold, and so what is made from them
+    candidates: Labels | None = None
+    train_on: str | None = None  # where its file has candidates
+    n_with_candidates: int | None = None  # of the first rows, if the others have only the truth
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sparse_labels", _as_csr(self.sparse_labels))
@@ -109,7 +114,10 @@ class Dataset:
 
     @property
     def examples(self) -> Examples:
-        return Examples(self.inputs, self.sparse_labels, times=self.times, groups=self.groups)
+        examples = Examples(self.inputs, self.sparse_labels, times=self.times, groups=self.groups)
+        if self.candidates is None:
+            return examples
+        return replace(examples, labels=self.candidates, truth=self.sparse_labels)
 
     def _part(self, rows: slice) -> "Dataset":
         by_row = {name: getattr(self, name) for name in _BY_ROW}

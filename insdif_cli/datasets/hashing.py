@@ -23,6 +23,8 @@ def content_hash(data: Dataset) -> str:
         digest.update(part.data)
     for part in _packed(data.sparse_labels):
         digest.update(part.data)
+    for part in () if data.candidates is None else _packed(data.candidates):
+        digest.update(part.data)
     if data.texts is not None:
         digest.update(_text_keys(data.texts).data)
     for name, column in (("times", data.times), ("groups", data.groups)):

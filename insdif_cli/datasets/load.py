@@ -67,7 +67,9 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
         return replace(_read(paths, options), name=uncompressed_name(paths[0]).stem)
 
     entry = CATALOG[source]
-    options.allow_only(("ignore_columns", "feature_columns"), f"the catalog's {source}")
+    of_partial_labels = ["train_on"] if entry.options.candidates_variable else []
+    allowed = "ignore_columns", "feature_columns", *of_partial_labels
+    options.allow_only(allowed, f"the catalog's {source}")
     if test_path is not None:
         raise InputError(f"test_path does not apply to the catalog's {source}.")
     fetched = download.fetch(entry)
@@ -76,6 +78,7 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
     catalog_options: dict[str, Any] = vars(entry.options) | {
         "ignore_columns": ignored or None,
         "feature_columns": options.feature_columns,
+        "train_on": options.train_on,
     }
     data = _read(paths, replace(options, **catalog_options, defaults=()))
     if entry.moved_labels:

@@ -30,6 +30,10 @@ class ReadOptions:
     ignore_columns: list[str] | None = _option("Columns to leave out", _TABLES)
     features_variable: str | None = _option("The matrix of features", _MATRICES, "NAME")
     labels_variable: str | None = _option("The matrix of labels", _MATRICES, "NAME")
+    candidates_variable: str | None = _option("The matrix of candidate labels", _MATRICES, "NAME")
+    train_on: Literal["candidates", "truth"] | None = _option(
+        "What to learn from where there are both, by default the candidates", _MATRICES
+    )
     first_feature: int | None = _option("The first feature's index", ("LibSVM",), "0|1")
     first_label: int | None = _option("The first label's index", ("LibSVM",), "0|1")
     encoding: str | None = _option("The text's codec, such as cp1251", _TEXTS, "NAME")
@@ -77,6 +81,8 @@ class ReadOptions:
             raise InputError(f"label_count must be a whole number from 1, not {count!r}.")
         if self.label_location not in (None, "start", "end"):
             raise InputError(f"label_location must be start or end, not {self.label_location!r}.")
+        if self.train_on not in (None, "candidates", "truth"):
+            raise InputError(f"train_on must be candidates or truth, not {self.train_on!r}.")
         if self.label_location and count is None:
             raise InputError("label_location needs label_count.")
         if count and self.label_names:

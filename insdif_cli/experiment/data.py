@@ -89,6 +89,14 @@ class SplitData:
         """The test rows are sorted, so that a split is the same however a file lists it."""
         return [split._replace(test=np.sort(split.test)) for split in self.listed_splits]
 
+    def check_splits(self) -> None:
+        known = self.data.n_with_candidates
+        if any(known is not None and split.train.max() >= known for split in self.splits):
+            raise InputError(
+                "only its training part has candidate labels, so these splits would train on the "
+                "truth. Use `evaluation: {kind: train-test}`."
+            )
+
     def described(self) -> DatasetFacts:
         data = self.data
         n_train = data.n_train if self.evaluation.kind == "train-test" else None
@@ -109,6 +117,7 @@ class SplitData:
             categories_hash=_categories_hash(data),
             evaluation=self.evaluation,
             n_splits=len(self.splits),
+            train_on=data.train_on,
             copy_rule=self.copy_rule,
             n_with_a_copy=n_with_a_copy(self._examples_to_split.copies),
             share_trained_on=self._repeats.share_trained_on(self.splits),
@@ -148,7 +157,7 @@ class ExperimentData:
             try:
                 if name in found:
                     raise InputError(f"two data sets are called {name!r}. Give one a `name`.")
-                _ = each.listed_splits  # now, so that an error can point to its line
+                each.check_splits()  # now, so that an error can point to its line
             except InputError as error:
                 raise self._config.document.error(
                     ("datasets", index), f"{name}: {error}"
@@ -165,11 +174,11 @@ class ExperimentData:
         source = entry.path if entry.path in CATALOG else None
         return SplitData(data, source, evaluation, experiment.seed, given)
 
-    def input_files(self) -> list[Path]:
+    def input_files(self, with_catalog: bool = True) -> list[Path]:
         """Return the files of the data sets and of given splits."""
         found = []
         for entry in self._entries:
-            if entry.path:
+            if entry.path and (with_catalog or entry.path not in CATALOG):
                 found += files_of(*locate(entry, self._config.folder))
             if given := self._config.experiment.evaluation_of(entry).path:
                 found.append(self._config.path(given))
@@ -191,7 +200,9 @@ class ExperimentData:
                 each = self.loaded[entry.name or ""]
                 data = each.data
                 contents = each.hash, data.n_train, type(data.values).__name__
-                hashes.append(digest(*contents, data.label_names, data.schema.columns))
+                hashes.append(
+                    digest(*contents, data.label_names, data.schema.columns, data.train_on)
+                )
         return hashes
 
 

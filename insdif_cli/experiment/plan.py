@@ -7,28 +7,36 @@ from pathlib import Path
 from typing import Self
 
 from insdif_cli import __version__
+from insdif_cli.arrays import checked_keep
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.config.schema import MAX_SEED
 from insdif_cli.experiment.data import ExperimentData, hash_of_file
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods import imported, versions
-from insdif_cli.experiment.methods.method import Method, methods_of
+from insdif_cli.experiment.methods.method import Method, code_of, methods_of
+from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.experiment.methods.versions import digest
+from insdif_cli.experiment.origin import origin_of
 from insdif_cli.experiment.outcome import Failure
 from insdif_cli.experiment.storage.manifest import (
     VERSION,
     DatasetFacts,
     Manifest,
+    OwnMetric,
     ResolvedConfig,
     TrialId,
 )
-from insdif_cli.experiment.storage.run import Splits, describe_split, read_run
+from insdif_cli.experiment.storage.run import STUDIES_FOLDER, Splits, describe_split, read_run
 from insdif_cli.experiment.storage.trials import trial_key
-from insdif_cli.experiment.studies.change import STUDIES, Change
+from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES, Change
 from insdif_cli.experiment.workers.process import start_server
-from insdif_cli.metrics.definition import metric_named
+from insdif_cli.metrics import own
+from insdif_cli.metrics.definition import metric_named, stored_metrics
 from insdif_cli.model import auto, embeddings
+from insdif_cli.model.settings import AUTO
+
+_TRIAL = "insdif_cli.experiment.trial"
 
 
 class Plan:
@@ -44,6 +52,7 @@ class Plan:
     def __init__(self, config: Config, folder: Path, only: Sequence[str] = ()) -> None:
         self.config = config
         self.folder = folder
+        self.home = folder.parents[1] if config.is_study else folder  # where its trials lie
         self.data = ExperimentData(config)
         self.methods = methods_of(config)
         known = dict.fromkeys([*config.experiment.learners, *self.methods])
@@ -52,6 +61,19 @@ class Plan:
                 raise InputError(f"{config.name} has no learner {name!r}. {suggest(name, known)}")
         self.selected = [k for k, v in self.methods.items() if not only or {k, v.entry} & {*only}]
         self.encoders: dict[str, embeddings.Source] = {}  # by the name that a method gives
+        self.metrics = {name: metric_named(name) for name in stored_metrics()}
+        self.fresh: set[str] = set()  # the fits of this command, which `force` does not repeat
+
+    @classmethod
+    def with_studies(cls, config: Config, folder: Path, only: Sequence[str] = ()) -> list[Self]:
+        """Return the main comparison's plan, and then those of the studies that have work."""
+        plans = [cls(config, folder, only)]
+        for name, study in config.studies.items():
+            known = {*study.experiment.learners, *methods_of(study)}
+            if (chosen := [each for each in only if each in known]) or not only:
+                plans.append(cls(study, folder / STUDIES_FOLDER / name, chosen))
+                plans[-1].fresh = plans[0].fresh
+        return plans
 
     def prepare(self) -> Self:
         """Take an earlier run's manifest if nothing has changed, or else check and describe all."""
@@ -60,7 +82,44 @@ class Plan:
             methods = self.check_methods()
             self.data.fetch()
             self._describe(methods)
+        own_metrics, code = self.load_metrics()
+        origin = origin_of(
+            self.config, self.folder, self.methods.values(), code, self._inputs_here()
+        )
+        context = {
+            "origin": origin,
+            "own_metrics": own_metrics,
+            "studies": list(self.config.studies),
+            "is_study": self.config.is_study,
+        }
+        self.manifest = self.manifest.model_copy(update=context)
         return self
+
+    def load_metrics(self) -> tuple[dict[str, OwnMetric], list[UserCode]]:
+        """Return what is recorded of the user's metrics, and their files. This runs those."""
+        found = {}
+        files = []
+        for use in filter(own.is_own, self.config.experiment.named_metrics):
+            try:
+                file, version = code_of(use, self.config)
+                metric = own.load(use, self.config.folder)
+            except InputError as error:
+                raise self.config.document.error(("metrics",), str(error)) from error
+            self.metrics[own.short_name(use)] = metric
+            found[own.short_name(use)] = OwnMetric(
+                use=use, sign=metric.sign, needs_scores=metric.needs_scores, hash=version
+            )
+            files += [file] if file else []
+        return found, files
+
+    def _inputs_here(self) -> list[Path]:
+        """Return the files that someone else would need, beside the code."""
+        paths = self.data.input_files(with_catalog=False)
+        for method in self.methods.values():
+            for data in self.manifest.datasets if method.is_imported else ():
+                for split in () if data.plain_name in (method.skip or ()) else range(data.n_splits):
+                    paths += imported.files_of(method, self.config, data, split).paths.values()
+        return [path for path in paths if path.is_file()]
 
     def find_encoders(self) -> None:
         """This may ask the hub for a model's revision."""
@@ -142,20 +201,51 @@ class Plan:
         """For each trial, the hash of all that its result depends on."""
         keys = {}
         for data in self.manifest.datasets:
-            of_data = data.hash, data.sparse, data.categories_hash, data.copy_rule
-            for split, rows in enumerate(self.split_texts[data.name]):
-                inputs = digest(of_data, rows, *self.draws_for(data, split))
+            for split in range(data.n_splits):
+                inputs = self._hash_of_split(data, split)
                 for method in self.manifest.learners:
-                    if data.plain_name not in (method.skip or ()):
-                        fit = digest(inputs, method.hash, self._imported(method, data, split))
-                        keys[data.name, split, method.name] = trial_key(fit, method)
+                    if data.plain_name in (method.skip or ()):
+                        continue
+                    place = data.name, split, method.name
+                    fit = digest(inputs, method.hash, self._imported(method, data, split))
+                    if select := self.method_at(place).select:
+                        fit = digest(fit, select.keep)
+                    keys[place] = trial_key(fit, method)
         return keys
+
+    @cached_property
+    def datasets(self) -> dict[str, DatasetFacts]:
+        return {data.name: data for data in self.manifest.datasets}
+
+    def method_at(self, place: TrialId) -> Method:
+        """Return a trial's method, with any `keep` that a study gives it."""
+        method = self.methods[place[2]]
+        data = self.datasets[place[0]]
+        if data.study == KEPT_FEATURES and method.select:
+            return method.keeping(checked_keep(data.level))
+        return method
+
+    def ranking_key(self, place: TrialId) -> str:
+        """Return the hash of all that a trial's selector sees, whichever learner follows it."""
+        method = self.methods[place[2]].keeping(None)
+        steps = method.model_dump(include={"select", "scale", "text"})
+        # These two learners have feature steps of their own.
+        learner = method.use if method.use in (AUTO, "text_ridge") else None
+        code = versions.of_own_code(_TRIAL), versions.of_libraries(), method.selector_versions
+        inputs = self._hash_of_split(self.datasets[place[0]], place[1])
+        return digest(inputs, steps, learner, self.encoders.get(method.encoder or ""), code)
+
+    def _hash_of_split(self, data: DatasetFacts, split: int) -> str:
+        of_data = data.hash, data.sparse, data.categories_hash, data.copy_rule
+        return digest(of_data, self.split_texts[data.name][split], *self.draws_for(data, split))
 
     def draws_for(self, data: DatasetFacts, split: int) -> tuple[int, Change | None]:
         """Return the methods' seed on a split, and what a study changes there."""
         repeat = split if data.evaluation.repeats_seeds else 0
         seed = (self.manifest.config.seed + repeat) % (MAX_SEED + 1)
-        if not data.study or data.level is None or data.level == STUDIES[data.study].NEUTRAL:
+        if not data.study or data.study == KEPT_FEATURES:
+            return seed, None
+        if data.level is None or data.level == STUDIES[data.study].NEUTRAL:
             return seed, None
         entropy = int(digest(seed, data.hash, self.split_texts[data.name][split]), 16)
         return seed, Change(data.study, data.level, entropy)
@@ -199,11 +289,11 @@ class Plan:
 def _hash_of(method: Method) -> str:
     if method.is_imported:
         return versions.of_own_code(imported.__name__)
-    modules = ["insdif_cli.experiment.trial"]
+    modules = [_TRIAL]
     if method.is_built_in:
         learners = auto.LEARNERS if method.is_auto else [method.use]
         modules += (f"insdif_cli.learners.{name}" for name in learners)
     code = [versions.of_own_code(*modules), method.versions, versions.of_libraries()]
-    if method.tune:
+    if method.tune and not own.is_own(method.tune.metric):  # a user's is among its versions
         code.append(versions.of_own_code(metric_named(method.tune.metric).module))
-    return digest(method.settings, code)
+    return digest(method.keeping(None).settings, code)  # a trial's key has its `keep`

@@ -4,18 +4,20 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import joblib
 
-from insdif_cli.datasets.dataset import Examples
 from insdif_cli.errors import InputError, InsdifError, counted, listing
+from insdif_cli.experiment.config.like import recorded_methods
+from insdif_cli.experiment.jobs import Task, largest_first
 from insdif_cli.experiment.methods import imported, loaded_files
 from insdif_cli.experiment.outcome import Failure, Outcome
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.storage.folder import check_is_ours, holding
+from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, holding
 from insdif_cli.experiment.storage.manifest import (
     MANIFEST,
     Manifest,
@@ -23,7 +25,7 @@ from insdif_cli.experiment.storage.manifest import (
     read_manifest,
     warnings_about,
 )
-from insdif_cli.experiment.storage.run import Run, write_description, write_results
+from insdif_cli.experiment.storage.run import Run, write_description, write_manifest, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.model import embeddings
@@ -31,7 +33,7 @@ from insdif_cli.permissions import withholding
 from insdif_cli.progress import report_progress
 
 if TYPE_CHECKING:
-    from insdif_cli.experiment.workers.pool import Executor, Job
+    from insdif_cli.experiment.workers.pool import Executor
 
 ResultRows = dict[TrialId, dict[str, Any]]
 _SAVE_EVERY = 5.0  # seconds between rewrites of metrics.csv
@@ -60,12 +62,12 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
 
     A trial that differs from a stored one only in its threshold is derived from it, and stored.
     """
-    store = TrialStore(plan.folder)
+    store = TrialStore(plan.home)
     rows = {}
     by_fit = {fit: list(keys) for fit, keys in groupby(store.keys(), fit_of)}
     for place, key in plan.keys.items():
         method = plan.methods[place[2]]
-        if force and method.name in plan.selected:
+        if force and method.name in plan.selected and fit_of(key) not in plan.fresh:
             continue
         for stored in sorted(by_fit.get(fit_of(key), ()), key=lambda each: each != key):
             outcome = store.load(stored)
@@ -74,7 +76,7 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
             if loaded_files.are_unchanged(outcome.facts.get("loaded", {}), plan.config.folder):
                 if stored != key and not dry_run:
                     store.save(key, outcome, method)
-                rows[place] = row_of(outcome, method) | {"trial": key}
+                rows[place] = row_of(outcome, method, plan.metrics) | {"trial": key}
                 break
     for path in dict.fromkeys(store.damaged):
         _log.warning(f"{path} is damaged, so its trial must run again.")
@@ -83,18 +85,18 @@ def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
 
 def _drop_other_thresholds(plan: Plan) -> None:
     """A forced refit replaces the fit under every threshold, so that no old one comes back."""
-    store = TrialStore(plan.folder)
+    store = TrialStore(plan.home)
     wanted = set(plan.keys.values())
     refitted = {fit_of(key) for place, key in plan.keys.items() if place[2] in plan.selected}
     for key in set(store.keys()) - wanted:
-        if fit_of(key) in refitted:
+        if fit_of(key) in refitted - plan.fresh:
             store.path(key).unlink()
 
 
 def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, Outcome]]:
     """Yield the selected imported methods' outcomes that are not stored yet."""
     seen: dict[tuple[str, Path], TrialId] = {}
-    facts = {data.name: data for data in plan.manifest.datasets}
+    facts = plan.datasets
     for place in plan.keys:
         dataset, split, name = place
         method = plan.methods[name]
@@ -115,13 +117,14 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
 
 
 def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> Conclusion:
-    with withholding(plan.data.withheld()), holding(plan.folder):
+    with withholding(plan.data.withheld()), holding(plan.home):
         check_is_ours(plan.folder, plan.manifest, force)
+        plan.folder.mkdir(parents=True, exist_ok=True)
         rows = stored_rows(plan, force)
         failures = {}
         reused = set(rows)
         for place, outcome in imported_outcomes(plan, rows):  # first, as a wrong file stops the run
-            _keep(plan, rows, [place], outcome)
+            _keep(plan, rows, [place], outcome, {})
         _warn_of_imported(plan, rows)
         if force:
             _drop_other_thresholds(plan)
@@ -133,16 +136,28 @@ def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> 
         try:
             if missing:
                 _embed(plan, missing, jobs)
-                failures = _run_trials(plan, manifest, rows, missing, executor)
+                failures = _run_trials(plan, manifest, rows, missing, executor, force)
         finally:
             results = write_results(plan.folder, manifest, rows)
+        manifest = _with_loaded_files(plan, manifest, rows)
     run = Run(plan.folder, manifest, splits, results)
     return Conclusion(run, len(rows.keys() - reused), failures)
 
 
+def _with_loaded_files(plan: Plan, manifest: Manifest, rows: ResultRows) -> Manifest:
+    """Only the trials know which other files a user's method reads."""
+    loaded = {name: each for row in rows.values() for name, each in row.get("loaded", {}).items()}
+    if loaded and manifest.origin:
+        origin = manifest.origin.model_copy(update={"loaded": dict(sorted(loaded.items()))})
+        manifest = manifest.model_copy(update={"origin": origin})
+        write_manifest(plan.folder, manifest)
+    return manifest
+
+
 def rows_of_trials(plan: Plan, places: list[TrialId], executor: "Executor") -> ResultRows:
     """Run only these trials, as far as the folder lacks them. It then holds no whole table."""
-    with holding(plan.folder):
+    with holding(plan.home):
+        plan.folder.mkdir(parents=True, exist_ok=True)
         rows = {place: row for place, row in stored_rows(plan, False).items() if place in places}
         if missing := [place for place in places if place not in rows]:
             _embed(plan, missing, None)
@@ -152,7 +167,31 @@ def rows_of_trials(plan: Plan, places: list[TrialId], executor: "Executor") -> R
     return rows
 
 
+def notes_on_the_record(plan: Plan) -> Iterator[str]:
+    """Yield what the user should know, before any work, about the record that `like` names."""
+    config = plan.config
+    like = config.experiment.like
+    if not like or config.is_study or not (RECORD / like).is_dir():
+        return
+    if config.unrecorded_metrics:
+        yield (
+            f"The record {like} does not have {listing(config.unrecorded_metrics)}, and ships "
+            "without its trials. So this run fits the record's methods too."
+        )
+    elif not set(recorded_methods(like)) <= set(config.experiment.learners):
+        recorded = {data.hash for data in read_manifest(RECORD / like).datasets}
+        others = [data.plain_name for data in plan.manifest.datasets if data.hash not in recorded]
+        if others:
+            yield (
+                f"Warning: the methods of {like} were not run on {listing(dict.fromkeys(others))}, "
+                "so it drops out of the ranks beside that record. To run them there, add this "
+                f"line under `learners`:\n  {like}:"
+            )
+
+
 def introduce(plan: Plan) -> None:
+    for note in notes_on_the_record(plan):
+        _log.warning(note)
     facts = {data.plain_name: data for data in plan.manifest.datasets}
     for name, data in facts.items():
         features = counted(data.features, "feature") if data.features else "text"
@@ -219,8 +258,13 @@ def _run_trials(
     rows: ResultRows,
     places: list[TrialId],
     executor: "Executor",
+    force: bool = False,
 ) -> dict[TrialId, str]:
     start_server()
+    # On demand, since a run that has nothing to fit should not wait for scikit-learn.
+    from insdif_cli.experiment.rankings import rankings_for
+    from insdif_cli.experiment.trial import run_trial
+
     by_key: dict[str, list[TrialId]] = {}  # equal methods share their trials
     for place in places:
         by_key.setdefault(fit_of(plan.keys[place]), []).append(place)
@@ -233,20 +277,30 @@ def _run_trials(
     leaders = [
         max(same, key=lambda at: plan.methods[at[2]].chooses_threshold) for same in by_key.values()
     ]
-    work = largest_first(plan, leaders)
-    done = reused
-    report_progress(plan.config.name, done, total, f"{done}/{total} trials")
+    rankings = rankings_for(plan, leaders, executor, force)
+    tasks = []
+    read_by_selector = {}
+    for place in leaders:
+        key = fit_of(plan.keys[place])
+        if isinstance(ranking := rankings.get(place), Failure):
+            failures |= dict.fromkeys(by_key[key], ranking.message)
+        else:
+            tasks.append(Task(key, place, partial(run_trial, ranking=ranking)))
+            read_by_selector[key] = ranking.facts["loaded"] if ranking else {}
+    work = largest_first(plan, tasks)
+    done = reused + len(failures)
+    report_progress(plan.config.title, done, total, f"{done}/{total} trials")
     with closing(executor(*work)) as finished:
         for job, outcome in finished:
             if isinstance(outcome, Failure):
                 failures |= dict.fromkeys(by_key[job.key], outcome.message)
             else:
-                _keep(plan, rows, by_key[job.key], outcome)
+                _keep(plan, rows, by_key[job.key], outcome, read_by_selector[job.key])
             if time.monotonic() - saved > _SAVE_EVERY + len(rows) / 500:  # a long file, less often
                 write_results(plan.folder, manifest, rows)
                 saved = time.monotonic()
             done += len(by_key[job.key])
-            report_progress(plan.config.name, done, total, f"{done}/{total} trials")
+            report_progress(plan.config.title, done, total, f"{done}/{total} trials")
     return {place: failures[place] for place in places if place in failures}
 
 
@@ -259,37 +313,16 @@ def _embed(plan: Plan, places: list[TrialId], jobs: int | None) -> None:
             embeddings.prepare(plan.encoders[encoder], texts, name, jobs or joblib.cpu_count())
 
 
-def _keep(plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome) -> None:
-    loaded = loaded_files.relative_to(plan.config.folder, outcome.facts.get("loaded", {}))
+def _keep(
+    plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome, loaded: dict[str, str]
+) -> None:
+    """`loaded` are the files that its selector read."""
+    loaded = loaded | loaded_files.relative_to(plan.config.folder, outcome.facts.get("loaded", {}))
     outcome = outcome._replace(facts=outcome.facts | {"loaded": loaded})
     methods = {plan.keys[place]: plan.methods[place[2]] for place in places}
     for key, method in methods.items():
-        TrialStore(plan.folder).save(key, outcome, method)
+        TrialStore(plan.home).save(key, outcome, method)
+        plan.fresh.add(fit_of(key))
     for place in places:
-        rows[place] = row_of(outcome, plan.methods[place[2]]) | {"trial": plan.keys[place]}
-
-
-def largest_first(plan: Plan, places: list[TrialId]) -> tuple["list[Job]", dict[str, Examples]]:
-    """Order the jobs so that no core waits at the end for one long trial."""
-    from insdif_cli.experiment.workers.scheduling import jobs_on
-
-    facts = {data.name: data for data in plan.manifest.datasets}
-    trials: dict[str, list[Any]] = {}
-    for place in places:
-        data = facts[place[0]]
-        split = place[1]
-        method = plan.methods[place[2]]
-        name = data.plain_name
-        loaded = plan.data.loaded[name]
-        if loaded.hash != data.hash:
-            raise InsdifError(f"{name} changed as the run began. Run the command again.")
-        setup = loaded.splits[split], *plan.draws_for(data, split), data.copy_rule
-        trials.setdefault(name, []).append((fit_of(plan.keys[place]), method, setup))
-    examples = {name: plan.data.loaded[name].data.examples for name in trials}
-    timeout = plan.config.experiment.timeout
-    jobs = [job for name in trials for job in jobs_on(name, examples[name], trials[name], timeout)]
-    jobs.sort(key=lambda job: -job.effort)
-    # But first one trial of each learner, so that on a first run no two workers compile the same.
-    firsts = {job.warm_up: job.key for job in reversed(jobs)}
-    jobs.sort(key=lambda job: not job.is_external and firsts[job.warm_up] != job.key)
-    return jobs, examples
+        row = row_of(outcome, plan.methods[place[2]], plan.metrics)
+        rows[place] = row | {"trial": plan.keys[place]}

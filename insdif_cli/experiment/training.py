@@ -39,10 +39,22 @@ def completed_by(config: Config, wishes: Wishes) -> Wishes:
         options,
         learner=method.use if method.given is None else method.given,
         params=method.params,
-        settings={name: getattr(method, name) for name in SETTINGS},
+        settings=_settings_of(method, config),
         seed=config.experiment.seed,
         keeps_copies=any(each.keep_copies_together is not False for each in evaluations),
     )
+
+
+def _settings_of(method: Method, config: Config) -> dict[str, Any]:
+    """A user's file lies beside the config, which need not be in the current folder."""
+    settings = {name: getattr(method, name) for name in SETTINGS}
+    if method.tune and method.tune.metric in method.files:
+        metric = str(config.path(method.tune.metric))
+        settings["tune"] = method.tune.model_copy(update={"metric": metric})
+    if method.select and method.select.name in method.files:
+        use = str(config.path(method.select.name))
+        settings["select"] = method.select.model_copy(update={"use": use})
+    return settings
 
 
 def _method_named(config: Config, name: str) -> Method:

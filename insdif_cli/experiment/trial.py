@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.studies.change import Change
 from insdif_cli.model.decision import decide
 from insdif_cli.model.fitted import empty_texts_in
-from insdif_cli.model.fitting import clock, fit
+from insdif_cli.model.fitting import clock, fit, rank_features
+from insdif_cli.model.ranking import Ranking
 from insdif_cli.model.settings import MethodSettings
 
 
@@ -26,21 +28,20 @@ def run_trial(
     seed: int,
     change: Change | None = None,
     copy_rule: CopyRule = "all",
+    ranking: Ranking | None = None,
 ) -> Outcome:
     """This is for a worker process, since it reseeds the global generators."""
-    train = examples[split.train]
+    train = _training_part(examples, split, change)
     test = examples[split.test]
-    if change:
-        train = change.applied_to(train)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
-        fitted = fit(method, train, seed, copy_rule, with_spare_thresholds=True)
+        fitted = fit(method, train, seed, copy_rule, with_spare_thresholds=True, ranking=ranking)
         start = clock()
         skipped = fitted.skipped_rows(test.inputs)
         outputs = decide(fitted.outputs(test.inputs), None, skipped)
         predict_seconds = clock() - start
         history = _history_of(fitted.learner)
-    messages = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
+    messages = [*(ranking.facts["warnings"] if ranking else ()), *_messages(caught)]
     diagnostics = getattr(fitted.learner, "_diagnostics", None) or {}
     diagnostics = diagnostics | ({"picked": fitted.picked} if fitted.picked else {})
     facts = {
@@ -50,10 +51,13 @@ def run_trial(
         "cpu": cpu_name(),
         "n_train": len(train),
         "tuned": json.dumps(fitted.best_params, default=str) if fitted.best_params else "",
-        "warnings": " | ".join(list(messages)[:5]),
+        "warnings": " | ".join(messages[:5]),
         "diagnostics": json.dumps(diagnostics) if diagnostics else "",
     }
-    labels = test.labels if sparse.issparse(outputs[0]) else test.labels.toarray()
+    if ranking:
+        facts["select_seconds"] = ranking.facts["select_seconds"]
+    truth = test.labels if test.truth is None else test.truth
+    labels = truth if sparse.issparse(outputs[0]) else truth.toarray()
     return Outcome(
         facts,
         split.test,
@@ -65,6 +69,31 @@ def run_trial(
         unforced_rows=empty_texts_in(test.inputs),
         min_labels_by_rule=fitted.min_labels_by_rule,
     )
+
+
+def run_selector(
+    method: MethodSettings,
+    examples: Examples,
+    split: Split,
+    seed: int,
+    change: Change | None,
+    copy_rule: CopyRule,
+    keeps: list[float],
+) -> Ranking:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        ranking = rank_features(method, _training_part(examples, split, change), seed, keeps)
+    return ranking._replace(facts=ranking.facts | {"warnings": _messages(caught)})
+
+
+def _training_part(examples: Examples, split: Split, change: Change | None) -> Examples:
+    """Where the labels are candidates, nothing that is fitted gets the truth."""
+    train = replace(examples, truth=None)[split.train]
+    return change.applied_to(train) if change else train
+
+
+def _messages(caught: list[warnings.WarningMessage]) -> list[str]:
+    return list(dict.fromkeys(" ".join(str(each.message).split()) for each in caught))
 
 
 def _history_of(learner: Any) -> dict[str, Floats] | None:

@@ -65,7 +65,8 @@ def _is_random(method: Method) -> bool:
     if method.is_imported:
         return False
     has_inner_folds = method.tune or method.chooses_threshold or method.calibrate
-    if method.is_external or method.is_auto or has_inner_folds:
+    selects_at_random = method.select and method.select.name == "random"
+    if method.is_external or method.is_auto or has_inner_folds or selects_at_random:
         return True
     return method.params.get("random_state") is None and build(method, 0, {})._is_random
 
@@ -98,7 +99,8 @@ def _config_of(
     learners = {}
     for name, (entry, datasets) in entries.items():
         learners[name] = entry.model_copy(update={"skip": sorted(used - set(datasets)) or None})
-    name = f"{plan.config.name}, {title}"
+    name = f"{plan.config.title}, {title}"
     changes = {"name": name, "datasets": kept, "learners": learners, "seed": seed}
     changes |= {"paper_table": None, "like": None}
-    return replace(plan.config, name=name, experiment=experiment.model_copy(update=changes))
+    experiment = experiment.model_copy(update=changes)
+    return replace(plan.config, name=name, experiment=experiment, studies={}, is_study=False)

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
@@ -43,6 +43,7 @@ class Metric(NamedTuple):
 
 
 METRICS: dict[str, Metric] = {}  # a name that ends in _at takes k, and is used as name_K
+OWN: dict[str, Metric] = {}  # the users' metrics that have been loaded, or met in a run folder
 
 
 def metric(
@@ -82,8 +83,16 @@ def stored_metrics() -> list[str]:
     return [each for name, ks in sizes.items() for each in [f"{name}_{k}" for k in ks] or [name]]
 
 
-@cache
 def metric_named(name: str) -> Metric:
+    return OWN.get(name) or built_in_metric(name)
+
+
+def is_built_in(name: str) -> bool:
+    return re.sub(r"(?<=_at)_\d+$", "", name) in METRICS
+
+
+@cache
+def built_in_metric(name: str) -> Metric:
     if (with_k := re.fullmatch(r"(\w+_at)_([1-9]\d{0,8})", name)) and with_k[1] in METRICS:
         known = METRICS[with_k[1]]
         k = int(with_k[2])
@@ -97,7 +106,9 @@ def edge_columns(names: Iterable[str]) -> list[str]:
     return list({edge.column: 0 for name in names if (edge := metric_named(name).edge)})
 
 
-def measure(names: Iterable[str], labels: Any, scores: Any, predictions: Any) -> dict[str, Any]:
+def measure(
+    names: Iterable[str] | Mapping[str, Metric], labels: Any, scores: Any, predictions: Any
+) -> dict[str, Any]:
     """Return each metric's value, and the count of each one's edge.
 
     A value is None where the output that it needs is absent, or where it is undefined.
@@ -108,7 +119,7 @@ def measure(names: Iterable[str], labels: Any, scores: Any, predictions: Any) ->
     }
     values: dict[str, Any] = {}
     for name in names:
-        known = metric_named(name)
+        known = names[name] if isinstance(names, Mapping) else metric_named(name)
         view = views[known.needs_scores]
         if known.edge and known.edge.column not in values:
             values[known.edge.column] = view and int(known.edge.count(view))

@@ -1,6 +1,5 @@
 """Turning a method into an estimator."""
 
-import importlib
 import inspect
 from collections.abc import Callable
 from copy import deepcopy
@@ -9,23 +8,24 @@ from typing import Any
 
 from sklearn.base import clone
 
-from insdif_cli.errors import InputError, listing, suggest
+from insdif_cli.errors import InputError, listing
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.model.external import External, OneVsRest
-from insdif_cli.model.settings import MethodSettings, Params, is_nested, module_of
+from insdif_cli.model.settings import MethodSettings, Params, is_nested
+from insdif_cli.named_code import imported
 
 _SEED_NAMES = ("random_state", "seed")
 
 
 def build(method: MethodSettings, seed: int, chosen: Params) -> Any:
     """Return a fresh, unfitted estimator: a built-in learner or an `External` one."""
-    make = partial(_made, method.use, method.given, seed, **method.params | chosen)
+    make = partial(made, method.use, method.given, seed, **method.params | chosen)
     if method.is_built_in:
         return make()
     return (OneVsRest if method.one_vs_rest else External)(make)
 
 
-def _made(use: str, given: Any, seed: int, /, **params: Any) -> Any:
+def made(use: str, given: Any, seed: int, /, **params: Any) -> Any:
     factory, defaults = factory_of(use, given)
     # An object keeps a seed that it was given.
     is_object = isinstance(factory, partial)
@@ -54,7 +54,7 @@ def _resolved(seed: int, value: Any) -> Any:
     """
     if is_nested(value):
         use, given = (value["use"], None) if isinstance(value["use"], str) else ("", value["use"])
-        return _made(use, given, seed, **value.get("params") or {})
+        return made(use, given, seed, **value.get("params") or {})
     if type(value) in (list, tuple):
         return type(value)(_resolved(seed, each) for each in value)
     return deepcopy(value)
@@ -68,7 +68,7 @@ def factory_of(use: str, given: Any) -> tuple[Callable[..., Any], dict[str, Any]
     if given is not None and not hasattr(given, "__qualname__"):
         params = given.get_params() if hasattr(given, "get_params") else vars(given)
         return partial(_copy_of, given), dict(params)
-    factory = given if given is not None else (_imported(use) if ":" in use else learner_class(use))
+    factory = given if given is not None else (imported(use) if ":" in use else learner_class(use))
     try:
         parameters = inspect.signature(factory).parameters.values()
     except ValueError:  # a compiled class may not say, and is then given what the config has
@@ -83,18 +83,3 @@ def _copy_of(estimator: Any, /, **params: Any) -> Any:
     else:
         vars(copy).update(params)
     return copy
-
-
-def _imported(use: str) -> Any:
-    name, _, class_name = use.rpartition(":")
-    try:
-        module = importlib.import_module(module_of(use))
-    except ModuleNotFoundError as error:
-        if not f"{module_of(use)}.".startswith(f"{error.name}."):  # it is one of its own imports
-            raise
-        fix = "Import its class, and pass that." if name.endswith(".py") else "Install its package."
-        raise InputError(f"cannot find the module {name!r}. {fix}") from None
-    if not callable(getattr(module, class_name, None)):
-        classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
-        raise InputError(f"{name} has no class {class_name!r}. {suggest(class_name, classes)}")
-    return getattr(module, class_name)

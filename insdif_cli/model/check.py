@@ -10,15 +10,26 @@ from sklearn.base import clone
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.learners._core.validation import check_values
 from insdif_cli.learners.registry import learner_class
-from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model import auto
 from insdif_cli.model.build import build, factory_of
 from insdif_cli.model.external import OUTPUTS
+from insdif_cli.model.ranking import selector_for
 from insdif_cli.model.settings import MethodSettings, combinations, is_nested
+from insdif_cli.named_code import module_of
 
 
 def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]:
     """Return a built-in learner's full parameters and its caveat. This runs a user's code."""
+    found = _check_learner(method, with_estimate)
+    if method.select:
+        if method.raw_text:
+            raise InputError("raw_text gives the texts themselves, so there is nothing to select.")
+        selector = selector_for(method.select, seed=0, count=1)
+        found["lineage"] = found.get("lineage") or _lineage_of(selector)
+    return found
+
+
+def _check_learner(method: MethodSettings, with_estimate: bool) -> dict[str, Any]:
     if method.raw_text and (method.text or method.encoder):
         raise InputError("raw_text gives the texts themselves, so drop `text` and `encoder`.")
     if method.is_auto:
@@ -47,6 +58,7 @@ def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]
     else:
         for setting in settings:
             estimator = _check_external(method, setting)
+        found = {"lineage": _lineage_of(estimator)}
 
     has_scores = any(hasattr(estimator, output) for output in OUTPUTS[:2])
     if method.threshold is not None and not has_scores:
@@ -59,9 +71,19 @@ def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]
         raise InputError(f"{method.use} gives no scores, which calibration and a report need.")
     if tune := method.tune:
         has_sets = hasattr(estimator, "predict") or method.threshold is not None
-        if not (has_scores if metric_named(tune.metric).needs_scores else has_sets):
+        if not (has_scores if tune.load_metric().needs_scores else has_sets):
             raise InputError(f"{method.use} gives no {tune.metric}, so it cannot be tuned by it.")
     return found
+
+
+def _lineage_of(estimator: Any) -> list[str]:
+    """Return a user's class and its bases, named alike however their files were imported."""
+    names = []
+    for kind in type(estimator).__mro__:
+        if kind.__module__.partition(".")[0] not in ("builtins", "abc", "sklearn", "insdif_cli"):
+            module = kind.__module__.rpartition(".")[2].removeprefix(module_of(".py:"))
+            names.append(f"{module}:{kind.__name__}")
+    return names
 
 
 def _check_auto(method: MethodSettings) -> dict[str, Any]:

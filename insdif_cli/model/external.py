@@ -38,7 +38,7 @@ class External:
         self._n_classes = len(np.unique(labels))
         self._model = self.make()
         mask = mask_for(self._model, labels, observed)
-        self._model.fit(_input_for(self._model, features), labels.astype(int), **mask)
+        self._model.fit(input_for(self._model, features), labels.astype(int), **mask)
 
     @property
     def history_(self) -> Any:
@@ -49,7 +49,7 @@ class External:
         shape = (features.shape[0], len(self._is_ever_on))
         scores = predictions = None
         if name := score_method(model):
-            raw = getattr(model, name)(_input_for(model, features))
+            raw = getattr(model, name)(input_for(model, features))
             # With few labels, as in scikit-multilearn, a sparse matrix only leaves its zeros out.
             is_partial = sparse.issparse(raw) and shape[1] > MANY_LABELS
             matrix = (
@@ -120,12 +120,12 @@ class _Base:
 
     def fit(self, features: Matrix, target: Indices) -> Self:
         self._model = self._make()
-        self._model.fit(_input_for(self._model, features), target.astype(int))
+        self._model.fit(input_for(self._model, features), target.astype(int))
         return self
 
     def decision_function(self, features: Matrix) -> Floats:
         name = score_method(self._model) or ""
-        raw = _numbers(getattr(self._model, name)(_input_for(self._model, features)), name)
+        raw = _numbers(getattr(self._model, name)(input_for(self._model, features)), name)
         return _checked(raw[:, 1] if raw.shape[1:] == (2,) else raw, (features.shape[0], 1), name)
 
     def predict(self, features: Matrix) -> Bools:
@@ -148,11 +148,11 @@ def score_method(model: Any) -> str | None:
 
 
 def _predictions(model: Any, features: Matrix, shape: tuple[int, int]) -> Bools:
-    raw = _numbers(model.predict(_input_for(model, features)), "predict")
+    raw = _numbers(model.predict(input_for(model, features)), "predict")
     return as_labels(_checked(raw, shape, "predict"), "predict's output")
 
 
-def _input_for(model: Any, features: Matrix) -> Matrix:
+def input_for(model: Any, features: Matrix) -> Matrix:
     """Return a copy, so that nothing the estimator does to it reaches anyone else."""
     if not sparse.issparse(features) or _accepts_sparse(model):
         return features.copy()

@@ -181,10 +181,10 @@ def _check_parts(fitted: Fitted) -> None:
     """One example shows whether the parts fit together. An encoder is not loaded for that."""
     schema = fitted.schema
     example = Inputs(np.zeros((1, schema.width)), None, [""] if schema.text_column else None)
-    features = replace(fitted.features, encoder=None).transform(example)
+    features = replace(fitted.features, encoder=None, selection=None).transform(example)
     if encoder := fitted.features.encoder:
         embeddings.check_unchanged(encoder.source)
         features = sparse.hstack([features, sparse.csr_matrix((1, len(encoder.centre)))], "csr")
-    scores, _ = fitted.outputs_of(features)
+    scores, _ = fitted.outputs_of(fitted.features.selected(features))
     if np.shape(scores) != (1, len(fitted.label_names)):
         raise DamagedError("its labels do not match its weights")

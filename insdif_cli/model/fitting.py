@@ -1,7 +1,8 @@
-"""A fit in its order: tuning, the features, the learner, calibration, thresholds, an estimate."""
+"""A fit in order: tuning, features, selection, learner, calibration, thresholds, an estimate."""
 
 import random
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from insdif_cli.arrays import Outputs, Split
+from insdif_cli.arrays import Outputs, Split, n_kept
 from insdif_cli.datasets.copies.finding import (
     CopyRule,
     Repeats,
@@ -29,8 +30,10 @@ from insdif_cli.model.decision import threshold_for
 from insdif_cli.model.estimate import estimate, with_decision
 from insdif_cli.model.external import External, mask_for
 from insdif_cli.model.features.pipeline import Features
+from insdif_cli.model.features.selection import Selection
 from insdif_cli.model.fitted import Fitted
-from insdif_cli.model.settings import MethodSettings, Params
+from insdif_cli.model.ranking import Ranking, rank
+from insdif_cli.model.settings import MethodSettings, Params, Select
 from insdif_cli.model.tuning import best_params
 
 _MOST_SPARE_SCORES = 1 << 24  # that are computed for thresholds that nobody has asked for yet
@@ -44,10 +47,12 @@ def fit(
     copy_rule: CopyRule = "all",
     with_spare_thresholds: bool = False,
     label_names: list[str] | None = None,
+    ranking: Ranking | None = None,
 ) -> Fitted:
     """With `label_names`, also estimate the model's quality.
 
     Spare thresholds are those of rules that were not asked for, where they come almost free.
+    `ranking` is what `rank_features` gave on these examples. Inner folds make their own.
     """
     n_rows, n_labels = examples.labels.shape
     picked = auto.resolved(method, examples.inputs, (n_rows, n_labels))
@@ -64,7 +69,7 @@ def fit(
 
     start = clock()
     params = _tuned(picked, examples, seed)
-    fitted, shortcut = _fit_learner(picked, examples, seed, params)
+    fitted, shortcut = _fit_learner(picked, examples, seed, params, ranking)
     learnt = clock()
     fitted = replace(
         fitted,
@@ -99,6 +104,16 @@ def fit(
     return fitted
 
 
+def rank_features(
+    method: MethodSettings, examples: Examples, seed: int, keeps: list[float]
+) -> Ranking:
+    """Fit only the method's selector, for the most features that any of `keeps` asks for."""
+    assert method.select
+    picked = auto.resolved(method, examples.inputs, examples.labels.shape)
+    _, features = _fit_features(picked, examples)
+    return _ranked(method.select, features, examples, seed, keeps)
+
+
 def clock() -> float:
     """With several threads, count their seconds together, so that times compare as on one core."""
     return time.process_time() if threads.count() > 1 else time.perf_counter()
@@ -124,18 +139,46 @@ def _tuned(method: MethodSettings, examples: Examples, seed: int) -> Params:
     return best_params(method.tune, examples, splitter, partial(_on_fold, inner, examples, seed))
 
 
+def _fit_features(method: MethodSettings, examples: Examples) -> tuple[Features, Any]:
+    in_blocks = "columns" in _declared(method, "_takes")
+    steps = Features.fit(examples.inputs, method, in_blocks)
+    return steps, steps.transform(examples.inputs)
+
+
+def _ranked(
+    select: Select, features: Any, examples: Examples, seed: int, keeps: list[float]
+) -> Ranking:
+    _seed_globals(seed)
+    count = max(n_kept(keep, features.shape[1]) for keep in keeps)
+    start = clock()
+    with threads.in_blas():
+        ranking = rank(select, features, examples.labels, seed, count)
+    return ranking._replace(facts={"select_seconds": clock() - start})
+
+
+def _seed_globals(seed: int) -> None:
+    """A user's code may draw from these."""
+    random.seed(seed)
+    np.random.seed(seed)
+
+
 def _fit_learner(
-    method: MethodSettings, examples: Examples, seed: int, params: Params
+    method: MethodSettings, examples: Examples, seed: int, params: Params, ranking: Ranking | None
 ) -> tuple[Fitted, Callable[..., Any] | None]:
     """Also return any way of the learner's own to its out-of-fold scores."""
     learner = build(method, seed, params)
-    random.seed(seed)  # for a user's method, which may draw from these
-    np.random.seed(seed)
     labels = examples.labels
-    steps = Features.fit(
-        examples.inputs, method, in_blocks="columns" in _declared(method, "_takes")
-    )
-    features = steps.transform(examples.inputs)
+    steps, features = _fit_features(method, examples)
+    if (select := method.select) and select.keep:
+        if select.keep > features.shape[1]:
+            text = f"keep is {select.keep}, but there are only {features.shape[1]} features."
+            warnings.warn(text, stacklevel=1)
+        ranking = ranking or _ranked(select, features, examples, seed, [select.keep])
+        order = ranking.order[: n_kept(select.keep, features.shape[1])]
+        keeps_places = steps.words is not None and "widths" in _declared(method, "_takes")
+        steps = replace(steps, selection=Selection(order, keeps_places))
+        features = steps.selected(features)
+    _seed_globals(seed)
     shortcut = None
     if isinstance(learner, External):
         what = f"Giving {method.use} {labels.shape[0]:,} rows of {labels.shape[1]:,} labels"
@@ -159,7 +202,8 @@ def _fit_learner(
         frequencies=labels.getnnz(axis=0) / len(examples),
         skips_empty_texts=examples.inputs.texts is not None and not n_other_columns,
     )
-    return fitted, shortcut
+    # The selector has seen every row's labels, so no row is held out from it.
+    return fitted, None if method.select else shortcut
 
 
 def _on_fold(

@@ -73,6 +73,7 @@ class Model(ClassifierMixin, BaseEstimator):
         max_labels: the most labels that a row gets.
         calibrate: turn the scores into probabilities. By default only auto does.
         tune: a `grid`, with any `metric` and `folds`, as in a config.
+        select: a selector with its `keep`, or such as `{"use": "scls", "keep": 0.2}`.
         one_vs_rest: fit a single-label classifier for each label.
         raw_text: give the learner the texts themselves.
         text: the terms of a text: words, or words+characters.
@@ -106,6 +107,7 @@ class Model(ClassifierMixin, BaseEstimator):
     max_labels: int | None = None
     calibrate: bool | None = None
     tune: Any = None
+    select: Any = None
     one_vs_rest: bool = False
     raw_text: bool = False
     text: str | None = None

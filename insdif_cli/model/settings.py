@@ -16,12 +16,15 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    field_serializer,
     model_validator,
 )
 
+from insdif_cli.arrays import checked_keep
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.learners.registry import LEARNERS
-from insdif_cli.metrics.definition import metric_named
+from insdif_cli.metrics import own
+from insdif_cli.metrics.definition import Metric, metric_named
 from insdif_cli.model.bounds import Bounds
 from insdif_cli.model.decision import RULES, threshold_for
 
@@ -41,7 +44,9 @@ SETTINGS = (
     "calibrate",
     "min_labels",
     "max_labels",
+    "select",
 )
+SELECTORS = {"scls": "SCLS", "d2f": "D2F", "lrfs": "LRFS", "rfs": "RFS", "random": "RandomOrder"}
 _MAX_COMBINATIONS = 10_000
 
 
@@ -51,9 +56,11 @@ def as_list(value: Any) -> Any:
     return list(value.tolist() if hasattr(value, "tolist") else value) if is_listed else value
 
 
-def _known_metric(name: str) -> str:
-    metric_named(name)
-    return name
+def metric_name_of(value: Any) -> Any:
+    """From Python, a metric may be a function."""
+    if not inspect.isfunction(value):
+        return value
+    return value.__name__ if value.__module__ == "insdif_cli.metrics" else plain(value)
 
 
 def _known_threshold(value: Any) -> Any:
@@ -70,7 +77,7 @@ def _known_threshold(value: Any) -> Any:
     return value
 
 
-MetricName = Annotated[str, AfterValidator(_known_metric)]
+MetricName = Annotated[str, BeforeValidator(metric_name_of), AfterValidator(own.checked_name)]
 Threshold = Annotated[Any, AfterValidator(_known_threshold)]
 MinLabels = Annotated[int, Field(ge=0, strict=True)]
 MaxLabels = Annotated[int, Field(ge=1, strict=True)]
@@ -92,6 +99,44 @@ class Tune(Section):
     metric: MetricName = "average_precision"
     folds: int = Field(default=3, ge=2)
 
+    def load_metric(self) -> Metric:
+        """This runs the file of a user's metric."""
+        return own.load(self.metric) if own.is_own(self.metric) else metric_named(self.metric)
+
+
+def _known_selector(use: Any) -> Any:
+    if isinstance(use, str) and ":" not in use and use not in SELECTORS:
+        own_form = "For your own, write `use: file.py:Class`."
+        raise ValueError(f"unknown selector {use!r}. {suggest(use, SELECTORS)} {own_form}")
+    if not (isinstance(use, str) or hasattr(use, "fit")):
+        raise ValueError(f"must be a selector's name, a class or an object, not {use!r}.")
+    return use
+
+
+class Select(Section):
+    use: Annotated[Any, AfterValidator(_known_selector)]
+    keep: Annotated[Any, AfterValidator(checked_keep)] | None = None  # a study may give it
+    params: Params = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_an_object(cls, value: Any) -> Any:
+        is_object = hasattr(value, "fit") and not inspect.isclass(value)
+        return {"use": value, "keep": getattr(value, "keep", None)} if is_object else value
+
+    @field_serializer("use")
+    def _as_name(self, use: Any) -> str:
+        return self.name
+
+    @property
+    def name(self) -> str:
+        is_named = isinstance(self.use, str) or inspect.isclass(self.use)
+        return plain(self.use if is_named else type(self.use))
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in SELECTORS
+
 
 class MethodSettings(BaseModel, frozen=True):
     use: str  # a built-in learner's name, or `module:Class`
@@ -106,6 +151,7 @@ class MethodSettings(BaseModel, frozen=True):
     calibrate: bool | None = None
     min_labels: MinLabels | None = None  # None leaves it to auto
     max_labels: MaxLabels | None = None
+    select: Select | None = None
     given: Any = Field(default=None, exclude=True)  # a class or an estimator from Python
 
     @model_validator(mode="before")
@@ -142,8 +188,11 @@ class MethodSettings(BaseModel, frozen=True):
     @property
     def tunes_its_sets(self) -> bool:
         """Whether its threshold has a say in which parameters are chosen."""
-        by_sets = self.tune and not metric_named(self.tune.metric).needs_scores
-        return bool(by_sets) and (self.threshold is not None or self.is_bounded)
+        if not self.tune:
+            return False
+        # Only running a user's metric would tell what it takes.
+        by_sets = own.is_own(self.tune.metric) or not metric_named(self.tune.metric).needs_scores
+        return by_sets and (self.threshold is not None or self.is_bounded)
 
     @property
     def is_bounded(self) -> bool:
@@ -168,6 +217,11 @@ class MethodSettings(BaseModel, frozen=True):
         decision = "threshold", "calibrate", "min_labels", "max_labels"
         return self.model_copy(update=dict.fromkeys(decision))
 
+    def keeping(self, keep: float | None) -> Self:
+        """Return the same, with any selector keeping this many features."""
+        select = self.select and self.select.model_copy(update={"keep": keep})
+        return self.model_copy(update={"select": select})
+
     @property
     def grid(self) -> dict[str, list[Any]]:
         return self.tune.grid if self.tune else {}
@@ -178,12 +232,15 @@ def checked_settings(learner: Any, params: Params, **settings: Any) -> MethodSet
     if isinstance(settings.get("encoder"), os.PathLike):
         settings["encoder"] = os.fspath(settings["encoder"])
     try:
-        return MethodSettings(**settings, **learner_fields(learner, params))
+        method = MethodSettings(**settings, **learner_fields(learner, params))
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
         problem = first["msg"].removeprefix("Value error, ")
         raise InputError(f"{key}: {problem}" if key else problem, key=key) from None
+    if method.select and method.select.keep is None:
+        raise InputError("select needs `keep`: a share of the features below 1, or a count.")
+    return method
 
 
 def learner_fields(learner: Any, params: Params) -> dict[str, Any]:
@@ -199,16 +256,6 @@ def learner_fields(learner: Any, params: Params) -> dict[str, Any]:
     set_on_it = {} if learner is kind else learner.get_params(deep=False)
     set_on_it = {key: value for key, value in set_on_it.items() if value is not None}
     return {"use": name, "given": None, "params": set_on_it | params}
-
-
-def module_of(use: str) -> str:
-    """Return the module that `file.py:Class` or `package.module:Class` names."""
-    name = use.rpartition(":")[0]
-    if not name.endswith(".py"):
-        return name
-    # The prefix keeps a file called, say, random.py from hiding the real module.
-    stem = name.replace("\\", "/").rpartition("/")[2].removesuffix(".py")
-    return f"insdif_user_{stem.replace('.', '_')}"
 
 
 def is_nested(value: Any) -> bool:

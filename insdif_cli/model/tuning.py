@@ -10,7 +10,7 @@ from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import Splitter
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.out_of_fold import on_each_fold
-from insdif_cli.metrics.definition import measure, metric_named
+from insdif_cli.metrics.definition import measure
 from insdif_cli.model.settings import Params, Tune, combinations
 
 
@@ -22,16 +22,17 @@ def best_params(
 ) -> Params:
     """Return the first of the grid's combinations with the best mean over the folds."""
     splits = splitter(examples)
+    metric = tune.load_metric()
 
     def merit(params: Params) -> float:
         total = 0.0
         for rows, outputs in on_each_fold(partial(fit_and_apply, params), splits):
-            value = measure([tune.metric], examples.labels[rows], *outputs)[tune.metric]
+            value = measure({tune.metric: metric}, examples.labels[rows], *outputs)[tune.metric]
             if value is None:
                 is_partial = sparse.issparse(outputs[0])
                 advice = "by a metric such as ndcg_at_5" if is_partial else "with fewer folds"
                 raise InputError(f"An inner fold has no {tune.metric}. Tune {advice}.")
-            total += metric_named(tune.metric).sign * value
+            total += metric.sign * value
         return total
 
     return max(combinations(tune.grid), key=merit)

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from insdif_cli.errors import InputError, suggest
+from insdif_cli.experiment.studies.change import KEPT_FEATURES
 from insdif_cli.metrics.definition import DEFAULT, metric_named
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.friedman import Friedman, friedman
 from insdif_cli.report.published import COLUMNS
+from insdif_cli.report.roles import declared_ours, users_methods, variants_of
 from insdif_cli.report.significance import Testing, holm, paired_test
 
 ALL = ""  # stands for a data set in the rows that are over several
@@ -37,6 +39,17 @@ class Analysis:
     def is_across_datasets(self) -> bool:
         """A study's levels are not independent data sets, so they are never pooled."""
         return self.whole == ALL and not self.comparison.study
+
+    @cached_property
+    def over_levels(self) -> "Analysis":
+        """Selectors are ranked and tested by their means over the levels. Any other stays."""
+        if self.comparison.study != KEPT_FEATURES:
+            return self
+        return replace(self, comparison=self.comparison.over_levels(), published=self.published[:0])
+
+    def untitled(self, method: str) -> str:
+        """Return the name that a config, a flag or a published file has for it."""
+        return self.comparison.untitled.get(method, method)
 
     @cached_property
     def lead_metric(self) -> str | None:
@@ -120,11 +133,19 @@ class Analysis:
     @cached_property
     def rankings(self) -> dict[str, Friedman]:
         """By metric, where it has several learners and data sets."""
-        return {
-            metric: friedman(metric_named(metric).sign * values, self.testing.alpha)
-            for metric in (self.comparison.metrics if self.is_across_datasets else ())
-            if min((values := self.values(ALL, metric)).shape) > 1
-        }
+        found = {}
+        for metric in self.comparison.metrics if self.is_across_datasets else ():
+            values = self.values(ALL, metric).drop(columns=self.unranked, errors="ignore")
+            if min(values.shape) > 1:
+                found[metric] = friedman(metric_named(metric).sign * values, self.testing.alpha)
+        return found
+
+    @property
+    def unranked(self) -> list[str]:
+        """Declared variants would change the rivals' ranks, so they are ranked only alone."""
+        methods = self.comparison.methods
+        variants = variants_of(self.reference, methods, guesses=False)
+        return variants if len(methods) - len(variants) > 1 else []
 
     def only(self, methods: list[str], datasets: list[str] | None = None) -> "Analysis":
         comparison = self.comparison.only(datasets or list(self.comparison.datasets), methods)
@@ -189,7 +210,9 @@ def analyse(
     against: str | None = None,
     **how: Any,
 ) -> list[Analysis]:
-    """The reference is `against`, or else a method of the usual learner, or else the first."""
+    """The reference is `against`, or else the method that is ours, or else one of the usual
+    learner, or else the first.
+    """
     known = dict.fromkeys(name for each in comparisons for name in each.methods)
     if against is not None and against not in known:
         raise InputError(f"--against: there is no learner {against!r}. {suggest(against, known)}")
@@ -197,9 +220,14 @@ def analyse(
     for comparison in comparisons:
         methods = comparison.methods
         usual = [name for name, method in methods.items() if method.use == usual_reference]
-        candidates = against, usual_reference, *usual, *methods
+        ours = declared_ours(methods)
+        # A run with `like` comes before its record only where the record was not named.
+        is_extended = comparison.runs[0].manifest.config.like
+        users = users_methods(methods, comparison.recorded_methods) if is_extended else []
+        candidates = against, ours, *users, usual_reference, *usual, *methods
         reference = next(name for name in candidates if name and name in methods)
         if against not in (None, reference):
             comparison.notes.append(f"It has no {against}, so the tests are against {reference}.")
-        analyses.append(Analysis(comparison, reference, testing, against == reference, **how))
+        is_control = reference in (against, ours)
+        analyses.append(Analysis(comparison, reference, testing, is_control, **how))
     return analyses

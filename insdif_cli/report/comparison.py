@@ -14,8 +14,9 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.derive import with_metrics
 from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import DatasetFacts
-from insdif_cli.experiment.storage.run import Run, missing_from
+from insdif_cli.experiment.storage.run import PLACE, Run, missing_from
 from insdif_cli.metrics.definition import DEFAULT, OF_THE_TOP
+from insdif_cli.metrics.own import short_name
 
 
 class Identity(NamedTuple):
@@ -36,6 +37,7 @@ class Comparison:
     results: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row per trial
     notes: list[str] = field(default_factory=list)
     names: dict[Identity, str] = field(default_factory=dict)  # of the data sets
+    untitled: dict[str, str] = field(default_factory=dict)  # the name of each renamed method
 
     @property
     def name(self) -> str:
@@ -46,9 +48,17 @@ class Comparison:
         return all(map(is_recorded, self.runs))
 
     @property
+    def recorded_methods(self) -> set[str]:
+        return set(self.results[self.results.is_recorded].learner)
+
+    @property
     def study(self) -> str | None:
         """Data sets under a study join only others under it, so a comparison has at most one."""
         return next((data.study for data in self.datasets.values()), None)
+
+    @property
+    def study_title(self) -> str:
+        return str(self.study).replace("_", " ").capitalize()
 
     @property
     def levels(self) -> list[float]:
@@ -82,11 +92,29 @@ class Comparison:
         methods = {name: self.methods[name] for name in learners if name in {*rows.learner}}
         return replace(self, datasets=sets, methods=methods, results=rows)
 
+    def over_levels(self) -> "Comparison":
+        """Return each split's mean over a study's levels. One that lacks a level has no value."""
+        plain = {name: data.plain_name for name, data in self.datasets.items()}
+        results = self.results.assign(dataset=self.results.dataset.map(plain))
+        groups = results.groupby(PLACE, sort=False)[self.metrics]
+        means = groups.transform("mean").where(groups.transform("count") == len(self.levels))
+        results = results.assign(**means).drop_duplicates(PLACE)
+        one_level = {plain[name]: name for name in self.datasets}
+        datasets = {
+            name: self.datasets[level].model_copy(
+                update={"name": name, "study": None, "level": None}
+            )
+            for name, level in one_level.items()
+        }
+        names = {each: plain[n] for each, n in self.names.items() if n in one_level.values()}
+        return replace(self, datasets=datasets, results=results, names=names)
+
     def renamed(self, titles: dict[str, str]) -> "Comparison":
         """`titles` has a distinct name for each method."""
         methods = {titles[name]: method for name, method in self.methods.items()}
         results = self.results.assign(learner=self.results.learner.map(titles))
-        return replace(self, methods=methods, results=results)
+        untitled = {title: self.untitled.get(name, name) for name, title in titles.items()}
+        return replace(self, methods=methods, results=results, untitled=untitled)
 
 
 class UnfinishedError(InputError):
@@ -128,7 +156,8 @@ def join(
         groups = sorted([merged, *(group for group in groups if group not in linked)])
     comparisons = [_joined([runs[at] for at in group], metrics, judged) for group in groups]
     for index, comparison in enumerate(comparisons):
-        if earlier := [c.runs[0] for c in comparisons[:index] if c.study == comparison.study]:
+        earlier = [c.runs[0] for c in comparisons[:index] if c.study == comparison.study]
+        if earlier := [run for run in earlier if run.home != comparison.runs[0].home]:
             comparison.notes.append(_why_apart(earlier, comparison))
     return comparisons
 
@@ -162,7 +191,20 @@ def selected(
 
 
 def metrics_of(runs: list[Run]) -> list[str]:
-    return list({name: 0 for run in runs for name in run.manifest.config.metrics or _usual(run)})
+    names = (name for run in runs for name in run.manifest.config.metrics or _usual(run))
+    return list(dict.fromkeys(map(short_name, names)))
+
+
+def lacks_metrics(run: Run, metrics: Sequence[str]) -> bool:
+    return any(name not in run.results for name in metrics)
+
+
+def _check_own_metrics(runs: list[Run], metrics: list[str]) -> None:
+    for name in metrics:
+        having = [run for run in runs if name in run.manifest.own_metrics]
+        if len({run.manifest.own_metrics[name].hash for run in having}) > 1:
+            folders = listing(str(run.folder) for run in having)
+            raise InputError(f"{folders} computed {name} with different code. Run them again.")
 
 
 def _usual(run: Run) -> Sequence[str]:
@@ -175,16 +217,17 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
     """Unfinished methods are left out."""
     metrics = list(dict.fromkeys(asked or [*metrics_of(runs), *judged]))
     needed = list(dict.fromkeys([*metrics, *DEFAULT]))
+    _check_own_metrics(runs, metrics)
     joined = Comparison(runs, metrics)
     columns = dict[str, pd.DataFrame]()
     likes = {run.manifest.config.like for run in runs}
-    records = (run for run in runs if is_recorded(run) and run.folder.name in likes)
+    records = (run for run in runs if is_recorded(run) and run.home.name in likes)
     inherited = {method.name for run in records for method in run.manifest.learners}
     for run in runs:
         if is_recorded(run) and not joined.is_recorded:
             names = listing((method.name for method in run.manifest.learners), 30)
             joined.notes.append(
-                f"Recorded in {run.folder.name}, not run here: {names}. Their times are from "
+                f"Recorded in {run.home.name}, not run here: {names}. Their times are from "
                 "another machine, and do not compare with yours."
             )
         identity_of = identities(run)
@@ -198,7 +241,7 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
             dataset=[joined.names[identity_of[name]] for name in results.dataset],
             cpu=results.cpu.replace("", run.manifest.cpu),
             is_recorded=is_recorded(run),
-            folder=str(run.folder),
+            folder=str(run.home),
         )
         unfinished = {learner for *_, learner in missing_from(run)}
         for method in run.manifest.learners:

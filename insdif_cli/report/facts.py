@@ -30,6 +30,24 @@ def time_table(analysis: Analysis) -> Iterator[TitledTable]:
     )
 
 
+def selector_time_table(analysis: Analysis) -> Iterator[TitledTable]:
+    comparison = analysis.over_levels.comparison
+    if "select_seconds" not in comparison.results:
+        return
+    means = comparison.results.groupby(["dataset", "learner"]).select_seconds.mean().dropna()
+    methods = [name for name in comparison.methods if name in means.index.unique("learner")]
+    rows = [
+        [data, *(_seconds(means[data, n]) if (data, n) in means else "N/A" for n in methods)]
+        for data in comparison.datasets
+    ]
+    text = "Mean seconds to rank a split's features, once for all levels and classifiers."
+    if comparison.results.is_recorded.nunique() > 1:
+        text += " The runs come from different machines, so their times do not compare."
+    if methods:
+        table = Table.of_text(["Data set", *methods], rows)
+        yield TitledTable(Heading("Selectors' times", level=2), table, Paragraph(text))
+
+
 def statistics_table(analysis: Analysis) -> Iterator[TitledTable]:
     rows = [
         [

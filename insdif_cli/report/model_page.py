@@ -10,7 +10,7 @@ import pandas as pd
 
 from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.datasets.dataset import Dataset, time_span
-from insdif_cli.errors import counted
+from insdif_cli.errors import counted, listing
 from insdif_cli.files import as_csv
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation, are_usual
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _LONGEST_TEXT = 240  # characters
 _OPEN_SUSPECTS = 10  # of each kind, before the rest are folded
 _WORDS = 8  # for each label
+_MOST_KEPT = 2000  # features that are listed
 _PRECISION = "Precision"
 _RECALL = "Recall"
 
@@ -70,6 +71,9 @@ def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) 
         facts.append(("Copies", disagreement_in(fitted)))
     facts.append(("Method", f"auto picked {fitted.picked}" if fitted.picked else fitted.method.use))
     facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(fitted))
+    if select := fitted.method.select:
+        kept = listing(fitted.features.kept_names(), _MOST_KEPT)
+        facts.append((f"Features that {select.name.rpartition(':')[2]} kept, the best first", kept))
     rows = {
         row: (
             data.origin.briefly(row) if data.origin else f"example {row + 1:,}",

@@ -20,20 +20,30 @@ from pydantic import (
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import explain, find_bundled
-from insdif_cli.experiment.config.schema import Name, Resampling
+from insdif_cli.experiment.config.schema import Name, Resampling, TestName
 from insdif_cli.experiment.config.strict_yaml import Location, read_yaml
 from insdif_cli.experiment.storage.folder import RECORD
-from insdif_cli.model.settings import Grid, MetricName, Scale, Section, Threshold
+from insdif_cli.metrics.definition import is_built_in, metric_named
+from insdif_cli.model.settings import Grid, Scale, Section, Threshold
 from insdif_cli.report.significance import Testing
 
 COLUMNS = ["dataset", "metric", "learner", "mean", "std", "note"]
 _CLAIM_COLUMNS = ["learner", "relation", "metric", "rival"]
 _Number = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Figure = Annotated[
-    list[_Number],
+    list[Annotated[float, Field(allow_inf_nan=False)]],
     Field(min_length=1, max_length=2),
     BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
 ]
+
+
+def _known_metric(name: str) -> str:
+    """A user's own is known by its function's name, once a run that has it is open."""
+    metric_named(name)
+    return name
+
+
+MetricName = Annotated[str, AfterValidator(_known_metric)]
 
 
 def _margins(value: Any) -> Any:
@@ -60,6 +70,7 @@ class _Claim(Section):
     relation: Literal["better", "worse", "level", "not_worse"] = Field(alias="is")
     metrics: list[MetricName] | None = None
     against: list[Name]
+    datasets: list[Name] | None = None
 
 
 class _Gap(Section):
@@ -83,7 +94,10 @@ class Paper(Section):
     tolerance: Annotated[dict[MetricName, _Number], BeforeValidator(_margins)] | None = None
     table: int | None = None
     evaluation: Resampling | None = None
-    test: Literal["paired-t", "corrected-t", "wilcoxon"] | None = None  # that its claims rest on
+    test: TestName | None = None  # that its claims rest on, as they do on the next two
+    alpha: float | None = Field(default=None, gt=0, lt=1)
+    holm: bool | None = None
+    strict: bool = False  # for a rerun of the same code, in which no figure may move
     means_over: list[Name] | None = None
     fingerprints: dict[Name, Name] = {}
     settings: dict[Name, dict[str, Any]] = {}
@@ -108,7 +122,9 @@ class Paper(Section):
         for name in (*named, *self.readings, *(gap.method for gap in self.known_gaps)):
             if name not in known:
                 raise ValueError(f"`results` has no method {name!r}. {suggest(name, known)}")
-        for name in (name for grid in self.readings.values() for name in grid.get("datasets", ())):
+        lists = [grid.get("datasets") for grid in self.readings.values()]
+        lists += (claim.datasets for claim in self.claims)
+        for name in (name for names in lists for name in names or ()):
             if name not in self.results:
                 hint = suggest(str(name), self.results)
                 raise ValueError(f"`results` has no data set {name!r}. {hint}")
@@ -116,7 +132,12 @@ class Paper(Section):
 
     @property
     def testing(self) -> Testing:
-        return Testing(self.test)
+        return self.testing_beside(Testing())
+
+    def testing_beside(self, asked: Testing) -> Testing:
+        """Its claims are tested in its own way, unless the user names a test."""
+        holm = asked.holm if self.holm is None else self.holm
+        return Testing(asked.test or self.test, self.alpha or asked.alpha, holm)
 
     def figures(self) -> Iterator[tuple[str, str, str, float, float | None]]:
         """Yield the data set, method, metric, mean and deviation of each figure."""
@@ -173,7 +194,7 @@ def quoted_rows(papers: list[Paper]) -> pd.DataFrame:
         )
         if not paper.verified:
             note += " These figures could not be checked against the paper."
-        if not paper.means_over:  # those stand beside ours in their verdicts
+        if not (paper.means_over or paper.strict):  # those stand beside ours in their verdicts
             for dataset, method, metric, mean, std in paper.figures():
                 rows.append((dataset, metric, f"{method} {mark}", mean, std, note))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"mean": float, "std": float})
@@ -203,6 +224,7 @@ def _table(paper: Paper, name: str) -> PublishedTable:
     claims = [
         (claim.method, claim.relation, metric, rival)
         for claim in paper.claims
+        if name in (claim.datasets or [name])
         for metric in claim.metrics or list(paper.results[name].get(claim.method, {}))
         for rival in claim.against
         if (claim.method, metric) in figures and (rival, metric) in figures
@@ -230,7 +252,9 @@ def _read(path: Path) -> list[Paper]:
         for what, metric, value, is_deviation in _numbers_of(paper):
             # No values from 0 to 1 have a greater deviation than a 0 and a 1 do.
             most = math.sqrt(0.5) if is_deviation else 1
-            if value > most and metric != "coverage":
+            if value < 0 and (is_deviation or is_built_in(metric)):
+                raise InputError(f"{path}: {what} is {value:g}, but cannot be below 0.")
+            if value > most and metric != "coverage" and is_built_in(metric):
                 raise InputError(
                     f"{path}: {what} is {value:g}, which {metric} cannot have. Give every figure "
                     "as a share from 0 to 1, not in percent."

@@ -8,6 +8,7 @@ import pandas as pd
 
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
+from insdif_cli.experiment.origin import changed_files
 from insdif_cli.experiment.storage.manifest import warnings_about
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import Edge, metric_named
@@ -20,6 +21,7 @@ _LARGE_SHARE = 0.05  # of the test rows
 
 def summary(analysis: Analysis) -> Iterator[str]:
     comparison = analysis.comparison
+    analysis = analysis.over_levels
     cells = analysis.cells
     levels = f" at {counted(len(comparison.levels), 'level')}" if comparison.study else ""
     yield (
@@ -56,7 +58,14 @@ def summary(analysis: Analysis) -> Iterator[str]:
 
 def warnings(comparison: Comparison) -> list[str]:
     """Return what may make the whole comparison mislead."""
-    return [f"Warning: {text}" for text in warnings_about(comparison.datasets)]
+    texts = list(warnings_about(comparison.datasets))
+    for run in comparison.runs:
+        if changed := list(changed_files(run)):
+            texts.append(
+                f"the run {run.manifest.config.name} is older than {listing(changed)}, which "
+                "changed after it. These results may be stale: run its config again."
+            )
+    return [f"Warning: {text}" for text in texts]
 
 
 def caveats(analysis: Analysis) -> Iterator[str]:
@@ -64,7 +73,9 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     yield from of_methods(comparison)
     if study := STUDIES.get(comparison.study or ""):
         yield f"{comparison.study}: {study.DESCRIPTION} Test examples are not changed."
-    yield from of_copies(comparison)
+    if analysis.unranked and analysis.rankings:
+        yield f"Not ranked, as variants of {analysis.reference}: {listing(analysis.unranked, 30)}."
+    yield from of_data(comparison)
     yield from of_the_correction(analysis)
     yield from _of_tests(analysis)
     yield from _of_metrics(analysis)
@@ -106,7 +117,29 @@ def _of_figures_not_shown(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def of_copies(comparison: Comparison) -> Iterator[str]:
+def of_the_levels(analysis: Analysis) -> Iterator[str]:
+    if analysis.over_levels is not analysis:
+        levels = listing((f"{level:g}" for level in analysis.comparison.levels), 20)
+        yield f"Ranks and tests are of each split's mean over these levels: {levels}."
+
+
+def of_data(comparison: Comparison) -> Iterator[str]:
+    """Say what the methods were trained on, where that is not plain."""
+    sets = comparison.plain_datasets
+    if names := [name for name, data in sets.items() if data.train_on == "candidates"]:
+        yield (
+            f"On {listing(names, 30)}, methods are trained and tuned on the candidate labels, and "
+            "tested on the true ones."
+        )
+    if names := [name for name, data in sets.items() if data.train_on == "truth"]:
+        yield (
+            f"On {listing(names, 30)}, methods are trained on the true labels and not on the "
+            "candidates, so the figures are an upper bound."
+        )
+    yield from _of_copies(comparison)
+
+
+def _of_copies(comparison: Comparison) -> Iterator[str]:
     """Say which splits keep copies together, and how many test rows were trained on even so."""
     sets = comparison.plain_datasets
     if kept := [name for name, data in sets.items() if data.n_with_a_copy]:

@@ -72,7 +72,7 @@ class Report(Printable):
         for table, datasets in (subjects | insdif2007.named_by_runs(comparison)).items():
             if datasets:
                 narrowed = comparison.only(datasets, list(comparison.methods))
-                its_own = replace(analysis.testing, test=analysis.testing.test or table.paper.test)
+                its_own = table.paper.testing_beside(analysis.testing)
                 verdicts.append(judge(narrowed, table, insdif2007.testing_for(narrowed, its_own)))
         testing = insdif2007.testing_for(comparison, analysis.testing)
         return replace(analysis, testing=testing), verdicts
@@ -103,6 +103,9 @@ class Report(Printable):
             logging.getLogger(__name__).warning(note)
 
     def _screen(self) -> Iterator[Block]:
+        if self._published and all(t.paper.strict for t in self._published) and not self._details:
+            yield from self._of_a_rerun()
+            return
         is_quoting = any(len(analysis.published) for analysis in self._analyses)
         if self._details or self._published or is_quoting or not _is_on_the_paper(self):
             yield from self._blocks()
@@ -116,6 +119,12 @@ class Report(Printable):
             )
         yield Paragraph("For every cell and claim beside the paper's, and the notes: --details")
 
+    def _of_a_rerun(self) -> Iterator[Block]:
+        yield from _opening(self)
+        found = (text for each, _ in self._parts for text in remarks.warnings(each.comparison))
+        yield from map(Paragraph, dict.fromkeys(found))
+        yield Paragraph("For every figure and claim beside the published one: --details")
+
     def _blocks(self, with_pictures: bool = False) -> Iterator[Block]:
         is_on_the_paper = _is_on_the_paper(self)
         yield from _opening(self)
@@ -128,7 +137,8 @@ class Report(Printable):
                 yield from standings.rank_table(analysis)
                 yield Folded("A table for each data set", list(tables.dataset_tables(analysis)))
             if not is_on_the_paper:
-                yield from facts.time_table(analysis)
+                yield from facts.time_table(analysis.over_levels)
+                yield from facts.selector_time_table(analysis)
                 yield from facts.statistics_table(analysis)
             pictures = list(pictures_of(analysis)) if with_pictures else []
             yield from (each for each in pictures if each.is_for_print)
@@ -180,10 +190,13 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
         comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
     if not comparison.methods:
         return
-    analyses = analyse([comparison], Testing(), insdif2007.LEARNER)
+    asked = run.manifest.config.report
+    testing = Testing(**{name: asked[name] for name in ("test", "alpha", "holm") if name in asked})
+    against = asked.get("against") if asked.get("against") in comparison.methods else None
+    analyses = analyse([comparison], testing, insdif2007.LEARNER, against)
     ((named, verdicts),) = Report(analyses)._parts
     analysis = titled(named)
-    is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL
+    is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
     if is_long and not _is_pooled(analysis, verdicts, "dataset"):
         yield from _summary(analysis)
         yield Paragraph(f"For the full tables: insdif compare {shlex.quote(str(run.folder))}")
@@ -201,11 +214,12 @@ def _summary(analysis: Analysis) -> Iterator[Block]:
     comparison = analysis.comparison
     yield Heading(tables.title_of(comparison))
     yield Points([*remarks.summary(analysis), *remarks.warnings(comparison)])
-    if analysis.rankings:
-        yield from standings.rank_table(analysis)
+    yield from map(Paragraph, remarks.of_the_levels(analysis))
+    if analysis.over_levels.rankings:
+        yield from standings.rank_table(analysis.over_levels)
     elif analysis.lead_metric:
-        yield from tables.metric_table(analysis, analysis.lead_metric)
-    notes = [*remarks.of_methods(comparison), *remarks.of_copies(comparison), *comparison.notes]
+        yield from tables.metric_table(analysis.over_levels, analysis.lead_metric)
+    notes = [*remarks.of_methods(comparison), *remarks.of_data(comparison), *comparison.notes]
     for name, trials in comparison.results.groupby("learner", sort=False):
         notes += remarks.of_warnings(name, trials)
     yield from map(Paragraph, notes)
@@ -220,6 +234,9 @@ def check(report: Report) -> list[str]:
     for comparison, each in judged or found:
         if each.obstacle:
             raise InputError(f"--check cannot judge {comparison.name}: {each.obstacle}.")
+    present = {each.table for _, each in judged}
+    if absent := [t.title for t in report._published if t.paper.strict and t not in present]:
+        raise CheckError(f"--check failed: there are no results for {listing(absent)}.", report)
     if not any(each.cells.verdict.count() for _, each in judged):
         raise InputError(
             "--check has nothing to check: no run here has a `paper_table`, and no --published "
@@ -265,12 +282,14 @@ def _main_tables(
     numbers = "".join(f" ({table.title})" for table in _insdifs_tables(verdicts))
     yield Heading(tables.title_of(comparison) + numbers, short=comparison.name + numbers)
     if comparison.is_recorded:
-        configs = " ".join(run.folder.name for run in comparison.runs)
+        configs = " ".join(dict.fromkeys(run.home.name for run in comparison.runs))
         yield Paragraph(f"Recorded, not run here. To rerun it: insdif run {configs}")
     summary = remarks.summary(analysis) if with_summary else ()
     if points := [*summary, *remarks.warnings(comparison)]:
         yield Points(points)
-    if by == "dataset" and (analysis.whole != ALL or _is_pooled(analysis, verdicts, by)):
+    if analysis.over_levels is not analysis:
+        yield from _tables_of_selectors(analysis)
+    elif by == "dataset" and (analysis.whole != ALL or _is_pooled(analysis, verdicts, by)):
         yield from tables.dataset_table(analysis, analysis.whole)
     else:
         yield from standings.rank_table(analysis)
@@ -282,6 +301,18 @@ def _main_tables(
                 yield from tables.metric_table(analysis, metric)
     if analysis.whole == ALL:
         yield from facts.tuned_table(analysis)
+
+
+def _tables_of_selectors(analysis: Analysis) -> Iterator[Block]:
+    means = analysis.over_levels
+    yield from map(Paragraph, remarks.of_the_levels(analysis))
+    yield from standings.rank_table(means)
+    yield from standings.win_tie_loss_table(means)
+    at_each_level: list[Block] = []
+    for metric in analysis.comparison.metrics:
+        yield from tables.metric_table(means, metric)
+        at_each_level += tables.metric_table(analysis, metric)
+    yield Folded("Each level", [Heading("At each level"), *at_each_level])
 
 
 def _insdifs_tables(verdicts: list[Verdicts]) -> list[PublishedTable]:

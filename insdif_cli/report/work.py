@@ -7,7 +7,7 @@ from insdif_cli.datasets.catalog.download import is_at_hand
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import imported_outcomes, stored_rows
+from insdif_cli.experiment.runner import imported_outcomes, notes_on_the_record, stored_rows
 from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 
@@ -23,6 +23,7 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
     n_levels = max(1, len(experiment.levels))
     if absent:
         plan.find_encoders()
+        plan.load_metrics()
         learners = plan.check_methods()
     else:
         learners = plan.prepare().manifest.learners
@@ -43,13 +44,15 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
         counts = stored[method.name], total - stored[method.name]
         rows.append([method.name, method.use, method.scale or "auto", *map(str, counts)])
     protocols = " or ".join(dict.fromkeys(map(str, evaluations)))
-    yield Heading(f"{plan.config.name}: {protocols}, seed {experiment.seed}")
+    yield Heading(f"{plan.config.title}: {protocols}, seed {experiment.seed}")
     yield Paragraph(f"Data: {listing(sources, 20)}.")
     for study, levels in (experiment.study or {}).items():
         yield Paragraph(f"Each is run with {study} at {listing(f'{each:g}' for each in levels)}.")
     yield Table.of_text(["Learner", "Uses", "Scale", "Stored", "To run"], rows)
     if absent:
         yield Paragraph(f"To download first: {listing(absent, 20)}.")
+    else:
+        yield from map(Paragraph, notes_on_the_record(plan))
     yield Paragraph(
         f"{counted(sum(int(row[-1]) for row in rows), 'trial')} to run, into {plan.folder}."
     )

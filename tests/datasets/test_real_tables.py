@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import re
 import shlex
 import zipfile
 from pathlib import Path

@@ -10,6 +10,7 @@ from insdif_cli import metrics
 from insdif_cli.experiment import plan, runner
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.data import SplitData
+from insdif_cli.experiment.jobs import Task
 from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.storage.trials import fit_of
 from insdif_cli.experiment.workers import process
@@ -68,7 +69,8 @@ def test_one_trial_of_each_learner_goes_first_and_then_the_largest():
     config = {"datasets": sets, "evaluation": {"folds": 2}, "learners": {"br": None, "mlknn": None}}
     work = plan.Plan(load_config(config), Path("out")).prepare()
     trials = {fit_of(key): (trial[0], trial[2]) for trial, key in work.keys.items()}
-    order = [trials[job.key] for job in runner.largest_first(work, list(work.keys))[0]]
+    tasks = [Task(fit_of(key), trial, print) for trial, key in work.keys.items()]
+    order = [trials[job.key] for job in runner.largest_first(work, tasks)[0]]
     assert {learner for _, learner in order[:2]} == {"br", "mlknn"}
     assert [dataset for dataset, _ in order] == ["yeast"] * 4 + ["small"] * 4
 

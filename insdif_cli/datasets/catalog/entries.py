@@ -202,6 +202,14 @@ CATALOG = {
         "Genres of film plots",
         keeps_split=False,
     ),
+    "yeast-bp": CatalogEntry(
+        ("yeast-bp.mat",),
+        (6139, 6139, 217),
+        "Yu et al. 2018",
+        "biology",
+        "Proteins' biological processes, with real candidate labels",
+        options=ReadOptions(candidates_variable="partial_labels"),
+    ),
     "goemotions": CatalogEntry(
         ("goemotions-train.tsv", "goemotions-test.tsv", "goemotions-labels.txt"),
         (48837, 0, 28),

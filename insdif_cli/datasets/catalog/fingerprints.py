@@ -37,6 +37,7 @@ FINGERPRINTS = {
     "delicious": "11e3318c5c1c6b8e",
     "tmc2007-500": "1c9156d14e18cbbd",
     "imdb": "ab7e3a923d56d831",
+    "yeast-bp": "ccb0f1911fa9d225",
     "goemotions": "b15a0719ed4d913e",
     "semeval2018": "5a3efc2601ea87f7",
     "hallmarks": "9a41828c89bd9f17",

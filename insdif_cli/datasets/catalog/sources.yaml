@@ -219,3 +219,6 @@ citeulike-t-tags.dat:
 citeulike-t-words.dat:
   - url: https://raw.githubusercontent.com/js05212/citeulike-t/4f103c6ea0fe407b23be230837b65517e613c34a/mult.dat
     sha256: 5ed81e6fdbf8d475122d4a18d622202571ac80f27be017e194a1957da585283d
+yeast-bp.mat:
+  - url: https://raw.githubusercontent.com/CcAmbiguous/Partial-Multi-label-Learning-Based-On-Near-Far-Neighborhood-Label-Enhancement-And-Nonlinear-Guidance/bf82fb52cef746cadb26da54a03d122d8acb82ee/datasets/yeastBP.mat
+    sha256: b70add8402d72038123407fb8f0f05f9c5344a182769143856283f821c8bf97e

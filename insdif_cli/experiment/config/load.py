@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,20 @@ from insdif_cli.datasets.load import PathOrName, load
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, excerpt, suggest
-from insdif_cli.experiment.config.like import with_inherited
+from insdif_cli.experiment.config.like import unrecorded_metrics, with_inherited
 from insdif_cli.experiment.config.schema import (
     DatasetEntry,
     Experiment,
     LearnerEntry,
+    ReportSettings,
     Resampling,
 )
 from insdif_cli.experiment.config.strict_yaml import Document, Location, read_yaml
+from insdif_cli.experiment.config.study_list import study_documents
+from insdif_cli.experiment.studies.change import KEPT_FEATURES
 from insdif_cli.files import bundled, user_path
-from insdif_cli.model.settings import Section, Tune, plain
+from insdif_cli.metrics.own import short_name
+from insdif_cli.model.settings import Section, Select, Tune, plain
 
 _MAX_TRIALS = 100_000
 _EXPECTED = {
@@ -44,6 +48,15 @@ class Config:
     experiment: Experiment
     folder: Path  # what its paths are relative to
     document: Document
+    file: str | None = None  # its name in that folder
+    written: Any = None  # all that the user wrote, also for one of its studies
+    studies: dict[str, "Config"] = field(default_factory=dict)  # by the name of each one's folder
+    is_study: bool = False  # whether it is one of those
+    unrecorded_metrics: list[str] = field(default_factory=list)  # for which it fits its record
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.experiment.levels[0][0]}" if self.is_study else self.name
 
     def path(self, written: str) -> Path:
         return _path(self.folder, written)
@@ -69,13 +82,47 @@ def load_config(
         document = read_yaml(path)
     if not isinstance(document.value, dict):
         raise document.error((), "a config is a mapping with at least `datasets` and `learners`.")
+    given = {key: value for key, value in overrides.items() if value is not None}
+    lacking = unrecorded_metrics(document.value) if document.value.get("like") else []
+    values = with_inherited(document, given, fits_record or bool(lacking))
+    experiment = _validated(document, values)
+    config = Config(
+        experiment.name or path.stem,
+        experiment,
+        path.parent,
+        document,
+        file=None if isinstance(source, Mapping) else path.name,
+        written=document.value,
+        unrecorded_metrics=lacking,
+    )
+    _check(config)
+    studies: dict[str, Config] = {}
+    for each in study_documents(document, values, experiment):
+        # A study that the record has too joins the record's, as the main comparison does.
+        is_recorded = "study" not in document.value
+        inherited = with_inherited(each, given, is_recorded and (fits_record or bool(lacking)))
+        study = replace(
+            config, experiment=_validated(each, inherited), document=each, is_study=True
+        )
+        _check(study)
+        name = study.experiment.levels[0][0]
+        n_earlier = sum(other.experiment.levels[0][0] == name for other in studies.values())
+        studies[f"{name}-{n_earlier + 1}" if n_earlier else name] = study
+    return replace(config, studies=studies)
+
+
+def _validated(document: Document, values: dict[str, Any]) -> Experiment:
     try:
-        given = {key: value for key, value in overrides.items() if value is not None}
-        experiment = Experiment.model_validate(with_inherited(document, given, fits_record))
+        experiment = Experiment.model_validate(values)
     except ValidationError as error:
         raise explain(document, error, _section) from None
     experiment._inherits_evaluation = "evaluation" not in document.value
-    config = Config(experiment.name or path.stem, experiment, path.parent, document)
+    return experiment
+
+
+def _check(config: Config) -> None:
+    experiment = config.experiment
+    document = config.document
     for index, written in enumerate(entry.path for entry in experiment.datasets):
         if written and written not in CATALOG and not config.path(written).is_file():
             problem = f"there is no file {config.path(written)}."
@@ -88,17 +135,30 @@ def load_config(
         problem = f"that is {count:,} trials, above the limit of {_MAX_TRIALS:,} for one run."
         raise document.error(("evaluation",), f"{problem} Use fewer folds, repeats or methods.")
     _check_study(config)
-    return config
+    ours = [name for name, entry in experiment.learners.items() if entry.role == "ours"]
+    if ours[1:]:
+        problem = f"{ours[0]} is ours already. Make this one a variant or a baseline."
+        raise document.error(("learners", ours[1], "role"), problem)
+    short_names = list(map(short_name, experiment.named_metrics))
+    for name in short_names:
+        if short_names.count(name) > 1:
+            raise document.error(("metrics",), f"two metrics are called {name}. Rename one.")
 
 
 def _check_study(config: Config) -> None:
     experiment = config.experiment
+    sets_keep = KEPT_FEATURES in (experiment.study or {})
     if experiment.study and experiment.paper_table:
         raise config.document.error(("study",), "the paper has no study, so drop `paper_table`.")
     for name, entry in experiment.learners.items():
         if experiment.study and (entry.scores or entry.predictions):
             problem = "outputs that were made elsewhere cannot follow a study's changes."
             raise config.document.error(("learners", name), problem)
+        if entry.select and entry.select.keep is None and not sets_keep:
+            problem = "it needs `keep`: a share of the features below 1, or a count."
+            raise config.document.error(("learners", name, "select"), problem)
+    if sets_keep and not any(entry.select for entry in experiment.learners.values()):
+        raise config.document.error(("study",), f"{KEPT_FEATURES} needs a method with `select`.")
 
 
 def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
@@ -175,4 +235,8 @@ def _section(location: Location) -> type[Section]:
             return LearnerEntry
         case ("learners", _, "tune"):
             return Tune
+        case ("learners", _, "select"):
+            return Select
+        case ("report",):
+            return ReportSettings
     return Experiment

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS, ReadOptions
 from insdif_cli.errors import suggest
-from insdif_cli.experiment.studies.change import STUDIES
+from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
 from insdif_cli.model.settings import (
     Grid,
     MaxLabels,
@@ -17,6 +17,7 @@ from insdif_cli.model.settings import (
     MinLabels,
     Scale,
     Section,
+    Select,
     TextFeatures,
     Threshold,
     Tune,
@@ -43,6 +44,8 @@ def _or_empty(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[Text, AfterValidator(_printable)]
+Role = Literal["ours", "variant", "baseline"]
+TestName = Literal["paired-t", "corrected-t", "wilcoxon"]
 
 
 _KEYS_OF_EVERY_KIND = ("kind", "keep_copies_together")
@@ -171,6 +174,7 @@ _KEYS_OF_IMPORTED = {
     "skip",
     "title",
     "latex_title",
+    "role",
 }
 
 
@@ -184,6 +188,7 @@ class LearnerEntry(Section):
     encoder: Name | None = None
     calibrate: bool | None = None
     tune: Tune | None = None
+    select: Select | None = None
     sweep: Grid | None = None
     threshold: Threshold | None = None
     min_labels: MinLabels | None = None
@@ -194,6 +199,7 @@ class LearnerEntry(Section):
     examples_in: Literal["rows", "columns"] | None = None
     title: Name | None = None
     latex_title: Name | None = None
+    role: Role | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -234,6 +240,8 @@ def _one_study(levels: dict[str, list[float]]) -> dict[str, list[float]]:
         raise ValueError(f"there is no study {name!r}. {suggest(name, STUDIES)}")
     for level in values:
         STUDIES[name].check(level)
+    if name == KEPT_FEATURES and min(values) < 1 < max(values):
+        raise ValueError("give shares below 1, or counts, but not both.")
     if len({f"{level:g}" for level in values}) < len(values):
         raise ValueError("a level is given twice.")
     return levels
@@ -243,21 +251,68 @@ _Level = Annotated[float, Field(allow_inf_nan=False)]
 _Levels = Annotated[list[_Level], Field(min_length=1), BeforeValidator(as_list)]
 
 
+_Study = Annotated[dict[str, _Levels], AfterValidator(_one_study)]
+_Metrics = Annotated[list[MetricName], Field(min_length=1), BeforeValidator(as_list)]
+_Names = Annotated[list[Name], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
+
+
+def _check_study_list(entries: list[Any]) -> None:
+    """Its entries' contents are checked as the configs that they stand for."""
+    for number, entry in enumerate(entries, 1):
+        example = "such as {missing_labels: [0, 0.3], datasets: [emotions], learners: [br]}"
+        if not isinstance(entry, dict):
+            raise ValueError(f"entry {number} must be a mapping, {example}.")
+        for key, kinds in (("datasets", list), ("learners", list | dict)):
+            if key in entry and not (isinstance(entry[key], kinds) and entry[key]):
+                raise ValueError(f"the {key} of entry {number} must be a list, {example}.")
+        if not all(isinstance(name, str) for name in entry.get("learners", ())):
+            raise ValueError(f"the learners of entry {number} must be names, {example}.")
+
+
+class ReportSettings(Section):
+    """The arguments of `compare`."""
+
+    metrics: _Metrics | None = None
+    by: Literal["dataset", "metric"] | None = None
+    datasets: _Names | None = None
+    learners: _Names | None = None
+    digits: int | None = Field(default=None, ge=0, le=12)
+    published: _Names | None = None
+    against: Name | None = None
+    test: TestName | None = None
+    alpha: float | None = Field(default=None, gt=0, lt=1)
+    holm: bool | None = None
+    check: bool | None = None
+    details: bool | None = None
+    export: Name | None = None
+
+
 class Experiment(Section):
     name: Name | None = None
     datasets: list[DatasetEntry] = Field(min_length=1)
     evaluation: Resampling = Resampling()
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     scale: Scale = "none"
-    metrics: Annotated[list[MetricName], Field(min_length=1), BeforeValidator(as_list)] | None = (
-        None
-    )
+    metrics: _Metrics | None = None
     timeout: float | None = Field(default=None, gt=0, le=1e6)
     like: Name | None = None
     paper_table: Literal["yahoo", "scene", "yeast"] | None = None
-    study: Annotated[dict[str, _Levels], AfterValidator(_one_study)] | None = None
+    study: _Study | None = None  # a list of studies is no part of the main comparison
     learners: dict[Name, LearnerEntry] = Field(min_length=1)
+    report: ReportSettings = ReportSettings()
     _inherits_evaluation: bool = False
+
+    @pydantic.field_validator("study", mode="before")
+    @classmethod
+    def _without_a_list(cls, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        _check_study_list(value)
+        return None
+
+    @property
+    def named_metrics(self) -> list[str]:
+        return list(dict.fromkeys([*(self.metrics or ()), *(self.report.metrics or ())]))
 
     @property
     def levels(self) -> list[tuple[str, float]]:

@@ -30,8 +30,16 @@ class _Loader(yaml.SafeLoader):
     }
 
 
+class _Dumper(yaml.SafeDumper):
+    """It quotes a text that either this loader or YAML 1.1 would take for something else."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
 for _name, _pattern in _NUMBERS.items():
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(_pattern + "$"), "-+.0123456789")
+    for _kind in (_Loader, _Dumper):
+        _kind.add_implicit_resolver(_TAG + _name, re.compile(_pattern + "$"), "-+.0123456789")
 
 _SCALARS: dict[str, Any] = {
     "str": str,
@@ -47,10 +55,13 @@ class Document:
     source: str  # what to call it in a message
     value: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
+    moved: dict[str | int, Location] = field(default_factory=dict)  # where a top key is written
     _count: int = 0
 
     def error(self, location: Location, problem: str) -> InputError:
         """Return an error at the line of `location`, or of the nearest key above it."""
+        if location and location[0] in self.moved:
+            location = (*self.moved[location[0]], *location[1:])
         known = (location[:end] for end in range(len(location), 0, -1))
         line = next((f", line {self.lines[key]}" for key in known if key in self.lines), "")
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in location)
@@ -95,6 +106,11 @@ class Document:
                     raise self.error((*location, key), "only mappings can be merged.")
                 merged = mapping | merged
         return merged | written
+
+
+def as_yaml(value: Any) -> str:
+    style: dict[str, Any] = {"default_flow_style": None, "allow_unicode": True, "width": 100}
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, **style)
 
 
 def read_yaml(path: Path) -> Document:

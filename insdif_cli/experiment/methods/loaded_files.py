@@ -62,7 +62,7 @@ def relative_to(folder: Path, hashes: Hashes) -> Hashes:
     A file that is not here, such as one on a cluster's worker, cannot be checked.
     """
     here = {path: value for path, value in hashes.items() if Path(path).is_file()}
-    return {_relative(path, folder): value for path, value in here.items()}
+    return {relative_path(path, folder): value for path, value in here.items()}
 
 
 def are_unchanged(hashes: Hashes, folder: Path) -> bool:
@@ -70,6 +70,6 @@ def are_unchanged(hashes: Hashes, folder: Path) -> bool:
     return all(path.is_file() and of_file(path) == value for path, value in paths.items())
 
 
-def _relative(path: str, folder: Path) -> str:
+def relative_path(path: str | Path, folder: Path) -> str:
     is_on_same_drive = Path(path).drive == folder.absolute().drive
-    return os.path.relpath(path, folder) if is_on_same_drive else path
+    return Path(os.path.relpath(path, folder) if is_on_same_drive else path).as_posix()

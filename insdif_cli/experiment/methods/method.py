@@ -7,10 +7,11 @@ from pydantic import Field
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
-from insdif_cli.experiment.config.schema import LearnerEntry
+from insdif_cli.experiment.config.schema import LearnerEntry, Role
 from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
+from insdif_cli.metrics.own import is_own
 from insdif_cli.model.settings import (
     AUTO,
     MethodSettings,
@@ -31,7 +32,9 @@ class Method(MethodSettings, frozen=True):
     examples_in: str | None = None  # of those files
     title: str | None = None
     latex_title: str | None = None
+    role: Role | None = None
     # Known once it has been checked:
+    lineage: list[str] = []  # a user's class, and then its bases
     caveat: str = ""
     tag: str = ""
     encoder_revision: str | None = None
@@ -39,6 +42,7 @@ class Method(MethodSettings, frozen=True):
     # Needed to run it, and so not in a manifest:
     files: dict[str, UserCode] = Field(default={}, exclude=True)  # by the `use` that names one
     versions: dict[str, str] = Field(default={}, exclude=True)  # of all code that is not its own
+    selector_versions: dict[str, str] = Field(default={}, exclude=True)  # those of `select`
 
     @property
     def is_external(self) -> bool:
@@ -61,6 +65,7 @@ class Method(MethodSettings, frozen=True):
         values = self.model_dump(include={"use", "scale", "one_vs_rest", "tune"})
         optional = "text", "encoder", "encoder_revision", "calibrate", "raw_text"
         values |= {name: getattr(self, name) for name in optional if getattr(self, name)}
+        values |= self.model_dump(include={"select"}, exclude_none=True)
         values |= {"threshold": self.decision} if self.tunes_its_sets or self.precision else {}
         return values | {"params": dict(sorted(self.params.items()))}
 
@@ -98,23 +103,37 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
     fields = learner_fields(key if entry.use is None else entry.use, entry.params)
     use = fields["use"]
     given = fields["given"]
-    files = {}
-    found = {}
     inner = list(_inner_code([fields["params"], entry.sweep, entry.tune and entry.tune.grid]))
-    for code in (use if given is None else given, *inner):
-        if not isinstance(code, str):
-            found[versions.digest(code)] = ""
-        elif code == use == AUTO:
-            continue
-        elif code not in LEARNERS:
-            files[code], found[code] = _code(code, config)
-        elif code != use:
-            found[versions.of_own_code(f"insdif_cli.learners.{code}")] = ""
+    if entry.tune and is_own(entry.tune.metric):
+        inner.append(entry.tune.metric)
+    is_built_in = given is None and use in (AUTO, *LEARNERS)
+    outer = [] if is_built_in else [use if given is None else given]
+    files, found = _versions([*outer, *inner], config)
+    if select := entry.select:
+        codes = [*([] if select.is_built_in else [select.use]), *_inner_code(select.params)]
+        more_files, fields["selector_versions"] = _versions(codes, config)
+        files |= more_files
+        found |= fields["selector_versions"]
     fields |= {"scale": entry.scale or config.experiment.written_scale}
     if entry.encoder and config.path(entry.encoder).is_dir():
         fields["encoder"] = str(config.path(entry.encoder).resolve())
-    fields |= {"versions": found, "files": {k: v for k, v in files.items() if v}}
+    fields |= {"versions": found, "files": files}
     return Method.model_validate(dict(entry) | fields | {"name": key, "entry": key})
+
+
+def _versions(codes: list[Any], config: Config) -> tuple[dict[str, UserCode], dict[str, str]]:
+    """Return the files that these names and objects need, and the version of each."""
+    files: dict[str, UserCode] = {}
+    found = {}
+    for code in codes:
+        if not isinstance(code, str):
+            found[versions.digest(code)] = ""
+        elif code in LEARNERS:
+            found[versions.of_own_code(f"insdif_cli.learners.{code}")] = ""
+        else:
+            file, found[code] = code_of(code, config)
+            files |= {code: file} if file else {}
+    return files, found
 
 
 def _inner_code(value: Any) -> Iterator[Any]:
@@ -129,7 +148,7 @@ def _inner_code(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _code(use: str, config: Config) -> tuple[UserCode | None, str]:
+def code_of(use: str, config: Config) -> tuple[UserCode | None, str]:
     """Return the file that `use` names, if any, and the version of the code behind it."""
     module, _, class_name = use.rpartition(":")
     if not module or not class_name.isidentifier():
@@ -146,4 +165,4 @@ def _code(use: str, config: Config) -> tuple[UserCode | None, str]:
     if not config.path(module).is_file():
         raise InputError(f"there is no file {config.path(module)}.")
     file = UserCode.of_file(config.path(module))
-    return file, versions.of_user_code(file)
+    return file, versions.of_user_code(file, class_name)

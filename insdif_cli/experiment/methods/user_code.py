@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from insdif_cli.experiment.methods.imports import Files, Sources, follow, modules_under
-from insdif_cli.model.settings import module_of
+from insdif_cli.named_code import module_of
 
 # Runs the text as if it were the user's file, for tracebacks and for paths beside it.
 _STAND_IN = """\

@@ -6,12 +6,13 @@ import importlib.metadata
 import importlib.util
 import io
 import json
+import re
 import sys
 import warnings
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 import cloudpickle
 
@@ -20,6 +21,7 @@ from insdif_cli.experiment.methods.imports import Files, follow, modules_under
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.files import PACKAGE, sha256_of
 from insdif_cli.learners.registry import LEARNERS
+from insdif_cli.metrics.own import OUTPUTS
 
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 # Imported on the way to a fit, but with no say in its outputs.
@@ -32,7 +34,7 @@ _BYSTANDERS = tuple(
     )
 )  # fmt: skip
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_distributions = cache(importlib.metadata.packages_distributions)
+distributions = cache(importlib.metadata.packages_distributions)
 
 
 def digest(*parts: Any) -> str:
@@ -95,9 +97,38 @@ def of_insdif() -> str:
     return digest([file.read_text(encoding="utf-8") for file in files])  # which reads CRLF as LF
 
 
-def of_user_code(code: UserCode) -> str:
-    texts = sorted((name, of_source(text)) for name, (_, text) in code.sources.items())
-    return digest(texts, [of_module(name) for name in code.libraries])
+def of_user_code(code: UserCode, used: str) -> str:
+    """`used` is the name that is taken from it. A metric that nothing calls has no say in that."""
+    others = [text for name, (_, text) in code.sources.items() if name != code.module]
+    texts = {name: text for name, (_, text) in code.sources.items()}
+    texts[code.module] = _without_metrics(texts[code.module], [used, *others])
+    hashes = sorted((name, of_source(text)) for name, text in texts.items())
+    return digest(hashes, [of_module(name) for name in code.libraries])
+
+
+def _without_metrics(source: str, elsewhere: list[str]) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(source).body
+    except (SyntaxError, ValueError):  # running it reports that, with the line
+        return source
+    for name in [each.name for each in statements if _is_metric(each)]:
+        rest = [each for each in statements if not _defines(each, name)]
+        if not re.search(rf"\b{name}\b", "\n".join([*map(ast.unparse, rest), *elsewhere])):
+            statements = rest
+    return "\n".join(map(ast.unparse, statements))
+
+
+def _is_metric(statement: ast.stmt) -> TypeGuard[ast.FunctionDef]:
+    if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
+        return False
+    return any(argument.arg in OUTPUTS for argument in statement.args.args[1:2])
+
+
+def _defines(statement: ast.stmt, name: str) -> bool:
+    if isinstance(statement, ast.Assign):
+        return ast.unparse(statement.targets[0]) == f"{name}.greater_is_better"
+    return _is_metric(statement) and statement.name == name
 
 
 def of_module(module: str) -> str | None:
@@ -118,8 +149,8 @@ def of_module(module: str) -> str | None:
     if spec is None:
         return None
     location = Path(next(iter(spec.submodule_search_locations or []), spec.origin or ""))
-    if {"site-packages", "dist-packages"} & set(location.parts) and top in _distributions():
-        return ", ".join(f"{n} {importlib.metadata.version(n)}" for n in _distributions()[top])
+    if {"site-packages", "dist-packages"} & set(location.parts) and top in distributions():
+        return ", ".join(f"{n} {importlib.metadata.version(n)}" for n in distributions()[top])
     if location.is_dir():
         return digest([of_file(file) for file in sorted(location.rglob("*.py"))])
     texts = UserCode.of_file(location).sources.values() if location.suffix == ".py" else []

@@ -13,7 +13,7 @@ from insdif_cli.experiment.config.schema import DatasetEntry
 from insdif_cli.experiment.storage.folder import RESULTS, is_recorded
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.storage.trials import TrialStore, row_of
-from insdif_cli.metrics.definition import edge_columns
+from insdif_cli.metrics.definition import edge_columns, metric_named
 
 
 def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
@@ -23,11 +23,13 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
         return run.results
     if is_recorded(run):
         raise InputError(
-            f"The record {run.folder.name} does not have {listing(lacking)}, and records ship "
-            f"without the trials to derive it from. To fit them: insdif run {run.folder.name}. "
-            f"Then compare {RESULTS / run.folder.name}."
+            f"The record {run.home.name} does not have {listing(lacking)}, and records ship "
+            "without the trials to derive it from. Add it to the `metrics` of a config with "
+            f"`like: {run.home.name}`, and run that. Or fit them by: insdif run {run.home.name}. "
+            f"Then compare {RESULTS / run.home.name}."
         )
-    store = TrialStore(run.folder)
+    store = TrialStore(run.home)
+    wanted = {name: metric_named(name) for name in lacking}
     rows = []
     methods = {method.name: method for method in run.manifest.learners}
     labels_of = cache(lambda name: _labels(run, name))
@@ -39,7 +41,7 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
             )
         if outcome.labels is None:
             outcome = outcome._replace(labels=labels_of(trial.dataset)[outcome.test_rows])
-        rows.append(row_of(outcome, methods[trial.learner], lacking))
+        rows.append(row_of(outcome, methods[trial.learner], wanted))
     new = [name for name in (*lacking, *edge_columns(lacking)) if name not in run.results]
     return run.results.join(pd.DataFrame(rows, run.results.index, new).astype(float))
 

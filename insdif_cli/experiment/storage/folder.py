@@ -38,7 +38,7 @@ def default_folder(name: str) -> Path:
 
 def is_recorded(run: Run) -> bool:
     """Whether it is one of the records that ship with insdif."""
-    return run.folder.resolve().parent == RECORD.resolve()
+    return run.home.resolve().parent == RECORD.resolve()
 
 
 def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
@@ -48,7 +48,7 @@ def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
     contents = [path.name for path in folder.glob("*") if not _is_scaffolding(path)]
     if force or not contents:
         return
-    has_trials = any(TrialStore(folder).folder.glob("*.npz"))
+    has_trials = manifest.is_study or any(TrialStore(folder).folder.glob("*.npz"))
     if MANIFEST not in contents:
         if has_trials and set(contents) <= {"trials", SPLITS, METRICS_FILE}:
             return
@@ -59,6 +59,8 @@ def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
         if has_trials and isinstance(error, DamagedManifestError):
             return  # each trial proves for itself what it is of
         raise InputError(f"{error} {_WAY_OUT}") from error
+    if there.is_study and manifest.is_study:
+        return
     names, own_names = ({each.plain_name for each in m.datasets} for m in (there, manifest))
     if there.config.name != manifest.config.name or not names & own_names:
         raise InputError(

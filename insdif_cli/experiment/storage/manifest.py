@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from insdif_cli.datasets.copies.finding import CopyRule
 from insdif_cli.datasets.source import File
@@ -16,7 +16,7 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
 FORMAT = "insdif-run"
-VERSION = 4
+VERSION = 5
 MANIFEST = "manifest.json"
 TrialId = tuple[str, int, str]  # a trial's data set, split and learner
 
@@ -43,6 +43,7 @@ class DatasetFacts(BaseModel):
     copy_rule: CopyRule = "none"  # the rest from version 4
     n_with_a_copy: int = 0  # of the rows, where the splits keep copies together
     share_trained_on: float | None = None  # of the test rows, by way of an equal row or a copy
+    train_on: str | None = None  # from version 5, where it has candidate labels
 
     @property
     def plain_name(self) -> str:
@@ -63,6 +64,28 @@ class ResolvedConfig(BaseModel, extra="allow"):
     like: str | None = None
     paper_table: str | None = None
     metrics: list[str] | None = None
+    report: dict[str, Any] = {}
+
+
+class Origin(BaseModel):
+    """What a run was made from. A file is known by its path from the config's folder."""
+
+    folder: str | None  # the config's, from the run folder. None for a bundled config.
+    config: str | None  # its file, unless it was a dict
+    written: dict[str, Any] | None  # its contents, unless it held Python objects
+    code: dict[str, str]  # the hash of each of the user's modules
+    loaded: dict[str, str] = {}  # and of each other file that a trial read
+    data: dict[str, str]  # the SHA-256 of each input that is not the catalog's
+    packages: dict[str, str]  # the version of each that the user's code imports
+
+
+class OwnMetric(BaseModel):
+    """All that a report needs of a user's metric, so that it runs no code."""
+
+    use: str
+    sign: int
+    needs_scores: bool
+    hash: str
 
 
 class Manifest(BaseModel):
@@ -74,6 +97,10 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     cpu: str
     inputs: str  # a hash of the config, the data files and all code
+    origin: Origin | None = None  # the rest from version 5
+    own_metrics: dict[str, OwnMetric] = {}
+    studies: list[Annotated[str, Field(pattern=r"^[\w-]+$")]] = []  # the folders in studies/
+    is_study: bool = False  # whether it is one of those, whose trials lie with the main run's
 
     def places(self) -> list[TrialId]:
         return [

@@ -22,11 +22,13 @@ from insdif_cli.experiment.storage.manifest import (
     read_manifest,
 )
 from insdif_cli.files import as_csv, escape_formula, write_text
+from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import DEFAULT, edge_columns, stored_metrics
 from insdif_cli.model.settings import plain
 
 SPLITS = "splits.json"
 METRICS_FILE = "metrics.csv"
+STUDIES_FOLDER = "studies"
 PLACE = ["dataset", "split", "learner"]
 _TEXTS = ["tuned", "warnings", "trial", "diagnostics", "cpu"]
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
@@ -48,12 +50,23 @@ class Run:
     Attributes:
         folder: where it is stored.
         results: a frame with a row per trial, and the columns of metrics.csv.
+        studies: a `Run` for each of the config's list of studies.
     """
 
     folder: Path
     manifest: Manifest = field(repr=False)
     splits: Splits = field(repr=False)
     results: pd.DataFrame = field(repr=False)
+
+    @property
+    def studies(self) -> list["Run"]:
+        folders = (self.folder / STUDIES_FOLDER / name for name in self.manifest.studies)
+        return [read_run(folder) for folder in folders if folder.exists()]
+
+    @property
+    def home(self) -> Path:
+        """The folder that holds its trials."""
+        return self.folder.absolute().parents[1] if self.manifest.is_study else self.folder
 
 
 def missing_from(run: Run) -> list[TrialId]:
@@ -75,6 +88,15 @@ def describe_split(split: Split) -> str:
     return ";".join(map(as_ranges, parts))
 
 
+def split_from(text: str, n_examples: int) -> Split:
+    """Undo `describe_split`."""
+    parts = []
+    for ranges in text.split(";"):
+        ends = (list(map(int, each.split("-"))) for each in ranges.split(","))
+        parts.append(np.concatenate([np.arange(each[0], each[-1] + 1) for each in ends]))
+    return Split(parts[0], n_examples, parts[1] if parts[1:] else None)
+
+
 def write_description(folder: Path, manifest: Manifest, splits: Splits) -> None:
     """Old metrics go first, so that a kill never leaves them under a new manifest."""
     (folder / METRICS_FILE).unlink(missing_ok=True)
@@ -89,9 +111,12 @@ def write_description(folder: Path, manifest: Manifest, splits: Splits) -> None:
     described["train_rows"] = {
         name: of_dataset for name, of_dataset in train_rows.items() if any(of_dataset)
     }
-    files = {MANIFEST: manifest.model_dump(), SPLITS: described}
-    for name, values in files.items():
-        write_text(folder / name, json.dumps(values, indent=1, default=plain) + "\n")
+    write_manifest(folder, manifest)
+    write_text(folder / SPLITS, json.dumps(described, indent=1) + "\n")
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_text(folder / MANIFEST, json.dumps(manifest.model_dump(), indent=1, default=plain) + "\n")
 
 
 def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) -> pd.DataFrame:
@@ -99,7 +124,9 @@ def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) ->
     listed = [dict(zip(PLACE, place, strict=True)) | rows[place] for place in places]
     counts = [name for name in edge_columns(stored_metrics()) if name not in _ALWAYS]
     counts += ["n_unscored"] if any("n_unscored" in row for row in listed) else []
-    columns = dict.fromkeys([*_ALWAYS, *stored_metrics(), *counts, *_TEXTS])
+    numbers = [*stored_metrics(), *manifest.own_metrics]
+    numbers += ["select_seconds"] if any(method.select for method in manifest.learners) else []
+    columns = dict.fromkeys([*_ALWAYS, *numbers, *counts, *_TEXTS])
     results = pd.DataFrame(listed, columns=list(columns))
     if levels := {data.name: data.level for data in manifest.datasets if data.study}:
         results.insert(1, "study", manifest.datasets[0].study)
@@ -107,11 +134,13 @@ def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) ->
     if listed:
         write_text(folder / METRICS_FILE, as_csv(results.astype(dict.fromkeys(counts, "Int64"))))
     results["cpu"] = results.cpu.astype(object).fillna("")
-    return results.astype(dict.fromkeys([*stored_metrics(), *counts, *_FACTS[:2]], float))
+    return results.astype(dict.fromkeys([*numbers, *counts, *_FACTS[:2]], float))
 
 
 def read_run(folder: Path) -> Run:
     manifest = read_manifest(folder)
+    for name, metric in manifest.own_metrics.items():
+        own.declare(name, metric.sign, metric.needs_scores)
     if not (folder / METRICS_FILE).exists():
         return Run(folder, manifest, {}, pd.DataFrame(columns=_ALWAYS))
     splits = _read_splits(folder / SPLITS, manifest)

@@ -12,7 +12,7 @@ from insdif_cli.arrays import Outputs
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.outcome import Outcome
-from insdif_cli.metrics.definition import measure, stored_metrics
+from insdif_cli.metrics.definition import Metric, measure
 from insdif_cli.metrics.outputs import Scores, rankable
 from insdif_cli.model.decision import decide, threshold_for
 
@@ -74,11 +74,11 @@ class TrialStore:
         return Outcome(header["facts"], history=history or None, **arrays)
 
 
-def row_of(outcome: Outcome, method: Method, metrics: list[str] | None = None) -> dict[str, Any]:
+def row_of(outcome: Outcome, method: Method, metrics: dict[str, Metric]) -> dict[str, Any]:
     """Return a trial's row of metrics.csv, less the columns that name it."""
     assert outcome.labels is not None
     outputs = outputs_of(outcome, method)
-    row = outcome.facts | measure(metrics or stored_metrics(), outcome.labels, *outputs)
+    row = outcome.facts | measure(metrics, outcome.labels, *outputs)
     if method.chooses_threshold or method.calibrate:
         row["fit_seconds"] += outcome.facts["cut_seconds"]
     if sparse.issparse(outcome.scores):

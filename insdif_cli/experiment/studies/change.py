@@ -6,12 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from insdif_cli.datasets.dataset import Examples
-from insdif_cli.experiment.studies import false_labels, missing_labels, training_share
+from insdif_cli.experiment.studies import (
+    false_labels,
+    flipped_labels,
+    kept_features,
+    missing_labels,
+    training_share,
+)
 
+KEPT_FEATURES = "kept_features"
 STUDIES: dict[str, ModuleType] = {
     "missing_labels": missing_labels,
     "false_labels": false_labels,
+    "flipped_labels": flipped_labels,
     "training_share": training_share,
+    KEPT_FEATURES: kept_features,
 }
 
 

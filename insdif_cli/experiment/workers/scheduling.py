@@ -3,6 +3,7 @@
 import math
 import pickle
 from functools import partial
+from typing import NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -44,13 +45,14 @@ def checked(methods: list[Method], timeout: float | None) -> dict[str, dict[str,
     return found | {job.key: result for job, result in run_locally(jobs, {}, None) if jobs}
 
 
-def jobs_on(
-    name: str,
-    examples: Examples,
-    trials: list[tuple[str, Method, tasks.Setup]],
-    timeout: float | None,
-) -> list[Job]:
-    """`trials` holds the key, the method and the setup of each."""
+class Trial(NamedTuple):
+    key: str
+    method: Method
+    setup: tasks.Setup
+    work: tasks.Work
+
+
+def jobs_on(name: str, examples: Examples, trials: list[Trial], timeout: float | None) -> list[Job]:
     inputs = examples.inputs
     jobs = []
     # A text has a word and a pair for about every six characters, and few of them recur.
@@ -60,7 +62,7 @@ def jobs_on(
     width = features.shape[1] + n_terms // 10
     data_bytes = values.nbytes * (1.5 if sparse.issparse(features) else 1) + 12 * n_terms
     per_row = (np.count_nonzero(values) + n_terms) / len(examples)
-    for key, method, setup in trials:
+    for key, method, setup, work in trials:
         split = setup[0]
         n_train = len(split.train)
         n_labels = examples.labels.shape[1]
@@ -73,7 +75,7 @@ def jobs_on(
             warm_up = partial(tasks.warm_up, picked.use, **variant)
         job = Job(
             key,
-            pickle.dumps(partial(task, cloudpickle.dumps(method), setup)),
+            pickle.dumps(partial(task, work, cloudpickle.dumps(method), setup)),
             dataset=name,
             is_external=method.is_external,
             effort=_effort(method, size),

@@ -1,6 +1,7 @@
 """What a worker process is asked to do."""
 
 import pickle
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,6 @@ from insdif_cli.datasets.copies.finding import CopyRule
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.methods import loaded_files
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.outcome import Outcome
 from insdif_cli.experiment.studies.change import Change
 from insdif_cli.experiment.trial import run_trial
 from insdif_cli.learners._core import threads
@@ -23,7 +23,7 @@ from insdif_cli.model.check import check
 
 # A trial's split, its seed, any study's change, and the copies that its inner folds keep together.
 Setup = tuple[Split, int, Change | None, CopyRule]
-
+Work = Callable[..., Any]  # of a method, the examples and a setup, as `run_trial` is
 
 PLAINEST_LEARNER = "prior"  # with which to warm up the code that all trials share
 
@@ -33,7 +33,7 @@ def check_method(method: Method, scratch: Path, _: None) -> dict[str, Any]:
     return check(method)
 
 
-def do_trial(pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Outcome:
+def do_trial(work: Work, pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Any:
     examples = joblib.load(data, mmap_mode="c")  # all workers share these pages
     method = pickle.loads(pickled)
     _install(method, scratch)
@@ -41,13 +41,13 @@ def do_trial(pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Outcome
         if ":" in use:  # now, so that no fit's time includes an import
             factory_of(use, None)
     with threads.using(threads.count()):  # again, since those may have loaded more libraries
-        return run_trial(method, examples, *setup)
+        return work(method, examples, *setup)
 
 
-def do_external_trial(pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Outcome:
+def do_external_trial(work: Work, pickled: bytes, setup: Setup, scratch: Path, data: Path) -> Any:
     """The method comes pickled, since unpickling it may already run the user's code."""
     loaded = loaded_files.watch(scratch)
-    outcome = do_trial(pickled, setup, scratch, data)
+    outcome = do_trial(work, pickled, setup, scratch, data)
     return outcome._replace(facts=outcome.facts | {"loaded": loaded()})
 
 

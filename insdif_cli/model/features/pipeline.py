@@ -1,5 +1,6 @@
 """The steps in their order. Each is a dataclass of arrays, which a model file holds by name."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from insdif_cli.model.features.characters import Characters
 from insdif_cli.model.features.column_blocks import ColumnBlocks
 from insdif_cli.model.features.encoder import Encoder
 from insdif_cli.model.features.numbers import Numbers
+from insdif_cli.model.features.selection import Selection
 from insdif_cli.model.features.text import Words
 from insdif_cli.model.features.used_columns import UsedColumns
 from insdif_cli.model.features.waves import FREQUENCIES, Waves
@@ -28,6 +30,7 @@ STEPS = {
     "words": Words,
     "characters": Characters,
     "encoder": Encoder,
+    "selection": Selection,
 }
 
 
@@ -43,6 +46,7 @@ class Features:
     encoder: Encoder | None = None
     column_blocks: ColumnBlocks | None = None  # in place of `numbers`, for a learner that asks
     waves: Waves | None = None
+    selection: Selection | None = None  # of that matrix
 
     @classmethod
     def fit(cls, inputs: Inputs, method: MethodSettings, in_blocks: bool = False) -> Self:
@@ -57,7 +61,8 @@ class Features:
             steps = cls(categories, column_blocks=ColumnBlocks.fit(table, *categories.owners()))
         else:
             # A user's method may count on the features' positions.
-            used = UsedColumns.fit(table) if method.is_built_in else UsedColumns()
+            keeps_all = not (method.is_built_in or method.select)
+            used = UsedColumns() if keeps_all else UsedColumns.fit(table)
             steps = cls(
                 categories, used, Numbers.fit(used.transform(table), method.scale or "none")
             )
@@ -91,7 +96,34 @@ class Features:
         assert self.column_blocks and self.categories.columns
         return self.categories.columns[self.column_blocks.columns[feature]].name
 
+    def kept_names(self) -> list[str]:
+        """Return the selected features' names, the best first."""
+        assert self.selection
+        columns = self.categories.columns
+        encoded = [name for column in columns or () for name in column.encoded_names]
+        parts = [*(self.words.places if self.words else ())]
+        parts += (f'"{term}"' for term in (self.characters.places if self.characters else ()))
+        n_table = self.widths[0] if self.words else math.inf
+        names = []
+        for at in self.selection.order.tolist():
+            if at >= n_table:
+                place = at - self.widths[0]
+                names.append(parts[place] if place < len(parts) else "(encoder)")
+            elif self.column_blocks:
+                names.append(self.column_of(at))
+            else:
+                used = self.used_columns.columns
+                place = at if used is None else used[at]
+                names.append(encoded[place] if columns else f"feature{place + 1}")
+        return list(dict.fromkeys(names))
+
     def transform(self, inputs: Inputs) -> Any:
+        return self.selected(self._all_features(inputs))
+
+    def selected(self, features: Any) -> Any:
+        return self.selection.transform(features) if self.selection else features
+
+    def _all_features(self, inputs: Inputs) -> Any:
         if self.words is None:
             return self._table(inputs) if self.numbers else inputs.texts  # as `raw_text` asks
         blocks = [sparse.csr_matrix(self._table(inputs))] if self.widths[0] else []
@@ -102,7 +134,7 @@ class Features:
 
     def count_unknown_texts(self, features: Any) -> int:
         """Count the transformed rows with no known term but the space, which is a character."""
-        if self.words is None:
+        if self.words is None or self.selection:
             return 0
         n_table, n_embedding = self.widths
         terms = features[:, n_table : features.shape[1] - n_embedding]

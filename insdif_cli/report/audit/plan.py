@@ -10,13 +10,14 @@ from insdif_cli.experiment import variations
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.experiment.storage.run import Run
+from insdif_cli.metrics.own import short_name
 from insdif_cli.report.audit.evidence import HEADLINE, READING, SEED, Evidence
 from insdif_cli.report.audit.subjects import OwnClaims, PaperTable
 from insdif_cli.report.comparison import Comparison, join
 from insdif_cli.report.paper import insdif2007
 from insdif_cli.report.paper.verdicts import datasets_for, obstacle_to, stand_ins
 from insdif_cli.report.published import PublishedTable
-from insdif_cli.report.roles import roles_of
+from insdif_cli.report.roles import baselines_of, users_methods
 from insdif_cli.report.significance import Testing
 
 
@@ -87,13 +88,15 @@ class AuditPlan:
         if against is not None and against not in self._methods:
             hint = suggest(against, self._methods)
             raise InputError(f"--against: there is no learner {against!r}. {hint}")
-        roles = roles_of(self._methods, against)
-        if not roles.baselines:
+        report = self._plan.config.experiment.report
+        chosen = [name for name in (against, report.against) if name in self._methods]
+        ours = str(next(iter([*chosen, *users_methods(self._methods), *self._methods])))
+        if not (rivals := baselines_of(ours, self._methods)):
             raise InputError(
-                f"{self._plan.config.name} has no rival for {roles.ours} to beat. Add one, or give "
+                f"{self._plan.config.name} has no rival for {ours} to beat. Add one, or give "
                 "a paper's figures with --published."
             )
-        self.notes.append(f"The claims are that {roles.ours} beats each rival.")
+        self.notes.append(f"The claims are that {ours} beats each rival.")
         untested = [
             name
             for name, data in self._datasets.items()
@@ -101,7 +104,8 @@ class AuditPlan:
         ]
         if untested:
             self.notes.append(f"One split allows no test within {listing(untested, 3)}.")
-        return OwnClaims(roles.ours, roles.baselines, Testing())
+        testing = Testing(report.test, report.alpha or Testing.alpha, bool(report.holm))
+        return OwnClaims(ours, rivals, testing)
 
     def _check_imported(self) -> None:
         for dataset, name in sorted(self._pairs):
@@ -125,7 +129,7 @@ class AuditPlan:
     def _comparison_of(self, runs: list[Run]) -> Comparison:
         self.runs += runs
         judged = [metric for each in self.tables for metric in each.table.metrics]
-        asked = judged or self._plan.config.experiment.metrics or ()
+        asked = judged or list(map(short_name, self._plan.config.experiment.metrics or ()))
         return join(runs, asked)[0]
 
     def _judged(self, comparison: Comparison, name: str, kind: str) -> list[Evidence]:

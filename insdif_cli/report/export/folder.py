@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from insdif_cli import __version__
@@ -12,8 +13,11 @@ from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Legend, Picture, Table, TitledTable
 from insdif_cli.report.export import floats
 from insdif_cli.report.export.citations import bibliography
-from insdif_cli.report.export.protocol import protocol
+from insdif_cli.report.export.numbers import Numbers
+from insdif_cli.report.export.package import Package
+from insdif_cli.report.export.protocol import paragraph, protocol
 from insdif_cli.report.export.request import ExportRequest
+from insdif_cli.report.export.results import Labels, Results
 from insdif_cli.report.export.section import Section, section_of, timed_here
 from insdif_cli.report.export.writing import check_folder, write_files
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep, time
@@ -29,16 +33,17 @@ _MAIN = r"""% Written by insdif compare --export. Another export replaces only t
 \documentclass{{article}}
 \usepackage[margin=2cm]{{geometry}}
 \usepackage{{booktabs,graphicx}}
-% These pages are mostly floats, so let them fill a page.
+% These pages are mostly floats, so let them wait in any number, and fill a page.
+\extrafloats{{500}}
 \setcounter{{topnumber}}{{9}}\setcounter{{dbltopnumber}}{{9}}\setcounter{{totalnumber}}{{9}}
 \renewcommand{{\floatpagefraction}}{{0.75}}\renewcommand{{\dblfloatpagefraction}}{{0.75}}
+\input{{numbers}}
 \begin{{document}}
 \sloppy
 \section{{Experiments}}\suppressfloats[t]
 {body}
 \end{{document}}
 """
-_FLOATS_AT_A_TIME = 24  # LaTeX holds only so many back
 
 Files = Iterator[tuple[str, str | bytes]]
 
@@ -48,22 +53,30 @@ def export(
 ) -> list[str]:
     """Make every file before any is written. Return what the author should know, but not print."""
     check_folder(user_path(folder))
-    sections = [section_of(each, bool(request.flags.get("learner"))) for each in analyses]
+    sections = [section_of(each, bool(request.settings.learners)) for each in analyses]
     text = protocol(sections)
     files: dict[str, str | bytes] = {"cells.csv": cells, "protocol.tex": text}
-    lines = [r"\input{protocol}"]
+    numbers = Numbers()
+    paragraphs: list[str] = []
+    lines = [r"\input{protocol}", r"\input{results}"]
     studies = [each.whole.comparison.study for each in sections]
     for at, section in enumerate(sections):
-        number = (
-            f"{studies[: at + 1].count(studies[at])}-" if studies.count(studies[at]) > 1 else ""
+        number = str(studies[: at + 1].count(studies[at])) if studies.count(studies[at]) > 1 else ""
+        scope = "-".join(filter(None, (number, _slug(studies[at] or ""))))
+        parts = (
+            _of_study(section, None not in studies and not at)
+            if studies[at]
+            else _of_comparison(section)
         )
-        prefix = number + (f"{_slug(name)}-" if (name := studies[at]) else "")
-        parts = _of_study(section, len(sections) == 1) if studies[at] else _of_comparison(section)
-        for name, content in _floats(parts, section.whole, prefix):
+        labels: Labels = {}
+        for name, content in _floats(parts, section.whole, scope and f"{scope}-", labels):
             files[name] = content
             if name.endswith(".tex"):
                 lines.append(rf"\input{{{name.removesuffix('.tex')}}}")
-                lines += [] if len(lines) % _FLOATS_AT_A_TIME else [r"\clearpage"]
+        paragraphs += starmap(paragraph, Results(section, labels, numbers, scope).paragraphs())
+    files |= {"results.tex": "\n".join(paragraphs), "numbers.tex": numbers.text()}
+    package = Package(sections, request)
+    files |= package.files
     files["references.bib"] = bibliography(text)
     if files["references.bib"]:
         lines += [r"\clearpage", r"\bibliographystyle{abbrv}", r"{\small\bibliography{references}}"]
@@ -73,7 +86,7 @@ def export(
         name: each.encode(errors="backslashreplace") if isinstance(each, str) else each
         for name, each in ({"main.tex": main} | files).items()
     }
-    return [*_warnings(analyses), *write_files(user_path(folder), encoded)]
+    return [*_warnings(analyses), *package.notes, *write_files(user_path(folder), encoded)]
 
 
 def _warnings(analyses: list[Analysis]) -> list[str]:
@@ -91,19 +104,14 @@ class _Captioned(NamedTuple):
     table: Table
 
 
-Part = _Captioned | Picture
+Part = tuple[str, _Captioned | Picture]  # with its kind, by which the text refers to it
 
 
 def _of_comparison(section: Section) -> Iterator[Part]:
     main = section.main
     aliases = remarks.other_names(main)
     yield from _captioned("datasets", facts.statistics_table(main), aliases)
-    for metric in main.comparison.metrics:
-        quoted = main.quoted[main.quoted.metric == metric].note.unique()
-        yield from _captioned(metric, tables.metric_table(main, metric), [*quoted, *aliases])
-    yield from _captioned("win-tie-loss", standings.win_tie_loss_table(main))
-    yield from _captioned("ranks", standings.rank_table(main))
-    yield from critical_difference.pictures(main)
+    yield from _standings(main, main.comparison.metrics)
     if (ablation := section.ablation) and (lead := ablation.lead_metric):
         notes = remarks.other_names(ablation)
         yield from _captioned("ablation", tables.metric_table(ablation, lead), notes, "Ablation. ")
@@ -111,38 +119,58 @@ def _of_comparison(section: Section) -> Iterator[Part]:
             "ablation-win-tie-loss", standings.win_tie_loss_table(ablation), (), "Ablation. "
         )
     yield from _captioned("tuned", facts.tuned_table(main), aliases)
-    yield from sweep.pictures(section.whole)
-    yield from convergence.pictures(main, prefers_reference=True)
+    yield from _pictures("sweep", sweep.pictures(section.whole))
+    yield from _pictures("convergence", convergence.pictures(main, prefers_reference=True))
     if timed := timed_here(main):
         yield from _captioned("times", facts.time_table(timed), remarks.other_names(timed))
-        yield from time.pictures(timed)
+        yield from _pictures("times", time.pictures(timed))
+        yield from _captioned("selector-times", facts.selector_time_table(timed))
 
 
-def _of_study(section: Section, is_alone: bool) -> Iterator[Part]:
-    """Beside a comparison, a study has a table for one metric. cells.csv has them all."""
+def _of_study(section: Section, is_first: bool) -> Iterator[Part]:
+    """After another part, a study has a table for one metric. cells.csv has them all."""
     whole = section.whole
-    subject = f"{str(whole.comparison.study).replace('_', ' ').capitalize()}. "
-    aliases = remarks.other_names(whole)
-    if is_alone:
-        yield from _captioned("datasets", facts.statistics_table(whole), aliases)
-    yield from study.pictures(whole)
-    for metric in whole.comparison.metrics:
-        if is_alone or metric == whole.lead_metric:
-            yield from _captioned(metric, tables.metric_table(whole, metric), aliases, subject)
-    yield from _captioned("win-tie-loss", standings.win_tie_loss_table(whole), (), subject)
+    subject = f"{whole.comparison.study_title}. "
+    if is_first:
+        yield from _captioned("datasets", facts.statistics_table(whole), remarks.other_names(whole))
+    yield from _pictures("curves", study.pictures(whole))
+    metrics = [name for name in whole.comparison.metrics if is_first or name == whole.lead_metric]
+    if whole.over_levels is whole:
+        yield from _standings(whole, metrics, subject)
+    else:
+        yield from _standings(section.main.over_levels, metrics, "Means over the features kept. ")
+        yield from _captioned("selector-times", facts.selector_time_table(whole))
+
+
+def _standings(analysis: Analysis, metrics: list[str], subject: str = "") -> Iterator[Part]:
+    aliases = remarks.other_names(analysis)
+    for metric in metrics:
+        quoted = analysis.quoted[analysis.quoted.metric == metric].note.unique()
+        table = tables.metric_table(analysis, metric)
+        yield from (
+            ("metric", each) for _, each in _captioned(metric, table, [*quoted, *aliases], subject)
+        )
+    yield from _captioned("win-tie-loss", standings.win_tie_loss_table(analysis), (), subject)
+    yield from _captioned("ranks", standings.rank_table(analysis), (), subject)
+    yield from _pictures("diagram", critical_difference.pictures(analysis))
+
+
+def _pictures(kind: str, pictures: Iterator[Picture]) -> Iterator[Part]:
+    return ((kind, picture) for picture in pictures)
 
 
 def _captioned(
     name: str, titled: Iterator[TitledTable], notes: Sequence[str] = (), subject: str = ""
-) -> Iterator[_Captioned]:
+) -> Iterator[Part]:
     """A caption must stand alone."""
     for heading, table, legend in titled:
         best = "Bold is best. " if isinstance(legend, Legend) else ""
         caption = " ".join([f"{subject}{heading.text}. {best}{legend.text}", *notes])
-        yield _Captioned(name, caption, table)
+        yield name, _Captioned(name, caption, table)
 
 
-def _floats(parts: Iterator[Part], analysis: Analysis, prefix: str) -> Files:
+def _floats(parts: Iterator[Part], analysis: Analysis, prefix: str, labels: Labels) -> Files:
+    """Each float's label is added to `labels`."""
     titles = latex_titles(analysis.comparison.methods)
 
     def caption(text: str) -> str:
@@ -153,12 +181,13 @@ def _floats(parts: Iterator[Part], analysis: Analysis, prefix: str) -> Files:
         return titles[analysis.reference].join(map(prose, pieces))
 
     used: set[str] = set()
-    for part in parts:
+    for kind, part in parts:
         if isinstance(part, Picture):
             slug = _slug(part.title)
-            label = slug if prefix == f"{slug}-" else prefix + slug
+            label = slug if f"{slug}-".startswith(prefix) else prefix + slug
             label += f"-{len(used)}" if label in used else ""
             used.add(label)
+            labels.setdefault(kind, []).append(f"fig:{label}")
             inches = floats.TEXT_INCHES if part.needs_two_columns else floats.COLUMN_INCHES
             file = f"figures/{label}.pdf"
             text = caption(f"{part.title}. {part.caption}")
@@ -166,6 +195,9 @@ def _floats(parts: Iterator[Part], analysis: Analysis, prefix: str) -> Files:
             yield f"figures/{label}.tex", floats.figure_float(file, text, label, inches)
         else:
             label = prefix + _slug(part.name)
+            is_taken = any(f"tab:{label}" in each for each in labels.values())
+            label += f"-{sum(map(len, labels.values()))}" if is_taken or label == prefix else ""
+            labels.setdefault(kind, []).append(f"tab:{label}")
             text = floats.table_float(part.table, caption(part.caption), label, titles)
             yield f"tables/{label}.tex", text
 

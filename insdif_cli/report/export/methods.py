@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.model.settings import Tune, is_nested, plain
+from insdif_cli.metrics.own import is_own, short_name
+from insdif_cli.model.settings import Select, Tune, is_nested, plain
+from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.export.citations import cite
-from insdif_cli.report.render.latex import prose
+from insdif_cli.report.render.latex import latex_titles, prose
 
 SCALES = {
     "minmax": "min--max scaled",
@@ -36,6 +38,14 @@ _WORDS = {
     "rounds": "the number of rounds",
     "degree": "the degree",
     "ridge": "the ridge penalty",
+}
+_BINNED = ", with each feature cut into three bins of equal width"
+_SELECTORS = {
+    "scls": f"by their relevance less their redundancy{_BINNED}",
+    "d2f": f"by interaction information{_BINNED}",
+    "lrfs": f"by conditional mutual information{_BINNED}",
+    "rfs": r"by $\ell_{2,1}$-regularised robust regression",
+    "random": "at random",
 }
 _THRESHOLDS = {
     "micro_f1": "one threshold is chosen for micro F1",
@@ -88,8 +98,42 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
     return f"For {subject}, {text}." if method.tune else f"{subject} {text.removeprefix('it ')}."
 
 
+def sentences(
+    methods: dict[str, Method], titles: dict[str, str], usual_scale: str, usual_tuning: str
+) -> Iterator[str]:
+    """Selectors that share a classifier have one sentence on it."""
+    sharing: dict[str, list[str]] = {}
+    for name, method in methods.items():
+        if method.select:
+            yield _of_selector(titles[name], method.select)
+            text = sentence(_classifier_title(method), method, usual_scale, usual_tuning)
+            sharing.setdefault(text, []).append(titles[name])
+        else:
+            yield sentence(titles[name], method, usual_scale, usual_tuning)
+    for text, names in sharing.items():
+        yield f"The classifier after {joined(names)} is as follows. {text}"
+
+
+def _of_selector(title: str, select: Select) -> str:
+    kind = _SELECTORS.get(select.name, "with its own selector")
+    settings = joined(f"{symbol(name)}~=~{_value(plain(v))}" for name, v in select.params.items())
+    text = f"{title}{cite(f'selector:{select.name}')} ranks the features {kind}"
+    text += f" ({settings})" if settings else ""
+    if select.keep is None:
+        return f"{text}."
+    amount = prose(f"{100 * select.keep:.4g}%") if select.keep < 1 else select.keep
+    return f"{text}, and keeps the best {amount} unless that is varied."
+
+
+def _classifier_title(method: Method) -> str:
+    if method.is_built_in and not method.is_auto:
+        return prose(learner_class(method.use)._title or method.use)
+    return prose(method.use.rpartition(":")[2])
+
+
 def tuning_of(tune: Tune) -> str:
-    metric = prose(lowered(metric_named(tune.metric).title))
+    title = short_name(tune.metric) if is_own(tune.metric) else metric_named(tune.metric).title
+    metric = prose(lowered(title))
     return f"for {metric} by {tune.folds}-fold cross-validation within the training part"
 
 
@@ -177,6 +221,11 @@ def lowered(title: str) -> str:
     return title if is_a_name else title[0].lower() + title[1:]
 
 
-def joined(items: Iterable[str]) -> str:
+def titles_of(comparison: Comparison) -> dict[str, str]:
+    """Return each method's title in LaTeX."""
+    return {name: prose(name) for name in comparison.methods} | latex_titles(comparison.methods)
+
+
+def joined(items: Iterable[str], word: str = "and") -> str:
     *most, last = list(items) or [""]
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {word} {last}" if most else last

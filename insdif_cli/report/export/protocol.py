@@ -1,59 +1,93 @@
 """The paragraphs that state what was run and how it was judged, as a paper would."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.studies.change import STUDIES
+from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import remarks
 from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.export import methods
 from insdif_cli.report.export.citations import cite
-from insdif_cli.report.export.methods import SCALES, as_set, joined, lowered, symbol
+from insdif_cli.report.export.methods import SCALES, as_set, joined, lowered, symbol, titles_of
 from insdif_cli.report.export.section import Section
-from insdif_cli.report.render.latex import latex_titles, prose
+from insdif_cli.report.render.latex import prose
 from insdif_cli.report.significance import TEST_TITLES
 from insdif_cli.report.standings import how_friedmans_p_was_found
 from insdif_cli.report.titles import entry_title
 
 
 def protocol(sections: list[Section]) -> str:
-    """A later part, such as a study, does not repeat a sentence of an earlier one."""
+    """A study beside a comparison has one paragraph, with only what is new in it."""
     said: set[str] = set()
+    cited: set[str] = set()
     paragraphs = []
     for section in sorted(sections, key=lambda each: bool(each.whole.comparison.study)):
+        comparison = section.whole.comparison
         parts = {
-            "Data sets": [*_study(section.whole), *_data(section.whole)],
-            "Methods": list(_methods(section)),
-            "Evaluation": list(_evaluation(section.main)),
+            "Data sets": [*_study(comparison), *_data(section.whole)],
+            "Methods": [*_rivals(section), *_methods(section)],
+            "Evaluation": list(_evaluation(section.main.over_levels)),
         }
-        if said and (study := section.whole.comparison.study):
-            parts = {
-                study.replace("_", " ").capitalize(): [s for each in parts.values() for s in each]
-            }
+        if said and comparison.study:
+            opening = _study(comparison, _scope_of(section, cited))
+            about_data = [*map(prose, remarks.of_data(comparison)), *_scaling(comparison)]
+            sentences = [*opening, *about_data, *_methods(section)]
+            if section.main.over_levels is not section.main:
+                sentences += parts["Evaluation"]
+            parts = {f"Study of {comparison.study_title.lower()}": sentences}
         for heading, sentences in parts.items():
             if new := [each for each in sentences if each not in said]:
-                paragraphs.append("\n".join([rf"\paragraph{{{heading}.}}", *new]))
+                paragraphs.append(paragraph(heading, new))
             said.update(sentences)
-    return "\n\n".join(paragraphs) + "\n"
+        cited.update(comparison.plain_datasets)
+    return "\n".join(paragraphs)
 
 
-def _titles(comparison: Comparison) -> dict[str, str]:
-    return {name: prose(name) for name in comparison.methods} | latex_titles(comparison.methods)
+def paragraph(heading: str, sentences: list[str]) -> str:
+    return "".join(f"{line}\n" for line in [rf"\paragraph{{{heading}.}}", *sentences])
 
 
-def _study(analysis: Analysis) -> Iterator[str]:
-    comparison = analysis.comparison
-    if study := STUDIES.get(comparison.study or ""):
-        yield f"We vary the {prose(lowered(study.TITLE))} over {as_set(comparison.levels)}."
-        yield prose(study.DESCRIPTION)
+def _study(comparison: Comparison, scope: str = "") -> Iterator[str]:
+    if not (study := STUDIES.get(comparison.study or "")):
+        return
+    yield f"We vary the {prose(lowered(study.TITLE))} over {as_set(comparison.levels)}{scope}."
+    yield prose(study.DESCRIPTION)
+    if comparison.study != KEPT_FEATURES:
         yield (
             "Every method gets the same draw, any tuning sees only the changed data, and the test "
             "examples are not changed."
         )
+
+
+def _scope_of(section: Section, cited: set[str]) -> str:
+    comparison = section.whole.comparison
+    sets = []
+    for name, data in comparison.plain_datasets.items():
+        sets.append(prose(name) + ("" if name in cited else cite(f"data:{data.source}")))
+    who = joined(titles_of(comparison).values())
+    return f", for {who} on {joined(sets)}, by {_protocols(comparison)}"
+
+
+def _protocols(comparison: Comparison) -> str:
+    protocols: dict[str, list[str]] = {}
+    for name, data in comparison.plain_datasets.items():
+        text = prose(str(data.evaluation))
+        article = "a " if text.startswith(("fixed", "holdout", "stratified holdout")) else ""
+        protocols.setdefault(article + text, []).append(prose(name))
+    how = [f"{text} on {joined(names)}" for text, names in protocols.items()]
+    return ", and by ".join(how if how[1:] else protocols)
+
+
+def _scaling(comparison: Comparison) -> Iterator[str]:
+    if (scale := _usual_scale(comparison)) in SCALES:
+        yield f"Features are {SCALES[scale]}."
+    selects = any(method.select for method in comparison.methods.values())
+    steps = "preprocessing, selection" if selects else "preprocessing"
+    yield f"All {steps}, tuning and thresholds are fitted on the training part of a split."
 
 
 def _data(analysis: Analysis) -> Iterator[str]:
@@ -62,21 +96,13 @@ def _data(analysis: Analysis) -> Iterator[str]:
     cited = joined(prose(name) + cite(f"data:{data.source}") for name, data in sets.items())
     yield f"We use {counted(len(sets), 'data set')}: {cited}."
     yield from (f"Here, {prose(note)}" for note in remarks.other_names(analysis))
-    protocols: dict[str, list[str]] = {}
-    for name, data in sets.items():
-        text = prose(str(data.evaluation))
-        article = "a " if text.startswith(("fixed", "holdout", "stratified holdout")) else ""
-        protocols.setdefault(article + text, []).append(prose(name))
-    how = [f"{text} on {joined(names)}" for text, names in protocols.items()]
     seeds = joined(dict.fromkeys(str(run.manifest.config.seed) for run in comparison.runs))
     yield (
-        f"Methods are evaluated by {', and by '.join(how if how[1:] else protocols)}, with the "
-        f"same splits for every method and the random seed {seeds}."
+        f"Methods are evaluated by {_protocols(comparison)}, with the same splits for every method "
+        f"and the random seed {seeds}."
     )
-    yield from map(prose, remarks.of_copies(comparison))
-    if (scale := _usual_scale(comparison)) in SCALES:
-        yield f"Features are {SCALES[scale]}."
-    yield "All preprocessing, tuning and thresholds are fitted on the training part of a split."
+    yield from map(prose, remarks.of_data(comparison))
+    yield from _scaling(comparison)
 
 
 def _usual_scale(comparison: Comparison) -> str:
@@ -85,33 +111,35 @@ def _usual_scale(comparison: Comparison) -> str:
     return scales.most_common(1)[0][0] if scales else "none"
 
 
+def _rivals(section: Section) -> Iterator[str]:
+    shown = section.whole if section.whole.comparison.study else section.main
+    titles = titles_of(shown.comparison)
+    if rivals := [title for name, title in titles.items() if name != shown.reference]:
+        yield f"We compare {titles[shown.reference]} with {joined(rivals)}."
+
+
 def _methods(section: Section) -> Iterator[str]:
     comparison = section.whole.comparison
     reference = section.whole.reference
-    titles = _titles(comparison)
+    titles = titles_of(comparison)
     shown = section.whole if comparison.study else section.main
-    if rivals := [titles[name] for name in shown.comparison.methods if name != reference]:
-        yield f"We compare {titles[reference]} with {joined(rivals)}."
     tunings = Counter(methods.tuning_of(m.tune) for m in comparison.methods.values() if m.tune)
     tuning = tunings.most_common(1)[0][0] if tunings else ""
     if tuning:
         yield f"Parameters are tuned {tuning}."
 
-    def described(name: str) -> str:
-        return methods.sentence(
-            titles[name], comparison.methods[name], _usual_scale(comparison), tuning
-        )
+    def described(names: Iterable[str]) -> Iterator[str]:
+        chosen = {name: comparison.methods[name] for name in names}
+        return methods.sentences(chosen, titles, _usual_scale(comparison), tuning)
 
-    yield from (
-        described(name) for name, each in shown.comparison.methods.items() if not each.swept
-    )
-    for name, count in shown.comparison.partial.items():
+    yield from described(name for name, each in shown.comparison.methods.items() if not each.swept)
+    for name, count in shown.over_levels.comparison.partial.items():
         yield f"{titles[name]} ran on only {count} of the data sets."
     if section.ablation and not comparison.study:
         variants = [name for name in section.ablation.comparison.methods if name != reference]
         listed = joined(titles[name] for name in variants)
         yield f"The ablation compares {titles[reference]} with {listed}."
-        yield from map(described, variants)
+        yield from described(variants)
     sweeps: dict[str, list[Method]] = {}
     for method in comparison.methods.values():
         if method.swept:
@@ -137,7 +165,7 @@ def _evaluation(analysis: Analysis) -> Iterator[str]:
     comparison = analysis.comparison
     testing = analysis.testing
     cells = analysis.cells
-    reference = _titles(comparison)[analysis.reference]
+    reference = titles_of(comparison)[analysis.reference]
     metrics = list(map(metric_named, comparison.metrics))
     yield f"We report {joined(prose(lowered(each.title)) for each in metrics)}."
     if any(each.needs_scores for each in metrics):

@@ -7,25 +7,35 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.storage.folder import RECORD, is_recorded
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.comparison import Comparison, identities, metrics_of
+from insdif_cli.report.comparison import identities, metrics_of
+from insdif_cli.report.roles import users_methods
+
+_FLAGS = {
+    "metrics": "--metric",
+    "datasets": "--dataset",
+    "learners": "--learner",
+    **{name: f"--{name}" for name in ("published", "against", "test", "digits", "alpha")},
+}
 
 
 @dataclass(frozen=True)
 class ExportRequest:
     runs: Sequence[Any] = ()
-    flags: dict[str, list[Any]] = field(default_factory=dict)  # the command's, with their values
-    holm: bool = False
+    given: dict[str, Any] = field(default_factory=dict)  # the arguments of `compare`
+    settings: ReportSettings = ReportSettings()  # those, and the rest from a config's `report`
 
     def command(self, folder: str | os.PathLike[str]) -> str:
         """Return the command that makes the same export, also where Python made this one."""
         words = ["insdif", "compare", *map(_portable, self.runs)]
-        for flag, values in self.flags.items():
-            for value in values:
-                words += [f"--{flag}", _portable(value) if flag == "published" else str(value)]
-        words += ["--holm"] if self.holm else []
+        for name, flag in _FLAGS.items():
+            values = self.given.get(name, [])
+            for value in values if isinstance(values, list) else [values]:
+                words += [flag, _portable(value) if name == "published" else str(value)]
+        if "holm" in self.given:
+            words.append("--holm" if self.given["holm"] else "--no-holm")
         return shlex.join([*words, "--export", _portable(folder)])
 
     def narrowed(self, analysis: Analysis) -> Analysis:
@@ -35,36 +45,19 @@ class ExportRequest:
         datasets = list(comparison.datasets)
         methods = list(comparison.methods)
         if 0 < len(own_runs) < len(comparison.runs):
-            if not self.flags.get("dataset"):
+            if not self.settings.datasets:
                 own = (each for run in own_runs for each in identities(run).values())
                 datasets = list(dict.fromkeys(comparison.names[each] for each in own))
-            if not self.flags.get("metric"):
+            if not self.settings.metrics:
                 comparison = replace(comparison, metrics=metrics_of(own_runs))
-        users = _users_methods(comparison)
+        users = users_methods(comparison.methods, comparison.recorded_methods)
         if users and not analysis.is_control:
             analysis = replace(analysis, reference=users[0], is_control=True)
-        if not self.flags.get("learner"):
+        if not self.settings.learners:
             methods = list(dict.fromkeys([analysis.reference, *users, *methods]))
         if analysis.reference not in comparison.only(datasets, methods).methods:
             datasets = list(comparison.datasets)
         return replace(analysis, comparison=comparison.only(datasets, methods))
-
-
-def is_users_code(method: Method) -> bool:
-    return not (method.is_built_in or method.use.startswith("sklearn."))
-
-
-def _users_methods(comparison: Comparison) -> list[str]:
-    """Return those that a record lacks, or else that run the user's code. Sweeps come last."""
-    results = comparison.results
-    recorded = set(results[results.is_recorded].learner)
-    methods = comparison.methods
-    users = [
-        name
-        for name, method in methods.items()
-        if name not in recorded and (recorded or is_users_code(method))
-    ]
-    return sorted(users, key=lambda n: (bool(methods[n].swept), not is_users_code(methods[n])))
 
 
 def _portable(path: Any) -> str:

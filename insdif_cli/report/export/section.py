@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.export.request import is_users_code
+from insdif_cli.report.roles import variants_of
 from insdif_cli.report.titles import titled
 
 
@@ -20,10 +20,12 @@ def section_of(analysis: Analysis, keeps_all: bool) -> Section:
     methods = whole.comparison.methods
     reference = methods[whole.reference]
     others = [name for name, each in methods.items() if name != whole.reference and not each.swept]
-    is_own_class = is_users_code(reference) and not reference.is_imported
-    variants = [name for name in others if is_own_class and methods[name].use == reference.use]
+    variants = variants_of(whole.reference, methods, guesses=not keeps_all)
+    if keeps_all:
+        others = [name for name in methods if name != whole.reference]
     rivals = [name for name in others if name not in variants]
-    if keeps_all or reference.swept or not others:
+    is_plain_study = whole.comparison.study and whole.over_levels is whole  # which ranks nothing
+    if reference.swept or not others or is_plain_study:
         return Section(whole, whole, None)
     if not (rivals and variants):
         return Section(whole, whole.only([whole.reference, *others]), None)

@@ -15,7 +15,8 @@ from insdif_cli.partial_files import remove_abandoned
 
 LEDGER = ".insdif-export.json"
 VERSION = 1
-_NAME = re.compile(r"(?:tables/|figures/)?\w[\w.-]*")
+# What an export may write, and so delete. No part of such a path leads out of its folder.
+_NAME = re.compile(r"(?:tables/|figures/)?\w[\w.-]*|reproduce(?:/(?!\.\.?(?:/|$))[^/\\:]+)+")
 
 
 def check_folder(folder: Path) -> None:
@@ -50,10 +51,13 @@ def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:
     staying = {name: earlier[name] for name in [*kept, *edited, *needed] if name in earlier}
     new = {name: _hash(content) for name, content in to_write.items()}
 
+    # A file that would stay as it is, is not touched.
+    changed = {name: each for name, each in to_write.items() if not _has(folder / name, new[name])}
     _make_folders(folder, parts=[""])
-    _write_ledger(folder, earlier, intended=new)
-    _make_folders(folder, parts=["tables", "figures"])
-    for name, content in to_write.items():
+    if changed:
+        _write_ledger(folder, earlier, intended=new)
+    _make_folders(folder, parts=sorted({name.rpartition("/")[0] for name in to_write}))
+    for name, content in changed.items():
         with atomic_writer(folder / name) as stream:
             stream.write(content)
     for name in set(outdated) - {*edited, *needed}:
@@ -83,7 +87,9 @@ def _make_folders(folder: Path, parts: list[str]) -> None:
 
 def _write_ledger(folder: Path, written: dict[str, str], intended: dict[str, str]) -> None:
     ledger = {"version": VERSION, "files": written} | ({"intended": intended} if intended else {})
-    write_text(folder / LEDGER, json.dumps(ledger, indent=1) + "\n")
+    text = json.dumps(ledger, indent=1) + "\n"
+    if not _has(folder / LEDGER, _hash(text.encode())):
+        write_text(folder / LEDGER, text)
 
 
 def _read_ledger(folder: Path) -> list[dict[str, str]]:

@@ -5,18 +5,26 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from insdif_cli.experiment.studies.change import STUDIES
+from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
+from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
+    """Curves are the main result of feature selection, so there each metric has a picture."""
     comparison = analysis.comparison
-    if comparison.study and (
-        panels := style.results_panels(analysis, [*comparison.plain_datasets])
-    ):
-        title = comparison.study.replace("_", " ").capitalize()
+    datasets = list(comparison.plain_datasets)
+    if not comparison.study or not (panels := style.results_panels(analysis, datasets)):
+        return
+    pictures = {comparison.study_title: panels}
+    if comparison.study == KEPT_FEATURES and len(datasets) > 1:
+        pictures = {}
+        for metric in analysis.samples.metric.unique():
+            title = f"{comparison.study_title}: {metric_named(metric).title}"
+            pictures[title] = [panel._replace(metric=metric) for panel in panels]
+    for title, panels in pictures.items():
         caption = f"{style.subject_of(panels)}, as the mean over its splits."
         draw = partial(_draw, analysis, panels, STUDIES[comparison.study].TITLE)
         yield Picture(title, caption, draw, needs_two_columns=len(panels) > 2)

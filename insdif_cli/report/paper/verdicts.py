@@ -12,6 +12,7 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.experiment.storage.run import read_run
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.comparison import Comparison
@@ -20,6 +21,7 @@ from insdif_cli.report.significance import Testing
 
 KINDS = ("reproduced", "better", "worse")
 ROUNDING = 1e-12
+_LEVEL = re.compile(rf"\(({'|'.join(STUDIES)})=[^()]+\)$")
 OPPOSITE = {"better": "worse", "worse": "better", "level": "level"}
 
 
@@ -39,11 +41,13 @@ def datasets_for(table: PublishedTable, sets: dict[str, DatasetFacts]) -> list[s
     found = []
     for wanted in table.datasets:
         fingerprint = table.paper.fingerprints.get(wanted)
-        alike = [
-            name
-            for name, data in sets.items()
-            if not data.study and (wanted in (name, data.source) or data.fingerprint == fingerprint)
-        ]
+        alike = []
+        for name, data in sets.items():
+            is_the_data = wanted in (name, data.source) or data.fingerprint == fingerprint
+            # A study's level is known only by its name, such as emotions(missing_labels=0.3).
+            is_a_level = data.study or _LEVEL.search(wanted)
+            if name == wanted or (is_the_data and not is_a_level):
+                alike.append(name)
         alike.sort(key=lambda name: (bool(_other_protocol(sets[name], table)), name != wanted))
         found += alike[:1]
     return found
@@ -78,6 +82,9 @@ def _other_protocol(data: DatasetFacts, table: PublishedTable) -> str | None:
 def regressions(verdicts: Verdicts) -> Iterator[str]:
     """Yield the cells that fail `--check`. A known gap is held to the file's record instead."""
     table = verdicts.table
+    if table.paper.strict:
+        yield from _departures_from(verdicts)
+        return
     for cell in verdicts.cells[verdicts.cells.verdict == "worse"].itertuples():
         bar = cell.published_mean
         source = "published"
@@ -96,6 +103,20 @@ def regressions(verdicts: Verdicts) -> Iterator[str]:
                 f"{table.title}, {cell.learner}, {cell.metric}: {mean} is worse than the {source} "
                 f"{bar} by more than {margin}."
             )
+
+
+def _departures_from(verdicts: Verdicts) -> Iterator[str]:
+    """A rerun that does better has not reproduced a figure either."""
+    title = verdicts.table.title
+    digits = max(verdicts.table.digits, 3)
+    for cell in verdicts.cells[verdicts.cells.verdict != "reproduced"].itertuples():
+        ours = "no value" if pd.isna(cell.mean) else f"{cell.mean:.{digits}f}"
+        yield (
+            f"{title}, {cell.learner}, {cell.metric}: {ours}, where the published figure is "
+            f"{cell.published_mean:.{digits}f} within {cell.tolerance:g}."
+        )
+    for claim in verdicts.claims[verdicts.claims.verdict == "reversed"].itertuples():
+        yield f"{title}, {claim.learner} against {claim.rival}, {claim.metric}: reversed."
 
 
 def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Verdicts:

@@ -1,6 +1,7 @@
 """MATLAB data sets: a matrix of features and one of labels, or a training and a test pair."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -17,10 +18,8 @@ from insdif_cli.errors import InputError, listing
 _USUAL_NAMES = {
     "features": ("data", "features", "x"),
     "labels": ("target", "targets", "labels", "y"),
+    "candidates": ("partial_labels", "candidate_labels"),
 }
-
-
-_CANDIDATES = ("partial_labels", "candidate_labels")
 _BAGS = "is a cell of bags, with several instances for each example. insdif needs one row for each"
 
 
@@ -73,25 +72,73 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
             f"{files[0].path} has {labels.shape[1]} labels, not {options.label_count}."
         )
     used = listing(variable.name for variable in feature_variables + label_variables)
-    warnings = tuple(
-        f"it also has the candidate labels {name}, which are not used. A method for partial "
-        "labels that is trained on the truth looks better than it is"
-        for name in files[0].names
-        if name.lower() in _CANDIDATES and label_variables and not options.labels_variable
-    )
-    return Dataset(
+    data = Dataset(
         features,
         labels,
         numbered("label", labels.shape[1]),
         Schema(features.shape[1]),
         sizes[0] if len(parts) > 1 else None,
-        (f"read from the variables {used}", *warnings),
-        warnings=warnings,
+        (f"read from the variables {used}",),
+    )
+    if options.labels is not None:  # these rows are for a fitted model, which is tested on truth
+        return data
+    found = _matching(files, "candidates", options.candidates_variable)
+    if candidates := [each for each in found if each not in label_variables]:
+        return _with_candidates(data, candidates, sizes, options.train_on or "candidates")
+    if options.candidates_variable or options.train_on == "candidates":
+        raise _not_found(files, "candidates", options.candidates_variable)
+    return data
+
+
+def _with_candidates(
+    data: Dataset, variables: list[_Variable], sizes: list[int], train_on: str
+) -> Dataset:
+    """A file with a test part may have candidates only for its training part."""
+    names = listing(variable.name for variable in variables)
+    if train_on == "truth":
+        note = f"trains on the truth, and not on the candidates in {names}"
+        return replace(data, train_on=train_on, notes=(*data.notes, note))
+    matrices = [each.file.matrix(each.name) for each in variables]
+    is_whole = len(variables) == 1 and sum(sizes) in matrices[0].shape
+    candidates = _labels(variables, matrices, [sum(sizes)] if is_whole else sizes[: len(variables)])
+    count = candidates.shape[0]
+    truth = data.sparse_labels
+    if candidates.shape[1] != truth.shape[1]:
+        raise InputError(
+            f"{variables[0]} has {candidates.shape[1]} labels, but the truth has {truth.shape[1]}."
+        )
+    note = (
+        f"trains on the candidates in {names} ({candidates.nnz / count:.2f} an example), and is "
+        "tested on the truth"
+    )
+    if n_lacking := (truth[:count] > candidates).nnz:
+        note += f", of whose labels {n_lacking:,} are no candidates"
+    return replace(
+        data,
+        candidates=sparse.vstack([candidates, truth[count:]], "csr").sorted_indices(),
+        train_on=train_on,
+        n_with_candidates=count if count < data.n_examples else None,
+        notes=(*data.notes, note),
     )
 
 
 def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Variable]:
     """Return the one variable of this role, or the training one and the test one."""
+    found = _matching(files, role, given)
+    if len(found) < len(files):
+        if role == "features" and not given:
+            _refuse_cells(files[0])
+        raise _not_found(files, role, given)
+    return found
+
+
+def _not_found(files: Sequence[Archive], role: str, given: str | None) -> InputError:
+    names = " or ".join([given] if given else _USUAL_NAMES[role])
+    contents = "; ".join(f"{file.path} holds {listing(file.names) or 'nothing'}" for file in files)
+    return InputError(f"Found no {role} named {names}: {contents}. Give {role}_variable.")
+
+
+def _matching(files: Sequence[Archive], role: str, given: str | None) -> list[_Variable]:
     stems = [given] if given else _USUAL_NAMES[role]
 
     def matching(file: Archive, *patterns: str) -> list[_Variable]:
@@ -111,20 +158,9 @@ def _find(files: Sequence[Archive], role: str, given: str | None) -> list[_Varia
     train = ("train_{}", "{}_train")
     test = ("test_{}", "{}_test")
     if len(files) == 2:
-        found = matching(files[0], "{}", *train) + matching(files[1], "{}", *test)
-    else:
-        pair = matching(files[0], *train) + matching(files[0], *test)
-        found = pair if len(pair) == 2 else matching(files[0], "{}") or pair
-    if len(found) < len(files):
-        if role == "features" and not given:
-            _refuse_cells(files[0])
-        contents = "; ".join(
-            f"{file.path} holds {listing(file.names) or 'nothing'}" for file in files
-        )
-        raise InputError(
-            f"Found no {role} named {' or '.join(stems)}: {contents}. Give {role}_variable."
-        )
-    return found
+        return matching(files[0], "{}", *train) + matching(files[1], "{}", *test)
+    pair = matching(files[0], *train) + matching(files[0], *test)
+    return pair if len(pair) == 2 else matching(files[0], "{}") or pair
 
 
 def _refuse_cells(file: Archive) -> None:

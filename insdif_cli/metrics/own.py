@@ -1,0 +1,91 @@
+"""A user's metric, `file.py:name`. Results and reports call it by its function's name."""
+
+import inspect
+import math
+from collections.abc import Callable
+from functools import partial
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from insdif_cli.arrays import dense
+from insdif_cli.errors import InputError, InsdifError
+from insdif_cli.metrics.definition import OWN, Metric, built_in_metric, is_built_in
+from insdif_cli.metrics.outputs import Scores, Sets, UndefinedError
+from insdif_cli.named_code import loaded
+
+OUTPUTS = ("scores", "predictions")  # what a metric's second argument may be called
+_COLUMNS = "dataset split learner study level metric value tuned warnings trial diagnostics cpu"
+
+
+def is_own(name: str) -> bool:
+    return ":" in name
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def checked_name(name: str) -> str:
+    """This runs no code."""
+    short = short_name(name)
+    if not is_own(name):
+        built_in_metric(name)
+    elif not short.isidentifier():
+        raise InputError(f"a metric of your own is written as file.py:function, not {name!r}.")
+    elif is_built_in(short) or short in _COLUMNS.split() or short.endswith("_seconds"):
+        raise InputError(f"the results already have a column {short}. Rename your function.")
+    return name
+
+
+def load(use: str, folder: Path = Path()) -> Metric:
+    """Run the user's file, and make the metric known by its short name."""
+    function = loaded(checked_name(use), folder)
+    arguments = list(inspect.signature(function).parameters)
+    if len(arguments) < 2 or arguments[1] not in OUTPUTS:
+        raise InputError(
+            f"{use} must take (labels, scores) or (labels, predictions), with the second argument "
+            f"under that name. It takes ({', '.join(arguments)})."
+        )
+    sign = 1 if getattr(function, "greater_is_better", True) else -1
+    compute = partial(_value, use, function)
+    return _register(short_name(use), sign, arguments[1] == "scores", compute)
+
+
+def declare(name: str, sign: int, needs_scores: bool) -> None:
+    """Make a stored column known, without the code that computed it."""
+    _register(name, sign, needs_scores, partial(_refuse, name))
+
+
+def _register(name: str, sign: int, needs_scores: bool, compute: Callable[..., Any]) -> Metric:
+    OWN[name] = Metric(name, sign, needs_scores, None, __name__, compute)
+    return OWN[name]
+
+
+def _refuse(name: str, _: object) -> None:
+    raise InputError(
+        f"Not every run here has the metric {name}. To compute it from their trials, name its "
+        f"file, as in --metric mine.py:{name}."
+    )
+
+
+def _value(use: str, function: Callable[..., Any], view: Scores | Sets) -> float:
+    """The function gets dense arrays of its own. NaN means that it has no value on this split."""
+    labels = dense(view.truth).astype(int)
+    if isinstance(view, Sets):
+        output = dense(view.chosen).astype(int)
+    elif isinstance(view.values, np.ndarray):
+        output = view.values.astype(float)
+    else:  # only the likeliest labels have a score
+        raise UndefinedError(f"{use} needs a score for every label.")
+    try:
+        value = function(labels, output)
+    except Exception as error:  # a user's code may raise anything
+        raise InsdifError(f"The metric {use} raised {type(error).__name__}: {error}") from error
+    if not isinstance(value, Real) or math.isinf(value):
+        raise InsdifError(f"The metric {use} must return one finite number, not {value!r}.")
+    if math.isnan(value):
+        raise UndefinedError(f"{use} has no value on these labels.")
+    return float(value)

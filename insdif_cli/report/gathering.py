@@ -1,0 +1,64 @@
+"""The runs that a run brings with it: its studies, and the record that its `like` names."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from insdif_cli.experiment.storage.folder import RECORD, is_recorded
+from insdif_cli.experiment.storage.run import Run, read_run
+from insdif_cli.report.comparison import identities, lacks_metrics, metrics_of
+
+
+def with_studies(runs: list[Run]) -> list[Run]:
+    found: dict[Path, Run] = {}
+    for run in runs:
+        studies = run.studies
+        if len(studies) < len(run.manifest.studies):
+            logging.getLogger(__name__).warning(
+                f"Warning: not all the studies of {run.folder} have been run. Run its config again."
+            )
+        found |= {each.folder.resolve(): each for each in (run, *studies)}
+    return list(found.values())
+
+
+def liked_records(runs: list[Run]) -> list[Run]:
+    """Return what the records add to these runs' data sets, unless they are named already."""
+    named = {run.home.name for run in runs if is_recorded(run)}
+    found: list[Run] = []
+    for like in dict.fromkeys(run.manifest.config.like for run in runs):
+        if like and like not in named and (RECORD / like).is_dir():
+            own = [run for run in runs if run.manifest.config.like == like]
+            records = with_studies([read_run(RECORD / like)])
+            found += filter(None, (_beside(own, record) for record in records))
+    return found
+
+
+def _beside(runs: list[Run], record: Run) -> Run | None:
+    """Keep the record's results on these runs' splits, but for methods that they ran themselves."""
+    metrics = metrics_of(runs)
+    if lacks_metrics(record, metrics):
+        return None
+    identity_of = identities(record)
+    shared = {each for run in runs for each in identities(run).values()}
+    datasets = [data for data in record.manifest.datasets if identity_of[data.name] in shared]
+    fitted: list[tuple[object, ...]] = []
+    for run in runs:
+        for data in run.manifest.datasets:
+            methods = (m for m in run.manifest.learners if data.plain_name not in (m.skip or ()))
+            identity = identities(run)[data.name]
+            fitted += ((identity, each.name, each.settings, each.decision) for each in methods)
+    learners = []
+    for method in record.manifest.learners:
+        own = method.name, method.settings, method.decision
+        if any((identity_of[data.name], *own) not in fitted for data in datasets):
+            learners.append(method)
+    if not learners:
+        return None
+    rows = record.results
+    is_kept = rows.dataset.isin([data.name for data in datasets])
+    is_kept &= rows.learner.isin([method.name for method in learners])
+    config = record.manifest.config.model_copy(update={"metrics": metrics, "report": {}})
+    changes = {"datasets": datasets, "learners": learners, "config": config}
+    return replace(
+        record, manifest=record.manifest.model_copy(update=changes), results=rows[is_kept]
+    )
