@@ -120,7 +120,9 @@ class Record:
         seconds = {}
         for place in self._plan.keys:
             data = self._plan.datasets[place[0]]
-            is_last_level = not data.study or data.level == self._plan.config.experiment.levels[-1][1]
+            is_last_level = (
+                not data.study or data.level == self._plan.config.experiment.levels[-1][1]
+            )
             if place[1:] == (0, name) and is_last_level:
                 seconds[place] = sum(self._rows[place].get(each, 0) for each in _TIMES)
         most = max(_CHEAP_SECONDS, min(seconds.values()))

@@ -191,3 +191,9 @@ def test_each_public_docstring_matches_its_signature():
         names = [] if each is insdif_cli.InsdifError else list(inspect.signature(each).parameters)
         assert documented == [name for name in names if name != "self"], each
         assert "shape (" in section or not {"X", "y", "labels"} & set(names), each
+
+
+@pytest.mark.slow
+def test_a_report_does_not_wait_for_scikit_learn():
+    code = "import sys, insdif_cli; str(insdif_cli.compare()); sys.exit('sklearn' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -135,7 +135,7 @@ class Plan:
 
     def check_methods(self) -> list[Method]:
         """Return them with their defaults and hashes. This runs users' code, in other processes."""
-        start_server()
+        start_server(name for each in self.methods.values() for name in each.forkable_libraries)
         from insdif_cli.experiment.workers.scheduling import checked
 
         runnable = [method for method in self.methods.values() if not method.is_imported]

@@ -9,7 +9,6 @@ from insdif_cli.experiment.config.schema import MAX_SEED, LearnerEntry
 from insdif_cli.experiment.methods.method import Method, name_with
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.storage.manifest import DatasetFacts
-from insdif_cli.model.build import build
 
 _SETTINGS = ("scale", "threshold")  # that a reading may give, beside parameters
 
@@ -62,6 +61,8 @@ def is_fixed(data: DatasetFacts) -> bool:
 
 
 def _is_random(method: Method) -> bool:
+    from insdif_cli.model.build import build  # which imports scikit-learn
+
     if method.is_imported:
         return False
     has_inner_folds = method.tune or method.chooses_threshold or method.calibrate

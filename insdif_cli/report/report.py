@@ -98,7 +98,7 @@ class Report(Printable):
         )
         analyses = [analysis for analysis, _ in report._parts]
         with withholding(self._withheld):
-            notes = export(analyses, as_csv(report.cells), self._request, folder)
+            notes = export(analyses, list(map(for_programs.cells_of, report._parts)), self._request, folder)
         for note in notes:
             logging.getLogger(__name__).warning(note)
 

@@ -24,7 +24,7 @@ def follow(modules: Files, locate: Callable[[str], Files]) -> tuple[Sources, set
         text = _source_of(file) if file.is_file() else ""
         sources[name] = str(file.absolute()), text
         package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-        for imported in _imports(text, package):
+        for imported in imports_of(text, package):
             found = locate(imported)
             waiting += found
             outside |= set() if found else {imported.partition(".")[0]}
@@ -58,7 +58,7 @@ def modules_under(root: Path, name: str) -> Files:
 
 
 @lru_cache(maxsize=256)
-def _imports(text: str, package: str) -> list[str]:
+def imports_of(text: str, package: str) -> list[str]:
     try:
         return list(_imports_in(ast.parse(text), package))
     except SyntaxError:

@@ -9,6 +9,7 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.config.schema import LearnerEntry, Role
 from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.methods.imports import imports_of
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
 from insdif_cli.metrics.own import is_own
@@ -58,6 +59,15 @@ class Method(MethodSettings, frozen=True):
         """The versions of those that `use` names."""
         named = (use for use in self.versions if ":" in use and use not in self.files)
         return {use.rpartition(":")[0]: self.versions[use] for use in named}
+
+    @property
+    def forkable_libraries(self) -> list[str]:
+        """The parts of SciPy and scikit-learn that it imports. Others may not survive a fork."""
+        names = list(self.modules)
+        for file in self.files.values():
+            names += (name for _, text in file.sources.values() for name in imports_of(text, ""))
+        parts = (name.split(".")[:2] for name in names)
+        return [".".join(each) for each in parts if each[0] in ("scipy", "sklearn")]
 
     @property
     def settings(self) -> dict[str, Any]:

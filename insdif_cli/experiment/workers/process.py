@@ -17,7 +17,7 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from types import ModuleType
@@ -37,12 +37,15 @@ _ONE_THREAD = {"VECLIB_MAXIMUM_THREADS": "1"}
 STARTED = True
 
 
-def start_server() -> None:
-    """Return at once, so that the server loads its libraries while the caller works on."""
+def start_server(libraries: Iterable[str] = ()) -> None:
+    """Return at once, so that the server loads its libraries while the caller works on.
+
+    A server that starts now also imports `libraries`, which each worker would otherwise have to.
+    """
     if _START_METHOD == "forkserver":
         from multiprocessing import forkserver, resource_tracker
 
-        forkserver.set_forkserver_preload(_PRELOADED)
+        forkserver.set_forkserver_preload([*libraries, *_PRELOADED])
         # The caller's modules, and not whatever lies in the current folder.
         paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with _environment(paths | _ONE_THREAD), _short_temporary_folder():

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
+import pandas as pd
+
 from insdif_cli import __version__
-from insdif_cli.files import user_path
+from insdif_cli.files import as_csv, user_path
 from insdif_cli.report import facts, remarks, standings, tables
-from insdif_cli.report.analysis import Analysis
+from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.document import Legend, Picture, Table, TitledTable
 from insdif_cli.report.export import floats
 from insdif_cli.report.export.citations import bibliography
@@ -37,6 +39,13 @@ _MAIN = r"""% Written by insdif compare --export. Another export replaces only t
 \extrafloats{{500}}
 \setcounter{{topnumber}}{{9}}\setcounter{{dbltopnumber}}{{9}}\setcounter{{totalnumber}}{{9}}
 \renewcommand{{\floatpagefraction}}{{0.75}}\renewcommand{{\dblfloatpagefraction}}{{0.75}}
+\renewcommand{{\topfraction}}{{0.95}}\renewcommand{{\dbltopfraction}}{{0.95}}
+\renewcommand{{\textfraction}}{{0.05}}
+% With no text to stand beside, a float in one of two columns would leave the other blank.
+\makeatletter\if@twocolumn
+\renewenvironment{{table}}{{\@dblfloat{{table}}}}{{\end@dblfloat}}
+\renewenvironment{{figure}}{{\@dblfloat{{figure}}}}{{\end@dblfloat}}
+\fi\makeatother
 \input{{numbers}}
 \begin{{document}}
 \sloppy
@@ -44,18 +53,23 @@ _MAIN = r"""% Written by insdif compare --export. Another export replaces only t
 {body}
 \end{{document}}
 """
+_CELL = ["dataset", "metric", "learner"]
 
 Files = Iterator[tuple[str, str | bytes]]
 
 
 def export(
-    analyses: list[Analysis], cells: str, request: ExportRequest, folder: str | os.PathLike[str]
+    analyses: list[Analysis],
+    cells: list[pd.DataFrame],
+    request: ExportRequest,
+    folder: str | os.PathLike[str],
 ) -> list[str]:
     """Make every file before any is written. Return what the author should know, but not print."""
     check_folder(user_path(folder))
     sections = [section_of(each, bool(request.settings.learners)) for each in analyses]
     text = protocol(sections)
-    files: dict[str, str | bytes] = {"cells.csv": cells, "protocol.tex": text}
+    table = pd.concat(map(_as_in_the_tables, cells, sections), ignore_index=True)
+    files: dict[str, str | bytes] = {"cells.csv": as_csv(table), "protocol.tex": text}
     numbers = Numbers()
     paragraphs: list[str] = []
     lines = [r"\input{protocol}", r"\input{results}"]
@@ -87,6 +101,18 @@ def export(
         for name, each in ({"main.tex": main} | files).items()
     }
     return [*_warnings(analyses), *package.notes, *write_files(user_path(folder), encoded)]
+
+
+def _as_in_the_tables(cells: pd.DataFrame, section: Section) -> pd.DataFrame:
+    """Holm's adjustment counts the methods of one table, and variants have a table of their own."""
+    cells = cells.copy()
+    for analysis in filter(None, (section.main, section.ablation)):
+        tested = analysis.cells.assign(learner=analysis.cells.learner.map(analysis.untitled))
+        found = cells[_CELL].fillna(ALL).merge(tested, how="left", on=_CELL).set_axis(cells.index)
+        is_shown = found.n.notna()
+        for name in ("p_value", "outcome"):
+            cells[name] = found[name].where(is_shown, cells[name])
+    return cells
 
 
 def _warnings(analyses: list[Analysis]) -> list[str]:

@@ -90,8 +90,8 @@ class Package:
         self._contents["requirements.txt"] = self._requirements()
         self._contents["README.md"] = self._readme(names)
         if self._needed:
-            names = listing(self._needed, 10)
-            self.notes.append(f"{FOLDER} has no private file. A reviewer must be given: {names}.")
+            files = listing(self._needed, 10)
+            self.notes.append(f"{FOLDER} has no private file. A reviewer must be given: {files}.")
 
     def _config(self, run: Run, layout: Layout, has_report: bool) -> dict[str, Any]:
         if (written := _origin_of(run).written) is None:

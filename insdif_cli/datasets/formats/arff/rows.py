@@ -82,7 +82,7 @@ class ArffRows:
 
     def _plain_values(self, line: str) -> list[float] | None:
         """Read the usual row, of bare values between commas, the quick way."""
-        cells = line.strip().split(",")
+        cells = line.strip().replace(", ", ",").split(",")
         if len(cells) == len(self._columns) and not any(mark in line for mark in "%{'\"_?"):
             with suppress(ValueError, KeyError):  # the slow way finds out what it was
                 return list(map(call, self._converters, cells))
