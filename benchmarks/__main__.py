@@ -9,7 +9,16 @@ import click
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import cores, many_labels, own_method, paper, predicting, quality, training
+from benchmarks import (
+    cores,
+    many_labels,
+    own_method,
+    paper,
+    predicting,
+    quality,
+    selecting,
+    training,
+)
 from docs.pages import PAGES, rewrite
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods.versions import of_libraries
@@ -17,6 +26,7 @@ from insdif_cli.experiment.methods.versions import of_libraries
 GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "paper": paper.rows,
     "own-method": own_method.rows,
+    "selectors": selecting.rows,
     "text": training.text_rows,
     "table": training.table_rows,
     "many-labels": many_labels.rows,
@@ -39,14 +49,16 @@ def main(groups: tuple[str, ...], write: bool) -> None:
     """Measure every target, or those of some groups."""
     threadpool_limits(1)
     for group in groups or GROUPS:
-        table = _table(group, list(GROUPS[group]()))
-        click.echo(table + "\n")
+        rows = list(GROUPS[group]())
+        header = _HEADERS.get(group, _TARGETS)
+        click.echo(_table(rows, header) + "\n")
+        shown = _HEADERS.get(group, _TARGETS[:3])  # the manual has no use for our targets
         for page in PAGES if write else ():
-            rewrite(page, {group: table, "machine": _machine()})
+            rewrite(page, {group: _table(rows, shown), "machine": _machine()})
 
 
-def _table(group: str, rows: list[Any]) -> str:
-    return tabulate(rows, _HEADERS.get(group, _TARGETS), "github", disable_numparse=True)
+def _table(rows: list[Any], header: tuple[str, ...]) -> str:
+    return tabulate([row[: len(header)] for row in rows], header, "github", disable_numparse=True)
 
 
 def _machine() -> str:

@@ -91,7 +91,7 @@ def scratch() -> Path:
     return Path(_scratch().name)
 
 
-def cost_of(*command: object, cores: int = 1, folder: Path | None = None) -> Cost:
+def cost_of(*command: object, cores: int = 1) -> Cost:
     """Run a whole command, with all its processes confined to so many cores on Linux."""
 
     def confine() -> None:
@@ -101,7 +101,7 @@ def cost_of(*command: object, cores: int = 1, folder: Path | None = None) -> Cos
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(
             list(map(str, command)),
-            cwd=folder or scratch(),
+            cwd=scratch(),
             stdout=log,
             stderr=log,
             preexec_fn=confine if sys.platform == "linux" else None,

@@ -28,8 +28,8 @@ def rows() -> Iterator[Row]:
     arrays = [(dense(data.features), data.labels.astype(int)) for data in sets]
     joblib.dump(arrays, scratch() / "sets")
     ours, floor = _run("mine").seconds, cost_of(*SCRIPT, "cross_validate", "sets").seconds
-    yield at_most("`run` on all twelve sets, against a bare loop", ours, floor, None)
-    export = cost_of(*INSDIF, "compare", "journal", "results/mine", "--export=paper").seconds
+    yield at_most("`run` on all twelve sets, against a bare loop", ours, floor, 2)
+    export = cost_of(*INSDIF, "compare", "results/mine", "--export=paper").seconds
     yield at_most("`compare --export`, against that `run`", export, ours, None)
     large, small = (_run(f"mine-{count}", datasets=[like_yeast(count)]) for count in (24_000, 2400))
     yield from growth("`run` on 24,000 against 2,400 rows", large, small, 12)

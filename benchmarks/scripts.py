@@ -66,5 +66,24 @@ def cross_validate(path: str) -> None:
             metrics.coverage_error(labels[test], scores)
 
 
+def fit_the_paper() -> None:
+    """Fit and apply the six learners of each table, with the settings of its config."""
+    from insdif_cli import load_dataset
+    from insdif_cli.experiment.config.load import load_config
+    from insdif_cli.learners.registry import learner_class
+
+    for table in ("yeast", "scene", "yahoo"):
+        experiment = load_config(table).experiment
+        for data in (load_dataset(entry.path) for entry in experiment.datasets):
+            splits = list(KFold(10, shuffle=True, random_state=0).split(data.features))
+            if data.n_train:
+                splits = [np.split(np.arange(data.n_examples), [data.n_train])]
+            for train, test in splits:
+                for name, entry in experiment.learners.items():
+                    learner = learner_class(name)(**entry.params)
+                    learner.fit(data.features[train], data.labels[train])
+                    learner.decision_function(data.features[test])
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from docs import records, reference
+from docs import audits, records, reference
 from docs.pages import PAGES, ROOT, rewrite
 from docs.records import analysis_of
 from insdif_cli.metrics.definition import DEFAULT, METRICS
@@ -22,7 +22,9 @@ from insdif_cli.report.render.text import as_markdown
 def figures() -> dict[str, str]:
     blocks = {
         "headline": _headline(),
-        "yeast-table": [*_summary("yeast"), Paragraph(solver_line())],
+        **audits.blocks(),
+        "yeast-table": [*_summary("yeast"), Paragraph(solver_line()), *_misses("yeast")],
+        "scene-aligned": _summary("scene-aligned"),
         "ridge-against-published": _against_published("ridge"),
         "blend-against-published": _against_published("blend"),
         **records.blocks(),
@@ -39,6 +41,10 @@ def figures() -> dict[str, str]:
 
 def _verdicts(name: str) -> Verdicts:
     return records.part_of(name)[1][0]
+
+
+def _misses(name: str) -> Iterator[Block]:
+    return sections.misses_section(_verdicts(name))
 
 
 def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:

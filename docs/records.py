@@ -10,7 +10,7 @@ from docs.pages import ROOT
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import standings, tables
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Cell, Paragraph, Table
+from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Table
 from insdif_cli.report.facts import value_text
 from insdif_cli.report.figures import critical_difference, style
 from insdif_cli.report.paper import opening, sections
@@ -35,6 +35,8 @@ def blocks() -> dict[str, Iterator[Block]]:
         ),
         "read2009": sections.numbers_section(_verdicts("read2009")),
         "camel2019": opening.by_method(_verdicts("camel2019")),
+        "selection": _selection(),
+        "partial": _partial(),
         "best-known": _against_the_best_known(),
         "peers": _peers(),
         "bibtex-f1": _bibtex_f1(),
@@ -63,6 +65,20 @@ def analysis_of(name: str, **how: str) -> Analysis:
 
 def _verdicts(name: str) -> list[Verdicts]:
     return part_of(name, published=name)[1]
+
+
+def _selection() -> Iterator[Block]:
+    means = titled(analysis_of("selection")).over_levels
+    yield from tables.metric_table(means, "average_precision")
+    yield from standings.rank_table(means)
+
+
+def _partial() -> Iterator[Block]:
+    (main, _), (study, _) = insdif_cli.compare(_RECORD / "partial")._parts
+    real = titled(main).only(list(titled(main).comparison.methods), ["yeast-bp"])
+    yield Heading("yeast-bp", level=2)
+    yield from tables.dataset_table(real, "yeast-bp")
+    yield from standings.win_tie_loss_table(titled(study))
 
 
 def _grids() -> Iterator[Block]:

@@ -8,25 +8,34 @@ from typing import Any
 from tabulate import tabulate
 
 import insdif_cli
+from insdif_cli import selectors
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS
 from insdif_cli.experiment.storage.run import Run
+from insdif_cli.learners import InstanceDifferentiation, TwoLevelMIML
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.model import Model
+from insdif_cli.report.audit.report import AuditReport
+from insdif_cli.report.printable import Printable
 from insdif_cli.report.report import Report
 
+_RESULTS = Run, Report, AuditReport, Evaluation, Dataset
 _OPTION_NAMES = [option.name for option in OPTIONS]
 
 
 def blocks() -> dict[str, str]:
-    functions = "run", "read_run", "compare", "train", "evaluate", "load_model"
+    functions = "run", "read_run", "compare", "audit", "train", "evaluate", "load_model"
     return {
         "options": _options(),
         "functions": "\n\n".join(_entry(getattr(insdif_cli, name)) for name in functions),
-        "results": "\n\n".join(_result(each) for each in (Run, Report, Evaluation, Dataset)),
+        "results": "\n\n".join(_result(each) for each in _RESULTS),
         "model": "\n\n".join([_entry(Model), "Methods:", "\n".join(_methods(Model))]),
         "learners": "\n\n".join(_entry(learner_class(name), f" ({name})") for name in LEARNERS),
+        "stages": "\n\n".join(map(_entry, (InstanceDifferentiation, TwoLevelMIML))),
+        "selectors-reference": "\n\n".join(
+            _entry(getattr(selectors, name)) for name in selectors.__all__
+        ),
     }
 
 
@@ -53,7 +62,7 @@ def _result(kind: type) -> str:
 
 
 def _methods(kind: type) -> Iterator[str]:
-    for name in vars(kind):
+    for name in [*vars(kind), *(["save"] if issubclass(kind, Printable) else [])]:
         method = getattr(kind, name)
         if inspect.isfunction(method) and not name.startswith(("_", "set_")):
             yield f"- `{_call(method)}`: {_summary(method)}"

@@ -66,12 +66,13 @@
     - method: ranksvm
       metrics: [one_error, coverage, ranking_loss, average_precision]
       reason: >-
-        the solver of 2007 stops far from the optimum, so details that were never published decide
-        where it ends. It comes nearer to these cells than a converged one, but does not reach them.
+        the authors' solver probably made less progress. Stopped after fewer rounds, ours passes
+        through these figures.
     - method: cnmf
       metrics: [one_error, coverage, ranking_loss, average_precision]
       reason: >-
-        it is a reconstruction, made without CNMF's paper or code.
+        it is a reconstruction, and the paper states neither its start, its similarity nor its
+        iterations. Other readings of those span these figures.
   claims:
     - {method: insdif, is: better, metrics: [hamming_loss, average_precision], against: [boostexter, adtboost, ranksvm, cnmf, bsvm]}
     - {method: insdif, is: worse, metrics: [one_error], against: [bsvm]}
@@ -105,8 +106,8 @@
     - method: cnmf
       metrics: [one_error, coverage, ranking_loss, average_precision]
       reason: >-
-        it is a reconstruction, made without CNMF's paper or code, and its cosine similarity barely
-        tells these images apart. It ranks about as well as label frequencies alone.
+        it is a reconstruction, whose similarity is the likely cause. The plain cosine falls short
+        of these figures, and that of centred features passes them.
   claims:
     - {method: insdif, is: better, against: [boostexter, adtboost, ranksvm, cnmf, bsvm]}
     - {method: boostexter, is: better, against: [adtboost, ranksvm, cnmf, bsvm]}

@@ -86,9 +86,9 @@
   known_gaps:
     - method: adtboost
       reason: >-
-        the authors' program differed a little from ours, which was written without its paper. We
-        have not found how.
+        the authors' program differed a little from ours, which was written without its paper. Its
+        smoothing covers four of the ten misses, and the others are unexplained.
     - method: ranksvm
       reason: >-
-        the solver of 2007 stops far from the optimum, so details that were never published decide
-        where it ends.
+        the authors' solver probably made less progress. Stopped after fewer rounds, ours spans 29
+        of the 37 misses. The others, on Arts, Science and Social, are unexplained.

@@ -12,15 +12,18 @@ import pytest
 from docs.figures import figures
 from docs.pages import PAGES, replace_blocks
 from docs.rerun import CONFIGS
-from insdif_cli import Model, compare, load_model, train
+from insdif_cli import Model, compare, train
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.experiment.storage.run import Run
-from insdif_cli.learners import InsDif
+from insdif_cli.learners import InsDif, InstanceDifferentiation, TwoLevelMIML
 from insdif_cli.model.evaluation import Evaluation
+from insdif_cli.report.audit.report import AuditReport
 from insdif_cli.report.report import Report
+from insdif_cli.selectors import SCLS
 from tests.helpers import RECORD, ROOT, SHARED
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+ESTIMATORS = InsDif, InstanceDifferentiation, TwoLevelMIML, SCLS
 DOWNLOADS = {"fetch", "hallmarks"}
 # Smaller inputs for the examples that would take long, on which they do the same.
 SMALLER = {
@@ -31,7 +34,9 @@ SMALLER = {
     "[0, 0.3, 0.6]": "[0, 0.3]",
     "{folds: 3}\nstudy: {false_labels: [0, 1, 3]}": "{folds: 2}\nstudy: {false_labels: [1]}",
     "tune: {grid: {alpha: [1, 10]}}": "tune: {grid: {alpha: [1, 10]}, folds: 2}",
-    "  br:\n  mlknn:\n  glocal:\n": "  mlknn:\n",
+    "[graph, br, mlknn, glocal]": "[graph, mlknn]",
+    "[emotions, birds]": "[emotions]",
+    "[flags, emotions]": "[flags]",
     "folds: 3, repeats: 2": "folds: 2",
     "folds: 5": "folds: 2",
     "{folds: 3}": "{folds: 2}",
@@ -59,13 +64,23 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize(
     "public",
-    [Model, train, compare, Dataset, Run, Report, Evaluation, InsDif],
+    [Model, train, compare, Dataset, Run, Report, AuditReport, Evaluation, *ESTIMATORS],
     ids=lambda public: public.__name__,
 )
 def test_a_docstrings_example_runs(public):
     example = doctest.DocTestParser().get_doctest(public.__doc__, {}, public.__name__, None, 0)
     outcome = doctest.DocTestRunner().run(example)
     assert outcome.attempted and not outcome.failed
+
+
+def assert_quoted(page, metric, printed):
+    """The page's indented copy of this row has the figures that the command prints."""
+    rows = (
+        re.search(rf"^{indent}{metric} .*", text, re.M)[0]
+        for indent, text in (("    ", page), ("", printed))
+    )
+    quoted, found = (list(map(float, re.findall(r"\d\.\d+", row))) for row in rows)
+    assert quoted and quoted == pytest.approx(found, abs=0.003)
 
 
 def is_long(arguments, page):
@@ -81,7 +96,7 @@ def test_the_examples_run(page, insdif, monkeypatch):
     shutil.copy(ROOT / "tests/stored/v2/posts.csv", ".")
     if SHARED.is_dir():
         monkeypatch.setenv("INSDIF_DATA", str(SHARED / "datasets"))
-    elif page.name in ("own-method.md", "own-file.md"):
+    elif page.name in ("own-method.md", "own-file.md", "selection.md", "partial-labels.md"):
         pytest.skip("needs the catalog's files in ../shared")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         for large, small in SMALLER.items():
@@ -109,10 +124,15 @@ def test_the_examples_run(page, insdif, monkeypatch):
                             arguments.append("--dry-run")
                             patch.setenv("INSDIF_DATA", "nowhere")  # so that it reads no large set
                         insdif(*arguments)
-    if page.name == "README.md" and SHARED.is_dir():
-        quoted = re.search(r"estimated micro F1 of ([\d.]+)", page.read_text(encoding="utf-8"))
-        estimate = load_model("hallmarks.model").validation.metrics["micro_f1"]
-        assert estimate == pytest.approx(float(quoted[1]), abs=0.006)
+    if page.name == "README.md":
+        text = page.read_text(encoding="utf-8")
+        assert "mine" in Path("paper/results.tex").read_text()
+        assert_quoted(text, "Average precision", insdif("run", "mine.yaml").stdout)
+        if SHARED.is_dir():
+            assert_quoted(text, "Micro F1", insdif("train", "hallmarks", "--output=m").stdout)
+    if page.name in ("selection.md", "partial-labels.md"):
+        assert not re.search("Overfull|undefined", Path("paper/main.log").read_text("latin-1"))
+        assert "whose record on these splits" in Path("paper/protocol.tex").read_text()
     if page.name == "own-method.md":
         assert "graph & insdif & mlknn" in Path("table.tex").read_text()
         parts = re.findall(r"\\input\{\w+/(.*)\}", Path("paper/main.tex").read_text())

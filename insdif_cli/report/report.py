@@ -19,6 +19,7 @@ from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points
 from insdif_cli.report.export.request import ExportRequest
 from insdif_cli.report.figures import pictures_of
 from insdif_cli.report.findings import findings, solver_line
+from insdif_cli.report.gathering import liked_records
 from insdif_cli.report.paper import insdif2007, opening
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.paper.verdicts import Verdicts, datasets_for, judge, regressions
@@ -27,6 +28,7 @@ from insdif_cli.report.published import PublishedTable
 from insdif_cli.report.render import for_programs
 from insdif_cli.report.render.formats import as_document
 from insdif_cli.report.render.latex import latex_titles
+from insdif_cli.report.roles import users_methods
 from insdif_cli.report.significance import Testing
 from insdif_cli.report.titles import titled
 
@@ -98,7 +100,9 @@ class Report(Printable):
         )
         analyses = [analysis for analysis, _ in report._parts]
         with withholding(self._withheld):
-            notes = export(analyses, list(map(for_programs.cells_of, report._parts)), self._request, folder)
+            notes = export(
+                analyses, list(map(for_programs.cells_of, report._parts)), self._request, folder
+            )
         for note in notes:
             logging.getLogger(__name__).warning(note)
 
@@ -207,6 +211,19 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
         yield from _notes(analysis, verdicts, by)
     for each in verdicts:
         yield from paper.misses_section(each)
+    yield from _beside_the_record(run, named)
+
+
+def _beside_the_record(run: Run, own: Analysis) -> Iterator[Block]:
+    if not (records := liked_records([run])):
+        return
+    comparison = join([run, *records])[0]
+    ours = next(iter(users_methods(comparison.methods, comparison.recorded_methods)), None)
+    if ours and not run.manifest.is_study:
+        rivals = [name for name in comparison.methods if name in comparison.recorded_methods]
+        analysis = Analysis(comparison, ours, own.testing).only([ours, *rivals])
+        yield Heading(f"Beside the record {records[0].home.name}", level=2)
+        yield Points(list(remarks.summary(titled(analysis))))
 
 
 def _summary(analysis: Analysis) -> Iterator[Block]:

@@ -271,7 +271,10 @@ def test_roles_decide_the_reference_and_keep_variants_out_of_the_ranks():
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        ("study: [{missing_labels: [0], learners: [bq]}]", r"study\[0\].learners: .*no learner 'bq'"),
+        (
+            "study: [{missing_labels: [0], learners: [bq]}]",
+            r"study\[0\].learners: .*no learner 'bq'",
+        ),
         ("study: [{missing_label: [0]}]", r"line 4: study\[0\]: there is no study"),
         ("study: [{missing_labels: [0], datasets: [yeest]}]", r"study\[0\].datasets\[0\]: unknown"),
         ("study: [{missing_labels: [0], evaluation: {fold: 2}}]", r"study\[0\].evaluation.fold"),

@@ -19,7 +19,7 @@ from insdif_cli.report.audit.evidence import (
 from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
 from insdif_cli.report.paper.verdicts import ROUNDING
 
-_SCREEN_ROWS = 8
+_SCREEN_ROWS = 9
 _VERBS = {"better": "beats", "worse": "loses to", "level": "ties", "not_worse": "keeps up with"}
 _TONES = {"reversed": "bad", "outside": "bad", "unsupported": "weak", "fragile": "weak"}
 _TONES |= {"within_range": "weak"}
@@ -31,7 +31,7 @@ def screen(evidence: Evidence) -> Iterator[Block]:
     if len(weak):
         yield claims_table(weak[:_SCREEN_ROWS])
     if len(weak) > _SCREEN_ROWS:
-        yield Paragraph(f"{len(weak) - _SCREEN_ROWS:,} more are not robust.")
+        yield Paragraph(f"Not robust either: {counted(len(weak) - _SCREEN_ROWS, 'more claim')}.")
     if tally := tally_of_cells(evidence):
         yield Paragraph(" ".join([tally, *_outside(evidence.cells)]))
 

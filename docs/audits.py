@@ -1,0 +1,46 @@
+"""The figures of the recorded audits."""
+
+from collections.abc import Iterator
+
+from insdif_cli.experiment.storage.folder import RECORD
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.report.audit import sections
+from insdif_cli.report.audit.evidence import Evidence
+from insdif_cli.report.document import Block, Paragraph, Table
+from insdif_cli.report.findings import recorded_audit
+
+
+def blocks() -> dict[str, Iterator[Block]]:
+    papers = "mlknn2007", "read2009", "camel2019"
+    return {
+        "audit-headline": _headline(),
+        "audit": sections.screen(recorded_audit()),
+        "audit-misses": _each_miss(),
+        **{f"audit-{name}": _misses_by_method(name) for name in papers},
+    }
+
+
+def _headline() -> Iterator[Block]:
+    evidence = recorded_audit()
+    yield Paragraph(f"{sections.tally_of_claims(evidence)} {sections.tally_of_cells(evidence)}")
+
+
+def _each_miss() -> Iterator[Block]:
+    cells = recorded_audit().cells
+    rows = []
+    for cell in cells[cells.is_miss].itertuples():
+        figures = (f"{each:.3f}" for each in (cell.published, cell.headline, cell.low, cell.high))
+        rows.append([cell.dataset, cell.method, metric_named(cell.metric).title, *figures])
+    yield Table.of_text(["Data", "Method", "Metric", "Published", "Seed 0", "Low", "High"], rows)
+
+
+def _misses_by_method(record: str) -> Iterator[Block]:
+    cells = Evidence.of_record(RECORD / record).cells
+    rows = []
+    for method, misses in cells[cells.is_miss].groupby("method", sort=False):
+        outside = misses[misses.verdict == "outside"]
+        places = []
+        for dataset, metrics in outside.groupby("dataset", sort=False).metric:
+            places.append(f"{dataset} ({', '.join(metric_named(m).title for m in metrics)})")
+        rows.append([method, str(len(misses)), str(len(misses) - len(outside)), "; ".join(places)])
+    yield Table.of_text(["Method", "Misses", "Within range", "Outside every run"], rows)
