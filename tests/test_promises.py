@@ -114,3 +114,12 @@ def test_a_stored_model_keeps_its_estimate():
         "statuses": dict(estimate.per_label.set_index("label").status),
         "suspect_rows": estimate.suspects.row.tolist(),
     }
+
+
+def test_a_stored_run_keeps_its_studies_and_its_own_metric_without_the_code():
+    run = insdif_cli.read_run(STORED / "v6/run")
+    (study,) = run.studies
+    assert study.results.select_seconds.count() and not (STORED / "v6/mine.py").exists()
+    cells = insdif_cli.compare(run, metrics=["errors", "precision_at_2"]).cells
+    errors = cells[(cells.metric == "errors") & cells.study.isna()]
+    assert errors[errors.best]["mean"].item() == errors["mean"].min()

@@ -32,6 +32,7 @@ from insdif_cli.report.roles import users_methods
 from insdif_cli.report.significance import Testing
 from insdif_cli.report.titles import titled
 
+_EACH_LEVEL = "Each level"
 _MOST_SETS_IN_FULL = 4  # with more, a run ends with a summary
 
 
@@ -112,7 +113,11 @@ class Report(Printable):
             return
         is_quoting = any(len(analysis.published) for analysis in self._analyses)
         if self._details or self._published or is_quoting or not _is_on_the_paper(self):
-            yield from self._blocks()
+            for block in self._blocks():
+                is_held_back = isinstance(block, Folded) and block.title == _EACH_LEVEL
+                if is_held_back and not self._details:
+                    block = Paragraph("For the tables of each level: --details")
+                yield block
             return
         yield from _opening(self)
         for named, verdicts in self._parts:
@@ -329,7 +334,7 @@ def _tables_of_selectors(analysis: Analysis) -> Iterator[Block]:
     for metric in analysis.comparison.metrics:
         yield from tables.metric_table(means, metric)
         at_each_level += tables.metric_table(analysis, metric)
-    yield Folded("Each level", [Heading("At each level"), *at_each_level])
+    yield Folded(_EACH_LEVEL, [Heading("At each level"), *at_each_level])
 
 
 def _insdifs_tables(verdicts: list[Verdicts]) -> list[PublishedTable]:

@@ -242,7 +242,9 @@ def test_the_record_joins_by_itself_and_an_own_set_is_warned_of(insdif):
     write_csv()
     write("a.yaml", "like: yeast\ndatasets: [yeast, {path: data.csv, label_count: 4}]\n")
     Path("a.yaml").write_text(Path("a.yaml").read_text() + "learners: {prior: }")
-    said = insdif("run", "a.yaml").stderr
+    result = insdif("run", "a.yaml")
+    said = result.stderr
+    assert "prior is significantly better than its rival in" in flat(result.stdout)
     assert "not run on data, so it drops out of the ranks" in flat(said) and "\n  yeast:" in said
     assert said.index("drops out") < said.index("computed")
     cells = insdif_cli.compare("results/a").cells
@@ -279,6 +281,7 @@ def test_roles_decide_the_reference_and_keep_variants_out_of_the_ranks():
         ("study: [{missing_labels: [0], datasets: [yeest]}]", r"study\[0\].datasets\[0\]: unknown"),
         ("study: [{missing_labels: [0], evaluation: {fold: 2}}]", r"study\[0\].evaluation.fold"),
         ("study: [missing_labels]", "entry 1 must be a mapping"),
+        ("report: {against: bq}", "report.against: there is no learner 'bq'"),
         ("report: {hlom: true}", "Did you mean 'holm'"),
         ("metrics: ['mine.py:micro_f1']", "already have a column micro_f1"),
         ("metrics: ['a.py:f', 'b.py:f']", "two metrics are called f"),

@@ -15,7 +15,7 @@ from insdif_cli.datasets.load import PathOrName, load
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, excerpt, suggest
-from insdif_cli.experiment.config.like import unrecorded_metrics, with_inherited
+from insdif_cli.experiment.config.like import recorded_methods, unrecorded_metrics, with_inherited
 from insdif_cli.experiment.config.schema import (
     DatasetEntry,
     Experiment,
@@ -96,6 +96,7 @@ def load_config(
         unrecorded_metrics=lacking,
     )
     _check(config)
+    _check_report(config)
     studies: dict[str, Config] = {}
     for each in study_documents(document, values, experiment):
         # A study that the record has too joins the record's, as the main comparison does.
@@ -143,6 +144,16 @@ def _check(config: Config) -> None:
     for name in short_names:
         if short_names.count(name) > 1:
             raise document.error(("metrics",), f"two metrics are called {name}. Rename one.")
+
+
+def _check_report(config: Config) -> None:
+    """A sweep's method, such as mine(alpha=1), is known by its entry."""
+    experiment = config.experiment
+    known = [*experiment.learners, *(recorded_methods(experiment.like) if experiment.like else ())]
+    against = experiment.report.against
+    if against and against not in known and against.partition("(")[0] not in known:
+        problem = f"there is no learner {against!r}. {suggest(against, known)}"
+        raise config.document.error(("report", "against"), problem)
 
 
 def _check_study(config: Config) -> None:
