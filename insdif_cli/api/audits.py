@@ -7,8 +7,8 @@ from typing import Any
 from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.api.runs import executing, finished, plans_of
 from insdif_cli.errors import InputError
+from insdif_cli.experiment.introduction import introduce
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import introduce
 from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.audit import report as reports
 from insdif_cli.report.audit.evidence import Evidence

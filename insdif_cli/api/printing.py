@@ -16,10 +16,12 @@ from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment.config.strict_yaml import parse_yaml
 from insdif_cli.files import check_output, write_text
 from insdif_cli.permissions import withholding
-from insdif_cli.report import FORMATS, model_page
+from insdif_cli.report import FORMATS, checking, model_page
 from insdif_cli.report import report as reports
 from insdif_cli.report.audit import report as audit_reports
+from insdif_cli.report.checking import CheckError
 from insdif_cli.report.document import Block
+from insdif_cli.report.ending import brief
 from insdif_cli.report.printable import Printable, render
 
 Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
@@ -35,7 +37,7 @@ def print_runs(*arguments: Any, export: Path | None, **overrides: Any) -> Iterat
         advice = f" For the full report: insdif compare {shlex.quote(str(runs[-1].folder))}"
         reused = len(done.results) - computed
         log.info(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
-        if blocks := list(reports.brief(done, (method for *_, method in failures))):
+        if blocks := list(brief(done, (method for *_, method in failures))):
             if at and not sys.stdout.isatty():  # where the notes do not come between the tables
                 yield "\n"
             yield blocks
@@ -61,7 +63,7 @@ def print_comparison(
     check_output(output, flags["published"])
     try:
         report = compare(*runs, **flags)
-    except reports.CheckError as error:
+    except CheckError as error:
         report = error.report
     if folder := flags["export"]:
         _tell_of_export(folder)
@@ -71,7 +73,7 @@ def print_comparison(
         for note in reports.notes_of(report):  # it has no place for them
             log.info(note)
     if report._request.settings.check:
-        log.info("\n".join(reports.check(report)))
+        log.info("\n".join(checking.check(report)))
 
 
 def print_audit(

@@ -17,7 +17,7 @@ from insdif_cli.files import user_path
 from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.settings import metric_name_of
-from insdif_cli.report import report as reports
+from insdif_cli.report import checking
 from insdif_cli.report.analysis import analyse
 from insdif_cli.report.comparison import Comparison, UnfinishedError, join, selected
 from insdif_cli.report.export.request import ExportRequest
@@ -111,7 +111,7 @@ def compare(
     if export:
         report.export(export)
     if settings.check:
-        reports.check(report)
+        checking.check(report)
     return report
 
 

@@ -12,8 +12,9 @@ from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.experiment.data import ExperimentData
+from insdif_cli.experiment.introduction import introduce
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import Conclusion, execute, introduce
+from insdif_cli.experiment.runner import Conclusion, execute
 from insdif_cli.experiment.storage import prune as pruning
 from insdif_cli.experiment.storage.folder import check_is_ours, default_folder
 from insdif_cli.experiment.storage.run import Run

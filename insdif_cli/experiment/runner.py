@@ -12,18 +12,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import joblib
 
 from insdif_cli.errors import InputError, InsdifError, counted, listing
-from insdif_cli.experiment.config.like import recorded_methods
 from insdif_cli.experiment.jobs import Task, largest_first
 from insdif_cli.experiment.methods import imported, loaded_files
 from insdif_cli.experiment.outcome import Failure, Outcome
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.storage.folder import RECORD, check_is_ours, holding
+from insdif_cli.experiment.storage.folder import check_is_ours, holding
 from insdif_cli.experiment.storage.manifest import (
     MANIFEST,
     Manifest,
     TrialId,
     read_manifest,
-    warnings_about,
 )
 from insdif_cli.experiment.storage.run import Run, write_description, write_manifest, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
@@ -165,48 +163,6 @@ def rows_of_trials(plan: Plan, places: list[TrialId], executor: "Executor") -> R
                 place, message = failures.popitem()
                 raise InsdifError(f"The trial {place} failed: {message}")
     return rows
-
-
-def notes_on_the_record(plan: Plan) -> Iterator[str]:
-    """Yield what the user should know, before any work, about the record that `like` names."""
-    config = plan.config
-    like = config.experiment.like
-    if not like or config.is_study or not (RECORD / like).is_dir():
-        return
-    if config.unrecorded_metrics:
-        yield (
-            f"The record {like} does not have {listing(config.unrecorded_metrics)}, and ships "
-            "without its trials. So this run fits the record's methods too."
-        )
-    elif not set(recorded_methods(like)) <= set(config.experiment.learners):
-        recorded = {data.hash for data in read_manifest(RECORD / like).datasets}
-        others = [data.plain_name for data in plan.manifest.datasets if data.hash not in recorded]
-        if others:
-            yield (
-                f"Warning: the methods of {like} were not run on {listing(dict.fromkeys(others))}, "
-                "so it drops out of the ranks beside that record. To run them there, add this "
-                f"line under `learners`:\n  {like}:"
-            )
-
-
-def introduce(plan: Plan) -> None:
-    for note in notes_on_the_record(plan):
-        _log.warning(note)
-    facts = {data.plain_name: data for data in plan.manifest.datasets}
-    for name, data in facts.items():
-        features = counted(data.features, "feature") if data.features else "text"
-        _log.info(
-            f"{name}: {counted(data.examples, 'example')}, "
-            f"{features}, {counted(data.labels, 'label')} "
-            f"({data.cardinality:.2f} an example)"
-        )
-        notes = [note for note in data.notes if note not in data.warnings]
-        if data.n_with_a_copy:
-            notes.append(f"{data.n_with_a_copy:,} rows have a copy, and copies are kept together")
-        if notes and not data.source:
-            _log.info(f"  {'; '.join(notes)}")
-    for text in warnings_about(facts):
-        _log.warning(f"Warning: {text}")
 
 
 def _warn_of_imported(plan: Plan, rows: ResultRows) -> None:

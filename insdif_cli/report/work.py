@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from insdif_cli.datasets.catalog.download import is_at_hand
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
+from insdif_cli.experiment.introduction import notes_on_the_record
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import imported_outcomes, notes_on_the_record, stored_rows
+from insdif_cli.experiment.runner import imported_outcomes, stored_rows
 from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.report.document import Block, Heading, Paragraph, Table
 

@@ -2,7 +2,7 @@
 
 from insdif_cli.arrays import checked_keep
 
-TITLE = "Features kept"
+TITLE = "Share or number of features kept"
 DESCRIPTION = (
     "A selector ranks the features once for each split, on its training part, and the classifier "
     "gets that many of the best."

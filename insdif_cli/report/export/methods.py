@@ -111,7 +111,7 @@ def sentences(
         else:
             yield sentence(titles[name], method, usual_scale, usual_tuning)
     for text, names in sharing.items():
-        yield f"The classifier after {joined(names)} is as follows. {text}"
+        yield f"One classifier gets the features of {joined(names)}. {text}"
 
 
 def _of_selector(title: str, select: Select) -> str:

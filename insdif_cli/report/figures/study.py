@@ -25,7 +25,10 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
             title = f"{comparison.study_title}: {metric_named(metric).title}"
             pictures[title] = [panel._replace(metric=metric) for panel in panels]
     for title, panels in pictures.items():
-        caption = f"{style.subject_of(panels)}, as the mean over its splits."
+        subject = (
+            style.subject_of(panels) if title == comparison.study_title else "On each data set"
+        )
+        caption = f"{subject}, as the mean over its splits."
         draw = partial(_draw, analysis, panels, STUDIES[comparison.study].TITLE)
         yield Picture(title, caption, draw, needs_two_columns=len(panels) > 2)
 
