@@ -6,7 +6,7 @@ from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.audit import sections
 from insdif_cli.report.audit.evidence import Evidence
-from insdif_cli.report.document import Block, Paragraph, Table
+from insdif_cli.report.document import Block, Paragraph, Points, Table
 from insdif_cli.report.findings import recorded_audit
 
 
@@ -37,10 +37,17 @@ def _each_miss() -> Iterator[Block]:
 def _misses_by_method(record: str) -> Iterator[Block]:
     cells = Evidence.of_record(RECORD / record).cells
     rows = []
+    lists = []
     for method, misses in cells[cells.is_miss].groupby("method", sort=False):
         outside = misses[misses.verdict == "outside"]
+        signs = [metric_named(name).sign for name in outside.metric]
+        n_better = int(((outside.headline - outside.published) * signs > 0).sum())
+        counts = len(misses), len(misses) - len(outside), n_better, len(outside) - n_better
+        rows.append([method, *map(str, counts)])
         places = []
         for dataset, metrics in outside.groupby("dataset", sort=False).metric:
             places.append(f"{dataset} ({', '.join(metric_named(m).title for m in metrics)})")
-        rows.append([method, str(len(misses)), str(len(misses) - len(outside)), "; ".join(places)])
-    yield Table.of_text(["Method", "Misses", "Within range", "Outside every run"], rows)
+        lists += [f"{method} is outside on {'; '.join(places)}."] if places else []
+    header = ["Method", "Misses", "Within range", "Outside, and better", "Outside, and worse"]
+    yield Table.of_text(header, rows)
+    yield Points(lists)

@@ -77,8 +77,8 @@ def test_an_interrupted_rerun_keeps_the_old_record_and_resumes(monkeypatch):
     keep = runner._keep
     fitted = []
 
-    def interrupted_once(plan, rows, places, outcome):
-        keep(plan, rows, places, outcome)
+    def interrupted_once(plan, rows, places, *results):
+        keep(plan, rows, places, *results)
         fitted.extend(places)
         if len(fitted) == 2:
             raise KeyboardInterrupt

@@ -222,7 +222,7 @@ def analyse(
         usual = [name for name, method in methods.items() if method.use == usual_reference]
         ours = declared_ours(methods)
         # A run with `like` comes before its record only where the record was not named.
-        is_extended = comparison.runs[0].manifest.config.like
+        is_extended = comparison.runs[0].manifest.config.like and comparison.recorded_methods
         users = users_methods(methods, comparison.recorded_methods) if is_extended else []
         candidates = against, ours, *users, usual_reference, *usual, *methods
         reference = next(name for name in candidates if name and name in methods)

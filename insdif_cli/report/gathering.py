@@ -25,12 +25,19 @@ def liked_records(runs: list[Run]) -> list[Run]:
     """Return what the records add to these runs' data sets, unless they are named already."""
     named = {run.home.name for run in runs if is_recorded(run)}
     found: list[Run] = []
+    runs = [run for run in runs if not _is_bundled(run)]
     for like in dict.fromkeys(run.manifest.config.like for run in runs):
         if like and like not in named and (RECORD / like).is_dir():
             own = [run for run in runs if run.manifest.config.like == like]
             records = with_studies([read_run(RECORD / like)])
             found += filter(None, (_beside(own, record) for record in records))
     return found
+
+
+def _is_bundled(run: Run) -> bool:
+    """A bundled config takes only its protocol from `like`, and is a whole comparison."""
+    origin = run.manifest.origin
+    return is_recorded(run) or (origin is not None and origin.folder is None)
 
 
 def _beside(runs: list[Run], record: Run) -> Run | None:

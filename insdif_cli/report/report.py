@@ -115,9 +115,8 @@ class Report(Printable):
         for named, verdicts in self._parts:
             analysis = titled(named)
             yield from main_tables(analysis, verdicts, self._by, with_summary=False)
-            yield from map(
-                Paragraph, [*remarks.of_methods(analysis.comparison), *analysis.comparison.notes]
-            )
+            notes = [*remarks.of_methods(analysis.comparison), *remarks.of_the_correction(analysis)]
+            yield from map(Paragraph, [*notes, *analysis.comparison.notes])
         yield Paragraph("For every cell and claim beside the paper's, and the notes: --details")
 
     def _of_a_rerun(self) -> Iterator[Block]:

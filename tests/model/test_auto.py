@@ -60,7 +60,7 @@ def test_its_parts_can_be_named_and_a_run_says_what_it_picked():
         {"path": "a.csv", "text_column": "body", "tags_column": "tags"},
         {"name": "table", "features": features * [1, 1, 1, 1, 1e6], "labels": labels},
     ]
-    named = {"threshold": "micro_f1"}
+    named = {"threshold": "micro_f1", "calibrate": True}
     learners = {
         "auto": None,
         "on-text": named | {"use": "text_ridge", "text": "words+characters", "skip": ["table"]},

@@ -211,7 +211,7 @@ def test_the_papers_report_opens_with_a_verdict_from_the_results(format_, papers
     opening = text[: text.index("0.039")]
     count = (papers_report.cells.verdict == "reproduced").sum()
     cells = f"84 published cells: {count} reproduced"
-    parts = ["Zhou", cells, "87 claims", "its cosine", "bags cancel"]
+    parts = ["Zhou", cells, "87 claims", "plain cosine", "bags cancel"]
     assert sorted(parts, key=opening.index) == parts and "Contrary" not in opening
 
 
@@ -320,7 +320,7 @@ def test_a_copy_of_the_data_gets_a_verdict_and_other_settings_a_flag(insdif):
     assert [each["verdict"] for each in found["cells"] if each["learner"] == "insdif"] == [
         "reproduced"
     ] * 5
-    text = flat(insdif("compare", "results/exp").stdout)
+    text = flat(insdif("compare", "results/exp", "--details").stdout)
     assert "cnmf does not have the paper's settings: iterations=2, scale=minmax" in text
 
 

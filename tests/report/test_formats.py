@@ -118,7 +118,7 @@ def test_latex_escapes_and_marks_the_best(awkward):
 @pytest.mark.slow
 @pytest.mark.parametrize(("encoding", "sign"), [("ascii", "+-"), ("latin-1", "±")])
 def test_text_suits_a_narrow_encoding(encoding, sign):
-    text = CliRunner(charset=encoding).invoke(main, ["compare", "yeast"]).stdout
+    text = CliRunner(charset=encoding).invoke(main, ["compare", "yeast", "--details"]).stdout
     assert f"0.189{sign}0.010" in text and "Coverage v" in text and "\\" not in text
     assert max(map(len, text.splitlines())) <= 80
 
