@@ -58,14 +58,17 @@ def summary(analysis: Analysis) -> Iterator[str]:
 
 def warnings(comparison: Comparison) -> list[str]:
     """Return what may make the whole comparison mislead."""
-    texts = list(warnings_about(comparison.datasets))
+    of_datasets = (f"Warning: {text}" for text in warnings_about(comparison.datasets))
+    return [*of_datasets, *of_stale_runs(comparison)]
+
+
+def of_stale_runs(comparison: Comparison) -> Iterator[str]:
     for run in comparison.runs:
         if changed := list(changed_files(run)):
-            texts.append(
-                f"the run {run.manifest.config.name} is older than {listing(changed)}, which "
-                "changed after it. These results may be stale: run its config again."
+            yield (
+                f"Warning: the run {run.manifest.config.name} is older than {listing(changed)}, "
+                "which changed after it. These results may be stale: run its config again."
             )
-    return [f"Warning: {text}" for text in texts]
 
 
 def caveats(analysis: Analysis) -> Iterator[str]:

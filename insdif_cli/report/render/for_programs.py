@@ -76,7 +76,11 @@ def _comparison(part: Part) -> dict[str, Any]:
         **vars(analysis.testing),
         "test": analysis.testing.within,
         "test_across_datasets": analysis.testing.across,
-        "notes": [*comparison.notes, *remarks.of_data(comparison), *remarks.warnings(comparison)],
+        "notes": [
+            *comparison.notes,
+            *remarks.of_data(comparison),
+            *remarks.of_stale_runs(comparison),
+        ],
         "cells": plain_rows(cells_of(part).drop(columns=["comparison", "recorded"])),
         "ranks": {metric: each._asdict() for metric, each in analysis.over_levels.rankings.items()},
         "papers": papers,
