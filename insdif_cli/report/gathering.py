@@ -64,7 +64,8 @@ def _beside(runs: list[Run], record: Run) -> Run | None:
     rows = record.results
     is_kept = rows.dataset.isin([data.name for data in datasets])
     is_kept &= rows.learner.isin([method.name for method in learners])
-    config = record.manifest.config.model_copy(update={"metrics": metrics, "report": {}})
+    as_baselines = {"metrics": metrics, "report": {}, "paper_table": None}
+    config = record.manifest.config.model_copy(update=as_baselines)
     changes = {"datasets": datasets, "learners": learners, "config": config}
     return replace(
         record, manifest=record.manifest.model_copy(update=changes), results=rows[is_kept]
