@@ -21,6 +21,8 @@ class Calibration:
     probabilities: Floats
     slopes: Floats | None = None  # these two by label
     offsets: Floats | None = None
+    last_knots: Floats | None = None  # a second shared curve, of the labels' own logits
+    last_probabilities: Floats | None = None
 
     @classmethod
     def fit(cls, labels: Labels, scores: Matrix) -> Self:
@@ -48,14 +50,24 @@ class Calibration:
     def by_label(self, labels: Labels, scores: Floats) -> Self:
         logits = label_curves.logits_of(self._of(scores), scores)
         slopes, offsets = label_curves.fit(labels, logits)
-        return replace(self, slopes=slopes, offsets=offsets)
+        # The penalty holds rare labels' curves back, which leaves them too timid together.
+        last = self.fit(labels, label_curves.own_logits(logits, slopes, offsets))
+        return replace(
+            self,
+            slopes=slopes,
+            offsets=offsets,
+            last_knots=last.knots,
+            last_probabilities=last.probabilities,
+        )
 
     def transform(self, scores: Matrix) -> Matrix:
         shared = self._of(stored_values(scores))
         if self.slopes is None or self.offsets is None:
             return with_values(scores, shared)
         logits = label_curves.logits_of(shared, scores)
-        return label_curves.probabilities_of(logits, self.slopes, self.offsets)
+        assert self.last_knots is not None and self.last_probabilities is not None
+        last = Calibration(self.last_knots, self.last_probabilities)
+        return last._of(label_curves.own_logits(logits, self.slopes, self.offsets))
 
     def _of(self, scores: Floats) -> Floats:
         knots = self.knots

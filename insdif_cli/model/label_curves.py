@@ -17,8 +17,8 @@ def logits_of(probabilities: Floats, scores: Floats) -> Floats:
     return np.log(probabilities / (1 - probabilities)) + 0.01 * scores
 
 
-def probabilities_of(logits: Floats, slopes: Floats, offsets: Floats) -> Floats:
-    return expit(slopes * (logits + _PIVOT) + offsets - _PIVOT)
+def own_logits(logits: Floats, slopes: Floats, offsets: Floats) -> Floats:
+    return slopes * (logits + _PIVOT) + offsets - _PIVOT
 
 
 def fit(labels: Labels, logits: Floats) -> tuple[Floats, Floats]:
@@ -34,7 +34,7 @@ def fit(labels: Labels, logits: Floats) -> tuple[Floats, Floats]:
     slopes = np.ones(labels.shape[1])
     offsets = np.zeros(labels.shape[1])
     for _ in range(_STEPS):
-        chances = probabilities_of(centres, slopes, offsets)
+        chances = expit(own_logits(centres, slopes, offsets))
         expected = counts * chances
         spread = expected * (1 - chances)
         by_slope = (expected * x).sum(axis=0) - true_sums + 2 * _SLOPE_PENALTY * (slopes - 1)

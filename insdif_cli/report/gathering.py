@@ -64,7 +64,7 @@ def _beside(runs: list[Run], record: Run) -> Run | None:
     rows = record.results
     is_kept = rows.dataset.isin([data.name for data in datasets])
     is_kept &= rows.learner.isin([method.name for method in learners])
-    as_baselines = {"metrics": metrics, "report": {}, "paper_table": None}
+    as_baselines: dict[str, object] = {"metrics": metrics, "report": {}, "paper_table": None}
     config = record.manifest.config.model_copy(update=as_baselines)
     changes = {"datasets": datasets, "learners": learners, "config": config}
     return replace(

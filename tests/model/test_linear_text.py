@@ -14,6 +14,7 @@ import insdif_cli
 from insdif_cli import InputError, Model, load_dataset, load_model, train
 from insdif_cli.model import label_curves
 from insdif_cli.model.bounds import Bounds
+from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.features.characters import Characters
 from tests.helpers import flat, posts, problem, write
 
@@ -248,3 +249,15 @@ def test_bounds_in_a_run_refit_nothing_and_are_saved_with_a_model():
 def test_the_help_of_train_begins_with_five_flags(insdif):
     first = insdif("train", "--help").stdout.partition("only these:")[2].partition("The model:")[0]
     assert first.count("\n  --") == 5 and "--text-column" in first
+
+
+def test_curves_by_label_leave_the_probabilities_true_over_all_labels():
+    """Many rare labels, of which each has its own offset, and too few rows to show it in full."""
+    rng = np.random.default_rng(0)
+    scores = rng.normal(0, 1, (3000, 300))
+    labels = rng.random(scores.shape) < special.expit(3 * scores - 8 + rng.normal(0, 2, 300))
+    truth = sparse.csr_matrix(labels)
+    chances = Calibration.fit(truth, scores).by_label(truth, scores).transform(scores)
+    is_middling = (chances > 0.3) & (chances < 0.7)
+    assert chances[is_middling].mean() == pytest.approx(labels[is_middling].mean(), abs=0.01)
+    assert (np.diff(np.take_along_axis(chances, scores.argsort(axis=0), 0), axis=0) > 0).all()
