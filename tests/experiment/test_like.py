@@ -20,7 +20,9 @@ def test_listed_methods_are_the_only_ones_that_run():
 
 
 def test_with_none_listed_they_are_the_records_with_their_grids():
-    assert learners(datasets=[OWN]) == load_config("journal").experiment.learners
+    recorded = load_config("journal").experiment.learners
+    as_baselines = {k: each.model_copy(update={"role": "baseline"}) for k, each in recorded.items()}
+    assert learners(datasets=[OWN]) == as_baselines
 
 
 @pytest.mark.parametrize(
