@@ -75,8 +75,7 @@ def audit(
 
 
 def _is_published(plan: Plan, tables: list[PublishedTable]) -> bool:
-    datasets = {data.name: data for data in plan.manifest.datasets}
-    return any(datasets_for(table, datasets) for table in tables)
+    return any(datasets_for(table, plan.datasets) for table in tables)
 
 
 def _run(

@@ -86,8 +86,9 @@ def _drop_other_thresholds(plan: Plan) -> None:
     store = TrialStore(plan.home)
     wanted = set(plan.keys.values())
     refitted = {fit_of(key) for place, key in plan.keys.items() if place[2] in plan.selected}
+    refitted -= plan.fresh
     for key in set(store.keys()) - wanted:
-        if fit_of(key) in refitted - plan.fresh:
+        if fit_of(key) in refitted:
             store.path(key).unlink()
 
 

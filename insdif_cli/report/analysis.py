@@ -17,7 +17,7 @@ from insdif_cli.report.roles import declared_ours, users_methods, variants_of
 from insdif_cli.report.significance import Testing, holm, paired_test
 
 ALL = ""  # stands for a data set in the rows that are over several
-_CELL = ["dataset", "metric", "learner"]
+CELL = ["dataset", "metric", "learner"]
 
 
 @dataclass(frozen=True)
@@ -70,36 +70,36 @@ class Analysis:
         long = comparison.results.melt(
             ["dataset", "split", "learner"], comparison.metrics, "metric"
         )
-        long = long[~long.value.isna().groupby([long[key] for key in _CELL]).transform("any")]
+        long = long[~long.value.isna().groupby([long[key] for key in CELL]).transform("any")]
         if self.is_across_datasets:
-            means = long.groupby(_CELL, as_index=False).value.mean()
+            means = long.groupby(CELL, as_index=False).value.mean()
             present = means.groupby(["dataset", "metric"]).learner.transform("size")
             means = means[present == means.groupby("metric").learner.transform("nunique")]
             long = pd.concat([means.assign(split=means.dataset, dataset=ALL), long])
         orders = [ALL, *comparison.datasets], comparison.metrics, list(comparison.methods)
-        kinds = {key: pd.CategoricalDtype(order) for key, order in zip(_CELL, orders, strict=True)}
-        return long.astype(kinds).sort_values(_CELL, kind="stable", ignore_index=True)
+        kinds = {key: pd.CategoricalDtype(order) for key, order in zip(CELL, orders, strict=True)}
+        return long.astype(kinds).sort_values(CELL, kind="stable", ignore_index=True)
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """A row per data set, metric and learner: its mean, and its test against the reference."""
-        groups = self.samples.groupby(_CELL, observed=True).value
+        groups = self.samples.groupby(CELL, observed=True).value
         cells = groups.agg(mean="mean", std="std", n="size").reset_index()
         # As NumPy sums, so that a mean such as 0.2525 rounds as it does in a user's own check.
         parts = np.split(self.samples.value.to_numpy(), cells.n.cumsum())[:-1]
-        cells = cells.astype(dict.fromkeys(_CELL, str)).assign(mean=list(map(np.mean, parts)))
+        cells = cells.astype(dict.fromkeys(CELL, str)).assign(mean=list(map(np.mean, parts)))
         signs = cells.metric.map(lambda name: metric_named(name).sign).astype(int)
         # At the precision shown, so that equal figures get equal marks.
         merits = signs * cells["mean"].map(lambda mean: round(float(mean), self.digits))
         best = merits.groupby([cells.dataset, cells.metric]).transform("max")
-        tests = pd.DataFrame(self._tests(), columns=[*_CELL, "p_value", "outcome"])
+        tests = pd.DataFrame(self._tests(), columns=[*CELL, "p_value", "outcome"])
         suffix = "+holm" if self.testing.holm else ""
         return cells.assign(
             merit=merits,
             best=(merits == best) & (len(self.comparison.methods) > 1),
             against=self.reference,
             test=[self.test_of(dataset) + suffix for dataset in cells.dataset],
-        ).merge(tests.astype(dict.fromkeys(_CELL, str)), how="left", on=_CELL)
+        ).merge(tests.astype(dict.fromkeys(CELL, str)), how="left", on=CELL)
 
     @cached_property
     def quoted(self) -> pd.DataFrame:
@@ -170,7 +170,7 @@ class Analysis:
         sizes = self.comparison.results.groupby("dataset")[["n_test", "n_train"]].mean()
         test_to_train = (sizes.n_test / sizes.n_train).to_dict()
         found = []
-        wide = self.samples.pivot(index=[*_CELL[:2], "split"], columns="learner", values="value")
+        wide = self.samples.pivot(index=[*CELL[:2], "split"], columns="learner", values="value")
         learners = list(wide.columns)
         array = wide.to_numpy()
         if self.reference not in learners:
@@ -178,7 +178,7 @@ class Analysis:
         # Seeds on one split say nothing of other data: two deterministic methods always differ.
         sets = self.comparison.datasets
         untested = {name for name, data in sets.items() if data.evaluation.repeats_seeds}
-        for (dataset, metric), rows in wide.groupby(_CELL[:2], observed=True).indices.items():
+        for (dataset, metric), rows in wide.groupby(CELL[:2], observed=True).indices.items():
             if dataset in untested:
                 continue
             if dataset != ALL:  # a split that was drawn twice is no more evidence

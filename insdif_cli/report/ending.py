@@ -49,11 +49,11 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
 
 
 def _beside_the_record(run: Run, own: Analysis) -> Iterator[Block]:
-    if not (records := liked_records([run])):
+    if run.manifest.is_study or not (records := liked_records([run])):
         return
     comparison = join([run, *records])[0]
     ours = next(iter(users_methods(comparison.methods, comparison.recorded_methods)), None)
-    if ours and not run.manifest.is_study:
+    if ours:
         rivals = [name for name in comparison.methods if name in comparison.recorded_methods]
         analysis = Analysis(comparison, ours, own.testing).only([ours, *rivals])
         yield Heading(f"Beside the record {records[0].home.name}", level=2)

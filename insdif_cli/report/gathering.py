@@ -46,13 +46,14 @@ def _beside(runs: list[Run], record: Run) -> Run | None:
     if lacks_metrics(record, metrics):
         return None
     identity_of = identities(record)
-    shared = {each for run in runs for each in identities(run).values()}
+    own_identities = [identities(run) for run in runs]
+    shared = {each for found in own_identities for each in found.values()}
     datasets = [data for data in record.manifest.datasets if identity_of[data.name] in shared]
     fitted: list[tuple[object, ...]] = []
-    for run in runs:
+    for run, found in zip(runs, own_identities, strict=True):
         for data in run.manifest.datasets:
             methods = (m for m in run.manifest.learners if data.plain_name not in (m.skip or ()))
-            identity = identities(run)[data.name]
+            identity = found[data.name]
             fitted += ((identity, each.name, each.settings, each.decision) for each in methods)
     learners = []
     for method in record.manifest.learners:

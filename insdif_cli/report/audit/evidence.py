@@ -41,10 +41,6 @@ class Evidence:
         write_text(folder / "audit-figures.csv", as_csv(self.figures))
         write_text(folder / "audit-outcomes.csv", as_csv(self.outcomes))
 
-    def without_readings(self) -> "Evidence":
-        figures = self.figures[self.figures.kind != READING]
-        return Evidence(figures, self.outcomes[self.outcomes.kind != READING])
-
     @cached_property
     def claims(self) -> pd.DataFrame:
         outcomes = self.outcomes

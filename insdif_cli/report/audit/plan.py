@@ -32,7 +32,7 @@ class AuditPlan:
     ) -> None:
         self._plan = plan
         self._n_seeds = n_seeds
-        self._datasets = {data.name: data for data in plan.manifest.datasets}
+        self._datasets = plan.datasets
         self._methods = {method.name: method for method in plan.manifest.learners}
         self.runs: list[Run] = []
         self.notes: list[str] = []

@@ -11,7 +11,7 @@ import pandas as pd
 from insdif_cli import __version__
 from insdif_cli.files import as_csv, user_path
 from insdif_cli.report import facts, remarks, standings, tables
-from insdif_cli.report.analysis import ALL, Analysis
+from insdif_cli.report.analysis import ALL, CELL, Analysis
 from insdif_cli.report.document import Legend, Picture, Table, TitledTable
 from insdif_cli.report.export import floats
 from insdif_cli.report.export.citations import bibliography
@@ -53,7 +53,6 @@ _MAIN = r"""% Written by insdif compare --export. Another export replaces only t
 {body}
 \end{{document}}
 """
-_CELL = ["dataset", "metric", "learner"]
 
 Files = Iterator[tuple[str, str | bytes]]
 
@@ -108,7 +107,7 @@ def _as_in_the_tables(cells: pd.DataFrame, section: Section) -> pd.DataFrame:
     cells = cells.copy()
     for analysis in filter(None, (section.main, section.ablation)):
         tested = analysis.cells.assign(learner=analysis.cells.learner.map(analysis.untitled))
-        found = cells[_CELL].fillna(ALL).merge(tested, how="left", on=_CELL).set_axis(cells.index)
+        found = cells[CELL].fillna(ALL).merge(tested, how="left", on=CELL).set_axis(cells.index)
         is_shown = found.n.notna()
         for name in ("p_value", "outcome"):
             cells[name] = found[name].where(is_shown, cells[name])
