@@ -1,0 +1,5 @@
+datasets: [{path: posts.csv, text_column: text, tags_column: tags}]
+evaluation: {folds: 2}
+learners:
+  text_ridge:
+  prior:
