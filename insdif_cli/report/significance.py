@@ -1,8 +1,9 @@
 """Paired tests between two learners."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy  # loads scipy.special and scipy.stats on first use
@@ -17,6 +18,7 @@ TEST_TITLES = {
 }
 TOO_FEW = "too few pairs"
 DECIMALS = 12  # beyond these, a difference is rounding
+_MOST_EXACT_CELLS = 10_000_000  # which is about 200 pairs, where the normal curve is as good
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,13 @@ class Testing:
             raise InputError(f"Unknown test {self.test!r}. {suggest(self.test, TEST_TITLES)}")
         if not 0 < self.alpha < 1:
             raise InputError(f"--alpha must be between 0 and 1, not {self.alpha}.")
+
+    @classmethod
+    def of(cls, asked: Mapping[str, Any]) -> Self:
+        """Take the arguments of `compare`, or a config's `report`."""
+        given = {name: asked.get(name) for name in ("test", "alpha", "holm")}
+        values: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
+        return cls(**values)
 
     @property
     def within(self) -> str:
@@ -83,9 +92,28 @@ def _wilcoxon(gains: Floats) -> Difference:
     n_differing = len(gains) - len(ties)
     if len(ties) % 2:
         gains = np.delete(gains, ties[0])
-    lead = scipy.stats.rankdata(np.abs(gains)) @ np.sign(gains)
-    p_value = scipy.stats.wilcoxon(gains, zero_method="zsplit").pvalue if len(gains) > 1 else 1
-    return Difference(float(p_value), lead, least_p=2.0 ** (1 - n_differing))
+    ranks = scipy.stats.rankdata(np.abs(gains))
+    lead = float(ranks @ np.sign(gains))
+    p_value = _chance_of_a_lead(ranks[gains != 0], abs(lead))
+    return Difference(p_value, lead, least_p=2.0 ** (1 - n_differing))
+
+
+def _chance_of_a_lead(ranks: Floats, lead: float) -> float:
+    """Return the chance that either side leads by this much, if each rank gets a random sign.
+
+    SciPy's p is approximate as soon as there are ties and over 13 pairs.
+    """
+    steps = np.rint(2 * ranks).astype(int)  # ranks are whole or halves
+    total = int(steps.sum())
+    if len(steps) * total > _MOST_EXACT_CELLS:
+        return float(2 * scipy.special.ndtr(-lead / math.sqrt(ranks @ ranks)))
+    chances = np.zeros(total + 1)  # of each sum of the positive steps
+    chances[0] = 1
+    for step in steps:
+        chances[step:] += chances[:-step].copy()
+        chances /= 2
+    leads = np.abs(np.arange(total + 1) - total / 2)
+    return min(float(chances[leads >= lead].sum()), 1.0)
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -126,8 +126,8 @@ def test_four_wins_are_no_difference_and_get_no_diagram():
 def test_wilcoxons_test_splits_ties_between_the_sides():
     # Demšar 2006, Table 2: two ties, rank sums of 93 and 12, and so significant among 14 sets.
     gains = np.array([5, -8, 17, 33, 6, -5, 7, 0, 63, 22, 47, 9, 21, 0]) / 1000
-    z = (12 - 14 * 15 / 4) / np.sqrt(14 * 15 * 29 / 24)
-    assert paired_test("wilcoxon", gains).p_value == pytest.approx(2 * stats.norm.cdf(z), abs=1e-3)
+    result = paired_test("wilcoxon", gains)
+    assert result.direction == 93 - 12 and result.p_value == 32 / 2**12
     mostly_ties = np.array([*range(1, 7), *[0] * 30], float)
     assert paired_test("wilcoxon", mostly_ties).p_value > 0.05
     assert paired_test("wilcoxon", np.append(mostly_ties, 0)) == paired_test(

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,13 +58,24 @@ def test_ranks_and_the_critical_difference_by_hand():
     assert friedman(pd.DataFrame(np.ones((5, 3))), 0.05).p_value == 1
 
 
-@given(seeds, st.integers(1, 70), st.sampled_from([3, 10**6]))
-def test_wilcoxon_equals_scipys_with_ties_and_at_any_size(seed, count, levels):
-    rng = np.random.default_rng(seed)
-    gains = rng.integers(1, levels, count) * rng.choice([-1.0, 1, 1], count)
-    if count not in range(9, 14) or levels > 3:  # SciPy would try every sign
-        expected = stats.wilcoxon(gains).pvalue if count > 1 else 1
-        assert paired_test("wilcoxon", gains).p_value == pytest.approx(expected)
+@given(seeds, st.integers(2, 15))
+def test_wilcoxons_p_is_the_share_of_all_signs_that_lead_as_far(seed, count):
+    gains = np.append(np.random.default_rng(seed).integers(-2, 4, count - 1), 1.0)
+    kept = np.delete(gains, np.flatnonzero(gains == 0)[: (gains == 0).sum() % 2])
+    signed = stats.rankdata(np.abs(kept)) * np.sign(kept)
+    leads = np.array(list(product([1, -1], repeat=len(kept)))) @ signed
+    expected = np.mean(np.abs(leads) >= abs(signed.sum()))
+    assert paired_test("wilcoxon", gains).p_value == pytest.approx(expected)
+
+
+def test_six_wins_and_24_ties_are_significant():
+    gains = np.append(np.arange(1.0, 7), np.zeros(24))
+    assert paired_test("wilcoxon", gains).p_value == 2 / 2**6
+
+
+def test_wilcoxon_on_very_many_pairs_equals_scipys():
+    gains = np.random.default_rng(0).normal(0.1, size=400)
+    assert paired_test("wilcoxon", gains).p_value == pytest.approx(stats.wilcoxon(gains).pvalue)
 
 
 def test_the_bonferroni_dunn_difference_by_hand():
