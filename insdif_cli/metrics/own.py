@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -18,6 +19,8 @@ from insdif_cli.named_code import loaded
 
 OUTPUTS = ("scores", "predictions")  # what a metric's second argument may be called
 _COLUMNS = "dataset split learner study level metric value tuned warnings trial diagnostics cpu"
+_USUAL_LABELS = 5
+_PROBE_ROWS = 20
 
 
 def is_own(name: str) -> bool:
@@ -50,8 +53,9 @@ def load(use: str, folder: Path = Path()) -> Metric:
             f"under that name. It takes ({', '.join(arguments)})."
         )
     sign = 1 if getattr(function, "greater_is_better", True) else -1
-    compute = partial(_value, use, function)
-    return _register(short_name(use), sign, arguments[1] == "scores", compute)
+    measure = _Measure(use, function, sign, needs_scores=arguments[1] == "scores")
+    measure.check_direction(_USUAL_LABELS)
+    return _register(short_name(use), sign, measure.needs_scores, measure)
 
 
 def declare(name: str, sign: int, needs_scores: bool) -> None:
@@ -71,21 +75,60 @@ def _refuse(name: str, _: object) -> None:
     )
 
 
-def _value(use: str, function: Callable[..., Any], view: Scores | Sets) -> float:
-    """The function gets dense arrays of its own. NaN means that it has no value on this split."""
-    labels = dense(view.truth).astype(int)
-    if isinstance(view, Sets):
-        output = dense(view.chosen).astype(int)
-    elif isinstance(view.values, np.ndarray):
-        output = view.values.astype(float)
-    else:  # only the likeliest labels have a score
-        raise UndefinedError(f"{use} needs a score for every label.")
-    try:
-        value = function(labels, output)
-    except Exception as error:  # a user's code may raise anything
-        raise InsdifError(f"The metric {use} raised {type(error).__name__}: {error}") from error
-    if not isinstance(value, Real) or math.isinf(value):
-        raise InsdifError(f"The metric {use} must return one finite number, not {value!r}.")
-    if math.isnan(value):
-        raise UndefinedError(f"{use} has no value on these labels.")
-    return float(value)
+@dataclass
+class _Measure:
+    """A user's function, which gets dense arrays of its own."""
+
+    use: str
+    function: Callable[..., Any]
+    sign: int
+    needs_scores: bool
+    _tried_widths: set[int] = field(default_factory=set)
+
+    def __call__(self, view: Scores | Sets) -> float:
+        labels = dense(view.truth).astype(int)
+        if isinstance(view, Sets):
+            output = dense(view.chosen).astype(int)
+        elif isinstance(view.values, np.ndarray):
+            output = view.values.astype(float)
+        else:  # only the likeliest labels have a score
+            raise UndefinedError(f"{self.use} needs a score for every label.")
+        self.check_direction(labels.shape[1])
+        return self._value(labels, output)
+
+    def check_direction(self, n_labels: int) -> None:
+        """Refuse a metric by which outputs that are all wrong beat perfect ones."""
+        if n_labels in self._tried_widths:
+            return
+        self._tried_widths.add(n_labels)
+        half = np.random.default_rng(0).integers(0, 2, (_PROBE_ROWS, n_labels))
+        # With each row's opposite, a figure of the outputs alone is the same for both.
+        labels = np.vstack([half, 1 - half])
+        perfect = labels.clip(0.01, 0.99) if self.needs_scores else labels
+        try:
+            best = self._value(labels.copy(), perfect.copy())
+            worst = self._value(labels.copy(), 1 - perfect)
+        except InsdifError:  # It may need the real number of labels. Real outputs show any fault.
+            return
+        if self.sign * (best - worst) < 0 and not math.isclose(best, worst):
+            taken, right = ("higher", False) if self.sign > 0 else ("lower", True)
+            raise InputError(
+                f"{self.use} is {best:.3g} for perfect outputs and {worst:.3g} for wrong ones, but "
+                f"{taken} is taken to be better. Below the function, write: "
+                f"{short_name(self.use)}.greater_is_better = {right}"
+            )
+
+    def _value(self, labels: Any, output: Any) -> float:
+        """NaN means that it has no value on these labels."""
+        try:
+            value = self.function(labels, output)
+        except Exception as error:  # a user's code may raise anything
+            problem = f"{type(error).__name__}: {error}"
+            raise InsdifError(f"The metric {self.use} raised {problem}") from error
+        if not isinstance(value, Real) or math.isinf(value):
+            raise InsdifError(
+                f"The metric {self.use} must return one finite number, not {value!r}."
+            )
+        if math.isnan(value):
+            raise UndefinedError(f"{self.use} has no value on these labels.")
+        return float(value)
