@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from insdif_cli.arrays import Split
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.copies.finding import Repeats, n_with_a_copy, with_copies
 from insdif_cli.datasets.dataset import Examples
@@ -140,3 +141,16 @@ def test_a_grouped_holdout_goes_by_rows(groups):
     splits = holdouts(0.3, 0, 20)(examples(len(groups), groups=groups))
     assert all(abs(len(split.test) / len(groups) - 0.3) < 0.035 for split in splits)
     assert len({tuple(split.test) for split in splits}) == 20
+
+
+def test_near_copies_count_in_the_share_that_was_trained_on():
+    texts = [
+        "one two three four five six seven eight nine ten",
+        "quite another thing",
+        "one two three four five six seven eight nine ten eleven",
+        "Quite another thing!",
+        "something new",
+        "and more that is new",
+    ]
+    repeats = Repeats.among(Inputs(np.empty((6, 0)), texts=np.array(texts, object)))
+    assert repeats.share_trained_on([Split(np.arange(2, 6), 6)]) == 0.5

@@ -13,8 +13,12 @@ from insdif_cli.learners.registry import LEARNERS, learner_class
 
 pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.usefixtures("small_blend")]
 BRIEF = {"rounds": 3, "max_steps": 1, "max_iter": 3, "n_chains": 2, "n_estimators": 10}
-# The bytes in which work is done whatever its size.
-BLOCKS = dict.fromkeys(LEARNERS, 10e6) | {"mlknn": 20e6, "rakel": 20e6, "text_ridge": 60e6}
+# These work in blocks of a fixed size, which with few labels outweigh all that they declare.
+IN_BLOCKS = "br", "cc", "ecc", "llsf", "mlknn", "prior", "rakel"
+SHAPES = [(name, (1000, 750)) for name in LEARNERS]
+SHAPES += [(name, (1250, 20)) for name in LEARNERS if name not in IN_BLOCKS]
+LARGER = {"blend": 2, "bsvm": 2, "text_ridge": 2}  # times the rows, to outweigh their blocks
+BLOCKS = {"br": 5e6}
 
 
 def data(count, n_labels):
@@ -44,12 +48,14 @@ def brief_camel(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("shape", [(1000, 750), (1250, 20)], ids=["labels", "rows"])
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize(("name", "shape"), SHAPES, ids=str)
 def test_the_declared_memory_is_near_the_measured_one(name, shape):
-    measured, declared = measured_and_declared(name, shape)
-    assert measured <= 1.5 * declared + BLOCKS[name]
-    assert declared <= 1.5 * measured + BLOCKS[name]
+    count, n_labels = shape
+    count *= LARGER.get(name, 1) if n_labels == 20 else 1
+    measured, declared = measured_and_declared(name, (count, n_labels))
+    assert measured > 2 * BLOCKS.get(name, 0), "or a declared memory of zero would pass"
+    assert measured <= 1.5 * declared + BLOCKS.get(name, 0)
+    assert declared <= 1.5 * measured + 10e6
 
 
 @pytest.mark.parametrize("name", [name for name in LEARNERS if name != "local_ridge"])

@@ -219,3 +219,12 @@ def test_a_selector_that_gives_no_ranking_is_named(line, message):
     write("mine.py", f"class Picker:\n    def fit(self, X, Y):\n        {line}")
     with pytest.raises(InsdifError, match=message):
         Model("br", select={"use": "mine.py:Picker", "keep": 2}).fit(*problem())
+
+
+def test_methods_that_scale_differently_do_not_share_a_ranking():
+    select = "use: br, select: {use: rfs, keep: 2}"
+    learners = (
+        f"{{a: {{{select}}}, b: {{{select}, scale: standard}}, c: {{{select}, params: {{C: 2}}}}}}"
+    )
+    run = insdif_cli.run(write_config(learners, folds=2))
+    assert len(list((run.folder / "trials/rankings").iterdir())) == 2 * 2
