@@ -51,7 +51,7 @@
   readings: &readings
     boostexter: {smoothing: [0.25, 0.5, 1, 2]}
     adtboost: {smoothing: [0.25, 0.5, 1, 2]}
-    ranksvm: {rounds: [2, 4, 8, 16, 32, 50]}
+    ranksvm: [{rounds: [2, 4, 8, 16, 32, 50]}, {solver: [coordinate]}]
     cnmf: {iterations: [1, 3, 10, 30, 100], start: [frequencies, random], similarity: [cosine, centred]}
     bsvm: {top_label: [true, false]}
   results:

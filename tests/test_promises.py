@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -85,14 +86,16 @@ def test_a_stored_precision_at_k_is_read_as_the_mean_over_every_row():
 def test_a_stored_run_folder_gives_the_report_that_it_gave(report, insdif):
     folder = report.with_name("run")
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
-    now = json.loads(insdif("compare", folder, "--test=paired-t", "--format=json").stdout)
     then = json.loads(report.read_text())
+    flags = "--test=paired-t", "--against", then["comparisons"][0]["against"], "--format=json"
+    now = json.loads(insdif("compare", folder, *flags).stdout)
     assert_holds(now["comparisons"], list(map(without_what_was_corrected, then["comparisons"])))
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
 def test_the_csv_export_keeps_its_columns_and_cells(insdif):
-    printed = insdif("compare", V1 / "mixed/run", "--test=paired-t", "--format=csv").stdout
+    flags = "--test=paired-t", "--against=insdif", "--format=csv"
+    printed = insdif("compare", V1 / "mixed/run", *flags).stdout
     now = list(csv.reader(io.StringIO(printed)))
     then = list(csv.reader((V1 / "mixed/report.csv").read_text().splitlines()))
     for ours, theirs in zip(now, then, strict=True):
@@ -122,3 +125,14 @@ def test_a_stored_run_keeps_its_studies_and_its_own_metric_without_the_code():
     assert study.results.select_seconds.count() and not (STORED / "v6/mine.py").exists()
     report = insdif_cli.compare(run, metrics=["errors", "precision_at_2"])
     assert "errors ↓" in str(report) and report.cells["mean"].notna().all()
+
+
+@pytest.mark.parametrize(("version", "kernel"), [(4, "an exponential"), (5, "a linear")])
+def test_a_stored_runs_text_ridge_has_the_kernel_that_it_ran_with(version, kernel):
+    shutil.copytree(STORED / "9fdb1e4/run", "run")
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    if version == 4:  # which had no such parameter
+        del manifest["learners"][0]["params"]["kernel"]
+    Path("run/manifest.json").write_text(json.dumps(manifest | {"version": version}))
+    insdif_cli.compare("run", export="paper")
+    assert f"with {kernel} kernel" in Path("paper/protocol.tex").read_text()

@@ -56,7 +56,10 @@ def test_the_record_is_of_todays_configs_and_defaults(name):
 
 @pytest.mark.slow
 def test_a_fresh_run_of_insdif_on_yeast_gives_the_record(insdif):
-    assert_as_recorded(insdif_cli.run("yeast", learners="insdif").results, "yeast", slack=1e-9)
+    said = flat(insdif("run", "yeast", "--learner=insdif", "--learner=bsvm").stdout)
+    assert "Not significant: insdif against bsvm in one-error on yeast." in said
+    results = insdif_cli.read_run("results/yeast").results
+    assert_as_recorded(results[results.learner == "insdif"], "yeast", slack=1e-9)
     insdif("compare", "results/yeast", "--check")
 
 
@@ -89,7 +92,14 @@ def test_a_fresh_br_reproduces_the_figure_of_read_et_al(catalog_data):
 @pytest.mark.slow
 def test_a_sample_of_the_journal_record_refits_as_recorded(catalog_data):
     """Another processor's rounding may change a tuned setting, and glocal's label sets."""
-    ours = refit_first_split("journal", ["flags"]).set_index("learner").average_precision
-    recorded = insdif_cli.read_run("journal").results.query("dataset == 'flags' and split == 0")
-    theirs = recorded.set_index("learner").average_precision
-    assert len(ours) == 12 and dict(ours) == pytest.approx(dict(theirs), abs=0.02)
+    ours = refit_first_split("journal", ["flags"]).set_index("learner")
+    theirs = insdif_cli.read_run("journal").results.query("dataset == 'flags' and split == 0")
+    theirs = theirs.set_index("learner").loc[ours.index]
+    is_tuned_alike = ours.tuned == theirs.tuned
+    assert len(ours) == 12 and is_tuned_alike.sum() >= 11
+    assert_as_recorded(
+        ours[is_tuned_alike].drop("glocal", errors="ignore").reset_index(), "journal"
+    )
+    assert ours.average_precision["glocal"] == pytest.approx(
+        theirs.average_precision["glocal"], abs=3e-3 if is_tuned_alike["glocal"] else 0.02
+    )

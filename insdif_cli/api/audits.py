@@ -26,6 +26,7 @@ _MOST_SEEDS = 1000
 def audit(
     *configs: AnyPath | Mapping[str, Any],
     seeds: int = 10,
+    readings: bool = True,
     published: AnyPath | Sequence[AnyPath] = (),
     against: str | None = None,
     check: bool = False,
@@ -39,6 +40,7 @@ def audit(
     Args:
         configs: as for `run`. With none, the recorded audit of the paper's three tables.
         seeds: how many to run, counting up from the config's own.
+        readings: also run the published file's readings.
         published: YAML files of a paper's figures, claims and `readings`. With none, and no
             `paper_table`, the claims are that your method beats each rival.
         against: your method, in place of the one that is taken for it.
@@ -63,12 +65,12 @@ def audit(
             # A record has one seed, so under the others its methods must be fitted.
             whole = whole.prepare() if plan.config.experiment.like else plan
             if not plan.config.is_study or _is_published(plan, tables):
-                audits[plan] = AuditPlan(whole, seeds, tables, against)
+                audits[plan] = AuditPlan(whole, seeds, tables, against, readings)
         report = _run(plans, audits, jobs, scheduler)
     elif tables or against or out:
         raise InputError("Name a config to audit. Without one, only the recorded audit is shown.")
     else:
-        report = _recorded()
+        report = _recorded(readings)
     if check:
         reports.check(report)
     return report
@@ -113,9 +115,8 @@ def _told_apart(parts: dict[str, Evidence]) -> Evidence:
     return Evidence.joined(renamed)
 
 
-def _recorded() -> AuditReport:
+def _recorded(with_readings: bool) -> AuditReport:
     names = list(paper_tables())
     note = f"Recorded, not run here. To rerun it: insdif audit {' '.join(names)}."
-    return AuditReport(
-        ", ".join(names), recorded_audit(), list(paper_tables().values()), notes=[note]
-    )
+    evidence = recorded_audit() if with_readings else recorded_audit().of_seeds
+    return AuditReport(", ".join(names), evidence, list(paper_tables().values()), notes=[note])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from insdif_cli.api.arguments import AnyPath, listed
-from insdif_cli.errors import InputError
+from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.origin import config_folder
 from insdif_cli.experiment.storage import run as stored
@@ -22,10 +22,9 @@ from insdif_cli.report.analysis import analyse
 from insdif_cli.report.comparison import Comparison, UnfinishedError, join, selected
 from insdif_cli.report.export.request import ExportRequest
 from insdif_cli.report.gathering import liked_records, with_studies
-from insdif_cli.report.paper.insdif2007 import LEARNER, own_or_recorded, paper_tables
+from insdif_cli.report.paper.insdif2007 import own_or_recorded, paper_tables
 from insdif_cli.report.published import quoted_rows, read_papers, tables_of
 from insdif_cli.report.report import Report
-from insdif_cli.report.significance import Testing
 
 _DIGITS = 3
 
@@ -124,8 +123,6 @@ def export_run(runs: list[Run], folder: AnyPath | None) -> Path | None:
 
 def _report(runs: list[Run], request: ExportRequest) -> Report:
     asked = request.settings
-    alpha = Testing.alpha if asked.alpha is None else asked.alpha
-    testing = Testing(asked.test, alpha, bool(asked.holm))
     digits = _DIGITS if asked.digits is None else asked.digits
     if digits not in range(13):
         raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}.")
@@ -140,8 +137,11 @@ def _report(runs: list[Run], request: ExportRequest) -> Report:
     else:
         comparisons = _of_the_paper(metrics, judged, strict=bool(asked.check))
     comparisons = selected(comparisons, asked.datasets or (), asked.learners or ())
-    how = {"digits": digits, "published": quoted_rows(papers)}
-    analyses = analyse(comparisons, testing, LEARNER, asked.against, **how)
+    known = dict.fromkeys(name for each in comparisons for name in each.methods)
+    if asked.against not in (None, *known):
+        hint = suggest(str(asked.against), known)
+        raise InputError(f"--against: there is no learner {asked.against!r}. {hint}")
+    analyses = analyse(comparisons, vars(asked), digits=digits, published=quoted_rows(papers))
     return Report(analyses, asked.by or "dataset", tables, request, bool(asked.details))
 
 

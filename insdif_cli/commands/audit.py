@@ -12,6 +12,9 @@ from insdif_cli.commands.run import out_flag, scheduler_flag, timeout_flag
     "--seeds", type=int, default=10, show_default=True, metavar="N", help="How many to run."
 )
 @click.option(
+    "--readings/--no-readings", default=True, help="Run the published file's readings too."
+)
+@click.option(
     "--published",
     multiple=True,
     metavar="FILE",

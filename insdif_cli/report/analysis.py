@@ -1,5 +1,6 @@
 """The numbers that every table and chart is drawn from: samples, cells and ranks."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -7,13 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.studies.change import KEPT_FEATURES
 from insdif_cli.metrics.definition import DEFAULT, metric_named
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.friedman import Friedman, friedman
 from insdif_cli.report.published import COLUMNS
-from insdif_cli.report.roles import declared_ours, users_methods, variants_of
+from insdif_cli.report.roles import Roles
 from insdif_cli.report.significance import Testing, holm, paired_test
 
 ALL = ""  # stands for a data set in the rows that are over several
@@ -23,12 +23,29 @@ CELL = ["dataset", "metric", "learner"]
 @dataclass(frozen=True)
 class Analysis:
     comparison: Comparison
-    reference: str
+    roles: Roles
     testing: Testing
-    is_control: bool = False  # whether the user chose the reference
     digits: int = 3
     is_for_print: bool = False  # whether its tables have a journal's marks
     published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
+
+    @property
+    def reference(self) -> str:
+        return self.roles.ours
+
+    @property
+    def is_control(self) -> bool:
+        """Whether ranks are compared with the reference's alone, and not each with each."""
+        return self.roles.is_chosen
+
+    @cached_property
+    def against_baselines(self) -> "Analysis":
+        """Ours and its baselines alone. Its variants and sweeps would distort tests and ranks."""
+        methods = self.comparison.methods
+        baselines = [name for name in self.roles.baselines if name in methods]
+        kept = [name for name in methods if name == self.reference or name in baselines]
+        is_as_it_is = len(kept) == len(methods) or not baselines or self.reference not in methods
+        return self if is_as_it_is or methods[self.reference].swept else self.only(kept)
 
     @property
     def whole(self) -> str:
@@ -142,10 +159,8 @@ class Analysis:
 
     @property
     def unranked(self) -> list[str]:
-        """Declared variants would change the rivals' ranks, so they are ranked only alone."""
-        methods = self.comparison.methods
-        variants = variants_of(self.reference, methods, guesses=False)
-        return variants if len(methods) - len(variants) > 1 else []
+        ranked = self.against_baselines.comparison.methods
+        return [name for name in self.comparison.methods if name not in ranked]
 
     def only(self, methods: list[str], datasets: list[str] | None = None) -> "Analysis":
         comparison = self.comparison.only(datasets or list(self.comparison.datasets), methods)
@@ -203,31 +218,18 @@ class Analysis:
         return found
 
 
-def analyse(
-    comparisons: list[Comparison],
-    testing: Testing,
-    usual_reference: str,
-    against: str | None = None,
-    **how: Any,
-) -> list[Analysis]:
-    """The reference is `against`, or else the method that is ours, or else one of the usual
-    learner, or else the first.
-    """
-    known = dict.fromkeys(name for each in comparisons for name in each.methods)
-    if against is not None and against not in known:
-        raise InputError(f"--against: there is no learner {against!r}. {suggest(against, known)}")
+def analyse(comparisons: list[Comparison], asked: Mapping[str, Any], **how: Any) -> list[Analysis]:
+    """`asked` has the arguments of `compare`, from which the roles and the tests follow."""
+    against = asked.get("against")
     analyses = []
     for comparison in comparisons:
-        methods = comparison.methods
-        usual = [name for name, method in methods.items() if method.use == usual_reference]
-        ours = declared_ours(methods)
-        # A run with `like` comes before its record only where the record was not named.
-        is_extended = comparison.runs[0].manifest.config.like and comparison.recorded_methods
-        users = users_methods(methods, comparison.recorded_methods) if is_extended else []
-        candidates = against, ours, *users, usual_reference, *usual, *methods
-        reference = next(name for name in candidates if name and name in methods)
-        if against not in (None, reference):
-            comparison.notes.append(f"It has no {against}, so the tests are against {reference}.")
-        is_control = reference in (against, ours)
-        analyses.append(Analysis(comparison, reference, testing, is_control, **how))
+        roles = Roles.of(
+            comparison.methods,
+            against,
+            comparison.recorded_methods,
+            guesses_variants=not asked.get("learners"),  # which chose the methods of one table
+        )
+        if against not in (None, roles.ours):
+            comparison.notes.append(f"It has no {against}, so the tests are against {roles.ours}.")
+        analyses.append(Analysis(comparison, roles, Testing.of(asked), **how))
     return analyses

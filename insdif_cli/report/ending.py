@@ -10,12 +10,9 @@ from insdif_cli.report.analysis import Analysis, analyse
 from insdif_cli.report.comparison import join
 from insdif_cli.report.document import Block, Heading, Paragraph, Points
 from insdif_cli.report.gathering import liked_records
-from insdif_cli.report.paper import insdif2007
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.parts import is_pooled, main_tables, notes_below
 from insdif_cli.report.report import Report
-from insdif_cli.report.roles import users_methods
-from insdif_cli.report.significance import Testing
 from insdif_cli.report.titles import titled
 
 _MOST_SETS_IN_FULL = 4  # with more, a run ends with a summary
@@ -28,10 +25,7 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
         comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
     if not comparison.methods:
         return
-    asked = run.manifest.config.report
-    testing = Testing(**{name: asked[name] for name in ("test", "alpha", "holm") if name in asked})
-    against = asked.get("against") if asked.get("against") in comparison.methods else None
-    analyses = analyse([comparison], testing, insdif2007.LEARNER, against)
+    analyses = analyse([comparison], run.manifest.config.report)
     ((named, verdicts),) = Report(analyses)._parts
     analysis = titled(named)
     is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
@@ -52,10 +46,8 @@ def _beside_the_record(run: Run, own: Analysis) -> Iterator[Block]:
     if run.manifest.is_study or not (records := liked_records([run])):
         return
     comparison = join([run, *records])[0]
-    ours = next(iter(users_methods(comparison.methods, comparison.recorded_methods)), None)
-    if ours:
-        rivals = [name for name in comparison.methods if name in comparison.recorded_methods]
-        analysis = Analysis(comparison, ours, own.testing).only([ours, *rivals])
+    (analysis,) = analyse([comparison], run.manifest.config.report)
+    if analysis.is_control:
         yield Heading(f"Beside the record {records[0].home.name}", level=2)
         yield Points(list(remarks.summary(titled(analysis))))
 

@@ -1,5 +1,6 @@
 """What we found about INSDIF's paper beyond the verdicts, with figures from the records."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -14,6 +15,7 @@ from insdif_cli.report.comparison import join
 from insdif_cli.report.document import Block, Heading, Points
 from insdif_cli.report.paper.insdif2007 import LEARNER, paper_tables
 from insdif_cli.report.paper.verdicts import Verdicts, judge
+from insdif_cli.report.roles import Roles
 from insdif_cli.report.significance import Testing
 
 
@@ -30,7 +32,7 @@ def findings() -> Iterator[Block]:
         f"{means['insdif']:.3f}. To see both solvers: insdif compare solvers-yeast"
     )
     yield Heading("Findings")
-    yield Points([bags, _scenes_labels(), _fragile_claims(), solver])
+    yield Points([bags, _scenes_labels(), _fragile_claims(), solver, _medoid_ratio()])
 
 
 def solver_line() -> str:
@@ -46,7 +48,7 @@ def solver_line() -> str:
 @cache
 def _solvers() -> Analysis:
     (comparison,) = join([read_run(RECORD / "solvers-yeast")], list(DEFAULT))
-    return Analysis(comparison, LEARNER, Testing())
+    return Analysis(comparison, Roles(LEARNER), Testing())
 
 
 def recorded_audit() -> Evidence:
@@ -89,4 +91,24 @@ def _fragile_claims() -> str:
         "each reading of the omitted settings. The range of those runs covers "
         f"{(misses.verdict == 'within_range').sum()} of the {len(misses)} cells that seed 0 "
         "misses. To see them: insdif audit"
+    )
+
+
+def _medoid_ratio() -> str:
+    (comparison,) = join([read_run(RECORD / "medoid-ratio")], list(DEFAULT))
+    ratios = {name: method.swept["ratio"] for name, method in comparison.methods.items()}
+    lowest = min(ratios, key=ratios.__getitem__)
+    cells = Analysis(comparison, Roles(lowest), Testing()).cells
+    places = []
+    for dataset in comparison.datasets:
+        tested = cells[(cells.dataset == dataset) & cells.p_value.notna()]
+        counts = Counter(tested.outcome)
+        places.append(
+            f"{dataset.capitalize()} in {counts['better']} of {len(tested)} tests, and worse in "
+            f"{counts['worse']}"
+        )
+    return (
+        "The paper's footnote says that the ratio of medoids, from 20% to 80%, makes no "
+        f"significant difference. By the corrected t-test, a ratio above {ratios[lowest]:.0%} is "
+        f"better on {'; and on '.join(places)}. To see it: insdif compare medoid-ratio"
     )

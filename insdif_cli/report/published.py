@@ -65,6 +65,12 @@ def _check_reading(grid: dict[str, list[Any]]) -> dict[str, list[Any]]:
     return grid
 
 
+_Grids = Annotated[
+    list[Annotated[Grid, AfterValidator(_check_reading)]],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+]
+
+
 class _Claim(Section):
     method: Name
     relation: Literal["better", "worse", "level", "not_worse"] = Field(alias="is")
@@ -102,7 +108,7 @@ class Paper(Section):
     fingerprints: dict[Name, Name] = {}
     settings: dict[Name, dict[str, Any]] = {}
     matched: dict[Name, Name] = {}
-    readings: dict[Name, Annotated[Grid, AfterValidator(_check_reading)]] = {}
+    readings: dict[Name, _Grids] = {}
     claims: list[_Claim] = []
     known_gaps: list[_Gap] = []
     record: Name | None = None
@@ -122,7 +128,7 @@ class Paper(Section):
         for name in (*named, *self.readings, *(gap.method for gap in self.known_gaps)):
             if name not in known:
                 raise ValueError(f"`results` has no method {name!r}. {suggest(name, known)}")
-        lists = [grid.get("datasets") for grid in self.readings.values()]
+        lists = [grid.get("datasets") for grids in self.readings.values() for grid in grids]
         lists += (claim.datasets for claim in self.claims)
         for name in (name for names in lists for name in names or ()):
             if name not in self.results:

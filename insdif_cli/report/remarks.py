@@ -47,6 +47,7 @@ def summary(analysis: Analysis) -> Iterator[str]:
     ]
     if leads:
         yield f"Best {'average rank' if analysis.whole == ALL else 'mean'}: {'; '.join(leads)}."
+    cells = analysis.against_baselines.cells
     outcomes = cells[cells.dataset != ALL].outcome
     wins, losses = ((outcomes == each).sum() for each in ("worse", "better"))
     if tested := outcomes.isin(["better", "level", "worse"]).sum():
@@ -77,7 +78,8 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     if study := STUDIES.get(comparison.study or ""):
         yield f"{comparison.study}: {study.DESCRIPTION} Test examples are not changed."
     if analysis.unranked and analysis.rankings:
-        yield f"Not ranked, as variants of {analysis.reference}: {listing(analysis.unranked, 30)}."
+        names = listing(analysis.unranked, 30)
+        yield f"Not ranked, as variants or sweeps of {analysis.reference}: {names}."
     yield from of_data(comparison)
     yield from of_the_correction(analysis)
     yield from _of_tests(analysis)

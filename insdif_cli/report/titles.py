@@ -19,7 +19,7 @@ def titled(analysis: Analysis) -> Analysis:
     if all(name == title for name, title in titles.items()):
         return analysis
     comparison = analysis.comparison.renamed(titles)
-    return replace(analysis, comparison=comparison, reference=titles[analysis.reference])
+    return replace(analysis, comparison=comparison, roles=analysis.roles.renamed(titles))
 
 
 def entry_title(method: Method, is_for_print: bool) -> str:

@@ -74,7 +74,7 @@ def test_check_fails_on_a_reversed_claim_once_the_report_is_written(insdif):
     (claim,) = json.loads(Path("audit.json").read_text())["claims"]
     assert claim == {
         "dataset": "data", "method": "prior", "against": "br", "metric": "average_precision",
-        "holds": 0, "runs": 2, "verdict": "reversed",
+        "holds": 0, "runs": 2, "verdict": "reversed", "decided_by": "seeds",
     }  # fmt: skip
     with pytest.raises(InsdifError, match="reverses 1 claim"):
         insdif_cli.audit(config, seeds=2, check=True)
@@ -210,3 +210,23 @@ def test_aligning_scenes_labels_makes_sunsets_learnable_among_the_seas(catalog_d
         return roc_auc_score(data.labels[is_sea, 3], scores[is_sea, 3])
 
     assert auc(usual) < 0.6 and auc(aligned) > 0.9
+
+
+def test_a_method_may_have_several_grids_of_readings_and_they_can_be_skipped(insdif):
+    config = write_config("{mlknn: , prior: }", extra=METRIC)
+    grids = [{"n_neighbors": [1, 3]}, {"scale": ["standard"]}]
+    published = paper({"mlknn": 0.5, "prior": 0.5}, readings={"mlknn": grids})
+    arguments = "audit", config, "--seeds=1", "--published", published
+    text = flat(insdif(*arguments, "--no-readings").stdout)
+    assert (
+        "That is over 1 seed." in text and "readings of the omitted settings were skipped" in text
+    )
+    assert not Path("results/exp/audit").exists()
+    assert "over 1 seed and 3 readings" in flat(insdif(*arguments).stdout)
+
+
+def test_a_converged_solver_is_among_the_readings_that_decide_on_rank_svm():
+    claims = insdif_cli.audit().claims.query("dataset == 'yeast' and against == 'ranksvm'")
+    assert "robust" not in set(claims.verdict)
+    assert set(claims[claims.verdict == "reversed"].decided_by) == {"readings"}
+    assert "reversed" not in set(insdif_cli.audit(readings=False).claims.verdict)

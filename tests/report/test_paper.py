@@ -194,9 +194,8 @@ def test_an_edit_to_a_metric_refits_only_what_tuned_by_it(insdif):
     edit("mine.py", "return matthews", "return 2 * matthews")
     assert computed(insdif("run", "exp.yaml")) == [0]
     assert insdif_cli.read_run("results/exp").results.mcc[0] == 2 * first.mcc
-    edit("mine.py", "brier.greater_is_better = False", "brier.greater_is_better = True")
+    edit("mine.py", "(labels - scores) ** 2", "abs(labels - scores)")
     assert computed(insdif("run", "exp.yaml")) == [3]
-    assert set(insdif_cli.read_run("results/exp").results.tuned) == {"", '{"C": 0.001}'}
 
     write("mine.py", "open('ran', 'w')")
     insdif("compare", "results/exp", "--metric", "mine.py:mcc", "--export", "paper")
@@ -223,12 +222,28 @@ def test_a_metric_is_computed_from_the_trials_or_for_a_model(insdif):
         ("def mmc(y, scores): return 1", "no function 'mcc'. Did you mean 'mmc'"),
         ("def mcc(y, scores): return y.sum(axis=0)", "must return one finite number"),
         ("def mcc(y, scores): return 1 / 0", "raised ZeroDivisionError"),
+        ("def mcc(y, scores): return abs(y - scores).mean()", "mcc.greater_is_better = False"),
+        (
+            "def mcc(y, predictions): return (y == predictions).mean()\nmcc.greater_is_better = 0",
+            "is 1 for perfect outputs and 0 for wrong ones, but lower .*= True",
+        ),
+        # This one works only on the data's four labels.
+        ("def mcc(y, scores): return (abs(y - scores) @ [1, 2, 3, 4]).mean()", "higher is taken"),
     ],
 )
 def test_a_metric_that_cannot_work_is_named(code, message):
     write("mine.py", code)
     with pytest.raises(InsdifError, match=message):
         insdif_cli.run(write_config("{prior: }", extra='metrics: ["mine.py:mcc"]'))
+
+
+def test_a_loss_is_not_tuned_upwards_and_a_metric_with_no_direction_is_accepted(insdif):
+    write("mine.py", "def loss(y, predictions): return (y != predictions).mean()")
+    config = write_config('{br: {tune: {grid: {C: [0.001, 10]}, metric: "mine.py:loss"}}}')
+    assert "loss.greater_is_better = False" in insdif("run", config, code=2).stderr
+    write("mine.py", "def size(y, predictions): return predictions.sum(axis=1).mean()")
+    run = insdif_cli.run(write_config("{br: }", extra='metrics: ["mine.py:size"]'))
+    assert run.results["size"].between(1, 3).all()
 
 
 def test_a_metric_that_the_record_lacks_makes_the_run_fit_its_methods(insdif):
@@ -249,6 +264,16 @@ def test_the_record_joins_by_itself_and_an_own_set_is_warned_of(insdif):
     assert said.index("drops out") < said.index("computed")
     cells = insdif_cli.compare("results/a").cells
     assert set(cells.against) == {"prior"} and "boostexter" in set(cells.learner)
+
+
+@pytest.mark.slow
+def test_the_terminal_and_the_pages_test_against_the_same_method(insdif):
+    write("mine.py", MINE)
+    config = write_config('{mlknn: , insdif: , mine: {use: "mine.py:Mine"}}')
+    assert "Win/tie/loss of mine:" in insdif("run", config, "--export=paper").stdout
+    assert "mine is significantly better" in Path("paper/results.tex").read_text()
+    assert set(insdif_cli.compare("results/exp").cells.against) == {"mine"}
+    assert set(insdif_cli.audit(config, seeds=1).claims.method) == {"mine"}
 
 
 def test_roles_decide_the_reference_and_keep_variants_out_of_the_ranks():

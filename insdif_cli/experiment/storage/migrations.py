@@ -42,6 +42,10 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
             rename_ridge_solver(learner["use"], learner["params"])
             if learner["use"] == "auto" and learner["scale"] == "none":  # which left it the choice
                 learner["scale"] = None
+    if values["version"] <= 4:
+        for learner in values["learners"]:
+            if learner["use"] == "text_ridge":
+                learner["params"]["kernel"] = "exponential"
     for learner in values["learners"]:
         tuned = (learner.get("tune") or {}).get("grid", {})
         for name, value in _ADDED_PARAMS.get(learner["use"], {}).items():

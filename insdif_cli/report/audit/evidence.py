@@ -42,7 +42,21 @@ class Evidence:
         write_text(folder / "audit-outcomes.csv", as_csv(self.outcomes))
 
     @cached_property
+    def of_seeds(self) -> "Evidence":
+        """The same evidence without the readings."""
+        frames = self.figures, self.outcomes
+        return Evidence(*(frame[frame.kind != READING] for frame in frames))
+
+    @cached_property
     def claims(self) -> pd.DataFrame:
+        return _with_cause(self._claims(), self.of_seeds._claims(), [*CLAIM, "relation"])
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A cell with no published figure, or no tolerance, has its range and no verdict."""
+        return _with_cause(self._cells(), self.of_seeds._cells(), [*CELL, "published", "tolerance"])
+
+    def _claims(self) -> pd.DataFrame:
         outcomes = self.outcomes
         holds = outcomes.outcome == "holds"
         is_seed = outcomes.kind != READING
@@ -62,9 +76,7 @@ class Evidence:
         )
         return claims.assign(verdict=verdicts)
 
-    @cached_property
-    def cells(self) -> pd.DataFrame:
-        """A cell with no published figure, or no tolerance, has its range and no verdict."""
+    def _cells(self) -> pd.DataFrame:
         key = [*CELL, "published", "tolerance"]
         groups = self.figures.groupby(key, sort=False, dropna=False, as_index=False)
         cells = groups.value.agg(headline="first", low="min", high="max")
@@ -84,3 +96,10 @@ class Evidence:
             verdict=pd.Series(verdicts, dtype=object).where(is_judged, None),
             is_miss=is_judged & ~cells.headline.between(floor, ceiling),
         )
+
+
+def _with_cause(whole: pd.DataFrame, of_seeds: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    """A verdict is decided by the seeds if they alone give it, and otherwise by the readings."""
+    alone = whole[key].merge(of_seeds, how="left", on=key).verdict
+    causes = pd.Series(np.where(alone == whole.verdict, "seeds", "readings"), dtype=object)
+    return whole.assign(decided_by=causes.where(whole.verdict.notna(), None))

@@ -17,7 +17,7 @@ from insdif_cli.report.comparison import Comparison, join
 from insdif_cli.report.paper import insdif2007
 from insdif_cli.report.paper.verdicts import datasets_for, obstacle_to, stand_ins
 from insdif_cli.report.published import PublishedTable
-from insdif_cli.report.roles import baselines_of, users_methods
+from insdif_cli.report.roles import Roles
 from insdif_cli.report.significance import Testing
 
 
@@ -28,7 +28,12 @@ class AuditPlan:
     """
 
     def __init__(
-        self, plan: Plan, n_seeds: int, published: Sequence[PublishedTable], against: str | None
+        self,
+        plan: Plan,
+        n_seeds: int,
+        published: Sequence[PublishedTable],
+        against: str | None,
+        with_readings: bool = True,
     ) -> None:
         self._plan = plan
         self._n_seeds = n_seeds
@@ -44,7 +49,9 @@ class AuditPlan:
         else:
             self._subjects = [self._own_claims(against)]
         self._check_imported()
-        self._readings = self._prepared_readings()
+        self._readings = self._prepared_readings() if with_readings else None
+        if not with_readings and any(any(table.readings()) for table in self.tables):
+            self.notes.append("The readings of the omitted settings were skipped.")
 
     def evidence(self, headline: list[Run], run: Callable[[Plan], Run]) -> Evidence:
         """`headline` is the config's own run, and any record that joins it."""
@@ -89,9 +96,9 @@ class AuditPlan:
             hint = suggest(against, self._methods)
             raise InputError(f"--against: there is no learner {against!r}. {hint}")
         report = self._plan.config.experiment.report
-        chosen = [name for name in (against, report.against) if name in self._methods]
-        ours = str(next(iter([*chosen, *users_methods(self._methods), *self._methods])))
-        if not (rivals := baselines_of(ours, self._methods)):
+        roles = Roles.of(self._methods, against or report.against)
+        ours = roles.ours
+        if not roles.baselines:
             raise InputError(
                 f"{self._plan.config.name} has no rival for {ours} to beat. Add one, or give "
                 "a paper's figures with --published."
@@ -104,8 +111,7 @@ class AuditPlan:
         ]
         if untested:
             self.notes.append(f"One split allows no test within {listing(untested, 3)}.")
-        testing = Testing(report.test, report.alpha or Testing.alpha, bool(report.holm))
-        return OwnClaims(ours, rivals, testing)
+        return OwnClaims(roles, Testing.of(vars(report)))
 
     def _check_imported(self) -> None:
         for dataset, name in sorted(self._pairs):

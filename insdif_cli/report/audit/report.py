@@ -29,8 +29,8 @@ class AuditReport(Printable):
         ['reproduced']
 
     Attributes:
-        claims: a frame of dataset, method, against, metric, holds, runs and verdict.
-        cells: a frame of dataset, method, metric, published, low, high and verdict.
+        claims: a frame of dataset, method, against, metric, holds, runs, verdict and decided_by.
+        cells: a frame of dataset, method, metric, published, low, high, verdict and decided_by.
     """
 
     def __init__(
@@ -49,11 +49,11 @@ class AuditReport(Printable):
 
     @property
     def claims(self) -> pd.DataFrame:
-        return self._evidence.claims[[*CLAIM, "holds", "runs", "verdict"]]
+        return self._evidence.claims[[*CLAIM, "holds", "runs", "verdict", "decided_by"]]
 
     @property
     def cells(self) -> pd.DataFrame:
-        return self._evidence.cells[[*CELL, "published", "low", "high", "verdict"]]
+        return self._evidence.cells[[*CELL, "published", "low", "high", "verdict", "decided_by"]]
 
     def _screen(self) -> Iterator[Block]:
         yield from sections.screen(self._evidence)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
+from typing import Any
 
 import pandas as pd
 
@@ -45,7 +46,7 @@ def everything(evidence: Evidence, gaps: list[str], with_pictures: bool) -> Iter
         yield Paragraph(
             "A claim is robust if it holds in every run, fragile if in some, unsupported if in "
             "none, and reversed if any run finds the contrary significant. Seeds and Readings "
-            "count the runs in which it holds."
+            "count the runs in which it holds. A verdict is by seeds if they alone give it."
         )
     if len(robust := claims[claims.verdict == "robust"]):
         yield Folded("The robust claims", [claims_table(robust)])
@@ -59,11 +60,12 @@ def everything(evidence: Evidence, gaps: list[str], with_pictures: bool) -> Iter
             "that the paper's text does not settle it, and does not count as reproduced."
         )
         yield from map(Paragraph, gaps)
+    has_readings = bool((evidence.figures.kind == READING).any())
     for name, cells in evidence.cells.groupby("dataset", sort=False):
         yield Heading(name, level=2)
         if with_pictures:
             yield _picture(name, evidence.figures[evidence.figures.dataset == name])
-        yield Folded(f"The cells of {name}", [_cells_table(cells)])
+        yield Folded(f"The cells of {name}", [_cells_table(cells, has_readings)])
 
     yield Heading("Runs")
     yield Folded("Every run", [_runs_table(evidence)])
@@ -72,9 +74,7 @@ def everything(evidence: Evidence, gaps: list[str], with_pictures: bool) -> Iter
 def tally_of_claims(evidence: Evidence) -> str:
     if evidence.claims.empty:
         return "There is no claim that can be tested."
-    counts = Counter(evidence.claims.verdict)
-    kinds = listing(f"{counts[kind]} {kind}" for kind in CLAIM_VERDICTS)
-    return f"Of {counted(len(evidence.claims), 'claim')}: {kinds}."
+    return f"Of {counted(len(evidence.claims), 'claim')}: {_kinds_of(evidence.claims)}."
 
 
 def tally_of_cells(evidence: Evidence) -> str | None:
@@ -101,7 +101,7 @@ def claims_table(claims: pd.DataFrame) -> Table:
             f"{claim.holding_seeds}/{claim.seeds}",
             *([readings] if has_readings else []),
         ]
-        rows.append([*map(Cell, texts), Cell(claim.verdict, tone=_TONES.get(claim.verdict))])
+        rows.append([*map(Cell, texts), _verdict_of(claim, has_readings)])
     header = ["Claim", "Metric", "Seeds", *(["Readings"] if has_readings else []), "Verdict"]
     return Table(header, rows, can_wrap=False, n_names=2)
 
@@ -120,8 +120,18 @@ def _weak_claims(evidence: Evidence) -> pd.DataFrame:
 def _extent(evidence: Evidence) -> str:
     runs = evidence.figures.drop_duplicates("run")
     n_readings = int((runs.kind == READING).sum())
-    readings = f" and {counted(n_readings, 'reading')}" if n_readings else ""
-    return f"That is over {counted(len(runs) - n_readings, 'seed')}{readings}."
+    seeds = counted(len(runs) - n_readings, "seed")
+    if not n_readings:
+        return f"That is over {seeds}."
+    text = f"That is over {seeds} and {counted(n_readings, 'reading')}."
+    if evidence.claims.empty:
+        return text
+    return f"{text} The seeds alone give {_kinds_of(evidence.of_seeds.claims)}."
+
+
+def _kinds_of(claims: pd.DataFrame) -> str:
+    counts = Counter(claims.verdict)
+    return listing(f"{counts[kind]} {kind}" for kind in CLAIM_VERDICTS)
 
 
 def _outside(cells: pd.DataFrame) -> Iterator[str]:
@@ -131,7 +141,15 @@ def _outside(cells: pd.DataFrame) -> Iterator[str]:
         yield f"Outside, and so unexplained by any run: {listing(places, 5)}."
 
 
-def _cells_table(cells: pd.DataFrame) -> Table:
+def _verdict_of(row: Any, has_readings: bool) -> Cell:
+    """What holds in every run has nothing that decides it."""
+    text = (row.verdict or "").replace("_", " ")
+    if has_readings and row.verdict in _TONES:
+        text += f", by {row.decided_by}"
+    return Cell(text, tone=_TONES.get(row.verdict))
+
+
+def _cells_table(cells: pd.DataFrame, has_readings: bool) -> Table:
     is_published = bool(cells.published.notna().any())
     numbers = [*(["published"] if is_published else []), "headline", "low", "high"]
     rows = []
@@ -139,7 +157,7 @@ def _cells_table(cells: pd.DataFrame) -> Table:
         figures = (f"{getattr(cell, name):.3f}" for name in numbers)
         row = [*map(Cell, (cell.method, metric_named(cell.metric).title, *figures))]
         if is_published:
-            row.append(Cell((cell.verdict or "").replace("_", " "), tone=_TONES.get(cell.verdict)))
+            row.append(_verdict_of(cell, has_readings))
         rows.append(row)
     header = ["Method", "Metric", *map(str.capitalize, numbers)]
     return Table(header + (["Verdict"] if is_published else []), rows, n_names=2)

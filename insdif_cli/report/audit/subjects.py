@@ -1,7 +1,8 @@
 """What an audit judges in each of its runs: a paper's tables, or else the user's own claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from insdif_cli.report.analysis import ALL, Analysis
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.paper.verdicts import OPPOSITE, claim_verdict, judge
 from insdif_cli.report.published import PublishedTable
+from insdif_cli.report.roles import Roles
 from insdif_cli.report.significance import Testing
 
 ACROSS = "all data sets"
@@ -32,12 +34,16 @@ class PaperTable:
     def readings(self) -> Iterator[tuple[str, Reading]]:
         """Yield each reading that differs from today's settings, with the paper's name for it."""
         for name, method in self.methods.items():
-            grid = dict(self.table.paper.readings.get(name, {}))
-            applies = self.table.name in grid.pop("datasets", [self.table.name])
-            for values in combinations(grid) if grid and applies else ():
+            grids = self.table.paper.readings.get(name, ())
+            for values in (each for grid in grids for each in self._combinations(grid)):
                 reading = Reading(method.name, values, self.datasets)
                 if not is_todays(reading, method):
                     yield name, reading
+
+    def _combinations(self, grid: dict[str, list[Any]]) -> Iterable[dict[str, Any]]:
+        settings = {name: values for name, values in grid.items() if name != "datasets"}
+        applies = self.table.name in grid.get("datasets", [self.table.name])
+        return combinations(settings) if settings and applies else ()
 
     def judged(self, comparison: Comparison) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return one run's figures, and its outcome for each claim."""
@@ -57,18 +63,17 @@ class PaperTable:
 class OwnClaims:
     """That one method beats each rival in each metric: on each data set, and across them."""
 
-    ours: str
-    rivals: list[str]
+    roles: Roles
     testing: Testing
 
     def judged(self, comparison: Comparison) -> tuple[pd.DataFrame, pd.DataFrame]:
-        narrowed = comparison.only(list(comparison.datasets), [self.ours, *self.rivals])
-        cells = Analysis(narrowed, self.ours, self.testing).cells
+        analysis = Analysis(comparison, self.roles, self.testing)
+        cells = analysis.only([self.roles.ours, *self.roles.baselines]).cells
         figures = cells[cells.dataset != ALL].rename(columns={"learner": "method", "mean": "value"})
         tested = cells[cells.outcome.isin(OPPOSITE)]
         outcomes = tested.assign(
             dataset=tested.dataset.replace(ALL, ACROSS),
-            method=self.ours,
+            method=self.roles.ours,
             against=tested.learner,
             relation="better",
             outcome=[claim_verdict("better", OPPOSITE[each]) for each in tested.outcome],

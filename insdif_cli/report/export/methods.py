@@ -145,7 +145,9 @@ def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
     defaults = plain(learner().get_params(deep=False))
     params = {name: plain(value) for name, value in method.params.items()}
     fields = dict.fromkeys(method.grid, "tuned") | {k: _value(v) for k, v in params.items()}
-    fields["kernel"] = _KERNELS.get(params.get("kernel", ""), "a tuned")
+    fields["kernel"] = (
+        "a tuned" if "kernel" in method.grid else _KERNELS.get(params.get("kernel", ""), "")
+    )
     fields["base"] = fields.get("estimator") or "$\\ell_2$-regularised logistic regression"
     in_template = {*re.findall(r"\{(\w+)\}", template), "estimator", "random_state"}
     if params.get("kernel", "poly") != "poly":

@@ -11,7 +11,6 @@ from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.storage.folder import RECORD, is_recorded
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.comparison import identities, metrics_of
-from insdif_cli.report.roles import users_methods
 
 _FLAGS = {
     "metrics": "--metric",
@@ -50,11 +49,8 @@ class ExportRequest:
                 datasets = list(dict.fromkeys(comparison.names[each] for each in own))
             if not self.settings.metrics:
                 comparison = replace(comparison, metrics=metrics_of(own_runs))
-        users = users_methods(comparison.methods, comparison.recorded_methods)
-        if users and not analysis.is_control:
-            analysis = replace(analysis, reference=users[0], is_control=True)
         if not self.settings.learners:
-            methods = list(dict.fromkeys([analysis.reference, *users, *methods]))
+            methods = list(dict.fromkeys([analysis.reference, *methods]))
         if analysis.reference not in comparison.only(datasets, methods).methods:
             datasets = list(comparison.datasets)
         return replace(analysis, comparison=comparison.only(datasets, methods))

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.roles import variants_of
 from insdif_cli.report.titles import titled
 
 
@@ -20,7 +19,7 @@ def section_of(analysis: Analysis, keeps_all: bool) -> Section:
     methods = whole.comparison.methods
     reference = methods[whole.reference]
     others = [name for name, each in methods.items() if name != whole.reference and not each.swept]
-    variants = variants_of(whole.reference, methods, guesses=not keeps_all)
+    variants = [name for name in whole.roles.variants if name in methods]
     if keeps_all:
         others = [name for name in methods if name != whole.reference]
     rivals = [name for name in others if name not in variants]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from insdif_cli.errors import counted, listing
-from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.document import Block, Heading, Paragraph, Points, Table
 from insdif_cli.report.paper import sections
 from insdif_cli.report.paper.verdicts import KINDS, Verdicts
@@ -64,26 +63,13 @@ def _obstacles(tables: list[PublishedTable], verdicts: list[Verdicts]) -> Iterat
 def _points(judged: list[Verdicts]) -> Iterator[str]:
     cells = _cells(judged)
     yield sections.tally_of_cells(cells)
-    if total := sum(len(each.table.claims) for each in judged):
-        yield from _claims(judged, total)
+    yield from sections.of_claims(judged)
     yield from _misses(cells[cells.verdict.isin(["better", "worse"])])
     if matched := list(cells[cells.calibrated.notna() & cells.verdict.notna()].learner.unique()):
         yield (
             f"Agreement is weaker evidence for {listing(matched)}: each rests on a setting that "
             "the paper omits, which we chose by its fit to these tables."
         )
-
-
-def _claims(judged: list[Verdicts], total: int) -> Iterator[str]:
-    claims = pd.concat(each.claims.assign(table=each.table.name) for each in judged)
-    weak = [
-        f"{c.learner} against {c.rival} in {metric_named(c.metric).title.lower()} on {c.table}"
-        for c in claims[claims.verdict == "not significant"].itertuples()
-    ]
-    tally = sections.tally_of_claims(claims, total)
-    yield tally + (f" Not significant: {listing(weak, 4)}." if weak else "")
-    for table, own in claims.groupby("table", sort=False):
-        yield from (f"{table}: {text}" for text in sections.reversals(own))
 
 
 def _misses(cells: pd.DataFrame) -> Iterator[str]:

@@ -51,7 +51,7 @@ def numbers_section(verdicts: list[Verdicts]) -> Iterator[Block]:
 
 
 def misses_section(verdicts: Verdicts) -> Iterator[Block]:
-    """Yield the cells that are not reproduced, beside the published ones, and then the count."""
+    """Yield the cells that are not reproduced, and the claims that do not hold."""
     title = verdicts.table.title
     if verdicts.obstacle:
         yield Paragraph(f"No verdict on {title}: {verdicts.obstacle}.")
@@ -61,6 +61,8 @@ def misses_section(verdicts: Verdicts) -> Iterator[Block]:
         yield Heading(f"Not as in the paper's {title}", level=2)
         yield _numbers(misses.assign(calibrated="", departures="", known_gap=""))
     yield Paragraph(tally_of_cells(verdicts.cells))
+    if len(verdicts.claims):
+        yield from map(Paragraph, of_claims([verdicts]))
 
 
 def _rows(verdicts: Verdicts) -> pd.DataFrame:
@@ -150,6 +152,21 @@ def tally_of_cells(cells: pd.DataFrame) -> str:
     if unjudged := (cells["mean"].notna() & cells.tolerance.isna()).sum():
         tally.append(f"{unjudged} with no tolerance in the file")
     return f"Of {counted(len(cells), 'published cell')}: {listing(tally)}."
+
+
+def of_claims(judged: list[Verdicts]) -> Iterator[str]:
+    """Count the claims, and name those that do not hold."""
+    if not (total := sum(len(each.table.claims) for each in judged)):
+        return
+    claims = pd.concat(each.claims.assign(table=each.table.name) for each in judged)
+    weak = [
+        f"{c.learner} against {c.rival} in {metric_named(c.metric).title.lower()} on {c.table}"
+        for c in claims[claims.verdict == "not significant"].itertuples()
+    ]
+    tally = tally_of_claims(claims, total)
+    yield tally + (f" Not significant: {listing(weak, 4)}." if weak else "")
+    for table, own in claims.groupby("table", sort=False):
+        yield from (f"{table}: {text}" for text in reversals(own))
 
 
 def tally_of_claims(claims: pd.DataFrame, total: int) -> str:

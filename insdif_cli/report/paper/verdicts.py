@@ -17,6 +17,7 @@ from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.analysis import Analysis
 from insdif_cli.report.comparison import Comparison
 from insdif_cli.report.published import PublishedTable
+from insdif_cli.report.roles import Roles
 from insdif_cli.report.significance import Testing
 
 KINDS = ("reproduced", "better", "worse")
@@ -134,7 +135,7 @@ def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Ve
     claimants = [name for name in table.claims.learner.unique() if name in columns]
     tested = []
     for learner in claimants or [next(iter(columns))]:
-        analysis = Analysis(comparison, columns[learner], testing)
+        analysis = Analysis(comparison, Roles(columns[learner]), testing)
         ours = analysis.cells[analysis.cells.dataset == analysis.whole]
         ours = ours[ours.n >= len(datasets)]  # never a mean over some of the paper's data sets
         ours = ours.assign(learner=ours.learner.map(learner_of))
