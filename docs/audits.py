@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from insdif_cli.analysis.evidence import Evidence
+from insdif_cli.audits import sections
+from insdif_cli.document.blocks import Block, Paragraph, Points, Table
 from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.audit import sections
-from insdif_cli.report.audit.evidence import Evidence
-from insdif_cli.report.document import Block, Paragraph, Points, Table
-from insdif_cli.report.findings import recorded_audit
+from insdif_cli.report.insdif2007.findings import recorded_audit
 
 
 def blocks() -> dict[str, Iterator[Block]]:

@@ -8,14 +8,14 @@ from functools import cache
 from docs import audits, records, reference
 from docs.pages import PAGES, ROOT, rewrite
 from docs.records import analysis_of
+from insdif_cli.analysis.verdicts import Verdicts
+from insdif_cli.document.blocks import Block, Cell, Heading, Paragraph, Table
+from insdif_cli.document.text import as_markdown
 from insdif_cli.metrics.definition import DEFAULT, METRICS
 from insdif_cli.report import remarks, tables
-from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Table
-from insdif_cli.report.findings import solver_line
+from insdif_cli.report.insdif2007.findings import solver_line
+from insdif_cli.report.insdif2007.tables import paper_tables
 from insdif_cli.report.paper import sections
-from insdif_cli.report.paper.insdif2007 import paper_tables
-from insdif_cli.report.paper.verdicts import Verdicts
-from insdif_cli.report.render.text import as_markdown
 
 
 @cache

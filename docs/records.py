@@ -7,14 +7,14 @@ from typing import Any
 
 import insdif_cli
 from docs.pages import ROOT
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.analysis.verdicts import Verdicts
+from insdif_cli.document.blocks import Block, Cell, Heading, Paragraph, Table
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import standings, tables
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Cell, Heading, Paragraph, Table
 from insdif_cli.report.facts import value_text
 from insdif_cli.report.figures import critical_difference, style
 from insdif_cli.report.paper import opening, sections
-from insdif_cli.report.paper.verdicts import Verdicts
 from insdif_cli.report.titles import titled
 
 _RECORD, _PEERS = ROOT / "results/reference", ROOT / "benchmarks/peers"

@@ -9,6 +9,7 @@ from tabulate import tabulate
 
 import insdif_cli
 from insdif_cli import selectors
+from insdif_cli.audits.report import AuditReport
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS
 from insdif_cli.experiment.storage.run import Run
@@ -16,7 +17,6 @@ from insdif_cli.learners import InstanceDifferentiation, TwoLevelMIML
 from insdif_cli.learners.registry import LEARNERS, learner_class
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.model import Model
-from insdif_cli.report.audit.report import AuditReport
 from insdif_cli.report.printable import Printable
 from insdif_cli.report.report import Report
 

@@ -13,7 +13,9 @@ import click
 import numpy as np
 
 from docs.pages import ROOT
+from insdif_cli.analysis.published import read_papers, tables_of
 from insdif_cli.api.runs import executing, finished
+from insdif_cli.audits.plan import AuditPlan
 from insdif_cli.commands.output import Status
 from insdif_cli.errors import InsdifError, listing
 from insdif_cli.experiment.config.load import Config, load_config
@@ -33,8 +35,6 @@ from insdif_cli.experiment.storage.trials import TrialStore
 from insdif_cli.experiment.workers.pool import run_locally
 from insdif_cli.metrics.definition import stored_metrics
 from insdif_cli.model.settings import plain
-from insdif_cli.report.audit.plan import AuditPlan
-from insdif_cli.report.published import read_papers, tables_of
 
 # The seeds of each recorded audit, and its published file. A seed of the last two takes an hour.
 AUDITS = {

@@ -15,9 +15,9 @@ from click.testing import CliRunner
 
 import insdif_cli
 from insdif_cli.commands.main import main
+from insdif_cli.export.writing import LEDGER
 from insdif_cli.files import atomic_writer
 from insdif_cli.partial_files import remove_abandoned
-from insdif_cli.report.export.writing import LEDGER
 from tests.helpers import COMMAND, ROOT, flat, wait_until, write, write_csv
 
 RUN = ROOT / "tests/stored/v2/run"

@@ -12,7 +12,7 @@ from insdif_cli.api.printing import (
 )
 from insdif_cli.api.reports import compare, read_run
 from insdif_cli.api.runs import list_work, prune, run, splits
-from insdif_cli.report.render.text import as_text
+from insdif_cli.document.text import as_text
 
 __all__ = [
     "as_text", "audit", "compare", "convert_data", "describe_data", "evaluate", "fetch_data",

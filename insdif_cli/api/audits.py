@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from insdif_cli.analysis.evidence import Evidence
+from insdif_cli.analysis.published import PublishedTable, read_papers, tables_of
+from insdif_cli.analysis.verdicts import datasets_for
 from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.api.runs import executing, finished, plans_of
+from insdif_cli.audits import report as reports
+from insdif_cli.audits.plan import AuditPlan
+from insdif_cli.audits.report import AuditReport
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.introduction import introduce
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.storage.folder import check_is_ours
-from insdif_cli.report.audit import report as reports
-from insdif_cli.report.audit.evidence import Evidence
-from insdif_cli.report.audit.plan import AuditPlan
-from insdif_cli.report.audit.report import AuditReport
-from insdif_cli.report.findings import recorded_audit
 from insdif_cli.report.gathering import liked_records
-from insdif_cli.report.paper.insdif2007 import paper_tables
-from insdif_cli.report.paper.verdicts import datasets_for
-from insdif_cli.report.published import PublishedTable, read_papers, tables_of
+from insdif_cli.report.insdif2007.findings import recorded_audit
+from insdif_cli.report.insdif2007.tables import paper_tables
 
 _MOST_SEEDS = 1000
 

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from insdif_cli.api.arguments import tell_how_it_was_read
+from insdif_cli.api.descriptions.datasets import describe_catalog as list_data
+from insdif_cli.api.descriptions.datasets import describe_dataset
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.convert import save_dataset
 from insdif_cli.datasets.load import load
 from insdif_cli.datasets.request import request_of
+from insdif_cli.document.blocks import Block
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.permissions import withholding
-from insdif_cli.report.datasets import describe_catalog as list_data
-from insdif_cli.report.datasets import describe_dataset
-from insdif_cli.report.document import Block
 
 __all__ = ["convert_data", "describe_data", "fetch_data", "list_data"]
 

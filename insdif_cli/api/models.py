@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 import pandas as pd
 
 from insdif_cli.api.arguments import AnyPath, listed, log, tell_how_it_was_read
+from insdif_cli.api.descriptions.learners import describe_learners as list_learners
 from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.datasets.dataset import Dataset, tested_part, training_part
 from insdif_cli.datasets.load import completed, files_of, load, load_in_pieces, spell_out_options
 from insdif_cli.datasets.memory import read_memory
 from insdif_cli.datasets.options import options_of
 from insdif_cli.datasets.request import Request, request_of
+from insdif_cli.document import FORMATS
 from insdif_cli.errors import InputError, counted, listing
 from insdif_cli.experiment import training
 from insdif_cli.experiment.config.load import load_config
@@ -27,10 +29,9 @@ from insdif_cli.model import reading
 from insdif_cli.model.decision import Rule
 from insdif_cli.model.evaluation import LEAST_ROWS, Evaluation
 from insdif_cli.model.settings import AUTO, MethodSettings, checked_settings, metric_name_of
+from insdif_cli.model_report import model_page, predictions
 from insdif_cli.permissions import withheld_by, withholding
 from insdif_cli.progress import report_progress
-from insdif_cli.report import FORMATS, model_page, predictions
-from insdif_cli.report.learners import describe_learners as list_learners
 
 if TYPE_CHECKING:
     from insdif_cli.model.fitted import Fitted

@@ -11,18 +11,20 @@ from insdif_cli.api.audits import audit
 from insdif_cli.api.models import evaluate, train
 from insdif_cli.api.reports import compare, export_run
 from insdif_cli.api.runs import run_all
+from insdif_cli.audits import report as audit_reports
 from insdif_cli.datasets.load import files_of
+from insdif_cli.document import FORMATS
+from insdif_cli.document.blocks import Block
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment.config.strict_yaml import parse_yaml
 from insdif_cli.files import check_output, write_text
+from insdif_cli.model_report import model_page
 from insdif_cli.permissions import withholding
-from insdif_cli.report import FORMATS, checking, model_page
+from insdif_cli.report import checking
 from insdif_cli.report import report as reports
-from insdif_cli.report.audit import report as audit_reports
 from insdif_cli.report.checking import CheckError
-from insdif_cli.report.document import Block
-from insdif_cli.report.ending import brief
 from insdif_cli.report.printable import Printable, render
+from insdif_cli.report.run_summary import brief
 
 Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
 

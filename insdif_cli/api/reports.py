@@ -5,6 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from insdif_cli.analysis.analysis import analyse
+from insdif_cli.analysis.comparison import Comparison, UnfinishedError, join, selected
+from insdif_cli.analysis.published import quoted_rows, read_papers, tables_of
 from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.schema import ReportSettings
@@ -13,17 +16,14 @@ from insdif_cli.experiment.storage import run as stored
 from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import Run, missing_from
+from insdif_cli.export.request import ExportRequest
 from insdif_cli.files import user_path
 from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.settings import metric_name_of
 from insdif_cli.report import checking
-from insdif_cli.report.analysis import analyse
-from insdif_cli.report.comparison import Comparison, UnfinishedError, join, selected
-from insdif_cli.report.export.request import ExportRequest
 from insdif_cli.report.gathering import liked_records, with_studies
-from insdif_cli.report.paper.insdif2007 import own_or_recorded, paper_tables
-from insdif_cli.report.published import quoted_rows, read_papers, tables_of
+from insdif_cli.report.insdif2007.tables import own_or_recorded, paper_tables
 from insdif_cli.report.report import Report
 
 _DIGITS = 3

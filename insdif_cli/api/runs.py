@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.descriptions.dry_run import describe_work
 from insdif_cli.api.reports import export_run
+from insdif_cli.document.blocks import Block
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.load import load_config
@@ -19,11 +21,9 @@ from insdif_cli.experiment.storage import prune as pruning
 from insdif_cli.experiment.storage.folder import check_is_ours, default_folder
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.workers import cluster, pool
+from insdif_cli.export.writing import check_folder
 from insdif_cli.files import check_output, user_path, write_text
 from insdif_cli.permissions import withholding
-from insdif_cli.report.document import Block
-from insdif_cli.report.export.writing import check_folder
-from insdif_cli.report.work import describe_work
 
 
 def run(

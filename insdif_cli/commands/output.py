@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from insdif_cli import progress
-from insdif_cli.report import FORMATS
+from insdif_cli.document import FORMATS
 
 if TYPE_CHECKING:
     from insdif_cli.api.printing import Printed

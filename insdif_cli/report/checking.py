@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from insdif_cli.analysis.comparison import Comparison
+from insdif_cli.analysis.verdicts import Verdicts, regressions
 from insdif_cli.errors import InputError, InsdifError, counted, listing
-from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.paper.verdicts import Verdicts, regressions
 from insdif_cli.report.report import Report
 
 

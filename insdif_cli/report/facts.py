@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.blocks import Heading, Paragraph, Table, TitledTable
 from insdif_cli.errors import listing
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Heading, Paragraph, Table, TitledTable
 
 
 def time_table(analysis: Analysis) -> Iterator[TitledTable]:

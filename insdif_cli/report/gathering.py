@@ -4,9 +4,9 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
+from insdif_cli.analysis.comparison import identities, lacks_metrics, metrics_of
 from insdif_cli.experiment.storage.folder import RECORD, is_recorded
 from insdif_cli.experiment.storage.run import Run, read_run
-from insdif_cli.report.comparison import identities, lacks_metrics, metrics_of
 
 
 def with_studies(runs: list[Run]) -> list[Run]:

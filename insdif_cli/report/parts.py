@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.analysis.published import PublishedTable
+from insdif_cli.analysis.verdicts import Verdicts
+from insdif_cli.document.blocks import Block, Folded, Heading, Paragraph, Points
 from insdif_cli.report import facts, remarks, standings, tables
-from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.document import Block, Folded, Heading, Paragraph, Points
-from insdif_cli.report.findings import solver_line
-from insdif_cli.report.paper import insdif2007
-from insdif_cli.report.paper.verdicts import Verdicts
-from insdif_cli.report.published import PublishedTable
+from insdif_cli.report.insdif2007 import tables as insdif2007
+from insdif_cli.report.insdif2007.findings import solver_line
 
 EACH_LEVEL = "Each level"
 

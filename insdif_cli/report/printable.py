@@ -4,15 +4,15 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from insdif_cli.document import FORMATS
+from insdif_cli.document.blocks import Block
+from insdif_cli.document.text import as_text
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run
 from insdif_cli.files import check_output, user_path, write_text
 from insdif_cli.permissions import withheld_by, withholding
-from insdif_cli.report import FORMATS
-from insdif_cli.report.document import Block
-from insdif_cli.report.render.text import as_text
 
 
 class Printable(ABC):
@@ -50,7 +50,7 @@ class Printable(ABC):
         return as_text(self._screen())
 
     def _repr_html_(self) -> str:
-        from insdif_cli.report.render.html import as_html
+        from insdif_cli.document.html import as_html
 
         return as_html(self._blocks(), "", is_page=False)
 

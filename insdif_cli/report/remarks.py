@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.analysis.comparison import Comparison
+from insdif_cli.analysis.significance import TOO_FEW
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.origin import changed_files
 from insdif_cli.experiment.storage.manifest import warnings_about
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import Edge, metric_named
-from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.significance import TOO_FEW
 
 _LARGE_SHARE = 0.05  # of the test rows
 

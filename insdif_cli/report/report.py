@@ -7,24 +7,24 @@ from dataclasses import replace
 
 import pandas as pd
 
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.analysis.published import PublishedTable
+from insdif_cli.analysis.verdicts import Verdicts, datasets_for, judge
+from insdif_cli.document.blocks import Block, Folded, Paragraph
+from insdif_cli.document.formats import as_document
+from insdif_cli.document.latex import latex_titles
 from insdif_cli.errors import InputError
+from insdif_cli.export.request import ExportRequest
 from insdif_cli.files import as_csv
 from insdif_cli.permissions import withholding
-from insdif_cli.report import facts, remarks, standings, tables
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Block, Folded, Paragraph
-from insdif_cli.report.export.request import ExportRequest
+from insdif_cli.report import facts, for_programs, remarks, standings, tables
 from insdif_cli.report.figures import pictures_of
-from insdif_cli.report.findings import findings
-from insdif_cli.report.paper import insdif2007, opening
+from insdif_cli.report.insdif2007 import tables as insdif2007
+from insdif_cli.report.insdif2007.findings import findings
+from insdif_cli.report.paper import opening
 from insdif_cli.report.paper import sections as paper
-from insdif_cli.report.paper.verdicts import Verdicts, datasets_for, judge
 from insdif_cli.report.parts import EACH_LEVEL, is_pooled, main_tables, notes_below
 from insdif_cli.report.printable import Printable
-from insdif_cli.report.published import PublishedTable
-from insdif_cli.report.render import for_programs
-from insdif_cli.report.render.formats import as_document
-from insdif_cli.report.render.latex import latex_titles
 from insdif_cli.report.titles import titled
 
 
@@ -86,7 +86,7 @@ class Report(Printable):
         Args:
             folder: a new or empty folder, or an earlier export. Files that you edited are kept.
         """
-        from insdif_cli.report.export.folder import export
+        from insdif_cli.export.folder import export
 
         report = Report(
             list(map(self._request.narrowed, self._analyses)), published=self._published

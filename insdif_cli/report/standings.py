@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.analysis.friedman import Friedman
+from insdif_cli.analysis.significance import TOO_FEW
+from insdif_cli.document.blocks import Cell, Heading, Legend, Paragraph, Table, TitledTable
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.document import Cell, Heading, Legend, Paragraph, Table, TitledTable
-from insdif_cli.report.friedman import Friedman
-from insdif_cli.report.significance import TOO_FEW
 from insdif_cli.report.tables import WIN_TIE_LOSS, mark_of, marks_explained, rank_cells, test_title
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.analysis.comparison import Comparison
+from insdif_cli.analysis.significance import TEST_TITLES, TOO_FEW
+from insdif_cli.document.blocks import Block, Cell, Heading, Legend, Paragraph, Table, TitledTable
 from insdif_cli.errors import counted
 from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.comparison import Comparison
-from insdif_cli.report.document import Block, Cell, Heading, Legend, Paragraph, Table, TitledTable
-from insdif_cli.report.significance import TEST_TITLES, TOO_FEW
 
 _MARKS = {"better": "+", "worse": "-"}
 _JOURNALS_MARKS = {"better": "◦", "worse": "•"}  # a rival that is worse is the reference's win

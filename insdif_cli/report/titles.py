@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
+from insdif_cli.analysis.analysis import Analysis
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.learners.registry import learner_class
-from insdif_cli.report.analysis import Analysis
 
 _MLP = "sklearn.neural_network:MLPClassifier"
 

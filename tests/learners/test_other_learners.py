@@ -16,7 +16,7 @@ from insdif_cli.learners import CNMF, KernelRidge, MLkNN, Prior
 from insdif_cli.learners._geometry.distances import Points
 from insdif_cli.learners._geometry.neighbours import neighbours
 from insdif_cli.metrics.definition import DEFAULT, measure
-from insdif_cli.report.paper.insdif2007 import paper_tables
+from insdif_cli.report.insdif2007.tables import paper_tables
 from tests import literal
 from tests.helpers import problem
 

@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import insdif_cli
 from insdif_cli import InputError, Model, evaluate, learners, load_dataset, load_model, train
 from insdif_cli.archive import read_archive, write_archive
-from insdif_cli.report.predictions import frame_of
+from insdif_cli.model_report.predictions import frame_of
 from tests.helpers import flat, posts, problem, write
 
 X, Y = problem()

@@ -11,8 +11,8 @@ import yaml
 
 import insdif_cli
 from insdif_cli import InputError, InsdifError, load_dataset
+from insdif_cli.analysis.evidence import Evidence
 from insdif_cli.learners import InsDif
-from insdif_cli.report.audit.evidence import Evidence
 from tests.helpers import RECORD, flat, write, write_config, write_csv
 
 METRIC = "metrics: [average_precision]"

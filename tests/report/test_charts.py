@@ -8,8 +8,8 @@ import pytest
 from matplotlib.collections import LineCollection
 
 import insdif_cli
+from insdif_cli.document.blocks import Picture
 from insdif_cli.metrics.definition import DEFAULT, METRICS
-from insdif_cli.report.document import Picture
 from tests.helpers import RECORD, write_config
 
 LABELS = ["insdif", "boostexter", "adtboost", "ranksvm", "cnmf (reconstruction)", "bsvm"]

@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 import insdif_cli
-from insdif_cli.report.paper.insdif2007 import paper_tables
+from insdif_cli.report.insdif2007.tables import paper_tables
 from insdif_cli.report.printable import render
 from tests.helpers import RECORD, corrected_p, flat, rows_of, write, write_config, write_csv
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import insdif_cli
-from insdif_cli.report.published import read_papers
+from insdif_cli.analysis.published import read_papers
 from tests.helpers import ROOT, flat, write, write_config
 
 

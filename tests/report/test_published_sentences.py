@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 import insdif_cli
-from insdif_cli.report.audit import sections
-from insdif_cli.report.audit.evidence import Evidence
-from insdif_cli.report.render.text import as_text
+from insdif_cli.analysis.evidence import Evidence
+from insdif_cli.audits import sections
+from insdif_cli.document.text import as_text
 from tests.helpers import flat
 from tests.report.by_hand import evidence_frames, run_of
 
@@ -18,7 +18,7 @@ BOTH = "average_precision", "ranking_loss"
 
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
-    monkeypatch.setattr("insdif_cli.report.export.folder.saved", lambda *_: b"")
+    monkeypatch.setattr("insdif_cli.export.folder.saved", lambda *_: b"")
 
 
 def exported(levels, **how):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from insdif_cli.report.friedman import friedman
-from insdif_cli.report.significance import holm, paired_test
+from insdif_cli.analysis.friedman import friedman
+from insdif_cli.analysis.significance import holm, paired_test
 
 seeds = st.integers(0, 10**6)
 

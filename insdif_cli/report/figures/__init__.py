@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Picture
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.blocks import Picture
 
 CHARTS = ("critical_difference", "study", "sweep", "convergence", "samples", "time")
 

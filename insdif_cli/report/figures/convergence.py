@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from insdif_cli.analysis.analysis import Analysis
 from insdif_cli.arrays import Floats
+from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.storage.trials import TrialStore
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
 Curves = dict[str, Floats]  # by data set

@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.blocks import Picture
 from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
 _BAR: dict[str, Any] = {

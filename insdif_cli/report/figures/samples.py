@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Picture
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.blocks import Picture
 from insdif_cli.report.figures import style
 
 

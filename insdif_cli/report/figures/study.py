@@ -5,10 +5,10 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
 

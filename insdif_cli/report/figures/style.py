@@ -11,10 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
+from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.document import Picture
 from insdif_cli.report.tables import unit_of
 
 BLUE, GREY, INK = "#0b62a4", "#c9ced4", "#1c2430"

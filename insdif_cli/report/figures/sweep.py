@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import Analysis
-from insdif_cli.report.document import Picture
 from insdif_cli.report.facts import value_text
 from insdif_cli.report.figures import style
 from insdif_cli.report.titles import entry_title

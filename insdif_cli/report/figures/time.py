@@ -7,10 +7,10 @@ from itertools import cycle
 import pandas as pd
 from matplotlib.figure import Figure
 
+from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.document.blocks import Picture
 from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.analysis import ALL, Analysis
-from insdif_cli.report.document import Picture
 from insdif_cli.report.figures import style
 
 

@@ -1,1 +1,1 @@
-"""Verdicts on published tables, and what is particular to INSDIF's paper."""
+"""What a report says and draws of any paper's figures and claims."""

@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
+from insdif_cli.analysis.verdicts import Verdicts
 from insdif_cli.report.figures import style
-from insdif_cli.report.paper.verdicts import Verdicts
 
 _MARKS = {"reproduced": (style.BLUE, "o"), "better": ("#00875a", "^"), "worse": ("#c8402b", "v")}
 

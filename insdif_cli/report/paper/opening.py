@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from insdif_cli.analysis.published import PublishedTable
+from insdif_cli.analysis.verdicts import KINDS, Verdicts
+from insdif_cli.document.blocks import Block, Heading, Paragraph, Points, Table
 from insdif_cli.errors import counted, listing
-from insdif_cli.report.document import Block, Heading, Paragraph, Points, Table
 from insdif_cli.report.paper import sections
-from insdif_cli.report.paper.verdicts import KINDS, Verdicts
-from insdif_cli.report.published import PublishedTable
 
 
 def opening(

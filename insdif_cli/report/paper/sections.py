@@ -7,11 +7,11 @@ from importlib import import_module
 
 import pandas as pd
 
+from insdif_cli.analysis.significance import TEST_TITLES
+from insdif_cli.analysis.verdicts import KINDS, Verdicts
+from insdif_cli.document.blocks import Block, Cell, Folded, Heading, Paragraph, Picture, Table
 from insdif_cli.errors import counted, listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.document import Block, Cell, Folded, Heading, Paragraph, Picture, Table
-from insdif_cli.report.paper.verdicts import KINDS, Verdicts
-from insdif_cli.report.significance import TEST_TITLES
 from insdif_cli.report.tables import mean_and_std
 
 _TONES = {"worse": "bad", "reversed": "bad", "better": "good", "not significant": "weak"}

@@ -1,0 +1,1 @@
+"""A comparison's numbers: the joined runs, roles, tests, ranks, published figures and verdicts."""

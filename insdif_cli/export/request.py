@@ -1,0 +1,64 @@
+"""What the user asked `compare` for, which decides what an export chooses for them."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.analysis.comparison import identities, metrics_of
+from insdif_cli.experiment.config.schema import ReportSettings
+from insdif_cli.experiment.storage.folder import RECORD, is_recorded
+
+_FLAGS = {
+    "metrics": "--metric",
+    "datasets": "--dataset",
+    "learners": "--learner",
+    **{name: f"--{name}" for name in ("published", "against", "test", "digits", "alpha")},
+}
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    runs: Sequence[Any] = ()
+    given: dict[str, Any] = field(default_factory=dict)  # the arguments of `compare`
+    settings: ReportSettings = ReportSettings()  # those, and the rest from a config's `report`
+
+    def command(self, folder: str | os.PathLike[str]) -> str:
+        """Return the command that makes the same export, also where Python made this one."""
+        words = ["insdif", "compare", *map(_portable, self.runs)]
+        for name, flag in _FLAGS.items():
+            values = self.given.get(name, [])
+            for value in values if isinstance(values, list) else [values]:
+                words += [flag, _portable(value) if name == "published" else str(value)]
+        if "holm" in self.given:
+            words.append("--holm" if self.given["holm"] else "--no-holm")
+        return shlex.join([*words, "--export", _portable(folder)])
+
+    def narrowed(self, analysis: Analysis) -> Analysis:
+        """Put the user's method first. Beside a record, keep the user's data sets and metrics."""
+        comparison = analysis.comparison
+        own_runs = [run for run in comparison.runs if not is_recorded(run)]
+        datasets = list(comparison.datasets)
+        methods = list(comparison.methods)
+        if 0 < len(own_runs) < len(comparison.runs):
+            if not self.settings.datasets:
+                own = (each for run in own_runs for each in identities(run).values())
+                datasets = list(dict.fromkeys(comparison.names[each] for each in own))
+            if not self.settings.metrics:
+                comparison = replace(comparison, metrics=metrics_of(own_runs))
+        if not self.settings.learners:
+            methods = list(dict.fromkeys([analysis.reference, *methods]))
+        if analysis.reference not in comparison.only(datasets, methods).methods:
+            datasets = list(comparison.datasets)
+        return replace(analysis, comparison=comparison.only(datasets, methods))
+
+
+def _portable(path: Any) -> str:
+    """A colleague has other absolute paths."""
+    path = Path(path)
+    if path.parent == RECORD:
+        return path.name
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()

@@ -1,0 +1,1 @@
+"""A model's page, and its predictions as a file."""

@@ -1,0 +1,1 @@
+"""The charts of a model's page."""

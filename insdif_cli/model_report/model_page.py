@@ -1,0 +1,302 @@
+"""A model's quality as a summary for the terminal, and as one page for the user's team."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from insdif_cli.arrays import MANY_LABELS
+from insdif_cli.datasets.dataset import Dataset, time_span
+from insdif_cli.document.blocks import Block, Folded, Heading, Paragraph, Points, Table
+from insdif_cli.document.formats import as_document
+from insdif_cli.errors import counted, listing
+from insdif_cli.files import as_csv
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation, are_usual
+from insdif_cli.model.statuses import AUTOMATIC, STATUSES
+from insdif_cli.model_report import label_tables
+from insdif_cli.model_report.label_tables import picture, shown
+from insdif_cli.report.for_programs import plain_rows
+
+if TYPE_CHECKING:
+    from insdif_cli.model.fitted import Fitted
+
+_LONGEST_TEXT = 240  # characters
+_OPEN_SUSPECTS = 10  # of each kind, before the rest are folded
+_WORDS = 8  # for each label
+_MOST_KEPT = 2000  # features that are listed
+_PRECISION = "Precision"
+_RECALL = "Recall"
+
+
+def choices_of(fitted: "Fitted") -> Iterator[tuple[str, str]]:
+    """Yield what tuning and the learner chose."""
+    yield from ((name, str(value)) for name, value in fitted.best_params.items())
+    steps = fitted.features
+    learner = fitted.learner
+    for name, value in getattr(learner, "_diagnostics", {}).items():
+        if not (name == "table_weight" and steps.column_blocks):
+            yield name.replace("_", " "), f"{value:.3g}"
+    if not steps.column_blocks:
+        return
+    columns = steps.categories.columns or ()
+    weights = dict(enumerate(learner.column_weights_))
+    for at, column in enumerate(columns):
+        weight = weights.get(at, 0)
+        yield f"column {column.name}", f"{column.description}, with a weight of {weight:.3g}"
+    if learner.crossing_:
+        name = steps.column_of(learner.crossed_[0])
+        yield f"own weights for each value of {name}", f"{learner.crossing_:.0%} of the whole"
+
+
+def disagreement_in(fitted: "Fitted") -> str:
+    return (
+        f"{fitted.n_disagreeing:,} of the {fitted.n_with_a_copy:,} rows with a copy disagree with "
+        "it on their tags. No model can be right on both."
+    )
+
+
+def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) -> Context:
+    facts = [("Rows", f"{data.n_examples:,}"), ("Labels", f"{len(fitted.label_names):,}")]
+    if data.times is not None:
+        facts.append(("Times", time_span(data.times)))
+    for role in ("text", "tags", "time", "group"):
+        if names := [name for name, its in data.roles.items() if its == role]:
+            facts.append((f"Column of {role}", ", ".join(names)))
+    facts += (("Note", note) for note in data.notes)
+    if fitted.n_disagreeing and result.how:
+        facts.append(("Copies", disagreement_in(fitted)))
+    facts.append(("Method", f"auto picked {fitted.picked}" if fitted.picked else fitted.method.use))
+    facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(fitted))
+    if select := fitted.method.select:
+        kept = listing(fitted.features.kept_names(), _MOST_KEPT)
+        facts.append((f"Features that {select.name.rpartition(':')[2]} kept, the best first", kept))
+    rows = {
+        row: (
+            data.origin.briefly(row) if data.origin else f"example {row + 1:,}",
+            "" if data.texts is None else _shortened(data.texts[row]),
+        )
+        for row in result.suspects.row.tolist()
+    }
+    on_test_part = fitted.on_test_part if result.how else None
+    withheld = data.withheld | fitted.withheld
+    rule = fitted.method.threshold
+    words = _strongest_words(fitted)
+    return Context(f"{title} on {data.name}", facts, rows, on_test_part, withheld, rule, words)
+
+
+def _strongest_words(fitted: "Fitted") -> dict[str, list[str]]:
+    from insdif_cli.model import explanation  # which imports scikit-learn
+
+    if explanation.obstacle_to(fitted) or fitted.frequencies is None:
+        return {}
+    most_frequent = np.argsort(-fitted.frequencies, stable=True)[:MANY_LABELS]
+    return explanation.strongest_words(fitted, most_frequent, _WORDS)
+
+
+def summary_of_training(fitted: "Fitted") -> Iterator[Block]:
+    tested = fitted.on_test_part
+    if fitted.estimate:
+        yield from summary(replace(fitted.estimate, context=Context(on_test_part=tested)))
+    elif tested:
+        yield from summary(replace(tested, context=Context("The test part")))
+
+
+def summary(result: Evaluation, per_label: bool = False) -> Iterator[Block]:
+    if result.how:
+        yield Heading("The estimate")
+    else:
+        yield Heading(f"{result.context.title}, {counted(result.n_examples, 'example')}")
+    if result.warnings:
+        yield Points([f"Warning: {text}" for text in result.warnings])
+    yield from label_tables.fallen(result)
+    yield from _metrics(result, list(result.metrics))
+    if result.how or result.precision:
+        yield Paragraph(" ".join(_verdict(result)))
+    if per_label:
+        yield from label_tables.worst_first(result)
+
+
+def page(result: Evaluation) -> Iterator[Block]:
+    yield Points([*_verdict(result), *(f"Warning: {text}" for text in result.warnings)])
+    yield from label_tables.fallen(result)
+    if result.how:
+        yield Heading("How good the model should be on new rows", short="Estimate")
+    else:
+        yield Heading(f"How good it is on these {result.n_examples:,} rows", short="Metrics")
+    yield from _metrics(result, _leading(result))
+    if result.curve.size:
+        caption = "Over all labels, as one threshold falls. The dot is where the model stands."
+        yield picture("Precision against recall", caption, "quality.draw_curve", result)
+    if result.reliability.size:
+        caption = (
+            "On the diagonal, a probability of 0.7 is right 7 times in 10. A bar is two standard "
+            "errors."
+        )
+        yield picture("Calibration", caption, "quality.draw_calibration", result)
+    yield Heading("Which labels can be trusted", short="Labels")
+    yield from label_tables.by_status(result)
+    yield from label_tables.strongest_words(result)
+    yield from _suspects(result)
+    yield Heading("What was read and chosen", short="Data and method")
+    yield Points([f"{name}: {value}" for name, value in result.context.facts])
+
+
+def render(result: Evaluation, format_: str) -> str:
+    """Return the whole page. CSV has the labels' table alone."""
+    if format_ == "csv":
+        return as_csv(result.per_label)
+    if format_ != "json":
+        return as_document(page(result), format_, result.context.title)
+    suspects = plain_rows(result.suspects)
+    for suspect in suspects:
+        suspect["place"], suspect["text"] = result.context.rows[suspect["row"]]
+    return _as_json(result, per_label=True, how=result.how, suspects=suspects)
+
+
+def render_summary(result: Evaluation, format_: str, per_label: bool) -> str:
+    """A web page has room for everything, so it is the whole page."""
+    if format_ == "json":
+        return _as_json(result, per_label)
+    if format_ == "csv":
+        whole = pd.DataFrame(result.metrics.items(), columns=["metric", "value"])
+        return as_csv(result.per_label if per_label else whole)
+    if format_ == "html":
+        worst = label_tables.worst_picture(result) if per_label else []
+        return as_document([*page(result), *worst], format_, result.context.title)
+    return as_document(summary(result, per_label), format_, result.context.title)
+
+
+def _as_json(result: Evaluation, per_label: bool, **more: Any) -> str:
+    report = {
+        "version": 1,
+        "examples": result.n_examples,
+        "metrics": result.metrics,
+        "micro_f1_interval": result.micro_f1_interval,
+        "test_part": tested.metrics if (tested := result.context.on_test_part) else None,
+        "baseline": result.baseline,
+        "labels": plain_rows(result.per_label) if per_label else None,
+        "warnings": result.warnings,
+    }
+    return json.dumps(report | more, indent=1) + "\n"
+
+
+def _leading(result: Evaluation) -> list[str]:
+    """Return the figures that matter for the model's threshold, unless the user chose others."""
+    if not (are_usual(result.metrics) and result.has_sets and result.totals is not None):
+        return list(result.metrics)
+    if result.precision:
+        return [_PRECISION, _RECALL]
+    leads = ["macro_f1", "micro_f1"] if result.context.rule == "macro_f1" else ["micro_f1"]
+    return [*leads, _PRECISION, _RECALL]
+
+
+def _figures(result: Evaluation) -> dict[str, float | None]:
+    if result.totals is None:
+        return result.metrics
+    right, true, chosen = result.totals
+    shares = {_PRECISION: chosen, _RECALL: true}
+    return result.metrics | {name: right / n if n else None for name, n in shares.items()}
+
+
+def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
+    known = {name: metric_named(name) for name in names if name in result.metrics}
+    tested = result.context.on_test_part
+    columns = {"Estimate" if tested else "Value": _figures(result)}
+    if tested:
+        columns["Test part"] = _figures(tested)
+    if result.baseline and known:
+        columns["Label frequencies alone"] = result.baseline
+    rows = []
+    for name in names:
+        figures = (shown(each[name]) if name in each else "" for each in columns.values())
+        rows.append([known[name].label if name in known else f"{name} ↑", *figures])
+    yield Table.of_text(["Metric", *columns], rows)
+    if result.micro_f1_interval and "micro_f1" in known:
+        low, high = result.micro_f1_interval
+        yield Paragraph(f"The 95% interval of the micro F1 is {low:.3f} to {high:.3f}.")
+    if result.how:
+        yield Paragraph(result.how)
+    if tested:
+        sentence = f"The model was not fitted on the {counted(tested.n_examples, 'test row')}."
+        yield Paragraph(" ".join([sentence, *(f"There, {text}" for text in tested.warnings)]))
+    _, true, chosen = result.counts
+    n_absent = int(np.count_nonzero(true + chosen == 0))
+    if n_absent and known.keys() & {*OVER_LABELS}:
+        yield Paragraph(
+            f"Macro averages leave out {counted(n_absent, 'label')} that none of these rows has or "
+            "was given."
+        )
+    if result.precision and known:
+        yield Paragraph(
+            "Asking for a precision lowers F1, since fewer tags are applied. It does not change "
+            "the metrics of the ranking."
+        )
+    if result.n_unscored:
+        yield Paragraph(
+            f"The model scores only a row's likeliest labels, and left out {result.n_unscored:,} "
+            "true ones. So it has no metric that needs a full ranking, such as average precision "
+            "or AUC."
+        )
+    for edge in dict.fromkeys(each.edge for each in known.values()):
+        if edge and (count := result.edges[edge.column]):
+            titles = ", ".join(each.title for each in known.values() if each.edge == edge)
+            yield Paragraph(f"{titles}: {edge.rule} ({count:,}).")
+
+
+def _verdict(result: Evaluation) -> Iterator[str]:
+    counts = [np.count_nonzero(result.statuses == status) for status in STATUSES]
+    automatic, frequent, suggest, unlearned = counts
+    labels = counted(len(result.label_names), "label")
+    if result.precision and not (automatic or frequent):
+        yield (
+            f"No label safely reaches a precision of {result.precision:g}, so the model applies "
+            "none. Ask for less, add rows, or take suggestions with `predict --top-k 3`."
+        )
+    aim = f" at a precision of {result.precision:g}" if result.precision else ""
+    for_frequency = f"{frequent:,} only for being frequent, " if frequent else ""
+    yield (
+        f"Of {labels}, {automatic:,} can be applied automatically{aim}, {for_frequency}{suggest:,} "
+        f"can only be suggested, and {unlearned:,} could not be learnt."
+    )
+    if result.has_sets and (suggest or unlearned) and not (result.follows_statuses or aim):
+        yield (
+            "This model applies those too wherever they score high enough. One that is trained "
+            "with --threshold micro_f1 does not."
+        )
+    right, true, chosen = result.counts.sum(axis=1) if result.totals is None else result.totals
+    if chosen and true:
+        yield (
+            f"Of the tags that it applied, {right / chosen:.1%} were right, and those cover "
+            f"{right / true:.1%} of all tags."
+        )
+    elif result.precision and (result.statuses == AUTOMATIC).any():
+        yield "It applied no tag to these rows, so they do not confirm that precision."
+
+
+def _suspects(result: Evaluation) -> Iterator[Block]:
+    if result.suspects.empty:
+        return
+    yield Heading("Rows to check", short="Rows to check")
+    yield Paragraph(
+        "In these rows the file and the model disagree most, so one of them is wrong. Each number "
+        "is the label's probability, from a model that was not trained on that row."
+    )
+    for is_given, title in ((True, "Tags that may be wrong"), (False, "Tags that may be missing")):
+        points = []
+        for row, label, _, probability in result.suspects.query(f"given == {is_given}").to_numpy():
+            place, text = result.context.rows[row]
+            points.append(f"{label} ({probability:.3f}), {place}" + (f": {text}" if text else ""))
+        if points:
+            yield Heading(title, level=2)
+            yield Points(points[:_OPEN_SUSPECTS])
+        if rest := points[_OPEN_SUSPECTS:]:
+            yield Folded(f"{len(rest)} more", [Points(rest)])
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text[: 2 * _LONGEST_TEXT].split())
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."

@@ -1,0 +1,68 @@
+"""What a run prints as it ends."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from insdif_cli.analysis.analysis import Analysis, analyse
+from insdif_cli.analysis.comparison import join
+from insdif_cli.document.blocks import Block, Heading, Paragraph, Points
+from insdif_cli.errors import listing
+from insdif_cli.experiment.storage.run import Run
+from insdif_cli.report import remarks, standings, tables
+from insdif_cli.report.gathering import liked_records
+from insdif_cli.report.paper import sections as paper
+from insdif_cli.report.parts import is_pooled, main_tables, notes_below
+from insdif_cli.report.report import Report
+from insdif_cli.report.titles import titled
+
+_MOST_SETS_IN_FULL = 4  # with more, a run ends with a summary
+
+
+def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
+    """Yield the tables that a run ends with. `failed` names the methods whose trials failed."""
+    (comparison,) = join([run])
+    if failed := dict.fromkeys(failed):
+        comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
+    if not comparison.methods:
+        return
+    analyses = analyse([comparison], run.manifest.config.report)
+    ((named, verdicts),) = Report(analyses)._parts
+    analysis = titled(named)
+    is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
+    if is_long and not is_pooled(analysis, verdicts, "dataset"):
+        yield from _summary(analysis)
+        yield Paragraph(f"For the full tables: insdif compare {shlex.quote(str(run.folder))}")
+    else:
+        by = "metric" if len(comparison.datasets) > len(comparison.metrics) else "dataset"
+        by = "dataset" if run.manifest.config.paper_table else by
+        yield from main_tables(analysis, verdicts, by, with_summary=False)
+        yield from notes_below(analysis, verdicts, by)
+    for each in verdicts:
+        yield from paper.misses_section(each)
+    yield from _beside_the_record(run, named)
+
+
+def _beside_the_record(run: Run, own: Analysis) -> Iterator[Block]:
+    if run.manifest.is_study or not (records := liked_records([run])):
+        return
+    comparison = join([run, *records])[0]
+    (analysis,) = analyse([comparison], run.manifest.config.report)
+    if analysis.is_control:
+        yield Heading(f"Beside the record {records[0].home.name}", level=2)
+        yield Points(list(remarks.summary(titled(analysis))))
+
+
+def _summary(analysis: Analysis) -> Iterator[Block]:
+    """Yield the ranks, or else one metric's table, with only the notes that may change a mind."""
+    comparison = analysis.comparison
+    yield Heading(tables.title_of(comparison))
+    yield Points([*remarks.summary(analysis), *remarks.warnings(comparison)])
+    yield from map(Paragraph, remarks.of_the_levels(analysis))
+    if analysis.over_levels.rankings:
+        yield from standings.rank_table(analysis.over_levels)
+    elif analysis.lead_metric:
+        yield from tables.metric_table(analysis.over_levels, analysis.lead_metric)
+    notes = [*remarks.of_methods(comparison), *remarks.of_data(comparison), *comparison.notes]
+    for name, trials in comparison.results.groupby("learner", sort=False):
+        notes += remarks.of_warnings(name, trials)
+    yield from map(Paragraph, notes)
