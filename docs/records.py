@@ -9,11 +9,13 @@ import insdif_cli
 from docs.pages import ROOT
 from insdif_cli.analysis.analysis import Analysis
 from insdif_cli.analysis.verdicts import Verdicts
+from insdif_cli.api.reports import prepare
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Block, Cell, Heading, Paragraph, Table
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import standings, tables
 from insdif_cli.report.facts import value_text
-from insdif_cli.report.figures import critical_difference, style
+from insdif_cli.report.figures import critical_difference
 from insdif_cli.report.paper import opening, sections
 from insdif_cli.report.titles import titled
 
@@ -56,7 +58,7 @@ def diagram(record: str) -> bytes:
 
 @cache
 def part_of(name: str, **how: str) -> tuple[Analysis, list[Verdicts]]:
-    return insdif_cli.compare(_RECORD / name, **how)._parts[0]  # type: ignore[arg-type]
+    return prepare(_RECORD / name, **how)[0].parts[0]
 
 
 def analysis_of(name: str, **how: str) -> Analysis:
@@ -74,7 +76,7 @@ def _selection() -> Iterator[Block]:
 
 
 def _partial() -> Iterator[Block]:
-    (main, _), (study, _) = insdif_cli.compare(_RECORD / "partial")._parts
+    main, study = prepare(_RECORD / "partial")[0].analyses
     real = titled(main).only(list(titled(main).comparison.methods), ["yeast-bp"])
     yield Heading("yeast-bp", level=2)
     yield from tables.dataset_table(real, "yeast-bp")

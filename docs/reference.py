@@ -9,6 +9,7 @@ from tabulate import tabulate
 
 import insdif_cli
 from insdif_cli import selectors
+from insdif_cli.api.report import Report
 from insdif_cli.audits.report import AuditReport
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS
@@ -18,7 +19,6 @@ from insdif_cli.learners.registry import LEARNERS, learner_class
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.model import Model
 from insdif_cli.report.printable import Printable
-from insdif_cli.report.report import Report
 
 _RESULTS = Run, Report, AuditReport, Evaluation, Dataset
 _OPTION_NAMES = [option.name for option in OPTIONS]

@@ -14,7 +14,8 @@ import numpy as np
 
 from docs.pages import ROOT
 from insdif_cli.analysis.published import read_papers, tables_of
-from insdif_cli.api.runs import executing, finished
+from insdif_cli.api.audits import evidence_of
+from insdif_cli.api.runs import executing
 from insdif_cli.audits.plan import AuditPlan
 from insdif_cli.commands.output import Status
 from insdif_cli.errors import InsdifError, listing
@@ -94,7 +95,7 @@ class Record:
         plan = Plan(self._plan.config, self._plan.folder / self._folder.name).prepare()
         audit = AuditPlan(plan, n_seeds, tables_of(read_papers([published])), against=None)
         with executing(jobs=None, scheduler=None, force=False) as execute:
-            evidence = audit.evidence([read_run(self._folder)], lambda p: finished(execute(p)))
+            evidence = evidence_of(audit, [read_run(self._folder)], execute)
         evidence.write_record(self._folder)
 
     def _fit(self, places: list[TrialId]) -> ResultRows:

@@ -13,12 +13,12 @@ from docs.figures import figures
 from docs.pages import PAGES, replace_blocks
 from docs.rerun import CONFIGS
 from insdif_cli import Model, compare, train
+from insdif_cli.api.report import Report
 from insdif_cli.audits.report import AuditReport
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.learners import InsDif, InstanceDifferentiation, TwoLevelMIML
 from insdif_cli.model.evaluation import Evaluation
-from insdif_cli.report.report import Report
 from insdif_cli.selectors import SCLS
 from tests.helpers import RECORD, ROOT, SHARED
 

@@ -120,7 +120,7 @@ def _departures_from(verdicts: Verdicts) -> Iterator[str]:
         yield f"{title}, {claim.learner} against {claim.rival}, {claim.metric}: reversed."
 
 
-def judge(comparison: Comparison, table: PublishedTable, testing: Testing) -> Verdicts:
+def verdicts_on(comparison: Comparison, table: PublishedTable, testing: Testing) -> Verdicts:
     """The comparison has only the data sets that stand for the table's."""
     datasets = list(comparison.datasets)
     comparison = replace(comparison, metrics=table.metrics)

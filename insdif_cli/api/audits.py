@@ -1,7 +1,7 @@
 """Audits: an experiment under several seeds and readings, and the verdicts over all its runs."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from insdif_cli.analysis.evidence import Evidence
@@ -15,7 +15,9 @@ from insdif_cli.audits.report import AuditReport
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.introduction import introduce
 from insdif_cli.experiment.plan import Plan
+from insdif_cli.experiment.runner import Conclusion
 from insdif_cli.experiment.storage.folder import check_is_ours
+from insdif_cli.experiment.storage.run import Run
 from insdif_cli.report.gathering import liked_records
 from insdif_cli.report.insdif2007.findings import recorded_audit
 from insdif_cli.report.insdif2007.tables import paper_tables
@@ -91,7 +93,7 @@ def _run(
             headline = [finished(execute(plan))]
             if plan in audits:
                 headline += liked_records(headline)
-                evidence = audits[plan].evidence(headline, lambda each: finished(execute(each)))
+                evidence = evidence_of(audits[plan], headline, execute)
                 name = plan.config.name
                 parts[f"{name}, {plan.folder.name}" if plan.config.is_study else name] = evidence
     return AuditReport(
@@ -101,6 +103,18 @@ def _run(
         runs=[run for each in audits.values() for run in each.runs],
         notes=[note for each in audits.values() for note in each.notes],
     )
+
+
+def evidence_of(
+    audit: AuditPlan, headline: list[Run], execute: Callable[[Plan], Conclusion]
+) -> Evidence:
+    """Run the other seeds and the readings."""
+
+    def run(plan: Plan | None) -> Run | None:
+        return finished(execute(plan)) if plan else None
+
+    seeds = [run(plan) for plan in audit.under_seeds()]
+    return audit.evidence(headline, seeds, run(audit.under_readings))
 
 
 def _told_apart(parts: dict[str, Evidence]) -> Evidence:

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from insdif_cli.api.arguments import log
 from insdif_cli.api.audits import audit
 from insdif_cli.api.models import evaluate, train
-from insdif_cli.api.reports import compare, export_run
+from insdif_cli.api.report import Report
+from insdif_cli.api.reports import export_run, prepare
 from insdif_cli.api.runs import run_all
 from insdif_cli.audits import report as audit_reports
 from insdif_cli.datasets.load import files_of
@@ -21,9 +22,7 @@ from insdif_cli.files import check_output, write_text
 from insdif_cli.model_report import model_page
 from insdif_cli.permissions import withholding
 from insdif_cli.report import checking
-from insdif_cli.report import report as reports
-from insdif_cli.report.checking import CheckError
-from insdif_cli.report.printable import Printable, render
+from insdif_cli.report.printable import Printable, render, screen
 from insdif_cli.report.run_summary import brief
 
 Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
@@ -63,19 +62,19 @@ def print_comparison(
 ) -> Iterator[Printed]:
     """The report is shown before any check of it fails."""
     check_output(output, flags["published"])
-    try:
-        report = compare(*runs, **flags)
-    except CheckError as error:
-        report = error.report
-    if folder := flags["export"]:
+    folder = flags.pop("export")
+    contents, request = prepare(*runs, **flags)
+    report = Report(contents, request)
+    if folder:
+        report.export(folder)
         _tell_of_export(folder)
     if output or format_ or not folder:
         yield from _shown_or_saved(report, format_, output)
     if _format_for(format_, output) == "csv":
-        for note in reports.notes_of(report):  # it has no place for them
+        for note in contents.notes():  # it has no place for them
             log.info(note)
-    if report._request.settings.check:
-        log.info("\n".join(checking.check(report)))
+    if request.settings.check:
+        log.info("\n".join(checking.check(contents)))
 
 
 def print_audit(
@@ -86,7 +85,7 @@ def print_audit(
     report = audit(*configs, **flags)
     log.info("")
     if output:
-        yield report._screen()
+        yield screen(report)
     yield from _shown_or_saved(report, format_, output)
     if not (output or format_):
         log.info("For every claim, cell and run, add --output audit.html.")
@@ -103,7 +102,7 @@ def _shown_or_saved(
     elif format_ and format_ != "text":
         yield render(report, format_)
     else:
-        yield report._screen()
+        yield screen(report)
 
 
 def print_training(

@@ -9,6 +9,7 @@ from insdif_cli.analysis.analysis import analyse
 from insdif_cli.analysis.comparison import Comparison, UnfinishedError, join, selected
 from insdif_cli.analysis.published import quoted_rows, read_papers, tables_of
 from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.report import Report
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.origin import config_folder
@@ -22,9 +23,9 @@ from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.settings import metric_name_of
 from insdif_cli.report import checking
+from insdif_cli.report.contents import Contents
 from insdif_cli.report.gathering import liked_records, with_studies
 from insdif_cli.report.insdif2007.tables import own_or_recorded, paper_tables
-from insdif_cli.report.report import Report
 
 _DIGITS = 3
 
@@ -86,32 +87,40 @@ def compare(
         export: a folder to write an experiments section to.
         details: also print the tables behind the verdicts on INSDIF's paper. A file has them all.
     """
-    named = [each if isinstance(each, Run) else read_run(each) for each in runs]
-    metrics = list(map(metric_name_of, listed(metrics)))
-    found = _with_fresh_metrics(_finished(with_studies(named)), metrics)
-    arguments: dict[str, Any] = {
-        "metrics": metrics,
-        "by": by,
-        "datasets": listed(datasets),
-        "learners": listed(learners),
-        "digits": digits,
-        "published": listed(published),
-        "against": against,
-        "test": test,
-        "alpha": alpha,
-        "holm": holm,
-        "check": check,
-        "details": details,
-    }
-    given = {name: value for name, value in arguments.items() if value not in (None, [])}
-    settings = ReportSettings.model_construct(**_report_of(named) | given)
-    folders = [each.folder if isinstance(each, Run) else each for each in runs]
-    report = _report(found, ExportRequest(folders, given, settings))
+    contents, request = prepare(
+        *runs,
+        metrics=metrics,
+        by=by,
+        datasets=datasets,
+        learners=learners,
+        digits=digits,
+        published=published,
+        against=against,
+        test=test,
+        alpha=alpha,
+        holm=holm,
+        check=check,
+        details=details,
+    )
+    report = Report(contents, request)
     if export:
         report.export(export)
-    if settings.check:
-        checking.check(report)
+    if request.settings.check:
+        checking.check(contents)
     return report
+
+
+def prepare(*runs: Run | AnyPath, **arguments: Any) -> tuple[Contents, ExportRequest]:
+    """Return the contents of a report, and what was asked for. The arguments are `compare`'s."""
+    for name in ("metrics", "datasets", "learners", "published"):
+        arguments[name] = listed(arguments.get(name, ()))
+    arguments["metrics"] = list(map(metric_name_of, arguments["metrics"]))
+    given = {name: value for name, value in arguments.items() if value not in (None, [])}
+    named = [each if isinstance(each, Run) else read_run(each) for each in runs]
+    found = _with_fresh_metrics(_finished(with_studies(named)), arguments["metrics"])
+    settings = ReportSettings.model_construct(**_report_of(named) | given)
+    folders = [each.folder if isinstance(each, Run) else each for each in runs]
+    return _contents(found, settings), ExportRequest(folders, given, settings)
 
 
 def export_run(runs: list[Run], folder: AnyPath | None) -> Path | None:
@@ -121,8 +130,7 @@ def export_run(runs: list[Run], folder: AnyPath | None) -> Path | None:
     return user_path(folder) if folder else None
 
 
-def _report(runs: list[Run], request: ExportRequest) -> Report:
-    asked = request.settings
+def _contents(runs: list[Run], asked: ReportSettings) -> Contents:
     digits = _DIGITS if asked.digits is None else asked.digits
     if digits not in range(13):
         raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}.")
@@ -142,7 +150,7 @@ def _report(runs: list[Run], request: ExportRequest) -> Report:
         hint = suggest(str(asked.against), known)
         raise InputError(f"--against: there is no learner {asked.against!r}. {hint}")
     analyses = analyse(comparisons, vars(asked), digits=digits, published=quoted_rows(papers))
-    return Report(analyses, asked.by or "dataset", tables, request, bool(asked.details))
+    return Contents.of(analyses, tables, asked.by or "dataset", bool(asked.details))
 
 
 def _finished(runs: list[Run]) -> list[Run]:

@@ -4,7 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.evidence import HEADLINE, READING
-from insdif_cli.report.figures import style
+from insdif_cli.document import style
+from insdif_cli.report.figures import layout
 
 _ORANGE = "#d9730d"
 
@@ -12,7 +13,7 @@ _ORANGE = "#d9730d"
 def draw(figures: pd.DataFrame, width: float) -> Figure:
     methods = list(figures.method.unique())
     rows = [style.shortened(name) for name in methods]
-    figure, panels = style.panels(list(figures.metric.unique()), width, rows)
+    figure, panels = layout.panels(list(figures.metric.unique()), width, rows)
     for metric, axes in panels.items():
         axes.use_sticky_edges = False
         for row, method in enumerate(methods):

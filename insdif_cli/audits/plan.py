@@ -1,6 +1,6 @@
 """The audit of one config: the runs that it needs, and the evidence that they give."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -49,24 +49,31 @@ class AuditPlan:
         else:
             self._subjects = [self._own_claims(against)]
         self._check_imported()
-        self._readings = self._prepared_readings() if with_readings else None
+        self.under_readings = self._prepared_readings() if with_readings else None
         if not with_readings and any(any(table.readings()) for table in self.tables):
             self.notes.append("The readings of the omitted settings were skipped.")
 
-    def evidence(self, headline: list[Run], run: Callable[[Plan], Run]) -> Evidence:
-        """`headline` is the config's own run, and any record that joins it."""
+    def under_seeds(self) -> Iterator[Plan | None]:
+        """Yield the plan of each later seed, or None where that seed changes nothing."""
+        for offset in range(1, self._n_seeds):
+            if config := variations.under_seed(self._plan, offset, self._pairs):
+                folder = self._plan.folder / "audit" / f"seed-{config.experiment.seed}"
+                yield Plan(config, folder).prepare()
+            else:
+                yield None
+
+    def evidence(
+        self, headline: list[Run], seeds: list[Run | None], readings: Run | None
+    ) -> Evidence:
+        """The runs are those of the config itself, of `under_seeds` and of `under_readings`."""
         first = self._comparison_of(headline).only(list(self._datasets), list(self._methods))
         seed = self._plan.config.experiment.seed
         parts = self._judged(first, f"seed {seed}", HEADLINE)
-        for offset in range(1, self._n_seeds):
-            comparison = first
-            if config := variations.under_seed(self._plan, offset, self._pairs):
-                folder = self._plan.folder / "audit" / f"seed-{config.experiment.seed}"
-                again = self._comparison_of([run(Plan(config, folder).prepare())])
-                comparison = _overlaid(first, again)
+        for offset, run in enumerate(seeds, 1):
+            comparison = _overlaid(first, self._comparison_of([run])) if run else first
             parts += self._judged(comparison, f"seed {seed + offset}", SEED)
-        if self._readings:
-            parts += self._judged_readings(first, self._comparison_of([run(self._readings)]))
+        if readings:
+            parts += self._judged_readings(first, self._comparison_of([readings]))
         return Evidence.joined(parts)
 
     def _paper_tables(self, published: Sequence[PublishedTable]) -> Iterator[PaperTable]:

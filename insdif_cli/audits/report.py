@@ -9,11 +9,10 @@ from insdif_cli.analysis.evidence import CELL, CLAIM, Evidence
 from insdif_cli.analysis.published import PublishedTable
 from insdif_cli.audits import sections
 from insdif_cli.document.blocks import Block, Paragraph
-from insdif_cli.document.formats import as_document
+from insdif_cli.document.formats import as_document, plain_rows
 from insdif_cli.errors import InsdifError, counted
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.files import as_csv
-from insdif_cli.report.for_programs import plain_rows
 from insdif_cli.report.printable import Printable
 
 _JSON_VERSION = 1

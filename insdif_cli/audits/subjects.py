@@ -11,7 +11,7 @@ from insdif_cli.analysis.comparison import Comparison
 from insdif_cli.analysis.published import PublishedTable
 from insdif_cli.analysis.roles import Roles
 from insdif_cli.analysis.significance import Testing
-from insdif_cli.analysis.verdicts import OPPOSITE, claim_verdict, judge
+from insdif_cli.analysis.verdicts import OPPOSITE, claim_verdict, verdicts_on
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.variations import Reading, is_todays
 from insdif_cli.model.settings import combinations
@@ -48,7 +48,7 @@ class PaperTable:
     def judged(self, comparison: Comparison) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return one run's figures, and its outcome for each claim."""
         narrowed = comparison.only(self.datasets, [each.name for each in self.methods.values()])
-        verdicts = judge(narrowed, self.table, self.table.paper.testing)
+        verdicts = verdicts_on(narrowed, self.table, self.table.paper.testing)
         names = {"learner": "method", "published_mean": "published", "mean": "value"}
         figures = verdicts.cells.dropna(subset="mean").rename(columns=names)
         names = {"learner": "method", "rival": "against", "verdict": "outcome"}

@@ -1,6 +1,9 @@
 """Blocks in any of the formats that are meant for reading."""
 
 from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
 
 from insdif_cli.document import latex, text
 from insdif_cli.document.blocks import Block
@@ -20,3 +23,8 @@ def as_document(
         if format_ == "markdown"
         else latex.as_latex(blocks, latex_titles or {})
     )
+
+
+def plain_rows(frame: pd.DataFrame) -> list[Any]:
+    """Return a frame's rows for JSON, which has no NaN."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")

@@ -25,7 +25,7 @@ def as_html(blocks: Iterable[Block], title: str, is_page: bool = True) -> str:
 
 
 def _image(picture: Picture) -> str:
-    from insdif_cli.report.figures.style import saved
+    from insdif_cli.document.style import saved
 
     # As an image, a drawing's ids and styles cannot collide with another's.
     svg = saved(picture, _INCHES / 2 if picture.is_narrow else _INCHES, "svg")

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from insdif_cli.document.blocks import Block, Cell, Heading, Legend, Points, Table, unfolded
-from insdif_cli.experiment.methods.method import Method
 
 Titles = Mapping[str, str]  # by a method's title, the LaTeX that its user gave for it
 
@@ -144,15 +143,6 @@ def points_wide(table: Table, is_stacked: bool = False) -> float:
     rows = [[of_name(first.text, _ROW_NAME), *map(of_cell, rest)] for first, *rest in table.rows]
     rows.append([of_name(text, _COLUMN_NAME) for text in table.header])
     return sum(max(column) + _GAP for column in zip(*rows, strict=True))
-
-
-def latex_titles(methods: Mapping[str, Method]) -> dict[str, str]:
-    """`methods` is by title. What follows that, such as a sweep's values, stays text."""
-    return {
-        name: f"{{{method.latex_title}}}" + escape(name.removeprefix(method.title or method.entry))
-        for name, method in methods.items()
-        if method.latex_title
-    }
 
 
 def _lines(text: str, most: int) -> list[str]:

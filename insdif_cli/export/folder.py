@@ -1,9 +1,9 @@
 """The files of an experiments section."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import starmap
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,7 +11,8 @@ import pandas as pd
 from insdif_cli import __version__
 from insdif_cli.analysis.analysis import ALL, CELL, Analysis
 from insdif_cli.document.blocks import Legend, Picture, Table, TitledTable
-from insdif_cli.document.latex import latex_titles, prose
+from insdif_cli.document.latex import prose
+from insdif_cli.document.style import saved
 from insdif_cli.export import floats
 from insdif_cli.export.citations import bibliography
 from insdif_cli.export.numbers import Numbers
@@ -21,10 +22,13 @@ from insdif_cli.export.request import ExportRequest
 from insdif_cli.export.results import Labels, Results
 from insdif_cli.export.section import Section, section_of, timed_here
 from insdif_cli.export.writing import check_folder, write_files
-from insdif_cli.files import as_csv, user_path
+from insdif_cli.files import as_csv
 from insdif_cli.report import facts, remarks, standings, tables
+from insdif_cli.report.contents import Contents
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep, time
-from insdif_cli.report.figures.style import saved
+from insdif_cli.report.for_programs import cells_of
+from insdif_cli.report.judging import judge
+from insdif_cli.report.titles import latex_titles
 
 _MAIN = r"""% Written by insdif compare --export. Another export replaces only the files that you
 % did not edit.
@@ -57,14 +61,12 @@ _MAIN = r"""% Written by insdif compare --export. Another export replaces only t
 Files = Iterator[tuple[str, str | bytes]]
 
 
-def export(
-    analyses: list[Analysis],
-    cells: list[pd.DataFrame],
-    request: ExportRequest,
-    folder: str | os.PathLike[str],
-) -> list[str]:
+def export(contents: Contents, request: ExportRequest, folder: Path) -> list[str]:
     """Make every file before any is written. Return what the author should know, but not print."""
-    check_folder(user_path(folder))
+    check_folder(folder)
+    judged = [judge(request.narrowed(each), contents.published) for each in contents.analyses]
+    analyses = [part.analysis for part in judged]
+    cells = list(map(cells_of, judged))
     sections = [section_of(each, bool(request.settings.learners)) for each in analyses]
     text = protocol(sections)
     table = pd.concat(map(_as_in_the_tables, cells, sections), ignore_index=True)
@@ -99,7 +101,7 @@ def export(
         name: each.encode(errors="backslashreplace") if isinstance(each, str) else each
         for name, each in ({"main.tex": main} | files).items()
     }
-    return [*_warnings(analyses), *package.notes, *write_files(user_path(folder), encoded)]
+    return [*_warnings(analyses), *package.notes, *write_files(folder, encoded)]
 
 
 def _as_in_the_tables(cells: pd.DataFrame, section: Section) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from insdif_cli.analysis.comparison import Comparison
-from insdif_cli.document.latex import latex_titles, prose
+from insdif_cli.document.latex import prose
 from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.export.citations import cite
@@ -15,6 +15,7 @@ from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.metrics.own import is_own, short_name
 from insdif_cli.model.settings import Select, Tune, is_nested, plain
+from insdif_cli.report.titles import latex_titles
 
 SCALES = {
     "minmax": "min--max scaled",

@@ -11,7 +11,7 @@ import pandas as pd
 from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.datasets.dataset import Dataset, time_span
 from insdif_cli.document.blocks import Block, Folded, Heading, Paragraph, Points, Table
-from insdif_cli.document.formats import as_document
+from insdif_cli.document.formats import as_document, plain_rows
 from insdif_cli.errors import counted, listing
 from insdif_cli.files import as_csv
 from insdif_cli.metrics.definition import metric_named
@@ -19,7 +19,6 @@ from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation, are_us
 from insdif_cli.model.statuses import AUTOMATIC, STATUSES
 from insdif_cli.model_report import label_tables
 from insdif_cli.model_report.label_tables import picture, shown
-from insdif_cli.report.for_programs import plain_rows
 
 if TYPE_CHECKING:
     from insdif_cli.model.fitted import Fitted

@@ -7,29 +7,19 @@ import pandas as pd
 from insdif_cli.analysis.comparison import Comparison
 from insdif_cli.analysis.verdicts import Verdicts, regressions
 from insdif_cli.errors import InputError, InsdifError, counted, listing
-from insdif_cli.report.report import Report
+from insdif_cli.report.contents import Contents
 
 
-class CheckError(InsdifError):
-    """A cell is worse than the paper's. The command still shows the report."""
-
-    def __init__(self, message: str, report: Report) -> None:
-        super().__init__(message)
-        self.report = report
-
-
-def check(report: Report) -> list[str]:
+def check(contents: Contents) -> list[str]:
     """Raise if a cell is worse than the paper's. Otherwise say what was checked."""
-    found = [
-        (analysis.comparison, each) for analysis, verdicts in report._parts for each in verdicts
-    ]
+    found = [(part.analysis.comparison, each) for part in contents.parts for each in part.verdicts]
     judged = [(comparison, each) for comparison, each in found if each.columns]
     for comparison, each in judged or found:
         if each.obstacle:
             raise InputError(f"--check cannot judge {comparison.name}: {each.obstacle}.")
     present = {each.table for _, each in judged}
-    if absent := [t.title for t in report._published if t.paper.strict and t not in present]:
-        raise CheckError(f"--check failed: there are no results for {listing(absent)}.", report)
+    if absent := [t.title for t in contents.published if t.paper.strict and t not in present]:
+        raise InsdifError(f"--check failed: there are no results for {listing(absent)}.")
     if not any(each.cells.verdict.count() for _, each in judged):
         raise InputError(
             "--check has nothing to check: no run here has a `paper_table`, and no --published "
@@ -37,7 +27,7 @@ def check(report: Report) -> list[str]:
         )
     if failures := [failure for _, each in judged for failure in regressions(each)]:
         heading = f"--check failed in {counted(len(failures), 'cell')}:"
-        raise CheckError("\n  ".join([heading, *failures]), report)
+        raise InsdifError("\n  ".join([heading, *failures]))
     return list(_passed(judged))
 
 

@@ -5,18 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from insdif_cli.analysis.analysis import ALL, Analysis
-from insdif_cli.analysis.verdicts import Verdicts
+from insdif_cli.analysis.analysis import ALL
+from insdif_cli.document.formats import plain_rows
 from insdif_cli.report import remarks
+from insdif_cli.report.judging import Judged
 
 VERSION = 2
 _PAPERS = "published_mean published_std tolerance verdict calibrated departures known_gap"
 _COLUMNS = f"dataset learner metric mean std n best against test p_value outcome {_PAPERS} note"
 
-Part = tuple[Analysis, list[Verdicts]]
 
-
-def cells_of(part: Part) -> pd.DataFrame:
+def cells_of(part: Judged) -> pd.DataFrame:
     analysis, verdicts = part
     comparison = analysis.comparison
     cells = analysis.shown
@@ -46,12 +45,12 @@ def cells_of(part: Part) -> pd.DataFrame:
     return cells.reindex(columns=["comparison", "recorded", *_COLUMNS.split(), *of_study])
 
 
-def as_json(parts: list[Part]) -> str:
+def as_json(parts: list[Judged]) -> str:
     report = {"version": VERSION, "comparisons": list(map(_comparison, parts))}
     return json.dumps(report, indent=1, allow_nan=False) + "\n"
 
 
-def _comparison(part: Part) -> dict[str, Any]:
+def _comparison(part: Judged) -> dict[str, Any]:
     analysis, verdicts = part
     comparison = analysis.comparison
     papers = [
@@ -85,7 +84,3 @@ def _comparison(part: Part) -> dict[str, Any]:
         "ranks": {metric: each._asdict() for metric, each in analysis.over_levels.rankings.items()},
         "papers": papers,
     }
-
-
-def plain_rows(frame: pd.DataFrame) -> list[Any]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")

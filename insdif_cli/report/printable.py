@@ -23,7 +23,7 @@ class Printable(ABC):
         """Yield what a terminal shows. A page or a file has everything."""
 
     @abstractmethod
-    def _blocks(self, with_pictures: bool = False) -> Iterator[Block]: ...
+    def _blocks(self) -> Iterator[Block]: ...
 
     @abstractmethod
     def _in_format(self, format_: str) -> str: ...
@@ -59,3 +59,7 @@ def render(report: Printable, format_: str) -> str:
     if format_ not in FORMATS.values():
         raise InputError(f"Unknown format {format_!r}. {suggest(format_, FORMATS.values())}")
     return report._in_format(format_)
+
+
+def screen(report: Printable) -> Iterator[Block]:
+    return report._screen()

@@ -10,9 +10,9 @@ from insdif_cli.errors import listing
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.report import remarks, standings, tables
 from insdif_cli.report.gathering import liked_records
+from insdif_cli.report.judging import judge
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.parts import is_pooled, main_tables, notes_below
-from insdif_cli.report.report import Report
 from insdif_cli.report.titles import titled
 
 _MOST_SETS_IN_FULL = 4  # with more, a run ends with a summary
@@ -25,8 +25,7 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
         comparison.notes.append(f"Left out, because trials failed: {listing(failed)}.")
     if not comparison.methods:
         return
-    analyses = analyse([comparison], run.manifest.config.report)
-    ((named, verdicts),) = Report(analyses)._parts
+    named, verdicts = judge(analyse([comparison], run.manifest.config.report)[0])
     analysis = titled(named)
     is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
     if is_long and not is_pooled(analysis, verdicts, "dataset"):

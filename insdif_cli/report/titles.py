@@ -1,9 +1,11 @@
 """What methods are called in tables and charts."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document.latex import escape
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.learners.registry import learner_class
 
@@ -36,3 +38,12 @@ def entry_title(method: Method, is_for_print: bool) -> str:
 
 def _title(name: str, method: Method, is_for_print: bool) -> str:
     return entry_title(method, is_for_print) + name.removeprefix(method.entry)
+
+
+def latex_titles(methods: Mapping[str, Method]) -> dict[str, str]:
+    """`methods` is by title. What follows that, such as a sweep's values, stays text."""
+    return {
+        name: f"{{{method.latex_title}}}" + escape(name.removeprefix(method.title or method.entry))
+        for name, method in methods.items()
+        if method.latex_title
+    }

@@ -16,7 +16,7 @@ LABELS = ["insdif", "boostexter", "adtboost", "ranksvm", "cnmf (reconstruction)"
 
 
 def chart(folder, title):
-    blocks = insdif_cli.compare(folder)._blocks(with_pictures=True)
+    blocks = insdif_cli.compare(folder)._contents.blocks(with_pictures=True)
     (picture,) = (each for each in blocks if isinstance(each, Picture) and each.title == title)
     return picture.draw(11), pd.read_csv(folder / "metrics.csv")
 

@@ -115,7 +115,7 @@ def test_four_wins_are_no_difference_and_get_no_diagram():
     report = insdif_cli.compare(
         "benchmark", learners=["blend", "prior"], datasets=sets, metrics="micro_f1", export="out"
     )
-    analysis = report._parts[0][0]
+    analysis = report._contents.analyses[0]
     assert analysis.rankings["micro_f1"].p_value == 0.125
     assert not list(critical_difference.pictures(analysis))
     assert not list(Path("out").glob("figures/critical*"))

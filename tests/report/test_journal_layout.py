@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 import insdif_cli
+from insdif_cli.api.reports import prepare
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep
 from tests.helpers import flat, problem, write
 
@@ -38,7 +39,7 @@ def run(learners, name="own", count=2, **keys):
 
 
 def analysis_of(*runs, **how):
-    return insdif_cli.compare(*runs, **how)._parts[0][0]
+    return prepare(*runs, **how)[0].analyses[0]
 
 
 def read(name):

@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import insdif_cli
+from insdif_cli.api.reports import prepare
 from insdif_cli.report.figures import critical_difference, time
 from tests.helpers import flat, write
 
@@ -16,7 +17,7 @@ QUOTED = "{citation: A, protocol: B, results: {%s}}"
 
 
 def analysis_of(*runs, **how):
-    return insdif_cli.compare(*runs, **how)._parts[0][0]
+    return prepare(*runs, **how)[0].analyses[0]
 
 
 @pytest.fixture

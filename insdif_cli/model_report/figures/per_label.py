@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from insdif_cli.document import style
 from insdif_cli.files import encodable
-from insdif_cli.report.figures import style
 
 _MOST = 60
 

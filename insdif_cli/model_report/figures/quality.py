@@ -3,8 +3,8 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from insdif_cli.document import style
 from insdif_cli.model.evaluation import Evaluation
-from insdif_cli.report.figures import style
 
 
 def draw_curve(result: Evaluation, width: float) -> Figure:

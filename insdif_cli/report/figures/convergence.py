@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from insdif_cli.analysis.analysis import Analysis
 from insdif_cli.arrays import Floats
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.storage.trials import TrialStore
-from insdif_cli.report.figures import style
 
 Curves = dict[str, Floats]  # by data set
 

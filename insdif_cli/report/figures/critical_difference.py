@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
 from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.figures import style
+from insdif_cli.report.figures import layout
 
 _BAR: dict[str, Any] = {
     "color": style.BLUE,
@@ -59,7 +60,7 @@ def _draw_panel(analysis: Analysis, metric: str, axes: Axes, width: float) -> fl
     """Return the height that it needs."""
     result = analysis.rankings[metric]
     reach = analysis.critical_difference(metric)
-    labels = style.labels_of(analysis.comparison.methods, round(6 * width))
+    labels = layout.labels_of(analysis.comparison.methods, round(6 * width))
     names = sorted(result.ranks, key=result.ranks.__getitem__)
     ranks = np.sort(list(result.ranks.values()))
     count = len(names)

@@ -7,12 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
-from insdif_cli.report.figures import style
+from insdif_cli.report.figures import layout
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
-    for dataset, unit, where in style.subjects(analysis):
+    for dataset, unit, where in layout.subjects(analysis):
         caption = f"A dot is one {unit}, and the bar is the mean."
         yield Picture(
             f"Each {unit}{where}", caption, partial(_draw, analysis, dataset), is_for_print=False
@@ -20,9 +21,9 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
 
 
 def _draw(analysis: Analysis, dataset: str, width: float) -> Figure:
-    labels = style.labels_of(analysis.comparison.methods)
+    labels = layout.labels_of(analysis.comparison.methods)
     metrics = analysis.comparison.metrics
-    figure, panels = style.panels(metrics, width, list(labels.values()))
+    figure, panels = layout.panels(metrics, width, list(labels.values()))
     for metric, axes in panels.items():
         values = analysis.values(dataset, metric)
         for row, learner in enumerate(labels):

@@ -6,17 +6,18 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.figures import style
+from insdif_cli.report.figures import layout
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
     """Curves are the main result of feature selection, so there each metric has a picture."""
     comparison = analysis.comparison
     datasets = list(comparison.plain_datasets)
-    if not comparison.study or not (panels := style.results_panels(analysis, datasets)):
+    if not comparison.study or not (panels := layout.results_panels(analysis, datasets)):
         return
     pictures = {comparison.study_title: panels}
     if comparison.study == KEPT_FEATURES and len(datasets) > 1:
@@ -26,14 +27,14 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
             pictures[title] = [panel._replace(metric=metric) for panel in panels]
     for title, panels in pictures.items():
         subject = (
-            style.subject_of(panels) if title == comparison.study_title else "On each data set"
+            layout.subject_of(panels) if title == comparison.study_title else "On each data set"
         )
         caption = f"{subject}, as the mean over its splits."
         draw = partial(_draw, analysis, panels, STUDIES[comparison.study].TITLE)
         yield Picture(title, caption, draw, needs_two_columns=len(panels) > 2)
 
 
-def _draw(analysis: Analysis, panels: list[style.Panel], level_title: str, width: float) -> Figure:
+def _draw(analysis: Analysis, panels: list[layout.Panel], level_title: str, width: float) -> Figure:
     comparison = analysis.comparison
     sets = comparison.datasets
     cells = analysis.cells.assign(
@@ -44,7 +45,7 @@ def _draw(analysis: Analysis, panels: list[style.Panel], level_title: str, width
     marks = {}
     for panel, axes in zip(panels, grid, strict=True):
         shown = cells[(cells.plain == panel.dataset) & (cells.metric == panel.metric)]
-        for number, (name, label) in enumerate(style.labels_of(comparison.methods).items()):
+        for number, (name, label) in enumerate(layout.labels_of(comparison.methods).items()):
             if len(line := shown[shown.learner == name]):
                 look = style.marked(number)
                 if name == analysis.reference:

@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.facts import value_text
-from insdif_cli.report.figures import style
+from insdif_cli.report.figures import layout
 from insdif_cli.report.titles import entry_title
 
 _MOST_PANELS = 8  # in a figure, so that it fits a page at one column's width
@@ -31,7 +32,7 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
         swept = {name: method.swept for name, method in methods.items()}
         levels = _levels(swept)
         own = analysis.only(list(methods))
-        panels = style.results_panels(own, list(own.comparison.datasets))
+        panels = layout.results_panels(own, list(own.comparison.datasets))
         for start in range(0, len(panels), _MOST_PANELS):
             shown = panels[start : start + _MOST_PANELS]
             if len(levels) == 2:
@@ -40,7 +41,7 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
             else:
                 legend = "The mean, and one standard deviation across splits."
                 draw = _curves
-            caption = f"{style.subject_of(shown)}. {legend}"
+            caption = f"{layout.subject_of(shown)}. {legend}"
             yield Picture(title, caption, partial(draw, own, shown, swept, levels))
 
 
@@ -64,7 +65,7 @@ def _position(levels: Levels, key: str, setting: dict[str, Any]) -> int:
 
 
 def _heat_maps(
-    analysis: Analysis, panels: list[style.Panel], swept: Swept, levels: Levels, width: float
+    analysis: Analysis, panels: list[layout.Panel], swept: Swept, levels: Levels, width: float
 ) -> Figure:
     """The parameter with fewer values runs across, where there is less room."""
     down, across = sorted(levels, key=lambda key: -len(levels[key]))
@@ -104,7 +105,7 @@ def _heat_maps(
 
 
 def _curves(
-    analysis: Analysis, panels: list[style.Panel], swept: Swept, levels: Levels, width: float
+    analysis: Analysis, panels: list[layout.Panel], swept: Swept, levels: Levels, width: float
 ) -> Figure:
     """The parameter with the most values runs across, and the others pick the line."""
     across = max(levels, key=lambda key: len(levels[key]))

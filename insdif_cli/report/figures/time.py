@@ -8,10 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
 from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report.figures import style
+from insdif_cli.report.figures import layout
 
 
 def pictures(analysis: Analysis) -> Iterator[Picture]:
@@ -44,7 +45,7 @@ def _draw(
     analysis: Analysis, metric: str, means: pd.Series, spent: pd.Series, width: float
 ) -> Figure:
     means = means.sort_values(ascending=False)
-    labels = style.labels_of(analysis.comparison.methods, round(5 * width))
+    labels = layout.labels_of(analysis.comparison.methods, round(5 * width))
     figure = Figure((width, max(min(3.0, width * 0.7), 0.25 * len(means))), layout="constrained")
     axes = figure.subplots()
     marks = [

@@ -10,7 +10,7 @@ from insdif_cli.analysis.comparison import join
 from insdif_cli.analysis.evidence import Evidence
 from insdif_cli.analysis.roles import Roles
 from insdif_cli.analysis.significance import Testing
-from insdif_cli.analysis.verdicts import Verdicts, judge
+from insdif_cli.analysis.verdicts import Verdicts, verdicts_on
 from insdif_cli.document.blocks import Block, Heading, Points
 from insdif_cli.errors import counted
 from insdif_cli.experiment.storage.folder import RECORD
@@ -61,7 +61,7 @@ def on_scene(record: str) -> Verdicts:
     (comparison,) = join([read_run(RECORD / record)])
     fingerprints = {"scene": comparison.datasets[record].fingerprint}
     paper = table.paper.model_copy(update={"fingerprints": fingerprints})
-    return judge(comparison, replace(table, paper=paper), paper.testing)
+    return verdicts_on(comparison, replace(table, paper=paper), paper.testing)
 
 
 def _scenes_labels() -> str:

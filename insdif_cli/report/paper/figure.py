@@ -3,16 +3,17 @@
 from matplotlib.figure import Figure
 
 from insdif_cli.analysis.verdicts import Verdicts
-from insdif_cli.report.figures import style
+from insdif_cli.document import style
+from insdif_cli.report.figures import layout
 
 _MARKS = {"reproduced": (style.BLUE, "o"), "better": ("#00875a", "^"), "worse": ("#c8402b", "v")}
 
 
 def draw(verdicts: Verdicts, width: float) -> Figure:
     learners = verdicts.table.methods
-    labels = style.labels_of(verdicts.methods)
+    labels = layout.labels_of(verdicts.methods)
     rows = [labels.get(name, name) for name in learners]
-    figure, panels = style.panels(verdicts.table.metrics, width, rows)
+    figure, panels = layout.panels(verdicts.table.metrics, width, rows)
     cells = {(cell.learner, cell.metric): cell for cell in verdicts.cells.itertuples()}
     for metric, axes in panels.items():
         axes.use_sticky_edges = False
