@@ -13,7 +13,6 @@ from insdif_cli.analysis.friedman import Friedman, friedman
 from insdif_cli.analysis.published import COLUMNS
 from insdif_cli.analysis.roles import Roles
 from insdif_cli.analysis.significance import Testing, holm, paired_test
-from insdif_cli.experiment.studies.change import KEPT_FEATURES
 from insdif_cli.metrics.definition import DEFAULT, metric_named
 
 ALL = ""  # stands for a data set in the rows that are over several
@@ -60,7 +59,7 @@ class Analysis:
     @cached_property
     def over_levels(self) -> "Analysis":
         """Selectors are ranked and tested by their means over the levels. Any other stays."""
-        if self.comparison.study != KEPT_FEATURES:
+        if not self.comparison.pools_levels:
             return self
         return replace(self, comparison=self.comparison.over_levels(), published=self.published[:0])
 

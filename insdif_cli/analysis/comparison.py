@@ -15,6 +15,7 @@ from insdif_cli.experiment.storage.derive import with_metrics
 from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.experiment.storage.run import PLACE, Run, missing_from
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import DEFAULT, OF_THE_TOP
 from insdif_cli.metrics.own import short_name
 
@@ -55,6 +56,10 @@ class Comparison:
     def study(self) -> str | None:
         """Data sets under a study join only others under it, so a comparison has at most one."""
         return next((data.study for data in self.datasets.values()), None)
+
+    @property
+    def pools_levels(self) -> bool:
+        return bool(self.study and STUDIES[self.study].POOLS_LEVELS)
 
     @property
     def study_title(self) -> str:

@@ -29,12 +29,12 @@ from insdif_cli.experiment.storage.manifest import (
 )
 from insdif_cli.experiment.storage.run import STUDIES_FOLDER, Splits, describe_split, read_run
 from insdif_cli.experiment.storage.trials import trial_key
-from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES, Change
+from insdif_cli.experiment.studies.change import STUDIES, Change
 from insdif_cli.experiment.workers.process import start_server
+from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import metric_named, stored_metrics
 from insdif_cli.model import auto, embeddings
-from insdif_cli.model.settings import AUTO
 
 _TRIAL = "insdif_cli.experiment.trial"
 
@@ -221,7 +221,7 @@ class Plan:
         """Return a trial's method, with any `keep` that a study gives it."""
         method = self.methods[place[2]]
         data = self.datasets[place[0]]
-        if data.study == KEPT_FEATURES and method.select:
+        if data.study and STUDIES[data.study].CHANGES_METHOD and method.select:
             return method.keeping(checked_keep(data.level))
         return method
 
@@ -229,8 +229,9 @@ class Plan:
         """Return the hash of all that a trial's selector sees, whichever learner follows it."""
         method = self.methods[place[2]].keeping(None)
         steps = method.model_dump(include={"select", "scale", "text"})
-        # These two learners have feature steps of their own.
-        learner = method.use if method.use in (AUTO, "text_ridge") else None
+        # A learner that is told of its columns has feature steps of its own.
+        has_own_steps = method.is_auto or (method.is_built_in and learner_class(method.use)._takes)
+        learner = method.use if has_own_steps else None
         code = versions.of_own_code(_TRIAL), versions.of_libraries(), method.selector_versions
         inputs = self._hash_of_split(self.datasets[place[0]], place[1])
         return digest(inputs, steps, learner, self.encoders.get(method.encoder or ""), code)
@@ -243,7 +244,7 @@ class Plan:
         """Return the methods' seed on a split, and what a study changes there."""
         repeat = split if data.evaluation.repeats_seeds else 0
         seed = (self.manifest.config.seed + repeat) % (MAX_SEED + 1)
-        if not data.study or data.study == KEPT_FEATURES:
+        if not data.study or STUDIES[data.study].CHANGES_METHOD:
             return seed, None
         if data.level is None or data.level == STUDIES[data.study].NEUTRAL:
             return seed, None

@@ -9,7 +9,7 @@ from insdif_cli.analysis.significance import TEST_TITLES
 from insdif_cli.document.latex import prose
 from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.export import methods
 from insdif_cli.export.citations import cite
 from insdif_cli.export.methods import SCALES, as_set, joined, lowered, symbol, titles_of
@@ -56,7 +56,7 @@ def _study(comparison: Comparison, scope: str = "") -> Iterator[str]:
         return
     yield f"We vary the {prose(lowered(study.TITLE))} over {as_set(comparison.levels)}{scope}."
     yield prose(study.DESCRIPTION)
-    if comparison.study != KEPT_FEATURES:
+    if not study.CHANGES_METHOD:
         yield (
             "Every method gets the same draw, any tuning sees only the changed data, and the test "
             "examples are not changed."

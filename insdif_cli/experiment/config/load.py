@@ -25,7 +25,6 @@ from insdif_cli.experiment.config.schema import (
 )
 from insdif_cli.experiment.config.strict_yaml import Document, Location, read_yaml
 from insdif_cli.experiment.config.study_list import study_documents
-from insdif_cli.experiment.studies.change import KEPT_FEATURES
 from insdif_cli.files import bundled, user_path
 from insdif_cli.metrics.own import short_name
 from insdif_cli.model.settings import Section, Select, Tune, plain
@@ -158,7 +157,7 @@ def _check_report(config: Config) -> None:
 
 def _check_study(config: Config) -> None:
     experiment = config.experiment
-    sets_keep = KEPT_FEATURES in (experiment.study or {})
+    sets_keep = experiment.study_sets_keep
     if experiment.study and experiment.paper_table:
         raise config.document.error(("study",), "the paper has no study, so drop `paper_table`.")
     for name, entry in experiment.learners.items():
@@ -169,7 +168,9 @@ def _check_study(config: Config) -> None:
             problem = "it needs `keep`: a share of the features below 1, or a count."
             raise config.document.error(("learners", name, "select"), problem)
     if sets_keep and not any(entry.select for entry in experiment.learners.values()):
-        raise config.document.error(("study",), f"{KEPT_FEATURES} needs a method with `select`.")
+        raise config.document.error(
+            ("study",), f"{experiment.levels[0][0]} needs a method with `select`."
+        )
 
 
 def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS, ReadOptions
 from insdif_cli.errors import suggest
-from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.model.settings import (
     Grid,
     MaxLabels,
@@ -238,10 +238,7 @@ def _one_study(levels: dict[str, list[float]]) -> dict[str, list[float]]:
     ((name, values),) = levels.items()
     if name not in STUDIES:
         raise ValueError(f"there is no study {name!r}. {suggest(name, STUDIES)}")
-    for level in values:
-        STUDIES[name].check(level)
-    if name == KEPT_FEATURES and min(values) < 1 < max(values):
-        raise ValueError("give shares below 1, or counts, but not both.")
+    STUDIES[name].check(values)
     if len({f"{level:g}" for level in values}) < len(values):
         raise ValueError("a level is given twice.")
     return levels
@@ -318,6 +315,10 @@ class Experiment(Section):
     def levels(self) -> list[tuple[str, float]]:
         """The study's name with each of its levels."""
         return [(name, level) for name, each in (self.study or {}).items() for level in each]
+
+    @property
+    def study_sets_keep(self) -> bool:
+        return any(STUDIES[name].CHANGES_METHOD for name in self.study or ())
 
     @property
     def written_scale(self) -> Scale | None:

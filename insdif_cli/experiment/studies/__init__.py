@@ -1,7 +1,13 @@
 """Studies, which change a split's training examples by degrees. Its test examples never change.
 
-A study is one file here, with TITLE, DESCRIPTION, NEUTRAL (the level that changes nothing),
-`check(level)` and `change(examples, level, random)`. A change draws the same numbers at every
-level, so that a higher level contains the changes of a lower one. `kept_features` has no `change`:
-its level is each selector's `keep`.
+A study is one file here, which declares:
+
+    TITLE, DESCRIPTION  its words for a paper
+    NEUTRAL             the level that changes nothing
+    CHANGES_METHOD      whether a level is each selector's `keep`, and changes no example
+    POOLS_LEVELS        whether methods are ranked and tested by their means over the levels
+    check(levels)       which refuses wrong ones
+    change(examples, level, random), unless it changes the method
+
+A change draws the same numbers at every level, so that a higher level contains a lower one's.
 """

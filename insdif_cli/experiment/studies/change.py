@@ -14,13 +14,12 @@ from insdif_cli.experiment.studies import (
     training_share,
 )
 
-KEPT_FEATURES = "kept_features"
 STUDIES: dict[str, ModuleType] = {
     "missing_labels": missing_labels,
     "false_labels": false_labels,
     "flipped_labels": flipped_labels,
     "training_share": training_share,
-    KEPT_FEATURES: kept_features,
+    "kept_features": kept_features,
 }
 
 

@@ -12,11 +12,14 @@ DESCRIPTION = (
     "them if it lacks fewer."
 )
 NEUTRAL = 0
+CHANGES_METHOD = False
+POOLS_LEVELS = False
 
 
-def check(level: float) -> None:
-    if level < 0 or level % 1:
-        raise ValueError(f"a level is a whole number of labels from 0, not {level:g}.")
+def check(levels: list[float]) -> None:
+    for level in levels:
+        if level < 0 or level % 1:
+            raise ValueError(f"a level is a whole number of labels from 0, not {level:g}.")
 
 
 def change(examples: Examples, level: float, random: np.random.Generator) -> Examples:

@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from insdif_cli.datasets.dataset import Examples
+from insdif_cli.experiment.studies import missing_labels
 
 TITLE = "Share of training labels flipped"
 DESCRIPTION = "Each entry of the training labels is flipped with that probability."
 NEUTRAL = 0
+CHANGES_METHOD = False
+POOLS_LEVELS = False
 
 
-def check(level: float) -> None:
-    if not 0 <= level < 1:
-        raise ValueError(f"a level is a share from 0 to below 1, not {level:g}.")
+check = missing_labels.check
 
 
 def change(examples: Examples, level: float, random: np.random.Generator) -> Examples:

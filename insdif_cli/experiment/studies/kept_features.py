@@ -8,9 +8,14 @@ DESCRIPTION = (
     "gets that many of the best."
 )
 NEUTRAL = None
+CHANGES_METHOD = True
+POOLS_LEVELS = True
 
 
-def check(level: float) -> None:
-    if level == 1:
-        raise ValueError("a level of 1 could mean one feature or all. Give shares below 1.")
-    checked_keep(level)
+def check(levels: list[float]) -> None:
+    for level in levels:
+        if level == 1:
+            raise ValueError("a level of 1 could mean one feature or all. Give shares below 1.")
+        checked_keep(level)
+    if min(levels) < 1 < max(levels):
+        raise ValueError("give shares below 1, or counts, but not both.")

@@ -12,11 +12,14 @@ DESCRIPTION = (
     "A hidden entry counts as negative, except for a method that takes a mask of the known entries."
 )
 NEUTRAL = 0
+CHANGES_METHOD = False
+POOLS_LEVELS = False
 
 
-def check(level: float) -> None:
-    if not 0 <= level < 1:
-        raise ValueError(f"a level is a share from 0 to below 1, not {level:g}.")
+def check(levels: list[float]) -> None:
+    for level in levels:
+        if not 0 <= level < 1:
+            raise ValueError(f"a level is a share from 0 to below 1, not {level:g}.")
 
 
 def change(examples: Examples, level: float, random: np.random.Generator) -> Examples:

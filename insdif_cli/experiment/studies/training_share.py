@@ -7,11 +7,14 @@ from insdif_cli.datasets.dataset import Examples
 TITLE = "Share of training examples kept"
 DESCRIPTION = "Only that share of the training examples is kept, chosen at random."
 NEUTRAL = 1
+CHANGES_METHOD = False
+POOLS_LEVELS = False
 
 
-def check(level: float) -> None:
-    if not 0 < level <= 1:
-        raise ValueError(f"a level is a share above 0 and up to 1, not {level:g}.")
+def check(levels: list[float]) -> None:
+    for level in levels:
+        if not 0 < level <= 1:
+            raise ValueError(f"a level is a share above 0 and up to 1, not {level:g}.")
 
 
 def change(examples: Examples, level: float, random: np.random.Generator) -> Examples:

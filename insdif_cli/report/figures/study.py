@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from insdif_cli.analysis.analysis import Analysis
 from insdif_cli.document import style
 from insdif_cli.document.blocks import Picture
-from insdif_cli.experiment.studies.change import KEPT_FEATURES, STUDIES
+from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.figures import layout
 
@@ -20,7 +20,7 @@ def pictures(analysis: Analysis) -> Iterator[Picture]:
     if not comparison.study or not (panels := layout.results_panels(analysis, datasets)):
         return
     pictures = {comparison.study_title: panels}
-    if comparison.study == KEPT_FEATURES and len(datasets) > 1:
+    if comparison.pools_levels and len(datasets) > 1:
         pictures = {}
         for metric in analysis.samples.metric.unique():
             title = f"{comparison.study_title}: {metric_named(metric).title}"
