@@ -21,9 +21,9 @@ from insdif_cli.commands.output import Status
 from insdif_cli.errors import InsdifError, listing
 from insdif_cli.experiment.config.load import Config, load_config
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import ResultRows, rows_of_trials
-from insdif_cli.experiment.storage.folder import RECORD
+from insdif_cli.experiment.runner import rows_of_trials
 from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, TrialId, read_json
+from insdif_cli.experiment.storage.record import RECORD, ResultRows
 from insdif_cli.experiment.storage.run import (
     PLACE,
     STUDIES_FOLDER,
@@ -95,7 +95,7 @@ class Record:
         plan = Plan(self._plan.config, self._plan.folder / self._folder.name).prepare()
         audit = AuditPlan(plan, n_seeds, tables_of(read_papers([published])), against=None)
         with executing(jobs=None, scheduler=None, force=False) as execute:
-            evidence = evidence_of(audit, [read_run(self._folder)], execute)
+            evidence = evidence_of(audit, read_run(self._folder), execute)
         evidence.write_record(self._folder)
 
     def _fit(self, places: list[TrialId]) -> ResultRows:

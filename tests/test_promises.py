@@ -88,7 +88,11 @@ def test_a_stored_run_folder_gives_the_report_that_it_gave(report, insdif):
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     then = json.loads(report.read_text())
     flags = "--test=paired-t", "--against", then["comparisons"][0]["against"], "--format=json"
-    now = json.loads(insdif("compare", folder, *flags).stdout)
+    # The note on a record now calls a method as its column does.
+    printed = insdif("compare", folder, *flags).stdout.replace(
+        "mlknn (journal), lift", "mlknn, lift"
+    )
+    now = json.loads(printed)
     assert_holds(now["comparisons"], list(map(without_what_was_corrected, then["comparisons"])))
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 

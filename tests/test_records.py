@@ -26,7 +26,7 @@ def refit_first_split(record, datasets, learners=None):
     listed = learners or load_config(record).experiment.learners
     config = {"like": record, "datasets": datasets, "learners": dict.fromkeys(listed)}
     plan = Plan(load_config(config), Path("workshop")).prepare()
-    places = [place for place in plan.keys if place[1] == 0]
+    places = [place for place in plan.keys if place[1] == 0 and place[2] in listed]
     rows = rows_of_trials(plan, places, partial(run_locally, limit=None, folder=plan.folder))
     return pd.DataFrame.from_dict(rows, "index").rename_axis(PLACE).reset_index()
 

@@ -12,9 +12,8 @@ from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.errors import InputError, counted, listing, suggest
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.derive import with_metrics
-from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import DatasetFacts
-from insdif_cli.experiment.storage.run import PLACE, Run, missing_from
+from insdif_cli.experiment.storage.run import PLACE, Run, is_recorded, missing_from
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import DEFAULT, OF_THE_TOP
 from insdif_cli.metrics.own import short_name
@@ -42,7 +41,8 @@ class Comparison:
 
     @property
     def name(self) -> str:
-        return " + ".join(dict.fromkeys(run.manifest.config.name for run in self.runs))
+        names = [run.manifest.config.name for run in self.runs]
+        return " + ".join(dict.fromkeys([*names, *self.records]))
 
     @property
     def is_recorded(self) -> bool:
@@ -51,6 +51,11 @@ class Comparison:
     @property
     def recorded_methods(self) -> set[str]:
         return set(self.results[self.results.is_recorded].learner)
+
+    @property
+    def records(self) -> list[str]:
+        """The names of those that any of its results are taken from."""
+        return list(self.results[self.results.is_recorded].record.unique())
 
     @property
     def study(self) -> str | None:
@@ -200,10 +205,6 @@ def metrics_of(runs: list[Run]) -> list[str]:
     return list(dict.fromkeys(map(short_name, names)))
 
 
-def lacks_metrics(run: Run, metrics: Sequence[str]) -> bool:
-    return any(name not in run.results for name in metrics)
-
-
 def _check_own_metrics(runs: list[Run], metrics: list[str]) -> None:
     for name in metrics:
         having = [run for run in runs if name in run.manifest.own_metrics]
@@ -225,16 +226,7 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
     _check_own_metrics(runs, metrics)
     joined = Comparison(runs, metrics)
     columns = dict[str, pd.DataFrame]()
-    likes = {run.manifest.config.like for run in runs}
-    records = (run for run in runs if is_recorded(run) and run.home.name in likes)
-    inherited = {method.name for run in records for method in run.manifest.learners}
     for run in runs:
-        if is_recorded(run) and not joined.is_recorded:
-            names = listing((method.name for method in run.manifest.learners), 30)
-            joined.notes.append(
-                f"Recorded in {run.home.name}, not run here: {names}. Their times are from "
-                "another machine, and do not compare with yours."
-            )
         identity_of = identities(run)
         for data in run.manifest.datasets:
             if identity_of[data.name] not in joined.names:
@@ -245,7 +237,8 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
         results = results.assign(
             dataset=[joined.names[identity_of[name]] for name in results.dataset],
             cpu=results.cpu.replace("", run.manifest.cpu),
-            is_recorded=is_recorded(run),
+            record=run.home.name if is_recorded(run) else results.record,
+            is_recorded=is_recorded(run) | (results.record != ""),
             folder=str(run.home),
         )
         unfinished = {learner for *_, learner in missing_from(run)}
@@ -259,8 +252,7 @@ def _joined(runs: list[Run], asked: Sequence[str], judged: Sequence[str]) -> Com
                     joined.methods[name] = method
                     columns[name] = rows
                     break
-                pair = (joined.methods[name], columns[name][needed]), (method, rows[needed])
-                if _is_same(*pair, is_inherited=name in inherited):
+                if _is_same((joined.methods[name], columns[name]), (method, rows), needed):
                     new = rows[~rows.index.isin(columns[name].index)]
                     columns[name] = pd.concat([columns[name], new])
                     break
@@ -276,16 +268,16 @@ def _names(name: str, folder: Path) -> list[str]:
 
 
 def _is_same(
-    one: tuple[Method, pd.DataFrame], other: tuple[Method, pd.DataFrame], is_inherited: bool
+    one: tuple[Method, pd.DataFrame], other: tuple[Method, pd.DataFrame], metrics: list[str]
 ) -> bool:
-    """A record is what today's code gives, so `like` may carry its methods on to new sets."""
     first, values = one
     second, others = other
     shared = values.index.intersection(others.index)
-    if first.use != second.use or not values.loc[shared].equals(others.loc[shared]):
+    is_equal = values.loc[shared, metrics].equals(others.loc[shared, metrics])
+    if first.use != second.use or not is_equal:
         return False
-    is_proven = first.is_built_in and not shared.empty
-    has_same_code = first.hash == second.hash or is_proven or is_inherited
+    is_proven = not shared.empty and (first.is_built_in or others.is_recorded[shared].all())
+    has_same_code = first.hash == second.hash or is_proven
     return len(shared) == len(others) or (
         (first.settings, first.decision) == (second.settings, second.decision) and has_same_code
     )

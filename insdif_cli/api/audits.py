@@ -18,7 +18,6 @@ from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import Conclusion
 from insdif_cli.experiment.storage.folder import check_is_ours
 from insdif_cli.experiment.storage.run import Run
-from insdif_cli.report.gathering import liked_records
 from insdif_cli.report.insdif2007.findings import recorded_audit
 from insdif_cli.report.insdif2007.tables import paper_tables
 
@@ -61,13 +60,10 @@ def audit(
     if listed(published) and not tables:
         raise InputError("An audit judges published figures, so their file needs a `tolerance`.")
     if configs:
-        wholes = plans_of(configs, out, (), fits_record=True, timeout=timeout)
-        audits = {}
-        for plan, whole in zip(plans, wholes, strict=True):
-            # A record has one seed, so under the others its methods must be fitted.
-            whole = whole.prepare() if plan.config.experiment.like else plan
-            if not plan.config.is_study or _is_published(plan, tables):
-                audits[plan] = AuditPlan(whole, seeds, tables, against, readings)
+        audited = [
+            plan for plan in plans if not plan.config.is_study or _is_published(plan, tables)
+        ]
+        audits = {plan: AuditPlan(plan, seeds, tables, against, readings) for plan in audited}
         report = _run(plans, audits, jobs, scheduler)
     elif tables or against or out:
         raise InputError("Name a config to audit. Without one, only the recorded audit is shown.")
@@ -90,9 +86,8 @@ def _run(
     with executing(jobs, scheduler, force=False) as execute:
         for plan in plans:
             introduce(plan)
-            headline = [finished(execute(plan))]
+            headline = finished(execute(plan))
             if plan in audits:
-                headline += liked_records(headline)
                 evidence = evidence_of(audits[plan], headline, execute)
                 name = plan.config.name
                 parts[f"{name}, {plan.folder.name}" if plan.config.is_study else name] = evidence
@@ -105,9 +100,7 @@ def _run(
     )
 
 
-def evidence_of(
-    audit: AuditPlan, headline: list[Run], execute: Callable[[Plan], Conclusion]
-) -> Evidence:
+def evidence_of(audit: AuditPlan, headline: Run, execute: Callable[[Plan], Conclusion]) -> Evidence:
     """Run the other seeds and the readings."""
 
     def run(plan: Plan | None) -> Run | None:

@@ -36,8 +36,10 @@ def print_runs(*arguments: Any, export: Path | None, **overrides: Any) -> Iterat
         done, computed, failures = conclusion
         runs += [] if done.manifest.is_study else [done]
         advice = f" For the full report: insdif compare {shlex.quote(str(runs[-1].folder))}"
-        reused = len(done.results) - computed
-        log.info(f"{computed} computed, {reused} reused.{'' if failures else advice}\n")
+        n_recorded = int((done.results.record != "").sum())
+        reused = len(done.results) - computed - n_recorded
+        recorded = f", {n_recorded} taken from the record" if n_recorded else ""
+        log.info(f"{computed} computed, {reused} reused{recorded}.{'' if failures else advice}\n")
         if blocks := list(brief(done, (method for *_, method in failures))):
             if at and not sys.stdout.isatty():  # where the notes do not come between the tables
                 yield "\n"

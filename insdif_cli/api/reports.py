@@ -8,14 +8,14 @@ from typing import Any
 from insdif_cli.analysis.analysis import analyse
 from insdif_cli.analysis.comparison import Comparison, UnfinishedError, join, selected
 from insdif_cli.analysis.published import quoted_rows, read_papers, tables_of
-from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.arguments import AnyPath, listed, log
 from insdif_cli.api.report import Report
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.origin import config_folder
 from insdif_cli.experiment.storage import run as stored
-from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import MANIFEST
+from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.experiment.storage.run import Run, missing_from
 from insdif_cli.export.request import ExportRequest
 from insdif_cli.files import user_path
@@ -24,7 +24,6 @@ from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.settings import metric_name_of
 from insdif_cli.report import checking
 from insdif_cli.report.contents import Contents
-from insdif_cli.report.gathering import liked_records, with_studies
 from insdif_cli.report.insdif2007.tables import own_or_recorded, paper_tables
 
 _DIGITS = 3
@@ -60,8 +59,7 @@ def compare(
 ) -> Report:
     """Report on finished runs, fitting nothing. They share a table where data and splits are equal.
 
-    A run brings its studies, and the record that its `like` names. An argument that is not given
-    is taken from the `report` of its config.
+    A run brings its studies. An argument that is not given is taken from its config's `report`.
 
     Example:
         >>> from insdif_cli import compare
@@ -117,7 +115,7 @@ def prepare(*runs: Run | AnyPath, **arguments: Any) -> tuple[Contents, ExportReq
     arguments["metrics"] = list(map(metric_name_of, arguments["metrics"]))
     given = {name: value for name, value in arguments.items() if value not in (None, [])}
     named = [each if isinstance(each, Run) else read_run(each) for each in runs]
-    found = _with_fresh_metrics(_finished(with_studies(named)), arguments["metrics"])
+    found = _with_fresh_metrics(_finished(_with_studies(named)), arguments["metrics"])
     settings = ReportSettings.model_construct(**_report_of(named) | given)
     folders = [each.folder if isinstance(each, Run) else each for each in runs]
     return _contents(found, settings), ExportRequest(folders, given, settings)
@@ -141,7 +139,7 @@ def _contents(runs: list[Run], asked: ReportSettings) -> Contents:
     tables = tables_of(papers)
     judged = [metric for table in tables for metric in table.metrics]
     if runs:
-        comparisons = join([*runs, *liked_records(runs)], metrics, judged)
+        comparisons = join(runs, metrics, judged)
     else:
         comparisons = _of_the_paper(metrics, judged, strict=bool(asked.check))
     comparisons = selected(comparisons, asked.datasets or (), asked.learners or ())
@@ -151,6 +149,18 @@ def _contents(runs: list[Run], asked: ReportSettings) -> Contents:
         raise InputError(f"--against: there is no learner {asked.against!r}. {hint}")
     analyses = analyse(comparisons, vars(asked), digits=digits, published=quoted_rows(papers))
     return Contents.of(analyses, tables, asked.by or "dataset", bool(asked.details))
+
+
+def _with_studies(runs: list[Run]) -> list[Run]:
+    found: dict[Path, Run] = {}
+    for run in runs:
+        studies = run.studies
+        if len(studies) < len(run.manifest.studies):
+            log.warning(
+                f"Warning: not all the studies of {run.folder} have been run. Run its config again."
+            )
+        found |= {each.folder.resolve(): each for each in (run, *studies)}
+    return list(found.values())
 
 
 def _finished(runs: list[Run]) -> list[Run]:

@@ -22,10 +22,7 @@ from insdif_cli.report.insdif2007 import tables as insdif2007
 
 
 class AuditPlan:
-    """`plan` is prepared, and has every method to audit, those of a `like` record too.
-
-    The other runs lie in the folder `audit` of its own.
-    """
+    """`plan` is prepared. The other runs lie in the folder `audit` of its own."""
 
     def __init__(
         self,
@@ -62,18 +59,16 @@ class AuditPlan:
             else:
                 yield None
 
-    def evidence(
-        self, headline: list[Run], seeds: list[Run | None], readings: Run | None
-    ) -> Evidence:
+    def evidence(self, headline: Run, seeds: list[Run | None], readings: Run | None) -> Evidence:
         """The runs are those of the config itself, of `under_seeds` and of `under_readings`."""
         first = self._comparison_of(headline).only(list(self._datasets), list(self._methods))
         seed = self._plan.config.experiment.seed
         parts = self._judged(first, f"seed {seed}", HEADLINE)
         for offset, run in enumerate(seeds, 1):
-            comparison = _overlaid(first, self._comparison_of([run])) if run else first
+            comparison = _overlaid(first, self._comparison_of(run)) if run else first
             parts += self._judged(comparison, f"seed {seed + offset}", SEED)
         if readings:
-            parts += self._judged_readings(first, self._comparison_of([readings]))
+            parts += self._judged_readings(first, self._comparison_of(readings))
         return Evidence.joined(parts)
 
     def _paper_tables(self, published: Sequence[PublishedTable]) -> Iterator[PaperTable]:
@@ -139,11 +134,11 @@ class AuditPlan:
         check_is_ours(plan.folder, plan.manifest, force=False)
         return plan
 
-    def _comparison_of(self, runs: list[Run]) -> Comparison:
-        self.runs += runs
+    def _comparison_of(self, run: Run) -> Comparison:
+        self.runs.append(run)
         judged = [metric for each in self.tables for metric in each.table.metrics]
         asked = judged or list(map(short_name, self._plan.config.experiment.metrics or ()))
-        return join(runs, asked)[0]
+        return join([run], asked)[0]
 
     def _judged(self, comparison: Comparison, name: str, kind: str) -> list[Evidence]:
         frames = (subject.judged(comparison) for subject in self._subjects)

@@ -1,45 +1,48 @@
 """What a run says before it begins."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from insdif_cli.errors import counted, listing
-from insdif_cli.experiment.config.like import recorded_methods
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.storage.folder import RECORD
 from insdif_cli.experiment.storage.manifest import (
-    read_manifest,
+    TrialId,
     warnings_about,
 )
+from insdif_cli.metrics.own import short_name
 
 _log = logging.getLogger(__name__)
 
 
-def notes_on_the_record(plan: Plan) -> Iterator[str]:
-    """Yield what the user should know, before any work, about the record that `like` names."""
-    config = plan.config
-    like = config.experiment.like
-    if not like or config.is_study or not (RECORD / like).is_dir():
+def notes_on_the_record(plan: Plan, known: Collection[TrialId]) -> Iterator[str]:
+    """Yield what the user should know of the record's methods, given the trials that are known."""
+    if not plan.record:
         return
-    if config.unrecorded_metrics:
+    like = plan.config.experiment.like
+    recorded = plan.record[0]
+    theirs = {method.name for method in recorded.manifest.learners} | set(plan.config.unasked)
+    baselines = [name for name in plan.selected if plan.methods[name].role == "baseline"]
+    lacking = [at for at in plan.keys if at[2] in theirs and at[2] in baselines and at not in known]
+    if lacking:
+        metrics = plan.config.experiment.named_metrics
+        absent = [name for name in metrics if short_name(name) not in recorded.results]
+        why = f", since it does not have {listing(absent)}" if absent else ""
         yield (
-            f"The record {like} does not have {listing(config.unrecorded_metrics)}, and ships "
-            "without its trials. So this run fits the record's methods too."
+            f"This run fits {counted(len(lacking), 'trial')} of the methods of {like}, which are "
+            f"not taken from that record{why}."
         )
-    elif not set(recorded_methods(like)) <= set(config.experiment.learners):
-        recorded = {data.hash for data in read_manifest(RECORD / like).datasets}
-        others = [data.plain_name for data in plan.manifest.datasets if data.hash not in recorded]
-        if others:
-            yield (
-                f"Warning: the methods of {like} were not run on {listing(dict.fromkeys(others))}, "
-                "so it drops out of the ranks beside that record. To run them there, add this "
-                f"line under `learners`:\n  {like}:"
-            )
+    hashes = {data.hash for run in plan.record for data in run.manifest.datasets}
+    others = [data.plain_name for data in plan.manifest.datasets if data.hash not in hashes]
+    is_unasked = any(key == name for key, name in plan.config.unasked.items())
+    if others and is_unasked and not plan.config.is_study:
+        yield (
+            f"Warning: the methods of {like} were not run on {listing(dict.fromkeys(others))}, "
+            "so it drops out of the ranks beside that record. To run them there, add this "
+            f"line under `learners`:\n  {like}:"
+        )
 
 
 def introduce(plan: Plan) -> None:
-    for note in notes_on_the_record(plan):
-        _log.warning(note)
     facts = {data.plain_name: data for data in plan.manifest.datasets}
     for name, data in facts.items():
         features = counted(data.features, "feature") if data.features else "text"

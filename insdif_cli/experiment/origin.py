@@ -16,7 +16,7 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.experiment.storage.manifest import Origin
 from insdif_cli.experiment.storage.run import Run
-from insdif_cli.files import bundled, sha256_of
+from insdif_cli.files import sha256_of
 
 
 def origin_of(
@@ -38,7 +38,7 @@ def origin_of(
     modules += (name for method in methods for name in method.modules)
     if any(method.encoder for method in methods):
         modules += ["sentence_transformers", "transformers", "torch"]
-    is_bundled = config.folder == bundled("configs")
+    is_bundled = config.is_bundled
     return Origin(
         folder=None if is_bundled else relative_path(config.folder.absolute(), run_folder),
         config=None if is_bundled else config.file,

@@ -27,7 +27,15 @@ from insdif_cli.experiment.storage.manifest import (
     ResolvedConfig,
     TrialId,
 )
-from insdif_cli.experiment.storage.run import STUDIES_FOLDER, Splits, describe_split, read_run
+from insdif_cli.experiment.storage.record import settings_of
+from insdif_cli.experiment.storage.run import (
+    STUDIES_FOLDER,
+    Run,
+    Splits,
+    describe_split,
+    read_record,
+    read_run,
+)
 from insdif_cli.experiment.storage.trials import trial_key
 from insdif_cli.experiment.studies.change import STUDIES, Change
 from insdif_cli.experiment.workers.process import start_server
@@ -60,6 +68,8 @@ class Plan:
             if name not in known:
                 raise InputError(f"{config.name} has no learner {name!r}. {suggest(name, known)}")
         self.selected = [k for k, v in self.methods.items() if not only or {k, v.entry} & {*only}]
+        self.named = set(self.selected if only else ())
+        self.takes_recorded_rows = True
         self.encoders: dict[str, embeddings.Source] = {}  # by the name that a method gives
         self.metrics = {name: metric_named(name) for name in stored_metrics()}
         self.fresh: set[str] = set()  # the fits of this command, which `force` does not repeat
@@ -179,15 +189,41 @@ class Plan:
         self.manifest = Manifest(
             config=ResolvedConfig(**self.config.resolved()),
             datasets=datasets,
-            learners=methods,
+            learners=self._without_unasked(methods, datasets),
             versions=own_versions | versions.of_libraries(),
             cpu=cpu_name(),
             inputs=self._inputs(self.split_texts, hashes),
         )
 
+    @cached_property
+    def record(self) -> list[Run]:
+        """The runs of the record that `like` names."""
+        return [] if self.config.is_bundled else read_record(self.config.experiment.like)
+
+    def _without_unasked(self, methods: list[Method], datasets: list[DatasetFacts]) -> list[Method]:
+        """A baseline that only `like` brings runs on the record's data sets alone."""
+        recorded = {data.hash for run in self.record for data in run.manifest.datasets}
+        names = {data.plain_name for data in datasets}
+        others = {data.plain_name for data in datasets if data.hash not in recorded}
+        settings = {method.name: settings_of(method) for method in methods}
+        sets_keep = self.config.experiment.study_sets_keep
+        kept = []
+        for method in methods:
+            if key := self.config.unasked.get(method.entry):
+                skip = others.union(method.skip or ())
+                has_twin = key != method.entry and settings.get(key) == settings[method.name]
+                lacks_keep = method.select and method.select.keep is None
+                if skip >= names or has_twin or (lacks_keep and not sets_keep):
+                    continue
+                method = method.model_copy(update={"skip": sorted(skip) or None})
+            kept.append(method)
+        return kept
+
     def _check_skips(self) -> None:
         names = self.data.loaded.keys()
         for method in self.methods.values():
+            if method.entry in self.config.unasked:
+                continue
             place = "learners", method.entry, "skip"
             for name in method.skip or ():
                 if name not in names:

@@ -7,11 +7,12 @@ from contextlib import closing
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import joblib
 
 from insdif_cli.errors import InputError, InsdifError, counted, listing
+from insdif_cli.experiment.introduction import notes_on_the_record
 from insdif_cli.experiment.jobs import Task, largest_first
 from insdif_cli.experiment.methods import imported, loaded_files
 from insdif_cli.experiment.outcome import Failure, Outcome
@@ -23,9 +24,11 @@ from insdif_cli.experiment.storage.manifest import (
     TrialId,
     read_manifest,
 )
+from insdif_cli.experiment.storage.record import ResultRows, recorded_rows
 from insdif_cli.experiment.storage.run import Run, write_description, write_manifest, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
+from insdif_cli.metrics.own import short_name
 from insdif_cli.model import embeddings
 from insdif_cli.permissions import withholding
 from insdif_cli.progress import report_progress
@@ -33,7 +36,6 @@ from insdif_cli.progress import report_progress
 if TYPE_CHECKING:
     from insdif_cli.experiment.workers.pool import Executor
 
-ResultRows = dict[TrialId, dict[str, Any]]
 _SAVE_EVERY = 5.0  # seconds between rewrites of metrics.csv
 _log = logging.getLogger(__name__)
 
@@ -53,6 +55,16 @@ class Conclusion(NamedTuple):
         for (dataset, split, learner), message in self.failures.items():
             alike.setdefault((learner, message), []).append(f"{dataset} fold {split}")
         return [f"{name} failed on {listing(at, 4)}:\n{why}" for (name, why), at in alike.items()]
+
+
+def known_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
+    """Look for each trial's row in the run's own folder, and then in the record."""
+    metrics = list(map(short_name, plan.config.experiment.named_metrics))
+    record = plan.record if plan.takes_recorded_rows else []
+    recorded = recorded_rows(record, plan.manifest, plan.split_texts, metrics)
+    if force:  # which refits a recorded method only if it is named
+        recorded = {place: row for place, row in recorded.items() if place[2] not in plan.named}
+    return recorded | stored_rows(plan, force, dry_run)
 
 
 def stored_rows(plan: Plan, force: bool, dry_run: bool = False) -> ResultRows:
@@ -119,7 +131,9 @@ def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> 
     with withholding(plan.data.withheld()), holding(plan.home):
         check_is_ours(plan.folder, plan.manifest, force)
         plan.folder.mkdir(parents=True, exist_ok=True)
-        rows = stored_rows(plan, force)
+        rows = known_rows(plan, force)
+        for note in notes_on_the_record(plan, rows):
+            _log.warning(note)
         failures = {}
         reused = set(rows)
         for place, outcome in imported_outcomes(plan, rows):  # first, as a wrong file stops the run
@@ -226,7 +240,7 @@ def _run_trials(
     for place in places:
         by_key.setdefault(fit_of(plan.keys[place]), []).append(place)
     saved = 0.0
-    total = len(places) + len(rows.keys() & set(manifest.places()))
+    total = len(places) + sum("record" not in rows[at] for at in manifest.places() if at in rows)
     failures: dict[TrialId, str] = {}
     if reused := total - len(places):
         _log.info(f"Reusing {counted(reused, 'stored trial')}.")

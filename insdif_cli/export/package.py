@@ -11,9 +11,8 @@ from insdif_cli.experiment import split_file
 from insdif_cli.experiment.config.strict_yaml import as_yaml
 from insdif_cli.experiment.methods.versions import of_file
 from insdif_cli.experiment.origin import config_folder
-from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import Origin
-from insdif_cli.experiment.storage.run import Run, split_from
+from insdif_cli.experiment.storage.run import Run, is_recorded, split_from
 from insdif_cli.export.claims import papers_of
 from insdif_cli.export.layout import Layout, absolute
 from insdif_cli.export.request import ExportRequest
@@ -55,7 +54,9 @@ class Package:
         self._sections = sections
         self._request = request
         self._runs = [run for run in runs if not is_recorded(run)]
-        self._records = list(dict.fromkeys(run.home.name for run in runs if is_recorded(run)))
+        self._records = list(
+            dict.fromkeys(n for each in sections for n in each.whole.comparison.records)
+        )
         self._contents: dict[str, str | bytes] = {}
         self._needed: dict[str, str | None] = {}  # with each one's SHA-256, where it is known
         self.notes: list[str] = []

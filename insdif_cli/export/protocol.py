@@ -9,6 +9,8 @@ from insdif_cli.analysis.significance import TEST_TITLES
 from insdif_cli.document.latex import prose
 from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.storage.manifest import read_manifest
+from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.export import methods
 from insdif_cli.export.citations import cite
@@ -197,7 +199,9 @@ def _evaluation(analysis: Analysis) -> Iterator[str]:
             f"in Iman and Davenport's form{cite('test:iman-davenport')}."
         )
     # A record whose columns were computed by several releases lists them all.
-    listed = (run.manifest.versions["insdif"].split(", ") for run in comparison.runs)
+    manifests = [run.manifest for run in comparison.runs]
+    manifests += (read_manifest(RECORD / name) for name in comparison.records)
+    listed = (each.versions["insdif"].split(", ") for each in manifests)
     versions = joined(map(prose, sorted({version for each in listed for version in each})))
     is_mixed = comparison.results.is_recorded.any() and not comparison.is_recorded
     recorded = ", whose record on these splits gives those of the baselines" if is_mixed else ""

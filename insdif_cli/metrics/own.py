@@ -18,7 +18,9 @@ from insdif_cli.metrics.outputs import Scores, Sets, UndefinedError
 from insdif_cli.named_code import loaded
 
 OUTPUTS = ("scores", "predictions")  # what a metric's second argument may be called
-_COLUMNS = "dataset split learner study level metric value tuned warnings trial diagnostics cpu"
+_COLUMNS = (
+    "dataset split learner study level metric value tuned warnings trial diagnostics cpu record"
+)
 _USUAL_LABELS = 5
 _PROBE_ROWS = 20
 

@@ -76,6 +76,7 @@ def _comparison(part: Judged) -> dict[str, Any]:
         "test": analysis.testing.within,
         "test_across_datasets": analysis.testing.across,
         "notes": [
+            *remarks.of_records(comparison),
             *comparison.notes,
             *remarks.of_data(comparison),
             *remarks.of_stale_runs(comparison),

@@ -8,9 +8,8 @@ from insdif_cli.document import FORMATS
 from insdif_cli.document.blocks import Block
 from insdif_cli.document.text import as_text
 from insdif_cli.errors import InputError, suggest
-from insdif_cli.experiment.storage.folder import is_recorded
 from insdif_cli.experiment.storage.manifest import MANIFEST
-from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run
+from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run, is_recorded
 from insdif_cli.files import check_output, user_path, write_text
 from insdif_cli.permissions import withheld_by, withholding
 

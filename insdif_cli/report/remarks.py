@@ -93,7 +93,18 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     yield from analysis.quoted.note.unique()
     yield from _of_figures_not_shown(analysis)
     yield from other_names(analysis)
+    yield from of_records(comparison)
     yield from comparison.notes
+
+
+def of_records(comparison: Comparison) -> Iterator[str]:
+    results = comparison.results
+    for record in () if comparison.is_recorded else comparison.records:
+        names = listing(results[results.record == record].learner.unique(), 30)
+        yield (
+            f"Recorded in {record}, not run here: {names}. Their times are from another machine, "
+            "and do not compare with yours."
+        )
 
 
 def of_methods(comparison: Comparison) -> Iterator[str]:

@@ -9,7 +9,6 @@ from insdif_cli.document.blocks import Block, Heading, Paragraph, Points
 from insdif_cli.errors import listing
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.report import remarks, standings, tables
-from insdif_cli.report.gathering import liked_records
 from insdif_cli.report.judging import judge
 from insdif_cli.report.paper import sections as paper
 from insdif_cli.report.parts import is_pooled, main_tables, notes_below
@@ -26,7 +25,10 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
     if not comparison.methods:
         return
     named, verdicts = judge(analyse([comparison], run.manifest.config.report)[0])
-    analysis = titled(named)
+    # A dozen recorded baselines would bury what was just fitted, so they are summed up apart.
+    fitted = list(comparison.results[~comparison.results.is_recorded].learner.unique())
+    is_beside_a_record = named.reference in fitted and len(fitted) < len(comparison.methods)
+    analysis = titled(named.only(fitted) if is_beside_a_record else named)
     is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
     if is_long and not is_pooled(analysis, verdicts, "dataset"):
         yield from _summary(analysis)
@@ -38,17 +40,9 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
         yield from notes_below(analysis, verdicts, by)
     for each in verdicts:
         yield from paper.misses_section(each)
-    yield from _beside_the_record(run, named)
-
-
-def _beside_the_record(run: Run, own: Analysis) -> Iterator[Block]:
-    if run.manifest.is_study or not (records := liked_records([run])):
-        return
-    comparison = join([run, *records])[0]
-    (analysis,) = analyse([comparison], run.manifest.config.report)
-    if analysis.is_control:
-        yield Heading(f"Beside the record {records[0].home.name}", level=2)
-        yield Points(list(remarks.summary(titled(analysis))))
+    if is_beside_a_record:
+        yield Heading(f"Beside the record {listing(comparison.records)}", level=2)
+        yield Points(list(remarks.summary(titled(named))))
 
 
 def _summary(analysis: Analysis) -> Iterator[Block]:
@@ -61,7 +55,8 @@ def _summary(analysis: Analysis) -> Iterator[Block]:
         yield from standings.rank_table(analysis.over_levels)
     elif analysis.lead_metric:
         yield from tables.metric_table(analysis.over_levels, analysis.lead_metric)
-    notes = [*remarks.of_methods(comparison), *remarks.of_data(comparison), *comparison.notes]
+    notes = [*remarks.of_methods(comparison), *remarks.of_data(comparison)]
+    notes += [*remarks.of_records(comparison), *comparison.notes]
     for name, trials in comparison.results.groupby("learner", sort=False):
         notes += remarks.of_warnings(name, trials)
     yield from map(Paragraph, notes)

@@ -28,12 +28,13 @@ def entry_title(method: Method, is_for_print: bool) -> str:
     """Return the title of a config's entry, without a sweep's values."""
     if method.title or not is_for_print:
         return method.title or method.entry
-    if (method.entry, method.use) == ("mlp", _MLP):
-        return "MLP"
-    if method.entry != method.use or not method.is_built_in:
+    key, space, record = method.entry.partition(" ")  # as in `br (journal)`
+    if (key, method.use) == ("mlp", _MLP):
+        return f"MLP{space}{record}"
+    if key != method.use or not method.is_built_in:
         return method.entry
     title = "" if method.is_auto else learner_class(method.use)._title
-    return title or method.entry.capitalize()
+    return f"{title or key.capitalize()}{space}{record}"
 
 
 def _title(name: str, method: Method, is_for_print: bool) -> str:

@@ -54,7 +54,7 @@ def header(name):
 def test_beside_the_record_the_users_method_leads_one_whole_table():
     learners = {"mine": {"use": "prior", "title": "A & B"}}
     mine = insdif_cli.run({"like": "journal", "datasets": ["yeast"], "learners": learners})
-    assert len(mine.results) == 10
+    assert (mine.results.record == "").sum() == 10
     insdif_cli.compare("journal", mine, export="out")
     titles = "BR ECC RAkEL ML-kNN LIFT Rank-SVM INSDIF LLSF GLOCAL CAMEL PML-NI MLP"
     assert header("average-precision") == ["Data set", r"A \& B", *titles.split()]

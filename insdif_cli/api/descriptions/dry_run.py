@@ -9,7 +9,7 @@ from insdif_cli.document.blocks import Block, Heading, Paragraph, Table
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.introduction import notes_on_the_record
 from insdif_cli.experiment.plan import Plan
-from insdif_cli.experiment.runner import imported_outcomes, stored_rows
+from insdif_cli.experiment.runner import imported_outcomes, known_rows
 from insdif_cli.experiment.storage.folder import check_is_ours
 
 
@@ -30,7 +30,7 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
         learners = plan.prepare().manifest.learners
         evaluations = [data.evaluation for data in plan.manifest.datasets]
         check_is_ours(plan.folder, plan.manifest, force)
-        done = stored_rows(plan, force, dry_run=True)
+        done = known_rows(plan, force, dry_run=True)
         stored.update(learner for *_, learner in done)
         for _ in imported_outcomes(plan, done):
             pass  # reading them checks them
@@ -53,7 +53,7 @@ def describe_work(plan: Plan, force: bool) -> Iterator[Block]:
     if absent:
         yield Paragraph(f"To download first: {listing(absent, 20)}.")
     else:
-        yield from map(Paragraph, notes_on_the_record(plan))
+        yield from map(Paragraph, notes_on_the_record(plan, done))
     yield Paragraph(
         f"{counted(sum(int(row[-1]) for row in rows), 'trial')} to run, into {plan.folder}."
     )

@@ -15,7 +15,7 @@ from insdif_cli.datasets.load import PathOrName, load
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, excerpt, suggest
-from insdif_cli.experiment.config.like import recorded_methods, unrecorded_metrics, with_inherited
+from insdif_cli.experiment.config.like import with_inherited
 from insdif_cli.experiment.config.schema import (
     DatasetEntry,
     Experiment,
@@ -51,11 +51,15 @@ class Config:
     written: Any = None  # all that the user wrote, also for one of its studies
     studies: dict[str, "Config"] = field(default_factory=dict)  # by the name of each one's folder
     is_study: bool = False  # whether it is one of those
-    unrecorded_metrics: list[str] = field(default_factory=list)  # for which it fits its record
+    unasked: dict[str, str] = field(default_factory=dict)  # the baselines that only `like` brings
 
     @property
     def title(self) -> str:
         return f"{self.name}, {self.experiment.levels[0][0]}" if self.is_study else self.name
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.file is not None and _is_bundled(self.folder)
 
     def path(self, written: str) -> Path:
         return _path(self.folder, written)
@@ -66,13 +70,8 @@ class Config:
         return {"name": self.name} | values | {"paper_table": self.experiment.paper_table}
 
 
-def load_config(
-    source: PathOrName | Mapping[str, Any], fits_record: bool = False, **overrides: Any
-) -> Config:
-    """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys.
-
-    With `fits_record`, the methods of the record that `like` names are the config's own too.
-    """
+def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Config:
+    """`source` is a path, the name of a bundled config, or a mapping with the YAML's keys."""
     if isinstance(source, Mapping):
         path = Path("experiment")
         document = Document("config", dict(source))
@@ -82,8 +81,9 @@ def load_config(
     if not isinstance(document.value, dict):
         raise document.error((), "a config is a mapping with at least `datasets` and `learners`.")
     given = {key: value for key, value in overrides.items() if value is not None}
-    lacking = unrecorded_metrics(document.value) if document.value.get("like") else []
-    values = with_inherited(document, given, fits_record or bool(lacking))
+    # A bundled config takes only its protocol from `like`, and is a whole comparison.
+    adds_baselines = isinstance(source, Mapping) or not _is_bundled(path.parent)
+    values, unasked = with_inherited(document, given, adds_baselines)
     experiment = _validated(document, values)
     config = Config(
         experiment.name or path.stem,
@@ -92,23 +92,24 @@ def load_config(
         document,
         file=None if isinstance(source, Mapping) else path.name,
         written=document.value,
-        unrecorded_metrics=lacking,
+        unasked=unasked,
     )
     _check(config)
     _check_report(config)
     studies: dict[str, Config] = {}
-    for each in study_documents(document, values, experiment):
-        # A study that the record has too joins the record's, as the main comparison does.
-        is_recorded = "study" not in document.value
-        inherited = with_inherited(each, given, is_recorded and (fits_record or bool(lacking)))
-        study = replace(
-            config, experiment=_validated(each, inherited), document=each, is_study=True
-        )
+    for each, lists_learners in study_documents(document, values, experiment):
+        inherited, unasked = with_inherited(each, given, adds_baselines and not lists_learners)
+        its_own = _validated(each, inherited)
+        study = replace(config, experiment=its_own, document=each, is_study=True, unasked=unasked)
         _check(study)
         name = study.experiment.levels[0][0]
         n_earlier = sum(other.experiment.levels[0][0] == name for other in studies.values())
         studies[f"{name}-{n_earlier + 1}" if n_earlier else name] = study
     return replace(config, studies=studies)
+
+
+def _is_bundled(folder: Path) -> bool:
+    return folder.resolve() == bundled("configs").resolve()
 
 
 def _validated(document: Document, values: dict[str, Any]) -> Experiment:
@@ -148,7 +149,7 @@ def _check(config: Config) -> None:
 def _check_report(config: Config) -> None:
     """A sweep's method, such as mine(alpha=1), is known by its entry."""
     experiment = config.experiment
-    known = [*experiment.learners, *(recorded_methods(experiment.like) if experiment.like else ())]
+    known = experiment.learners
     against = experiment.report.against
     if against and against not in known and against.partition("(")[0] not in known:
         problem = f"there is no learner {against!r}. {suggest(against, known)}"
@@ -164,7 +165,7 @@ def _check_study(config: Config) -> None:
         if experiment.study and (entry.scores or entry.predictions):
             problem = "outputs that were made elsewhere cannot follow a study's changes."
             raise config.document.error(("learners", name), problem)
-        if entry.select and entry.select.keep is None and not sets_keep:
+        if entry.select and entry.select.keep is None and not (sets_keep or name in config.unasked):
             problem = "it needs `keep`: a share of the features below 1, or a count."
             raise config.document.error(("learners", name, "select"), problem)
     if sets_keep and not any(entry.select for entry in experiment.learners.values()):

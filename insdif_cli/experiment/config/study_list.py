@@ -1,5 +1,6 @@
 """A list of studies, of which each is a config of its own beside the main comparison."""
 
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
@@ -13,12 +14,16 @@ _OWN_KEYS = ("datasets", "learners", "evaluation")
 _OF_THE_MAIN_COMPARISON = ("study", "paper_table")
 
 
-def study_documents(document: Document, values: dict[str, Any], main: Experiment) -> list[Document]:
-    """`values` are the main comparison's, with all that `like` brings."""
+def study_documents(
+    document: Document, values: dict[str, Any], main: Experiment
+) -> Iterator[tuple[Document, bool]]:
+    """Yield each study's config, and whether it lists its learners.
+
+    `values` are the main comparison's, with all that `like` brings.
+    """
     entries = values.get("study")
-    if not isinstance(entries, list):
-        return []
-    return [_document(document, values, main, index) for index in range(len(entries))]
+    for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+        yield _document(document, values, main, index), "learners" in entry
 
 
 def _document(document: Document, values: dict[str, Any], main: Experiment, index: int) -> Document:

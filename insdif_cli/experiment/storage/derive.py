@@ -10,8 +10,8 @@ from insdif_cli.arrays import Bools
 from insdif_cli.errors import InputError, listing
 from insdif_cli.experiment.config.load import load_entry
 from insdif_cli.experiment.config.schema import DatasetEntry
-from insdif_cli.experiment.storage.folder import RESULTS, is_recorded
-from insdif_cli.experiment.storage.run import Run
+from insdif_cli.experiment.storage.folder import RESULTS
+from insdif_cli.experiment.storage.run import Run, is_recorded
 from insdif_cli.experiment.storage.trials import TrialStore, row_of
 from insdif_cli.metrics.definition import edge_columns, metric_named
 
@@ -21,12 +21,11 @@ def with_metrics(run: Run, metrics: list[str]) -> pd.DataFrame:
     lacking = [name for name in metrics if name not in run.results]
     if not lacking:
         return run.results
-    if is_recorded(run):
+    if record := run.home.name if is_recorded(run) else run.results.record.max():
         raise InputError(
-            f"The record {run.home.name} does not have {listing(lacking)}, and records ship "
-            "without the trials to derive it from. Add it to the `metrics` of a config with "
-            f"`like: {run.home.name}`, and run that. Or fit them by: insdif run {run.home.name}. "
-            f"Then compare {RESULTS / run.home.name}."
+            f"The record {record} does not have {listing(lacking)}, and records ship without the "
+            f"trials to derive it from. Add it to the `metrics` of a config with `like: {record}`, "
+            f"and run that. Or fit them by: insdif run {record}. Then compare {RESULTS / record}."
         )
     store = TrialStore(run.home)
     wanted = {name: metric_named(name) for name in lacking}

@@ -16,13 +16,11 @@ from insdif_cli.experiment.storage.manifest import (
     Manifest,
     read_manifest,
 )
-from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run
+from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS
 from insdif_cli.experiment.storage.trials import TrialStore
-from insdif_cli.files import bundled
 from insdif_cli.partial_files import PARTIAL_SUFFIX, remove_abandoned
 
 RESULTS = Path("results")
-RECORD = bundled("results/reference")
 _LOCK = ".insdif.lock"
 _WAY_OUT = "Choose another folder with --out, or pass --force to write there."
 
@@ -34,11 +32,6 @@ def default_folder(name: str) -> Path:
     if safe.lower() == "reference":
         raise InputError("results/reference holds the committed record. Rename the experiment.")
     return RESULTS / safe
-
-
-def is_recorded(run: Run) -> bool:
-    """Whether it is one of the records that ship with insdif."""
-    return run.home.resolve().parent == RECORD.resolve()
 
 
 def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:

@@ -16,7 +16,7 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
 FORMAT = "insdif-run"
-VERSION = 5
+VERSION = 6
 MANIFEST = "manifest.json"
 TrialId = tuple[str, int, str]  # a trial's data set, split and learner
 
@@ -108,7 +108,7 @@ class Manifest(BaseModel):
             for data in self.datasets
             for split in range(data.n_splits)
             for method in self.learners
-            if data.plain_name not in (method.skip or ())
+            if {data.plain_name, data.name}.isdisjoint(method.skip or ())
         ]
 
 

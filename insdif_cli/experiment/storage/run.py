@@ -13,6 +13,7 @@ from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.storage import migrations
+from insdif_cli.experiment.storage.like_migration import with_baselines
 from insdif_cli.experiment.storage.manifest import (
     MANIFEST,
     VERSION,
@@ -21,6 +22,7 @@ from insdif_cli.experiment.storage.manifest import (
     read_json,
     read_manifest,
 )
+from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.files import as_csv, escape_formula, write_text
 from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import DEFAULT, edge_columns, stored_metrics
@@ -30,7 +32,7 @@ SPLITS = "splits.json"
 METRICS_FILE = "metrics.csv"
 STUDIES_FOLDER = "studies"
 PLACE = ["dataset", "split", "learner"]
-_TEXTS = ["tuned", "warnings", "trial", "diagnostics", "cpu"]
+_TEXTS = ["tuned", "warnings", "trial", "diagnostics", "cpu", "record"]
 _FACTS = ["fit_seconds", "predict_seconds", "n_train", "n_test", "n_unranked"]
 _ALWAYS = [*PLACE, *DEFAULT, *_FACTS, *_TEXTS[:3]]  # the columns of every version, in their order
 
@@ -133,7 +135,7 @@ def write_results(folder: Path, manifest: Manifest, rows: dict[TrialId, Any]) ->
         results.insert(2, "level", results.dataset.map(levels).astype(float))
     if listed:
         write_text(folder / METRICS_FILE, as_csv(results.astype(dict.fromkeys(counts, "Int64"))))
-    results["cpu"] = results.cpu.astype(object).fillna("")
+    results[["cpu", "record"]] = results[["cpu", "record"]].astype(object).fillna("")
     return results.astype(dict.fromkeys([*numbers, *counts, *_FACTS[:2]], float))
 
 
@@ -145,9 +147,25 @@ def read_run(folder: Path) -> Run:
         return Run(folder, manifest, {}, pd.DataFrame(columns=_ALWAYS))
     splits = _read_splits(folder / SPLITS, manifest)
     try:
-        return Run(folder, manifest, splits, _read_results(File(folder / METRICS_FILE), manifest))
+        run = Run(folder, manifest, splits, _read_results(File(folder / METRICS_FILE), manifest))
     except InputError as error:
         raise InputError(f"{error} Run the experiment again to rewrite it.") from error
+    if manifest.version <= 5 and not is_recorded(run):
+        return with_baselines(run, read_record(manifest.config.like))
+    return run
+
+
+def read_record(name: str | None) -> list[Run]:
+    """Return a record's main run and its studies, or nothing if there is no such record."""
+    if not name or name not in {folder.name for folder in RECORD.iterdir()}:
+        return []
+    main = read_run(RECORD / name)
+    return [main, *main.studies]
+
+
+def is_recorded(run: Run) -> bool:
+    """Whether it is one of the records that ship with insdif."""
+    return run.home.resolve().parent == RECORD.resolve()
 
 
 def _read_splits(path: Path, manifest: Manifest) -> Splits:
