@@ -16,7 +16,7 @@ from insdif_cli.document.style import saved
 from insdif_cli.export import floats
 from insdif_cli.export.citations import bibliography
 from insdif_cli.export.numbers import Numbers
-from insdif_cli.export.package import Package
+from insdif_cli.export.package.package import Package
 from insdif_cli.export.protocol import paragraph, protocol
 from insdif_cli.export.request import ExportRequest
 from insdif_cli.export.results import Labels, Results

@@ -13,8 +13,8 @@ from insdif_cli.experiment.methods.versions import of_file
 from insdif_cli.experiment.origin import config_folder
 from insdif_cli.experiment.storage.manifest import Origin
 from insdif_cli.experiment.storage.run import Run, is_recorded, split_from
-from insdif_cli.export.claims import papers_of
-from insdif_cli.export.layout import Layout, absolute
+from insdif_cli.export.package.claims import papers_of
+from insdif_cli.export.package.layout import Layout, absolute
 from insdif_cli.export.request import ExportRequest
 from insdif_cli.export.section import Section
 from insdif_cli.files import sha256_of
