@@ -10,6 +10,7 @@ from tabulate import tabulate
 import insdif_cli
 from insdif_cli import selectors
 from insdif_cli.api.report import Report
+from insdif_cli.api.verification import Verification
 from insdif_cli.audits.report import AuditReport
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.options import OPTIONS
@@ -20,12 +21,12 @@ from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.model import Model
 from insdif_cli.report.printable import Printable
 
-_RESULTS = Run, Report, AuditReport, Evaluation, Dataset
+_RESULTS = Run, Report, AuditReport, Verification, Evaluation, Dataset
 _OPTION_NAMES = [option.name for option in OPTIONS]
 
 
 def blocks() -> dict[str, str]:
-    functions = "run", "read_run", "compare", "audit", "train", "evaluate", "load_model"
+    functions = "run", "read_run", "compare", "audit", "verify", "train", "evaluate", "load_model"
     return {
         "options": _options(),
         "functions": "\n\n".join(_entry(getattr(insdif_cli, name)) for name in functions),

@@ -7,14 +7,14 @@ from insdif_cli.errors import InputError, InsdifError
 
 if TYPE_CHECKING:
     from insdif_cli import learners, metrics, selectors
-    from insdif_cli.api import audit, compare, evaluate, load_model, read_run, run, train
+    from insdif_cli.api import audit, compare, evaluate, load_model, read_run, run, train, verify
     from insdif_cli.datasets.load import load_dataset
     from insdif_cli.model.model import Model
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "InputError", "InsdifError", "Model", "audit", "compare", "evaluate", "learners",
-    "load_dataset", "load_model", "metrics", "read_run", "run", "selectors", "train",
+    "load_dataset", "load_model", "metrics", "read_run", "run", "selectors", "train", "verify",
 ]  # fmt: skip
 
 

@@ -33,27 +33,36 @@ def imported(use: str) -> Any:
     return _member(use, {key: getattr(module, key, None) for key in _names_in(module, use)})
 
 
-def loaded(use: str, folder: Path = Path()) -> Any:
-    """A file that is not installed is run afresh, so that a notebook sees each edit to it."""
+def loaded(use: str, folder: Path = Path()) -> tuple[Any, list[str]]:
+    """Return it, and the files that ran for it, unless they are installed.
+
+    Those are run afresh, so that a notebook sees each edit to them.
+    """
     name = use.rpartition(":")[0]
     if not name.endswith(".py") or importlib.util.find_spec(module_of(use)):
-        return imported(use)
+        return imported(use), []
     path = (folder / Path(name.replace("\\", "/")).expanduser()).absolute()
     if not path.is_file():
         raise InputError(f"there is no file {folder / name}.")
     earlier = set(sys.modules)
     sys.path.append(str(path.parent))
     try:
-        return _member(use, runpy.run_path(str(path), run_name=module_of(use)))
+        members = runpy.run_path(str(path), run_name=module_of(use))
     except InputError:
         raise
     except Exception as error:  # a user's code may raise anything
         raise InputError(f"{name} raised {type(error).__name__}: {error}") from error
     finally:
+        beside = [new for new in set(sys.modules) - earlier if _is_in(path.parent, new)]
+        files = [getattr(sys.modules.pop(new), "__file__", None) for new in beside]
         sys.path.remove(str(path.parent))
-        for new in set(sys.modules) - earlier:
-            if Path(getattr(sys.modules[new], "__file__", None) or "").parent == path.parent:
-                del sys.modules[new]
+    return _member(use, members), [str(path), *filter(None, files)]
+
+
+def _is_in(folder: Path, name: str) -> bool:
+    top = sys.modules.get(name.partition(".")[0])
+    places = getattr(top, "__path__", None) or [getattr(top, "__file__", None) or ""]
+    return any(Path(place).parent == folder for place in places)
 
 
 def _names_in(module: Any, use: str) -> list[str]:

@@ -12,7 +12,8 @@ from insdif_cli.analysis.comparison import Comparison
 from insdif_cli.analysis.published import PublishedTable
 from insdif_cli.analysis.roles import Roles
 from insdif_cli.analysis.significance import Testing
-from insdif_cli.errors import listing
+from insdif_cli.analysis.tolerance import deviation_margin, may_tip
+from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.experiment.storage.record import RECORD
@@ -34,6 +35,7 @@ class Verdicts(NamedTuple):
     methods: dict[str, Method]  # and that method
     cells: pd.DataFrame  # the table's figures, with mean, std, verdict and departures
     claims: pd.DataFrame  # those that could be tested, with found, p_value and verdict
+    testing: Testing = Testing()
     test: str = ""  # of those claims
 
 
@@ -116,8 +118,23 @@ def _departures_from(verdicts: Verdicts) -> Iterator[str]:
             f"{title}, {cell.learner}, {cell.metric}: {ours}, where the published figure is "
             f"{cell.published_mean:.{digits}f} within {cell.tolerance:g}."
         )
-    for claim in verdicts.claims[verdicts.claims.verdict == "reversed"].itertuples():
-        yield f"{title}, {claim.learner} against {claim.rival}, {claim.metric}: reversed."
+    rounding = 0.5 / 10**verdicts.table.digits
+    for cell in verdicts.cells.dropna(subset=["std", "published_std", "tolerance"]).itertuples():
+        shift = max(abs(cell.mean - cell.published_mean) - rounding, 0)
+        margin = deviation_margin(cell.std, shift, cell.tolerance, int(cell.n)) + rounding
+        if cell.verdict == "reproduced" and abs(cell.std - cell.published_std) > margin + ROUNDING:
+            yield (
+                f"{title}, {cell.learner}, {cell.metric}: a deviation of {cell.std:.{digits}f}, "
+                f"where the published one is {cell.published_std:.{digits}f}."
+            )
+    for claim in verdicts.claims[verdicts.claims.verdict != "holds"].itertuples():
+        if claim.verdict == "reversed" or not may_tip(claim.p_value, verdicts.testing.alpha):
+            yield (
+                f"{title}, {claim.learner} against {claim.rival}, {claim.metric}: {claim.verdict} "
+                f"(p = {claim.p_value:.2g})."
+            )
+    if n_untested := len(verdicts.table.claims) - len(verdicts.claims):
+        yield f"{title}: {counted(n_untested, 'claim')} could not be tested."
 
 
 def verdicts_on(comparison: Comparison, table: PublishedTable, testing: Testing) -> Verdicts:
@@ -143,7 +160,9 @@ def verdicts_on(comparison: Comparison, table: PublishedTable, testing: Testing)
             ours.assign(rival=ours.learner, learner=learner, found=ours.outcome.map(OPPOSITE))
         )
 
-    cells = table.figures.merge(ours[["learner", "metric", "mean", "std"]], how="left")
+    cells = table.figures.merge(ours[["learner", "metric", "mean", "std", "n"]], how="left")
+    is_all_recorded = comparison.results.groupby("learner").is_recorded.all()
+    cells["is_recorded"] = cells.learner.map(columns).isin(is_all_recorded.index[is_all_recorded])
     departures = {
         learner: listing(found)
         for learner, method in methods.items()
@@ -157,7 +176,7 @@ def verdicts_on(comparison: Comparison, table: PublishedTable, testing: Testing)
     claims = table.claims.merge(tests[:0] if obstacle else tests)
     claims["verdict"] = list(map(claim_verdict, claims.relation, claims.found))
     test = analysis.test_of(analysis.whole)
-    return Verdicts(table, obstacle, datasets, columns, methods, cells, claims, test)
+    return Verdicts(table, obstacle, datasets, columns, methods, cells, claims, testing, test)
 
 
 def _verdict(metric: str, ours: float, bar: float, tolerance: float) -> str:

@@ -12,6 +12,7 @@ from insdif_cli.api.models import evaluate, train
 from insdif_cli.api.report import Report
 from insdif_cli.api.reports import export_run, prepare
 from insdif_cli.api.runs import run_all
+from insdif_cli.api.verification import require_passed, verify
 from insdif_cli.audits import report as audit_reports
 from insdif_cli.datasets.load import files_of
 from insdif_cli.document import FORMATS
@@ -93,6 +94,18 @@ def print_audit(
         log.info("For every claim, cell and run, add --output audit.html.")
     if check:
         log.info(audit_reports.check(report))
+
+
+def print_verification(
+    folder: Path, format_: str | None, output: Path | None, **flags: Any
+) -> Iterator[Printed]:
+    check_output(output, [*folder.glob("*.tex"), *folder.glob("*/*.*")], FORMATS)
+    report = verify(folder, **flags)
+    log.info("")
+    if output:
+        yield screen(report)
+    yield from _shown_or_saved(report, format_, output)
+    require_passed(report)
 
 
 def _shown_or_saved(

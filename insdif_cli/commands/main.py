@@ -19,6 +19,7 @@ from insdif_cli.commands.run import run
 from insdif_cli.commands.signals import exit_interrupted
 from insdif_cli.commands.splits import splits
 from insdif_cli.commands.train import train
+from insdif_cli.commands.verify import verify
 from insdif_cli.errors import InputError, InsdifError
 
 
@@ -45,7 +46,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, compare, audit, splits, data, learners, train, evaluate, predict, prune],
+    commands=[run, compare, audit, verify, splits, data, learners, train, evaluate, predict, prune],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="insdif")

@@ -1,6 +1,5 @@
 """The files that a run was made from, and whether they have changed since."""
 
-import importlib.metadata
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -14,6 +13,7 @@ from insdif_cli.experiment.methods import versions
 from insdif_cli.experiment.methods.loaded_files import relative_path
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.user_code import UserCode
+from insdif_cli.experiment.packages import packages_of
 from insdif_cli.experiment.storage.manifest import Origin
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.files import sha256_of
@@ -24,6 +24,7 @@ def origin_of(
     run_folder: Path,
     methods: Iterable[Method],
     code: list[UserCode],
+    run_by_metrics: list[str],
     data: list[Path],
 ) -> Origin:
     """`code` is that of any metrics, and `data` are the input files that no catalog has."""
@@ -38,6 +39,8 @@ def origin_of(
     modules += (name for method in methods for name in method.modules)
     if any(method.encoder for method in methods):
         modules += ["sentence_transformers", "transformers", "torch"]
+    modules += (use.rpartition(":")[0] for use in config.experiment.named_metrics)
+    packages, addresses = packages_of(name for name in modules if not name.endswith(".py"))
     is_bundled = config.is_bundled
     return Origin(
         folder=None if is_bundled else relative_path(config.folder.absolute(), run_folder),
@@ -45,7 +48,9 @@ def origin_of(
         written=_as_plain_data(config.written),
         code=hashes,
         data={relative_path(path.absolute(), config.folder): sha256_of(path) for path in data},
-        packages=_packages_of(modules),
+        packages=packages,
+        modules=sorted({relative_path(path, config.folder) for path in run_by_metrics}),
+        addresses=addresses,
     )
 
 
@@ -63,7 +68,7 @@ def changed_code(run: Run) -> list[str]:
     if origin is None or folder is None:
         return []
     hashes = origin.code | origin.loaded
-    present = [name for name in hashes if (folder / name).is_file()]
+    present = [name for name in hashes if hashes[name] and (folder / name).is_file()]
     return [name for name in present if versions.of_file(folder / name) != hashes[name]]
 
 
@@ -86,9 +91,3 @@ def _as_plain_data(value: Any) -> Any:
         return json.loads(json.dumps(value, default=os.fspath))
     except TypeError:
         return None
-
-
-def _packages_of(modules: list[str]) -> dict[str, str]:
-    tops = {name.partition(".")[0] for name in modules} - {"insdif_cli"}
-    names = {name for top in tops for name in versions.distributions().get(top, ())}
-    return {name: importlib.metadata.version(name) for name in sorted(names)}

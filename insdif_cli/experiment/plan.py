@@ -93,8 +93,14 @@ class Plan:
             self.data.fetch()
             self._describe(methods)
         own_metrics, code = self.load_metrics()
+        run_by_metrics = [path for each in self.metrics.values() for path in own.files_of(each)]
         origin = origin_of(
-            self.config, self.folder, self.methods.values(), code, self._inputs_here()
+            self.config,
+            self.folder,
+            self.methods.values(),
+            code,
+            run_by_metrics,
+            self._inputs_here(),
         )
         context = {
             "origin": origin,

@@ -59,7 +59,7 @@ def _path(plan: Plan, key: str) -> Path:
 
 def _save(plan: Plan, key: str, ranking: Ranking) -> None:
     facts = ranking.facts
-    facts["loaded"] = loaded_files.relative_to(plan.config.folder, facts.get("loaded", {}))
+    facts |= loaded_files.relative_to(plan.config.folder, facts)
     header = {"version": VERSION, "key": key, "n_features": ranking.n_features, "facts": facts}
     _path(plan, key).parent.mkdir(exist_ok=True)
     write_archive(_path(plan, key), header, {"order": ranking.order})

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import joblib
 
@@ -158,11 +158,15 @@ def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> 
 
 
 def _with_loaded_files(plan: Plan, manifest: Manifest, rows: ResultRows) -> Manifest:
-    """Only the trials know which other files a user's method reads."""
+    """Only the trials know which modules and other files a user's method loads."""
     loaded = {name: each for row in rows.values() for name, each in row.get("loaded", {}).items()}
-    if loaded and manifest.origin:
-        origin = manifest.origin.model_copy(update={"loaded": dict(sorted(loaded.items()))})
-        manifest = manifest.model_copy(update={"origin": origin})
+    modules = {name for row in rows.values() for name in row.get("modules", ())}
+    if manifest.origin and (loaded or modules):
+        modules.update(manifest.origin.modules or ())
+        changes = {"loaded": dict(sorted(loaded.items())), "modules": sorted(modules)}
+        manifest = manifest.model_copy(
+            update={"origin": manifest.origin.model_copy(update=changes)}
+        )
         write_manifest(plan.folder, manifest)
     return manifest
 
@@ -250,14 +254,14 @@ def _run_trials(
     ]
     rankings = rankings_for(plan, leaders, executor, force)
     tasks = []
-    read_by_selector = {}
+    selector_facts = {}
     for place in leaders:
         key = fit_of(plan.keys[place])
         if isinstance(ranking := rankings.get(place), Failure):
             failures |= dict.fromkeys(by_key[key], ranking.message)
         else:
             tasks.append(Task(key, place, partial(run_trial, ranking=ranking)))
-            read_by_selector[key] = ranking.facts["loaded"] if ranking else {}
+            selector_facts[key] = ranking.facts if ranking else {}
     work = largest_first(plan, tasks)
     done = reused + len(failures)
     report_progress(plan.config.title, done, total, f"{done}/{total} trials")
@@ -266,7 +270,7 @@ def _run_trials(
             if isinstance(outcome, Failure):
                 failures |= dict.fromkeys(by_key[job.key], outcome.message)
             else:
-                _keep(plan, rows, by_key[job.key], outcome, read_by_selector[job.key])
+                _keep(plan, rows, by_key[job.key], outcome, selector_facts[job.key])
             if time.monotonic() - saved > _SAVE_EVERY + len(rows) / 500:  # a long file, less often
                 write_results(plan.folder, manifest, rows)
                 saved = time.monotonic()
@@ -285,11 +289,13 @@ def _embed(plan: Plan, places: list[TrialId], jobs: int | None) -> None:
 
 
 def _keep(
-    plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome, loaded: dict[str, str]
+    plan: Plan, rows: ResultRows, places: list[TrialId], outcome: Outcome, selector: dict[str, Any]
 ) -> None:
-    """`loaded` are the files that its selector read."""
-    loaded = loaded | loaded_files.relative_to(plan.config.folder, outcome.facts.get("loaded", {}))
-    outcome = outcome._replace(facts=outcome.facts | {"loaded": loaded})
+    """`selector` has the facts of its selector's fit, with the files that it read."""
+    facts = loaded_files.relative_to(plan.config.folder, outcome.facts)
+    facts["loaded"] |= selector.get("loaded", {})
+    facts["modules"] += selector.get("modules", ())
+    outcome = outcome._replace(facts=facts)
     methods = {plan.keys[place]: plan.methods[place[2]] for place in places}
     for key, method in methods.items():
         TrialStore(plan.home).save(key, outcome, method)

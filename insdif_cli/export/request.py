@@ -12,6 +12,7 @@ from insdif_cli.analysis.comparison import identities, metrics_of
 from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.experiment.storage.run import is_recorded
+from insdif_cli.files import user_path
 
 _FLAGS = {
     "metrics": "--metric",
@@ -58,8 +59,8 @@ class ExportRequest:
 
 
 def _portable(path: Any) -> str:
-    """A colleague has other absolute paths."""
-    path = Path(path)
-    if path.parent == RECORD:
+    """What lies outside the current folder goes by its name, since its path is the machine's."""
+    path = Path(os.path.normpath(user_path(path).absolute()))
+    if path.parent == RECORD or not path.is_relative_to(Path.cwd()):
         return path.name
-    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+    return path.relative_to(Path.cwd()).as_posix()

@@ -12,6 +12,10 @@ class Section(NamedTuple):
     main: Analysis  # the reference and its rivals
     ablation: Analysis | None  # the reference and its variants
 
+    @property
+    def study(self) -> str | None:
+        return self.whole.comparison.study
+
 
 def section_of(analysis: Analysis, keeps_all: bool) -> Section:
     """Variants and sweeps would crowd the tables and distort the ranks, so they stand apart."""

@@ -47,7 +47,7 @@ def checked_name(name: str) -> str:
 
 def load(use: str, folder: Path = Path()) -> Metric:
     """Run the user's file, and make the metric known by its short name."""
-    function = loaded(checked_name(use), folder)
+    function, files = loaded(checked_name(use), folder)
     arguments = list(inspect.signature(function).parameters)
     if len(arguments) < 2 or arguments[1] not in OUTPUTS:
         raise InputError(
@@ -55,9 +55,13 @@ def load(use: str, folder: Path = Path()) -> Metric:
             f"under that name. It takes ({', '.join(arguments)})."
         )
     sign = 1 if getattr(function, "greater_is_better", True) else -1
-    measure = _Measure(use, function, sign, needs_scores=arguments[1] == "scores")
+    measure = _Measure(use, function, files, sign, needs_scores=arguments[1] == "scores")
     measure.check_direction(_USUAL_LABELS)
     return _register(short_name(use), sign, measure.needs_scores, measure)
+
+
+def files_of(metric: Metric) -> list[str]:
+    return metric.compute.files if isinstance(metric.compute, _Measure) else []
 
 
 def declare(name: str, sign: int, needs_scores: bool) -> None:
@@ -83,6 +87,7 @@ class _Measure:
 
     use: str
     function: Callable[..., Any]
+    files: list[str]  # that ran as it was loaded
     sign: int
     needs_scores: bool
     _tried_widths: set[int] = field(default_factory=set)

@@ -49,7 +49,7 @@ def _class_of(use: Any) -> Any:
     if not isinstance(use, str):
         return use
     if ":" in use:
-        return loaded(use)
+        return loaded(use)[0]
     # On demand, since scikit-learn's selectors are slow to import.
     from insdif_cli.selectors import base, information, rfs
 

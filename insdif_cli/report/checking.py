@@ -26,7 +26,8 @@ def check(contents: Contents) -> list[str]:
             "file gives a `tolerance` for its figures."
         )
     if failures := [failure for _, each in judged for failure in regressions(each)]:
-        heading = f"--check failed in {counted(len(failures), 'cell')}:"
+        is_strict = any(each.table.paper.strict for _, each in judged)
+        heading = f"--check failed in {counted(len(failures), 'place' if is_strict else 'cell')}:"
         raise InsdifError("\n  ".join([heading, *failures]))
     return list(_passed(judged))
 

@@ -20,7 +20,7 @@ def cells_of(part: Judged) -> pd.DataFrame:
     comparison = analysis.comparison
     cells = analysis.shown
     published = [
-        each.cells.drop(columns=["mean", "std"]).assign(
+        each.cells.drop(columns=["mean", "std", "n"]).assign(
             dataset=ALL if each.datasets[1:] else each.datasets[0],
             learner=each.cells.learner.map(each.columns).astype(str),
         )

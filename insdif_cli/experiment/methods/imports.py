@@ -10,6 +10,7 @@ from insdif_cli.errors import InputError
 
 Files = list[tuple[str, Path]]  # modules by name
 Sources = dict[str, tuple[str, str]]  # each module's path and text
+_FALSE_ON_IMPORT = ("TYPE_CHECKING", "__name__ == '__main__'", "'__main__' == __name__")
 
 
 def follow(modules: Files, locate: Callable[[str], Files]) -> tuple[Sources, set[str]]:
@@ -73,6 +74,6 @@ def _imports_in(node: ast.AST, package: str) -> Iterator[str]:
         base = ".".join(filter(None, (above, node.module)))
         yield from (f"{base}.{alias.name}".lstrip(".") for alias in node.names)
     elif not isinstance(node, ast.expr):
-        is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
-        for child in node.orelse if is_for_types else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
+        is_skipped = isinstance(node, ast.If) and ast.unparse(node.test) in _FALSE_ON_IMPORT
+        for child in node.orelse if is_skipped else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
             yield from _imports_in(child, package)

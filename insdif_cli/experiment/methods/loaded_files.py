@@ -56,13 +56,16 @@ def watch(scratch: Path) -> Callable[[], Hashes]:
     return lambda: {path: value for path, value in read.items() if path not in written}
 
 
-def relative_to(folder: Path, hashes: Hashes) -> Hashes:
-    """Give the paths from the config's folder, so that a copied project checks its own files.
+def relative_to(folder: Path, facts: dict[str, Any]) -> dict[str, Any]:
+    """Give a trial's paths from the config's folder, so that a copied project checks its own files.
 
     A file that is not here, such as one on a cluster's worker, cannot be checked.
     """
-    here = {path: value for path, value in hashes.items() if Path(path).is_file()}
-    return {relative_path(path, folder): value for path, value in here.items()}
+    here = {path: value for path, value in facts.get("loaded", {}).items() if Path(path).is_file()}
+    return facts | {
+        "loaded": {relative_path(path, folder): value for path, value in here.items()},
+        "modules": [relative_path(path, folder) for path in facts.get("modules", ())],
+    }
 
 
 def are_unchanged(hashes: Hashes, folder: Path) -> bool:

@@ -4,6 +4,7 @@ They are read once and run from that text. So a trial's key describes exactly th
 and a worker on another machine needs no copy of the files.
 """
 
+import os
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from insdif_cli.named_code import module_of
 
 # Runs the text as if it were the user's file, for tracebacks and for paths beside it.
 _STAND_IN = """\
+with open({log!a}, "a", encoding="utf-8") as __log__: print({path!a}, file=__log__)
 __file__, __text__ = {path!a}, {text!a}
 globals().get("__path__", []).append({folder!a})
 __import__("linecache").cache[__file__] = 0, None, __text__.splitlines(True), __file__
@@ -47,6 +49,17 @@ class UserCode:
             )
             file = root.joinpath(*parts).with_suffix(".py")
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(_STAND_IN.format(path=path, text=text, folder=str(Path(path).parent)))
+            places = {"path": path, "folder": str(Path(path).parent), "log": str(_log_in(scratch))}
+            file.write_text(_STAND_IN.format(text=text, **places))
         # The folder itself is for what reading the imports cannot find, such as compiled modules.
         sys.path[:] = [str(root), *sys.path, str(Path(self.sources[self.module][0]).parent)]
+
+
+def modules_run(scratch: Path) -> list[str]:
+    """Return the paths of those that this process installed, and that it or its children ran."""
+    log = _log_in(scratch)
+    return sorted(set(log.read_text(encoding="utf-8").splitlines())) if log.exists() else []
+
+
+def _log_in(scratch: Path) -> Path:
+    return scratch / f"modules-{os.getpid()}"

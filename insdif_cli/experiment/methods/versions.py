@@ -50,7 +50,23 @@ def of_source(source: str | bytes) -> str:
     except (SyntaxError, ValueError):  # running it reports that, with the line
         return digest(repr(source))
     _drop_docstrings(tree)
-    return digest(ast.dump(tree))
+    return digest(_dump(tree))
+
+
+def _dump(value: Any) -> str:
+    """Write a tree as `ast.dump` of Python 3.11 does. Each later release writes it otherwise."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_dump, value))}]"
+    if not isinstance(value, ast.AST):
+        return repr(value)
+    fields = []
+    for name, field in ast.iter_fields(value):
+        is_unset = field is None and getattr(type(value), name, ...) is None
+        if isinstance(value, ast.JoinedStr):  # to which Python 3.12 may add empty texts
+            field = [part for part in field if getattr(part, "value", None) != ""]
+        if not is_unset and (field or name != "type_params"):
+            fields.append(f"{name}={_dump(field)}")
+    return f"{type(value).__name__}({', '.join(fields)})"
 
 
 def _drop_docstrings(node: ast.AST) -> None:

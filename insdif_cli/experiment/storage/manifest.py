@@ -77,6 +77,9 @@ class Origin(BaseModel):
     loaded: dict[str, str] = {}  # and of each other file that a trial read
     data: dict[str, str]  # the SHA-256 of each input that is not the catalog's
     packages: dict[str, str]  # the version of each that the user's code imports
+    modules: list[str] | None = None  # from version 6: those of `code` that a trial or a metric ran
+    # The address of each package that came from no index. None if only this machine has it.
+    addresses: dict[str, str | None] = {}
 
 
 class OwnMetric(BaseModel):

@@ -46,6 +46,11 @@ def manifest(values: dict[str, Any]) -> dict[str, Any]:
         for learner in values["learners"]:
             if learner["use"] == "text_ridge":
                 learner["params"]["kernel"] = "exponential"
+    origin = values.get("origin")
+    if values["version"] == 5 and origin and not values["versions"]["python"].startswith("3.11."):
+        # Its hashes of code were in that Python's own form, so they say nothing now.
+        for hashes in (origin["code"], origin["loaded"]):
+            hashes |= {name: "" for name in hashes if name.endswith(".py")}
     for learner in values["learners"]:
         tuned = (learner.get("tune") or {}).get("grid", {})
         for name, value in _ADDED_PARAMS.get(learner["use"], {}).items():

@@ -15,6 +15,7 @@ from insdif_cli.datasets.copies.finding import CopyRule
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.methods import loaded_files
 from insdif_cli.experiment.methods.method import Method
+from insdif_cli.experiment.methods.user_code import modules_run
 from insdif_cli.experiment.studies.change import Change
 from insdif_cli.experiment.trial import run_trial
 from insdif_cli.learners._core import threads
@@ -48,7 +49,9 @@ def do_external_trial(work: Work, pickled: bytes, setup: Setup, scratch: Path, d
     """The method comes pickled, since unpickling it may already run the user's code."""
     loaded = loaded_files.watch(scratch)
     outcome = do_trial(work, pickled, setup, scratch, data)
-    return outcome._replace(facts=outcome.facts | {"loaded": loaded()})
+    return outcome._replace(
+        facts=outcome.facts | {"loaded": loaded(), "modules": modules_run(scratch)}
+    )
 
 
 def _install(method: Method, scratch: Path) -> None:

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from insdif_cli.analysis.analysis import ALL, Analysis
+from insdif_cli.analysis.tolerance import TOLERANCE
 from insdif_cli.analysis.verdicts import OPPOSITE
 from insdif_cli.export.section import Section
 
-# Another processor moves last digits, and so flips the odd prediction. For a metric that is not a
-# share, such as coverage, this is relative.
-_TOLERANCE = 0.003
 _MEANS = "means over the data sets"
 
 
-def papers_of(sections: list[Section], citation: str) -> Iterator[dict[str, Any]]:
+def papers_of(sections: list[Section], citation: str) -> list[dict[str, Any]]:
+    return [paper for paper in _papers(sections, citation) if paper["results"]]
+
+
+def _papers(sections: list[Section], citation: str) -> Iterator[dict[str, Any]]:
     """Each family of tests has an entry of its own, so that Holm's adjustment is the same."""
     for section in sections:
         whole = section.whole
@@ -22,8 +24,7 @@ def papers_of(sections: list[Section], citation: str) -> Iterator[dict[str, Any]
             yield _paper(analysis, citation, list(analysis.comparison.datasets))
         if section.main.is_across_datasets and not section.main.comparison.partial:
             means = _paper(section.main, citation, [ALL])
-            if means["results"]:
-                yield means | {"means_over": list(section.main.comparison.datasets)}
+            yield means | {"means_over": list(section.main.comparison.datasets)}
         shown = {name for each in tested for name in each.comparison.methods}
         if rest := [name for name in whole.comparison.methods if name not in shown]:
             sweeps = whole.only(rest)
@@ -42,7 +43,7 @@ def _paper(analysis: Analysis, citation: str, datasets: list[str]) -> dict[str, 
         of_method = results.setdefault(cell.dataset or _MEANS, {}).setdefault(cell.learner, {})
         of_method[cell.metric] = [round(float(each), digits) for each in figures]
     sizes = cells["mean"].abs().groupby(cells.metric, sort=False).max().clip(lower=1)
-    margins = _TOLERANCE * sizes + 0.5 / 10**digits
+    margins = TOLERANCE * sizes + 0.5 / 10**digits
     claims = []
     significant = cells[cells.outcome.isin(["better", "worse"])]
     for key, rivals in significant.groupby(["dataset", "metric", "outcome"], sort=False).learner:

@@ -1,58 +1,127 @@
-"""Where a run's files go in its package, so that no path of the author's machine goes with them."""
+"""A run's files and parameters as its package has them, with nothing of the author's machine."""
 
+import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from insdif_cli.analysis.analysis import Analysis
+from insdif_cli.experiment.methods.method import Method, name_with
+from insdif_cli.export.package.privacy import has_machine_path, is_credential
 from insdif_cli.files import user_path
 
+WITHHELD = "<withheld>"
 _RESERVED = re.compile(
-    r"readme\.md|requirements\.txt|(config|published|data)[-\d]*\.yaml|splits[-\d]*\.csv"
+    r"readme\.md|requirements\.txt|(config|published|data|package|quoted)[-\d]*\.yaml"
+    r"|(splits|trials)[-\d]*\.csv"
 )
 _CODE = re.compile(r"(.+\.py):(\w+)")
 _PATTERNS = ("scores", "predictions")  # the keys whose paths have {split} in them
+_FOR_PRINT = ("title", "latex_title")
 
 
 class Layout:
     """A file under the config's folder keeps its place. Any other folder gets a neutral name."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._others: dict[Path, str] = {}
+        self.folder = folder
+        self.inputs: set[Path] = set()  # the files that the runs read
         self.replaced: dict[Path, str] = {}  # files for which the package has one of its own
         self.named: list[Path] = []  # all that the configs name, but for code
+        self.named_code: list[Path] = []
+        self.withheld: dict[str, str] = {}  # what each parameter that was withheld holds
+        self._others: dict[Path, str] = {}
+        self._stand_ins: dict[str, dict[Any, str]] = {}  # by parameter and value
 
     def place_of(self, path: Path) -> str:
         if path in self.replaced:
             return self.replaced[path]
-        if path.is_relative_to(self._folder):
-            place = path.relative_to(self._folder).as_posix()
+        if path.is_relative_to(self.folder):
+            place = path.relative_to(self.folder).as_posix()
             if not _RESERVED.fullmatch(place.lower()):
                 return place
-        if not (root := next((each for each in self._others if path.is_relative_to(each)), None)):
-            root = next(each for each in path.parents if "{" not in str(each))
-            self._others[root] = f"elsewhere-{len(self._others) + 1}"
-        return f"{self._others[root]}/{path.relative_to(root).as_posix()}"
+        root = next(each for each in path.parents if "{" not in str(each))
+        if path.suffix == ".py":  # a module must stay where its importer finds it
+            root = next((each for each in self._others if path.is_relative_to(each)), root)
+        name = self._others.setdefault(root, f"elsewhere-{len(self._others) + 1}")
+        return f"{name}/{path.relative_to(root).as_posix()}"
 
-    def rewritten(self, value: Any, folder: Path, inputs: set[Path], key: str = "") -> Any:
-        """Return a config's value with each path in it replaced by that file's place."""
+    def rewritten(self, value: Any, folder: Path, key: str = "") -> Any:
+        """Return a config's value with each file at its place, and with nothing private."""
         if isinstance(value, dict):
-            return {k: self.rewritten(each, folder, inputs, k) for k, each in value.items()}
+            return {name: self.rewritten(each, folder, str(name)) for name, each in value.items()}
         if isinstance(value, list):
-            return [self.rewritten(each, folder, inputs, key) for each in value]
-        if not isinstance(value, str) or key in ("title", "latex_title"):
+            return [self.rewritten(each, folder, key) for each in value]
+        if key in _FOR_PRINT:
             return value
+        if is_credential(key, value):
+            return self._stand_in(key, value, "a credential")
+        if not isinstance(value, str):
+            return value
+        if place := self._place_for(value, folder, key):
+            return place
+        if has_machine_path(value, self.folder):
+            return self._stand_in(key, value, "a path of this machine")
+        return value
+
+    def public(self, analysis: Analysis) -> Analysis:
+        """Return it with the parameters that the package's config has, since pages print them."""
+        comparison = analysis.comparison
+        methods = {name: self._public(each) for name, each in comparison.methods.items()}
+        names = {
+            name: name.replace(each.name, methods[name].name)
+            for name, each in comparison.methods.items()
+        }
+        tuned = {
+            text: text and json.dumps(self.rewritten(json.loads(text), self.folder))
+            for text in comparison.results.tuned.unique()
+        }
+        results = comparison.results.assign(tuned=comparison.results.tuned.map(tuned))
+        comparison = replace(comparison, methods=methods, results=results).renamed(names)
+        roles = analysis.roles.renamed(names)
+        return replace(analysis, comparison=replace(comparison, untitled={}), roles=roles)
+
+    def _public(self, method: Method) -> Method:
+        swept = self.rewritten(method.swept, self.folder)
+        changes = {"params": self._stated(method.params), "swept": swept}
+        changes["name"] = name_with(method.entry, swept) if swept else method.name
+        if method.tune:
+            grid = self.rewritten(method.grid, self.folder)
+            changes["tune"] = method.tune.model_copy(update={"grid": grid})
+        if method.select:
+            params = self._stated(method.select.params)
+            changes["select"] = method.select.model_copy(update={"params": params})
+        return method.model_copy(update=changes)
+
+    def _stated(self, params: dict[str, Any]) -> dict[str, Any]:
+        """What is withheld has no place in a protocol."""
+        rewritten = self.rewritten(params, self.folder)
+        return {name: each for name, each in rewritten.items() if WITHHELD not in str(each)}
+
+    def _place_for(self, value: str, folder: Path, key: str) -> str | None:
+        """Return None for a value that is not the path of a file."""
         if code := _CODE.fullmatch(value):
-            return f"{self.place_of(absolute(folder, code[1]))}:{code[2]}"
+            self.named_code.append(absolute(folder, code[1]))
+            return f"{self.place_of(self.named_code[-1])}:{code[2]}"
         path = absolute(folder, value)
-        is_elsewhere = value.startswith(("~/", "../")) or (Path(value).is_absolute() and path.name)
         if key in _PATTERNS:
             return self.place_of(path)
-        if path in inputs or is_elsewhere or (key == "encoder" and path.is_dir()):
+        leads_out = value.replace("\\", "/").startswith(("~/", "../"))
+        is_absolute = Path(value).is_absolute() and has_machine_path(value, self.folder)
+        if path in self.inputs or leads_out or is_absolute or (key == "encoder" and path.is_dir()):
             self.named.append(path)
-            return self.place_of(path)
-        return value
+            return self.place_of(path) if path != Path.home() else WITHHELD
+        return None
+
+    def _stand_in(self, key: str, value: Any, reason: str) -> str:
+        """The values of a grid must stay distinct."""
+        if str(value).startswith(WITHHELD):
+            return value
+        self.withheld[key] = reason
+        known = self._stand_ins.setdefault(key, {})
+        return known.setdefault(value, f"{WITHHELD}{len(known) + 1 if known else ''}")
 
 
 def absolute(folder: Path, written: str) -> Path:

@@ -63,6 +63,8 @@ def _obstacles(tables: list[PublishedTable], verdicts: list[Verdicts]) -> Iterat
 def _points(judged: list[Verdicts]) -> Iterator[str]:
     cells = _cells(judged)
     yield sections.tally_of_cells(cells)
+    if all(each.table.paper.strict for each in judged):
+        yield from _of_a_rerun(cells)
     yield from sections.of_claims(judged)
     yield from _misses(cells[cells.verdict.isin(["better", "worse"])])
     if matched := list(cells[cells.calibrated.notna() & cells.verdict.notna()].learner.unique()):
@@ -70,6 +72,16 @@ def _points(judged: list[Verdicts]) -> Iterator[str]:
             f"Agreement is weaker evidence for {listing(matched)}: each rests on a setting that "
             "the paper omits, which we chose by its fit to these tables."
         )
+
+
+def _of_a_rerun(cells: pd.DataFrame) -> Iterator[str]:
+    """A record that is held against its own figures has reproduced nothing."""
+    if n_recorded := int(cells.is_recorded.sum()):
+        n_refitted = cells["mean"].count() - n_recorded
+        yield f"Only {n_refitted} of them were refitted, and {n_recorded} were taken from a record."
+    margins = cells.groupby("metric", sort=False).tolerance.max().dropna()
+    listed = listing((f"{margin:g} in {metric}" for metric, margin in margins.items()), 30)
+    yield f"The tolerance is the file's own: up to {listed}. `insdif verify` uses insdif's."
 
 
 def _misses(cells: pd.DataFrame) -> Iterator[str]:
