@@ -52,7 +52,9 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _transductive: ClassVar = False  # whether an example's scores depend on the rest of its batch
     _takes: ClassVar[tuple[str, ...]] = ()  # what a Model tells `_fit` of its rows and columns
     _calibrates_by_label: ClassVar = False  # whether each label's scores need a curve of their own
-    _has_unstable_sets: ClassVar = False  # whether rounding alone can move many of its predictions
+    _moves_with_rounding: ClassVar = (
+        False  # whether rounding alone can move many of its predictions
+    )
     _caveat: ClassVar = ""  # said under every table that shows it
     _tag: ClassVar = ""  # the same in a word, for charts
     _depends_on_origin: ClassVar = False  # whether adding a constant to a feature changes the fit

@@ -56,7 +56,7 @@ class GLOCAL(Iterative, Classifier):
     random_state: Seed = None
 
     _title = "GLOCAL"
-    _has_unstable_sets = True
+    _moves_with_rounding = True
     _description = "is a low-rank linear model with label correlations"
     _stated_params = ("ridge", "n_components", "n_groups")
     _most_labels = 5000

@@ -212,10 +212,12 @@ def test_trials_cannot_be_forged_to_shrink_a_deviation_or_to_change_the_tuning()
         ("glocal", "micro_f1", 0.55, "put down to rounding"),
         ("glocal", "micro_f1", 0.45, "not borne out"),
         ("glocal", "average_precision", 0.55, "not borne out"),
+        ("glocal", "average_precision", 0.585, "put down to rounding"),
+        ("br", "average_precision", 0.585, "not borne out"),
         ("br", "micro_f1", 0.55, "not borne out"),
     ],
 )
-def test_only_glocals_label_sets_get_more_room(use, metric, rival, kind):
+def test_only_glocal_gets_more_room(use, metric, rival, kind):
     found = findings((0.7, rival), (0.7, 0.6), metric=metric, use=use)
     assert found == [(kind, "the authors' mean")]
 

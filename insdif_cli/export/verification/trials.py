@@ -17,7 +17,10 @@ from insdif_cli.export.verification.findings import FAILED, ROUNDING, Finding
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
 
-_UNSTABLE_MARGIN = 0.1
+# For a method whose descents stop elsewhere on another processor. Other BLAS kernels have moved
+# GLOCAL's ranking metrics by 0.01, and its label sets by more.
+_UNSTABLE_SETS = 0.1
+_UNSTABLE_RANKING = 0.02
 _RETUNED_SHARE = 0.2  # of a data set's splits, on which rounding may change what tuning chose
 _LAST_BITS = 1e-9
 _CLAIMS = {"worse": "beats", "better": "loses to"}  # by the rival's outcome
@@ -71,8 +74,9 @@ def _check_cells(rerun: Analysis, claimed: Analysis) -> Iterator[Finding]:
             if cell.n == 1 or abs(theirs - ours) <= margin:
                 continue
         text = f"the authors' {what} is {theirs:.{digits}f}, and the rerun's {ours:.{digits}f}"
-        if _is_unstable(rerun, cell) and abs(theirs - ours) <= _UNSTABLE_MARGIN:
-            text += f". Rounding moves this method's label sets, so {_UNSTABLE_MARGIN} is allowed"
+        room = _UNSTABLE_RANKING if metric_named(cell.metric).needs_scores else _UNSTABLE_SETS
+        if _is_unstable(rerun, cell) and abs(theirs - ours) <= room:
+            text += f". Rounding moves this method's results, so {room} is allowed"
             yield Finding(ROUNDING, _place(cell), text)
         else:
             yield Finding(FAILED, _place(cell), text)
@@ -105,17 +109,16 @@ def _check_tests(rerun: Analysis, claimed: Analysis) -> Iterator[Finding]:
 
 
 def _is_unstable(rerun: Analysis, cell: Any) -> bool:
-    """Whether the cell is of refitted label sets that rounding is known to move."""
+    """Whether the cell is of a refitted method that rounding is known to move."""
     results = rerun.comparison.results
     rows = results[(results.learner == cell.learner) & ~results.is_recorded]
     is_refitted = len(rows) if cell.dataset == ALL else (rows.dataset == cell.dataset).any()
-    is_of_sets = not metric_named(cell.metric).needs_scores
-    return bool(is_refitted and is_of_sets) and _moves(rerun.comparison.methods[cell.learner])
+    return bool(is_refitted) and _moves(rerun.comparison.methods[cell.learner])
 
 
 def _moves(method: Method) -> bool:
     return (
-        method.is_built_in and not method.is_auto and learner_class(method.use)._has_unstable_sets
+        method.is_built_in and not method.is_auto and learner_class(method.use)._moves_with_rounding
     )
 
 
