@@ -56,7 +56,7 @@ bench: $(VENV)/.bench
 peers: $(VENV)/.base
 	$(PYTHON) -m venv $(VENV)/peers
 	$(VENV)/peers/bin/python -m pip install --quiet --editable ".[peers]"
-	$(VENV)/peers/bin/insdif run benchmarks/peers.yaml --out benchmarks/peers --force >/dev/null
+	$(VENV)/peers/bin/insdif run benchmarks/peers.yaml --learner blend --learner lightgbm --learner boomer --out benchmarks/peers --force >/dev/null
 	rm -r benchmarks/peers/trials benchmarks/peers/.insdif.lock
 	$(BIN)/python -m docs.figures
 

@@ -3,10 +3,24 @@
 from collections.abc import Iterator
 from functools import cache
 
+import numpy as np
+
 import insdif_cli
 from benchmarks import scripts
 from benchmarks.data import TEXT_FLAGS, like_goemotions, like_yeast, texts_of
-from benchmarks.measure import INSDIF, SCRIPT, Cost, Row, at_most, cost_of, growth, scratch, seconds
+from benchmarks.measure import (
+    INSDIF,
+    SCRIPT,
+    Cost,
+    Row,
+    at_most,
+    cost_of,
+    growth,
+    medians,
+    scratch,
+    seconds,
+)
+from insdif_cli.datasets.copies.texts import equal_and_copies
 
 
 def text_rows() -> Iterator[Row]:
@@ -16,6 +30,15 @@ def text_rows() -> Iterator[Row]:
         yield at_most(f"On {name}, against the recipe", ours, theirs, target)
     large, small = (on_text(like_goemotions(count)) for count in (170_000, 17_000))
     yield from growth("On 170,000 against 17,000 texts", large, small, 12)
+    many, few = map(_search_for_copies, (100_000, 10_000))
+    yield at_most("Finding copies in 100,000 against 10,000 templated texts", many, few, 12)
+
+
+def _search_for_copies(count: int) -> float:
+    numbers = np.random.default_rng(0).integers([10**6, 200, 3000], size=(count, 3))
+    template = "your order {} has left our depot in town{} and is on its way to name{}"
+    texts = [template.format(*row) for row in numbers]
+    return medians(lambda: equal_and_copies(texts), repeats=3)[0]
 
 
 def table_rows() -> Iterator[Row]:

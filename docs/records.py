@@ -170,6 +170,7 @@ def _times() -> Iterator[Block]:
 
 def _peers() -> Iterator[Block]:
     results = insdif_cli.read_run(_PEERS).results
+    results = results[results.learner.isin(["blend", "lightgbm", "boomer"])]
     means = results.pivot_table("average_precision", "dataset", "learner", sort=False)
     seconds = (results.fit_seconds + results.predict_seconds).groupby(results.learner).sum()
     rows = [

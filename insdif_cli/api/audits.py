@@ -8,6 +8,7 @@ from insdif_cli.analysis.evidence import Evidence
 from insdif_cli.analysis.published import PublishedTable, read_papers, tables_of
 from insdif_cli.analysis.verdicts import datasets_for
 from insdif_cli.api.arguments import AnyPath, listed
+from insdif_cli.api.questions import ask_before_running
 from insdif_cli.api.runs import executing, finished, plans_of
 from insdif_cli.audits import report as reports
 from insdif_cli.audits.plan import AuditPlan
@@ -56,6 +57,7 @@ def audit(
     plans = plans_of(configs, out, (), timeout=timeout)
     for plan in plans:  # first, since the published file may name a user's metric
         check_is_ours(plan.folder, plan.prepare().manifest, force=False)
+    ask_before_running(plans, jobs)
     tables = tables_of(read_papers(listed(published)))
     if listed(published) and not tables:
         raise InputError("An audit judges published figures, so their file needs a `tolerance`.")

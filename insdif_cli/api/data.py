@@ -8,6 +8,7 @@ from typing import Any
 from insdif_cli.api.arguments import tell_how_it_was_read
 from insdif_cli.api.descriptions.datasets import describe_catalog as list_data
 from insdif_cli.api.descriptions.datasets import describe_dataset
+from insdif_cli.api.questions import describe_questions
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.convert import save_dataset
@@ -32,7 +33,7 @@ def fetch_data(names: Sequence[str]) -> Iterator[Path]:
 
 def describe_data(source: str, test_path: str | None, **options: Any) -> list[Block]:
     data = load(source, test_path, replace(request_of(**options), returns_dates=True))
-    return list(describe_dataset(data, CATALOG.get(source)))
+    return [*describe_dataset(data, CATALOG.get(source)), *describe_questions(data)]
 
 
 def convert_data(source: str, target: Path, test_path: str | None, **options: Any) -> list[Path]:

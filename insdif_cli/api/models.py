@@ -13,7 +13,10 @@ import pandas as pd
 
 from insdif_cli.api.arguments import AnyPath, listed, log, tell_how_it_was_read
 from insdif_cli.api.descriptions.learners import describe_learners as list_learners
+from insdif_cli.api.questions import ask_before_training
 from insdif_cli.arrays import MANY_LABELS
+from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.datasets.catalog.fingerprints import is_in_catalog
 from insdif_cli.datasets.dataset import Dataset, tested_part, training_part
 from insdif_cli.datasets.load import completed, files_of, load, load_in_pieces, spell_out_options
 from insdif_cli.datasets.memory import read_memory
@@ -27,7 +30,7 @@ from insdif_cli.files import atomic_writer, check_output, user_path, write_text
 from insdif_cli.metrics import own
 from insdif_cli.model import reading
 from insdif_cli.model.decision import Rule
-from insdif_cli.model.evaluation import LEAST_ROWS, Evaluation
+from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.settings import AUTO, MethodSettings, checked_settings, metric_name_of
 from insdif_cli.model_report import model_page, predictions
 from insdif_cli.permissions import withheld_by, withholding
@@ -45,7 +48,7 @@ DataSource: TypeAlias = AnyPath | Dataset | pd.DataFrame
 
 @spell_out_options
 def train(
-    source: DataSource,
+    source: DataSource | Sequence[AnyPath],
     *,
     learner: Any = AUTO,
     params: Mapping[str, Any] | None = None,
@@ -76,7 +79,7 @@ def train(
         ['Class1', 'Class2']
 
     Args:
-        source: a catalog name, a path, a `Dataset` or a frame.
+        source: a catalog name, a path, a `Dataset` or a frame; or a list of paths, as one table.
         learner: auto, a built-in learner's name, a class or an estimator; or a method of `config`.
         params: the learner's parameters, over any in `config`.
         scale: none, minmax, standard or l2. By default the config's, or else none; auto picks one.
@@ -98,13 +101,14 @@ def train(
         keep_copies_together: hold copies of a row out together. By default the config's, or yes.
     """
     from insdif_cli.model.model import Model
-    from insdif_cli.model.scoring import score
+    from insdif_cli.model.scoring import score_test_part
     from insdif_cli.model.training import fit_dataset
 
     if precision is not None and threshold is not None:
         raise InputError(
             "A precision sets the thresholds, so give precision or threshold, not both."
         )
+    source = _one_or_several(source)
     wishes = training.Wishes(source, options | {"test_path": test_path}, learner)
     if config is not None:
         wishes = training.completed_by(load_config(config), wishes)
@@ -129,12 +133,14 @@ def train(
     tell_how_it_was_read(whole)
     has_test_part = bool(whole.n_train) and not all_rows
     data = training_part(whole) if has_test_part else whole
+    ask_before_training(data, jobs)
     report_progress(f"Fitting {method.use}")
     seed = (params or {}).get("random_state", wishes.seed)
     keeps_copies = wishes.keeps_copies if keep_copies_together is None else keep_copies_together
     fitted = fit_dataset(method, data, seed, jobs, keeps_copies, with_estimate=report is not None)
     if has_test_part:
-        fitted = replace(fitted, on_test_part=score(fitted, tested_part(whole)))
+        tested = score_test_part(fitted, whole, _is_of_the_catalog(wishes.source, whole))
+        fitted = replace(fitted, on_test_part=tested)
     _tell_what_was_fitted(fitted)
 
     model = Model._of(fitted, jobs)
@@ -142,11 +148,9 @@ def train(
         model.save(output)
         log.info(f"Wrote {output}: {learner}, fitted on {counted(data.n_examples, 'example')}.")
     if report is not None:
-        if fitted.estimate is None:
-            raise InputError(f"{data.name} has too few distinct rows to report on.")
         title = Path(output).name if output else model.name
-        context = model_page.context_of(title, fitted, data, fitted.estimate)
-        _write_page(replace(fitted.estimate, context=context), user_path(report))
+        text = model_page.render_training(title, fitted, data, _format_of(report))
+        _write_page(text, data.withheld, report)
     return model
 
 
@@ -181,8 +185,8 @@ def _tell_what_was_fitted(fitted: "Fitted") -> None:
         log.info(f"Kept these features: {listing(fitted.features.kept_names(), 10)}.")
     for name, value in model_page.choices_of(fitted):
         log.info(f"{name}: {value}")
-    if fitted.estimate is None and (fitted.picked or fitted.method.precision):
-        log.info(f"There is no estimate: that takes {LEAST_ROWS} distinct rows to hold out.")
+    if fitted.no_estimate:
+        log.info(fitted.no_estimate)
 
 
 @spell_out_options
@@ -200,13 +204,13 @@ def evaluate(
 
     Args:
         model: a fitted `Model`, or the path of a model file.
-        source: as for `train`. Its labels are found as they were in the training file. If it has
-            a test part, only that is scored.
+        source: a catalog name, a path, a `Dataset` or a frame. Its labels are found as they were
+            in the training file. If it has a test part, only that is scored.
         metrics: those to compute. By default, a few that are usual for tags. "mine.py:mcc" is a
             function of your own.
         report: a file for the page of these figures, in the format that its extension names.
         test_path: a second file, which is the test part.
-        all_rows: score the training part too.
+        all_rows: score the training part too, and any copies of training rows.
     """
     from insdif_cli.model.scoring import score
 
@@ -221,12 +225,13 @@ def evaluate(
     request = reading.request_for(fitted.schema, request_of(**options), fitted.label_names)
     data = reading.matched(_read(source, test_path, request), fitted.schema)
     tell_how_it_was_read(data)
+    keeps_copies = all_rows or _is_of_the_catalog(source, data)
     if data.n_train and not all_rows:
         data = replace(tested_part(data), name=f"the test part of {data.name}")
-    result = score(fitted, data, names)
+    result = score(fitted, data, names, keeps_copies)
     result = replace(result, context=model_page.context_of(title, fitted, data, result))
     if report is not None:
-        _write_page(result, user_path(report))
+        _write_page(model_page.render(result, _format_of(report)), result.context.withheld, report)
     return result
 
 
@@ -294,9 +299,20 @@ def load_model(path: AnyPath) -> "Model":
     return Model._of(file.load(user_path(path)))
 
 
-def _write_page(result: Evaluation, path: Path) -> None:
-    with withholding(result.context.withheld):
-        write_text(path, model_page.render(result, FORMATS.get(path.suffix.lower(), "html")))
+def _is_of_the_catalog(source: Any, data: Dataset) -> bool:
+    """Whether it has the field's own test part, which must stay whole for results to compare."""
+    is_named = isinstance(source, str) and source in CATALOG
+    return bool(data.n_train) and (is_named or is_in_catalog(data))
+
+
+def _format_of(report: AnyPath) -> str:
+    return FORMATS.get(Path(report).suffix.lower(), "html")
+
+
+def _write_page(text: str, withheld: int, report: AnyPath) -> None:
+    path = user_path(report)
+    with withholding(withheld):
+        write_text(path, text)
     log.info(f"Wrote {path}")
 
 
@@ -309,12 +325,20 @@ def _opened(model: Any) -> tuple["Fitted", str]:
     return model.fitted_, model.name
 
 
+def _one_or_several(source: Any) -> Any:
+    if not isinstance(source, list | tuple):
+        return source
+    if not source or not all(isinstance(each, str | os.PathLike) for each in source):
+        raise InputError("As a list, source must be the paths of one or more files.")
+    return list(source) if source[1:] else source[0]
+
+
 def _files_of(source: Any, test_path: AnyPath | None) -> list[Path]:
-    return files_of(source, test_path) if isinstance(source, str | os.PathLike) else []
+    return files_of(source, test_path) if isinstance(source, str | os.PathLike | list) else []
 
 
 def _read(source: Any, test_path: AnyPath | None, request: Request) -> Dataset:
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike | list):
         return load(source, test_path, request)
     if not isinstance(source, Dataset | pd.DataFrame):
         kinds = "a catalog name, a path, a Dataset or a frame"

@@ -121,7 +121,11 @@ def _shown_or_saved(
 
 
 def print_training(
-    source: str, settings: Sequence[str], threshold: str | None, keep: str | None, **flags: Any
+    source: Sequence[str],
+    settings: Sequence[str],
+    threshold: str | None,
+    keep: str | None,
+    **flags: Any,
 ) -> Iterator[Printed]:
     """`settings`, `threshold` and `keep` are as they were typed."""
     if bool(keep) != bool(flags["select"]):

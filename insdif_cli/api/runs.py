@@ -8,6 +8,7 @@ from typing import Any
 
 from insdif_cli.api.arguments import AnyPath, listed
 from insdif_cli.api.descriptions.dry_run import describe_work
+from insdif_cli.api.questions import ask_before_running
 from insdif_cli.api.reports import export_run
 from insdif_cli.document.blocks import Block
 from insdif_cli.errors import InputError, InsdifError
@@ -89,6 +90,7 @@ def run_all(
     with executing(jobs, scheduler, force) as carry_out:
         for plan in plans:
             check_is_ours(plan.folder, plan.prepare().manifest, force)
+        ask_before_running(plans, jobs)
         for plan in plans:
             introduce(plan)
             yield carry_out(plan)

@@ -27,7 +27,7 @@ class _WithGroupedFlags(click.Command):
 
 
 @click.command(cls=_WithGroupedFlags, short_help="Fit a model and save it.")
-@click.argument("source")
+@click.argument("source", nargs=-1, required=True)
 @click.option(
     "--learner",
     default="auto",
@@ -102,7 +102,7 @@ class _WithGroupedFlags(click.Command):
 @reading_flags
 def train(**flags: Any) -> None:
     """Fit a model on SOURCE, a catalog name or a file, and save it. If SOURCE has a test part, the
-    model is scored on that, and fitted on the rest."""
+    model is scored on that, and fitted on the rest. Several files are one table."""
     from insdif_cli import api
 
     with Status() as status:

@@ -26,6 +26,7 @@ class Column(NamedTuple):
     categories: tuple[str, ...] | None = None
     kind: str | None = None  # None for plain numbers and categories
     mark: str | None = None  # what separates a list's items, or an amount's decimals
+    has_folded_units: bool = False  # as up to model format 6, where a K was a unit and mW was MW
 
     @property
     def parts(self) -> Sequence[str]:

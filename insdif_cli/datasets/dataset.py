@@ -13,7 +13,7 @@ from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.errors import InputError
 
-_BY_ROW = ("values", "sparse_labels", "candidates", "texts", "times", "groups")
+_BY_ROW = ("values", "sparse_labels", "candidates", "texts", "times", "groups", "unsettled")
 
 
 class Schema(NamedTuple):
@@ -28,6 +28,29 @@ class Schema(NamedTuple):
     sheet: str | None = None
     time_column: str | None = None
     group_column: str | None = None
+    blank_labels: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Unsettled:
+    """What no option has decided of a table, and so may be asked about. Indexing selects rows."""
+
+    features: list[int] = field(default_factory=list)  # by their places
+    others: dict[str, Any] = field(default_factory=dict)  # the cells of the columns not in use
+    dates: dict[str, Any] = field(default_factory=dict)  # with NaT for a blank
+    is_blank: Bools | None = None  # for each row, whether nothing at all is said of its tags
+    may_have_groups: bool = False
+    may_have_times: bool = False
+    may_hold_tags: bool = False  # in its text
+    given: dict[str, list[str]] = field(default_factory=dict)  # the lists that an answer adds to
+
+    def __getitem__(self, rows: Any) -> "Unsettled":
+        return replace(
+            self,
+            others={name: cells[rows] for name, cells in self.others.items()},
+            dates={name: dates[rows] for name, dates in self.dates.items()},
+            is_blank=None if self.is_blank is None else self.is_blank[rows],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +113,7 @@ class Dataset:
     times: Any = None
     groups: Indices | None = None
     origin: Origin | None = None
-    # The columns of dates that no option names, with NaT for a blank, or None if unreadable:
-    dates: dict[str, Any] = field(default_factory=dict)
+    unsettled: Unsettled | None = None  # None for a format that is never asked about
     withheld: int = 0  # the permission bits that its files withhold, and so what is made from them
     candidates: Labels | None = None
     train_on: str | None = None  # where its file has candidates
@@ -119,10 +141,11 @@ class Dataset:
             return examples
         return replace(examples, labels=self.candidates, truth=self.sparse_labels)
 
-    def _part(self, rows: slice) -> "Dataset":
+    def _part(self, rows: slice | Indices) -> "Dataset":
+        """The rows must rise."""
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         parts = {name: part[rows] for name, part in by_row.items() if part is not None}
-        origin = self.origin and self.origin.of_rows(range(self.n_examples)[rows])
+        origin = self.origin and self.origin.of_rows(np.arange(self.n_examples)[rows].tolist())
         return replace(self, **parts, n_train=None, origin=origin)
 
     @cached_property
@@ -148,18 +171,26 @@ class Dataset:
 
 def training_part(data: Dataset) -> Dataset:
     """It has no tag that only the test rows have, just as if they had not been read."""
-    part = data._part(slice(data.n_train))
+    return with_used_tags(data._part(slice(data.n_train)))
+
+
+def with_used_tags(data: Dataset) -> Dataset:
+    """Drop the tags that no row has. A label that has a column of its own stays."""
     if not data.schema.tags_column or data.label_names == numbered("label", len(data.label_names)):
-        return part
-    used = np.flatnonzero(part.sparse_labels.getnnz(axis=0))
+        return data
+    used = np.flatnonzero(data.sparse_labels.getnnz(axis=0))
     if not len(used):
         raise InputError(f"{data.name}: no training row has a tag.")
     names = [data.label_names[at] for at in used]
-    return replace(part, sparse_labels=part.sparse_labels[:, used], label_names=names)
+    return replace(data, sparse_labels=data.sparse_labels[:, used], label_names=names)
 
 
 def tested_part(data: Dataset) -> Dataset:
     return data._part(slice(data.n_train, None))
+
+
+def rows_of(data: Dataset, rows: Indices) -> Dataset:
+    return data._part(rows)
 
 
 def _as_csr(labels: Any) -> Labels:

@@ -26,7 +26,7 @@ def content_hash(data: Dataset) -> str:
     for part in () if data.candidates is None else _packed(data.candidates):
         digest.update(part.data)
     if data.texts is not None:
-        digest.update(_text_keys(data.texts).data)
+        digest.update(text_keys(data.texts).data)
     for name, column in (("times", data.times), ("groups", data.groups)):
         if column is not None:
             ranks = np.unique(column, return_inverse=True)[1]
@@ -53,7 +53,7 @@ def example_keys(data: Dataset) -> NDArray[np.uint64]:
 
 def feature_keys(features: Matrix, texts: Any) -> NDArray[np.uint64]:
     keys = _row_keys(features)
-    return keys if texts is None else keys + _text_keys(texts)
+    return keys if texts is None else keys + text_keys(texts)
 
 
 def _packed(labels: Labels) -> Iterator[Any]:
@@ -67,7 +67,7 @@ def _packed(labels: Labels) -> Iterator[Any]:
         yield packed
 
 
-def _text_keys(texts: Any) -> NDArray[np.uint64]:
+def text_keys(texts: Any) -> NDArray[np.uint64]:
     digests = (hashlib.sha256(text.encode(errors="surrogatepass")).digest() for text in texts)
     return np.frombuffer(b"".join(each[:8] for each in digests), "<u8")
 

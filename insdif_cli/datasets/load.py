@@ -13,6 +13,7 @@ from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.formats.detect import detect
+from insdif_cli.datasets.formats.tabular.frames import read_tables
 from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
 from insdif_cli.datasets.pieces import pieces_of
 from insdif_cli.datasets.request import Request, request_of
@@ -24,6 +25,7 @@ from insdif_cli.files import user_path
 from insdif_cli.permissions import withheld_by
 
 PathOrName = str | os.PathLike[str]
+Source = PathOrName | list[PathOrName]  # several files are one table
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -59,7 +61,9 @@ def load_dataset(
     return data
 
 
-def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> Dataset:
+def load(source: Source, test_path: PathOrName | None, options: Request) -> Dataset:
+    if isinstance(source, list):
+        return _load_as_one(source, test_path, options)
     if not (isinstance(source, str) and source in CATALOG):
         paths = [user_path(path) for path in (source, test_path) if path is not None]
         if isinstance(source, str) and source == paths[0].stem and not paths[0].exists():
@@ -89,9 +93,29 @@ def load(source: PathOrName, test_path: PathOrName | None, options: Request) -> 
     return replace(
         data,
         name=source,
+        unsettled=None,
         n_train=(entry.n_train or data.n_train) if entry.keeps_split else None,
         label_names=[renamed.get(name, name) for name in data.label_names],
     )
+
+
+def _load_as_one(
+    sources: list[PathOrName], test_path: PathOrName | None, options: Request
+) -> Dataset:
+    paths = [user_path(each) for each in (*sources, test_path) if each is not None]
+    tables = []
+    for path in paths:
+        file = File(path, options.encoding)
+        if not (tables_of := detect(file, options).tables_of):
+            raise InputError(
+                f"Several files are one table only if each is CSV, Excel, Parquet or JSON, and "
+                f"{path} is not."
+            )
+        tables += tables_of([file], options)
+    options.allow_only([*options_of("CSV"), "sheet"], "these tables")
+    data = replace(read_tables(tables, options, len(sources)), withheld=withheld_by(paths))
+    name = " + ".join(uncompressed_name(path).stem for path in paths[: len(sources)])
+    return replace(completed(data, options), name=name)
 
 
 def load_in_pieces(
@@ -105,8 +129,10 @@ def load_in_pieces(
         yield replace(_read_files([piece], options), name=uncompressed_name(path).stem)
 
 
-def files_of(source: PathOrName, test_path: PathOrName | None) -> list[Path]:
+def files_of(source: Source, test_path: PathOrName | None) -> list[Path]:
     """Return the files on disk that loading this source may read."""
+    if isinstance(source, list):
+        return [path for each in source for path in files_of(each, test_path)]
     if isinstance(source, str) and source in CATALOG:
         paths = download.paths_of(CATALOG[source])
     else:
@@ -135,4 +161,4 @@ def completed(data: Dataset, options: Request) -> Dataset:
     """Rows to learn from get their times, and any warnings. Rows for a model need neither."""
     if options.labels is not None:
         return data
-    return with_warnings(with_dates_settled(data, options.time_column))
+    return with_warnings(with_dates_settled(data))

@@ -13,12 +13,11 @@ from scipy import sparse
 
 from insdif_cli.arrays import canonical_csr, sparse_labels, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
-from insdif_cli.datasets.formats.tabular.frames import as_text, read_frame
+from insdif_cli.datasets.formats.tabular.frames import as_text, read_tables
+from insdif_cli.datasets.formats.tabular.joining import LABEL_PREFIX, SPLIT_COLUMN, Table
 from insdif_cli.datasets.formats.tabular.layout import loose, positions_of
 from insdif_cli.datasets.formats.tabular.tags import read_tags
 from insdif_cli.datasets.formats.tabular.values import (
-    LABEL_PREFIX,
-    SPLIT_COLUMN,
     UnusableColumnsError,
     identifies_rows,
     unusable_problem,
@@ -122,7 +121,7 @@ def _from_frame(name: str, frame: pd.DataFrame, request: Request) -> Dataset:
     for column in request.text_columns:
         (at,) = positions_of(Path(name), list(map(str, frame)), [column], "text_column")
         _check_texts(f"{name}, column {column!r}", frame.iloc[:, at])
-    return read_frame(frame, _origin(name, len(frame)), request)
+    return read_tables([Table(Path(name), frame.reset_index(drop=True))], request)
 
 
 def _check_texts(where: str, cells: Any) -> None:

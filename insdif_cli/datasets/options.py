@@ -44,6 +44,12 @@ class ReadOptions:
     )
     sheet: str | None = _option("The sheet to read", ("Excel",), "NAME")
     feature_columns: list[str] | None = _option("The only columns to use as features", _TABLES)
+    trusted_columns: list[str] | None = _option(
+        "Columns to use as they are, since new rows will have them as these do", _TABLES
+    )
+    blank_labels: Literal["unknown", "absent"] | None = _option(
+        "Whether a blank means that nobody has tagged the row, or that it has no tag", _FRAMES
+    )
     time_column: str | None = _option(
         "The column of dates, so that no fold trains on the future", _FRAMES, "NAME"
     )
@@ -83,6 +89,8 @@ class ReadOptions:
             raise InputError(f"label_location must be start or end, not {self.label_location!r}.")
         if self.train_on not in (None, "candidates", "truth"):
             raise InputError(f"train_on must be candidates or truth, not {self.train_on!r}.")
+        if self.blank_labels not in (None, "unknown", "absent"):
+            raise InputError(f"blank_labels must be unknown or absent, not {self.blank_labels!r}.")
         if self.label_location and count is None:
             raise InputError("label_location needs label_count.")
         if count and self.label_names:

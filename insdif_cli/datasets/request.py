@@ -34,7 +34,14 @@ class Request(ReadOptions):
         """The columns that it asks for by name."""
         features = (column.name for column in self.features or ())
         labels = *(self.label_names or ()), *(() if self.tags_column else self.labels or ())
-        return [*self.verbatim_columns, *features, *(self.feature_columns or ()), *labels]
+        chosen = *(self.feature_columns or ()), *(self.trusted_columns or ())
+        return [*self.verbatim_columns, *features, *chosen, *labels]
+
+    @property
+    def settled_columns(self) -> list[str]:
+        """The columns whose role the user has decided, so that none is dropped or asked about."""
+        lists = self.ignore_columns, self.label_names, self.feature_columns, self.trusted_columns
+        return [name for names in lists for name in names or ()]
 
     def is_given(self, *names: str) -> bool:
         """Whether the user gave any of these options."""

@@ -63,9 +63,14 @@ class File:
         encoding = self.encoding or guess(content)["encoding"] or "utf-8"
         try:
             text = content.decode(encoding).removeprefix("\ufeff")
-        except (UnicodeError, LookupError) as error:
-            problem = f"{self.path} is truncated, or is not {encoding} text ({error})."
-            raise InputError(f"{problem} Save it as UTF-8, or give its `encoding`.") from error
+        except UnicodeError as error:
+            before = content[: getattr(error, "start", 0)].decode(encoding, "replace")
+            problem = f"it is truncated, or is not {encoding} text ({error})."
+            line = 1 + _with_newlines(before).count("\n")
+            line += self.gap[1] * (line > self.gap[0])
+            raise self.error(
+                line, f"{problem} Save it as UTF-8, or give its `encoding`."
+            ) from error
         if not (self.encoding or content.isascii() or encoding.lower().startswith("utf")):
             problem = f"{self.path.name} is not UTF-8, so it was read as {encoding}"
             self.notes.append(f"{problem} (if its names look wrong, give its `encoding`)")

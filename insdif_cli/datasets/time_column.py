@@ -4,45 +4,61 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from insdif_cli.arrays import Floats, Indices, Labels
-from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.dataset import Dataset, Unsettled
+from insdif_cli.datasets.formats.tabular.frames import DATES
 from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest
 from insdif_cli.datasets.splits import time_folds
 from insdif_cli.errors import InputError, listing
 
 _LARGEST_SHARE = 0.1  # of the rows, for one day. More is an import, whose order says nothing.
 _LEAST_ROWS = 30
+_IN_ORDER = 0.9  # the rank correlation of the dates with the rows
 _STANDARD_ERRORS = 4
 _CLEAR_GAIN = 0.05  # of the way from the overlap of random rows' tags to equal tags
 
 
-def with_dates_settled(data: Dataset, time_column: str | None) -> Dataset:
-    """Without a `time_column`, one of the reader's `dates` may become it. The rest are left out."""
-    if time_column is None:
-        data = _with_likeliest_times(data)
-    notes = []
-    if unused := [name for name in data.dates if name != data.schema.time_column]:
-        notes.append(f"dates are no features, so these are left out: {listing(unused)}")
-    return replace(data, dates={}, notes=(*data.notes, *notes))
-
-
-def _with_likeliest_times(data: Dataset) -> Dataset:
-    """Take the column in whose order the training rows' tags drift most, if they clearly do."""
-    candidates = {name: dates for name, dates in data.dates.items() if dates is not None}
-    labels = data.sparse_labels[: data.n_train]
-    drifts = {name: _drift(dates[: data.n_train], labels) for name, dates in candidates.items()}
-    for name in sorted(drifts, key=drifts.__getitem__, reverse=True):
-        timed = replace(data, times=blanks_as_oldest(candidates[name]))
-        if drifts[name] and _can_be_split(timed):
-            note = (
-                f"rows near each other in {name!r} share their tags, so it was taken as the time "
-                'column (--time-column "" turns that off)'
-            )
-            schema = data.schema._replace(time_column=name)
-            roles = data.roles | {name: "time"}
-            return replace(timed, schema=schema, roles=roles, notes=(*data.notes, note))
+def with_dates_settled(data: Dataset) -> Dataset:
+    """Without a `time_column`, dates that follow the file's order may become it."""
+    if data.unsettled and data.unsettled.may_have_times:
+        data = _with_likeliest_times(data, data.unsettled)
+    if unused := [name for name, role in data.roles.items() if role == DATES]:
+        note = f"dates are no features, so these are left out: {listing(unused)}"
+        return replace(data, notes=(*data.notes, note))
     return data
+
+
+def _with_likeliest_times(data: Dataset, unsettled: Unsettled) -> Dataset:
+    """Take the column in whose order the training rows' tags drift most, if they clearly do.
+
+    Dates in another order may be anything, such as dates of birth, so those are asked about.
+    """
+    labels = data.sparse_labels[: data.n_train]
+    training = unsettled[: data.n_train].dates
+    drifts = {n: _drift(dates, labels) for n, dates in training.items() if _follows_the_file(dates)}
+    for name in sorted(drifts, key=drifts.__getitem__, reverse=True):
+        timed = replace(data, times=blanks_as_oldest(unsettled.dates[name]))
+        if drifts[name] and can_be_split(timed):
+            note = (
+                f"the file follows {name!r}, and rows near each other in it share their tags, so "
+                'it was taken as the time column (--time-column "" turns that off)'
+            )
+            return replace(
+                timed,
+                schema=data.schema._replace(time_column=name),
+                roles=data.roles | {name: "time"},
+                unsettled=replace(unsettled, may_have_times=False),
+                notes=(*data.notes, note),
+            )
+    return data
+
+
+def _follows_the_file(dates: Any) -> bool:
+    rows = np.flatnonzero(~np.isnan(dates))
+    ranks = pd.Series(dates[rows]).rank().to_numpy()
+    return len(set(ranks)) > 1 and abs(np.corrcoef(rows, ranks)[0, 1]) > _IN_ORDER
 
 
 def _drift(dates: Any, labels: Labels) -> float:
@@ -72,7 +88,7 @@ def _overlaps(labels: Labels, order: Indices) -> Floats:
     return first.multiply(second).getnnz(axis=1) / (first + second).getnnz(axis=1)
 
 
-def _can_be_split(data: Dataset) -> bool:
+def can_be_split(data: Dataset) -> bool:
     """Groups that last through all times may leave a fold nothing, in `train` or in `run`."""
     try:
         for splitter in (time_folds(3, first_share=0.5), time_folds(10)):

@@ -35,7 +35,7 @@ def _counters(data: Dataset) -> Iterator[str]:
             name = repr(data.feature_names[at]) if data.schema.columns else at + 1
             yield (
                 f"feature {name} counts the rows, {values[0]:.0f} to {values[-1]:.0f}. It was "
-                "kept: if it only numbers them, leave it out with ignore_columns"
+                "kept: if it only numbers them, leave it out"
             )
 
 
@@ -50,6 +50,6 @@ def _shared_rows(data: Dataset) -> Iterator[str]:
     is_unusual = shared / len(test) > usual + 0.05 + 3 * math.sqrt(usual * (1 - usual) / len(test))
     if is_unusual or np.array_equal(np.sort(train), np.sort(test)):
         yield (
-            f"{shared:,} of its {len(test):,} test rows are also training rows, so its results "
-            "will look better than they are"
+            f"{shared:,} of its {len(test):,} test rows are also training rows, so a result that "
+            "counts them will look better than it is"
         )

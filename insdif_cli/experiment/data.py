@@ -13,7 +13,7 @@ from insdif_cli.arrays import Split
 from insdif_cli.datasets.catalog import download
 from insdif_cli.datasets.catalog.entries import CATALOG
 from insdif_cli.datasets.catalog.fingerprints import is_in_catalog
-from insdif_cli.datasets.copies.finding import CopyRule, Repeats, n_with_a_copy, with_copies
+from insdif_cli.datasets.copies.finding import CopyRule, Repeats, kept_together, n_with_a_copy
 from insdif_cli.datasets.dataset import Dataset, Examples
 from insdif_cli.datasets.hashing import content_hash, fingerprint
 from insdif_cli.datasets.load import files_of
@@ -58,7 +58,7 @@ class SplitData:
     @cached_property
     def _examples_to_split(self) -> Examples:
         if self.copy_rule == "all" and self.evaluation.is_drawn:
-            return with_copies(self.data.examples, self._repeats.copies)
+            return kept_together(self.data.examples, self._repeats.copies)
         return self.data.examples
 
     @cached_property

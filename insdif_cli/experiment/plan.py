@@ -70,6 +70,7 @@ class Plan:
         self.selected = [k for k, v in self.methods.items() if not only or {k, v.entry} & {*only}]
         self.named = set(self.selected if only else ())
         self.takes_recorded_rows = True
+        self.has_read_data = False
         self.encoders: dict[str, embeddings.Source] = {}  # by the name that a method gives
         self.metrics = {name: metric_named(name) for name in stored_metrics()}
         self.fresh: set[str] = set()  # the fits of this command, which `force` does not repeat
@@ -183,6 +184,7 @@ class Plan:
     def _describe(self, methods: list[Method]) -> None:
         hashes = self.data.hashes_of_inputs()  # before reading: an edit meanwhile must not match
         self._check_skips()
+        self.has_read_data = True
         experiment = self.config.experiment
         datasets = [each.described() for each in self.data.loaded.values()]
         if experiment.study:

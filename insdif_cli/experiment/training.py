@@ -90,7 +90,7 @@ def _reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any
     else:
         if len({repr(entry.read_options()) for entry in entries}) > 1 and not given:
             names = listing(entry.name or entry.path for entry in entries)
-            problem = f"{source if is_named else 'The frame'} is none of the config's data sets"
+            problem = f"{source if is_named else 'The table'} is none of the config's data sets"
             raise InputError(f"{problem} ({names}). Give its options.")
         options = vars(ReadOptions() if given and len(entries) > 1 else entries[0].read_options())
     if given.keys() & (_LABEL_OPTIONS - {"tags_separator"}):

@@ -1,7 +1,6 @@
 """A model's quality, as estimated from its training rows alone."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +10,6 @@ from insdif_cli.datasets.copies.finding import n_with_a_copy, units_of
 from insdif_cli.datasets.dataset import Examples, time_span
 from insdif_cli.datasets.splits import k_folds
 from insdif_cli.errors import InputError
-from insdif_cli.metrics.outputs import Sets
 from insdif_cli.model import evaluation
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.decision import (
@@ -59,42 +57,31 @@ def _calibrated(
     return calibration, calibration.transform(scores)
 
 
-def estimate(
+def with_estimate(
     fitted: Fitted, examples: Examples, held: HeldOut, label_names: list[str]
-) -> Evaluation | None:
-    """Return None if the held-out rows are too few to say anything."""
-    method = fitted.method
+) -> Fitted:
+    """Add the estimate, or else the reason why there is none."""
     tested = examples[held.rows]
     parts = _parts(tested, held, fitted.seed)
-    if not parts:
-        return None
-    rows = np.concatenate([part.test for part in parts])
-    everything = Scored(tested.labels, held.scores, held.chosen)
-    decisions = [_decided(fitted, everything, tested, part) for part in parts]
-    as_a_whole, by_own_thresholds = zip(*decisions, strict=True)
-    scored = Scored(*map(stacked, zip(*as_a_whole, strict=True)))
-    names = evaluation.usual_metrics(held.scores)
-    units = units_of(tested[rows])
-    figures = evaluation.figures_of(scored, names, bool(method.calibrate), units)
+    rows = np.concatenate([part.test for part in parts]) if parts else np.arange(len(tested))
+    if obstacle := _obstacle(tested[rows], bool(parts)):
+        return replace(fitted, no_estimate=f"There is no estimate: {obstacle}.")
 
-    # A label's status rests on what the final model does with the held-out rows.
-    scores = fitted.calibration.transform(held.scores) if fitted.calibration else held.scores
-    _, applied = decide((scores, held.chosen), fitted.thresholds)
+    # The metrics, and each label's figures and status, all come from these decisions.
+    method = fitted.method
+    everything = Scored(tested.labels, held.scores, held.chosen)
+    decided = [_decided(fitted, everything, tested, part) for part in parts]
+    scored = Scored(*map(stacked, zip(*decided, strict=True)))
+    names = evaluation.usual_metrics(held.scores)
+    figures = evaluation.figures_of(scored, names, bool(method.calibrate), units_of(tested[rows]))
     is_applied = None
     if method.chooses_threshold and fitted.thresholds is not None:
         is_applied = np.isfinite(fitted.thresholds)
-    statuses = statuses_of(tested.labels, held.scores, applied, is_applied)
-    if applied is not None:
-        # Its figures are those of the same applications, unless it chose its threshold on them.
-        if _has_own_thresholds(method):
-            shown = stacked(by_own_thresholds)
-        else:
-            _, shown = fitted.decide((scores[rows], applied[rows]), tested.inputs[rows])
-        figures["counts"] = np.array(Sets(scored.labels, shown).by_label)
+    statuses = statuses_of(*scored, is_applied)
 
     right, _, chosen = figures["counts"]
     promises = method.precision or safe_precision(right, chosen)
-    return Evaluation(
+    estimate = Evaluation(
         label_names,
         **figures,
         baseline=_baseline(examples, [tested.labels[part.test] for part in parts], held.scores),
@@ -106,37 +93,42 @@ def estimate(
         follows_statuses=method.chooses_threshold,
         how=_how(method, examples, held, held.rows[rows]),
     )
+    return replace(fitted, estimate=estimate)
 
 
 def _parts(tested: Examples, held: HeldOut, seed: int) -> list[Split]:
     """Return splits of the held-out rows. With times, one tests on the newest stretch."""
     count = len(tested)
+    if tested.times is not None and held.splits[1:]:
+        return [Split(np.arange(count - len(held.splits[-1].test), count), count)]
     units = units_of(tested)
     n_units = count if units is None else len(np.unique(units))
-    if tested.times is not None and held.splits[1:]:
-        parts = [Split(np.arange(count - len(held.splits[-1].test), count), count)]
-    elif n_units > 1:
-        parts = k_folds(min(_PARTS, n_units), seed)(tested)
-    else:
-        return []
-    rows = np.concatenate([part.test for part in parts])
-    n_distinct = len(rows) if tested.copies is None else len(np.unique(tested.copies[rows]))
-    return parts if len(rows) >= LEAST_ROWS and n_distinct >= _LEAST_DISTINCT else []
+    return k_folds(min(_PARTS, n_units), seed)(tested) if n_units > 1 else []
 
 
-def _decided(
-    fitted: Fitted, everything: Scored, tested: Examples, part: Split
-) -> tuple[Scored, Any]:
-    """Decide a part's labels by the other rows alone, which also say what labels to apply.
+def _obstacle(measured: Examples, can_be_divided: bool) -> str | None:
+    count = len(measured)
+    if count < LEAST_ROWS:
+        which = "could be held out"
+        if measured.times is not None:
+            which = "of the newest could be held out"
+        if measured.groups is not None:
+            which += " in whole groups"
+        return f"that takes {LEAST_ROWS} rows, and only {count} {which}"
+    n_distinct = count if measured.copies is None else len(np.unique(measured.copies))
+    if n_distinct < _LEAST_DISTINCT:
+        return f"that takes {_LEAST_DISTINCT} distinct rows, and the held-out ones are {n_distinct}"
+    return None if can_be_divided else "the rows that could be held out are all of one group"
 
-    Also return the same decisions for the labels that the final model applies.
-    """
+
+def _decided(fitted: Fitted, everything: Scored, tested: Examples, part: Split) -> Scored:
+    """Decide a part's labels by the other rows alone, which also say what labels to apply."""
     method = fitted.method
     labels, scores, chosen = everything.of_rows(part.test)
     inputs = tested.inputs[part.test]
     skipped = fitted.skipped_rows(inputs)
     bounds = method.bounds(fitted.min_labels_by_rule, empty_texts_in(inputs))
-    thresholds = for_final_labels = fitted.thresholds
+    thresholds = fitted.thresholds
     if method.calibrate or method.chooses_threshold:
         others = everything.of_rows(part.train)
         calibration, of_others = _calibrated(fitted, others.labels, others.scores)
@@ -145,15 +137,7 @@ def _decided(
         by_rule = thresholds_by_rule(others.labels, of_others, method.precision)
         found = np.asarray(threshold_for(method.threshold, by_rule))
         thresholds = for_applied_labels(others.labels, of_others, found)
-        for_final_labels = np.where(np.isfinite(fitted.thresholds), found, np.inf)
-    as_a_whole = Scored(labels, *decide((scores, chosen), thresholds, skipped, bounds))
-    if not _has_own_thresholds(method):
-        return as_a_whole, None
-    return as_a_whole, decide((scores, chosen), for_final_labels, skipped, bounds)[1]
-
-
-def _has_own_thresholds(method: MethodSettings) -> bool:
-    return bool(method.precision) or method.threshold == "macro_f1"
+    return Scored(labels, *decide((scores, chosen), thresholds, skipped, bounds))
 
 
 def _baseline(examples: Examples, parts: list[Labels], scores: Matrix) -> dict[str, float | None]:
@@ -189,6 +173,8 @@ def _how(method: MethodSettings, examples: Examples, held: HeldOut, rows: Indice
             f"{count:,} of the {len(examples):,} rows have a copy, and none was scored by a model "
             "that was trained on its copy."
         )
+        if examples.inputs.texts is None:
+            sentences.append("Each set of copies counts once.")
     if examples.times is None:
         sentences.append(
             "If your tags change over time, give time_column for a figure that allows for that."

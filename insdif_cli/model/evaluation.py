@@ -115,6 +115,7 @@ class Evaluation:
     precision: float | None = None  # that was asked for
     follows_statuses: bool = False  # whether only automatic and frequent labels are applied
     how: str = ""  # an estimate was obtained. It is empty for new rows.
+    is_trained_on: bool = False  # whether these are all training rows, or copies of them
     warnings: list[str] = field(default_factory=list)
     context: Context = Context()
 
@@ -155,6 +156,11 @@ class Evaluation:
         return np.lexsort((-true, f1, true == 0, np.where(self.is_fallen, self._chances, 1)))
 
     @property
+    def right_true_and_chosen(self) -> Indices:
+        """The sums behind `metrics`. An older model's `counts` may be of other decisions."""
+        return self.counts.sum(axis=1) if self.totals is None else self.totals
+
+    @property
     def is_fallen(self) -> Bools:
         """Whether each label's precision on new rows is below its promise, beyond chance."""
         return (self._chances < _FALLEN) & (not self.how)
@@ -167,7 +173,8 @@ class Evaluation:
     def __repr__(self) -> str:
         known = ((metric_named(name).title, value) for name, value in self.metrics.items())
         values = ", ".join(f"{title} {value:.3f}" for title, value in known if value is not None)
-        return f"<Evaluation on {self.n_examples:,} examples: {values}>"
+        kind = "training rows" if self.is_trained_on else "examples"
+        return f"<Evaluation on {self.n_examples:,} {kind}: {values}>"
 
 
 def usual_metrics(scores: Any) -> Sequence[str]:

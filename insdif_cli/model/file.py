@@ -24,9 +24,9 @@ from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, plain
 from insdif_cli.permissions import withheld_by, withholding
 
 FORMAT = "insdif-model"
-VERSION = 6
+VERSION = 7
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
-_OWN_ARRAYS = ("thresholds", "training_keys", "frequencies", "min_labels_by_rule")
+_OWN_ARRAYS = ("thresholds", "training_keys", "copy_keys", "frequencies", "min_labels_by_rule")
 _OWN_VALUES = (
     "seed",
     "best_params",
@@ -148,10 +148,10 @@ def _learner(owner: str, described: dict[str, Any], arrays: Arrays) -> Classifie
 def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
     schema = Schema(**header["schema"])
     if schema.columns is not None:
-        columns = (
-            Column(name, None if parts is None else tuple(parts), *how)
-            for name, parts, *how in schema.columns
-        )
+        columns = []
+        for column in (Column(*each) for each in schema.columns):
+            parts = column.categories
+            columns.append(column._replace(categories=None if parts is None else tuple(parts)))
         schema = schema._replace(columns=tuple(columns))
     arrays["categories.columns"] = schema.columns
     steps = {name: STEPS[name](**_owned_by(name, arrays)) for name in header["steps"]}

@@ -41,8 +41,10 @@ class Fitted:
     schema: Schema = Schema(0)
     label_names: list[str] = field(default_factory=list)
     training_keys: Any = None
+    copy_keys: Any = None  # of the training rows whose like would be a copy. Older files lack them.
     withheld: int = 0  # the permission bits that the file which it came from withholds
     # What a fit reports, and a model file does not hold:
+    no_estimate: str = ""  # why, if one was asked for
     on_test_part: Evaluation | None = None  # of the source, where it has one
     n_with_a_copy: int = 0  # of the training rows, if any were held out
     n_disagreeing: int = 0  # of those, the rows whose copies do not all have their tags

@@ -14,10 +14,10 @@ from insdif_cli.arrays import Outputs, Split, n_kept
 from insdif_cli.datasets.copies.finding import (
     CopyRule,
     Repeats,
+    kept_together,
     n_disagreeing,
     n_with_a_copy,
     units_of,
-    with_copies,
     with_equal_texts,
 )
 from insdif_cli.datasets.dataset import Examples
@@ -27,7 +27,7 @@ from insdif_cli.learners.registry import learner_class
 from insdif_cli.model import auto, held_out
 from insdif_cli.model.build import build
 from insdif_cli.model.decision import threshold_for
-from insdif_cli.model.estimate import estimate, with_decision
+from insdif_cli.model.estimate import with_decision, with_estimate
 from insdif_cli.model.external import External, mask_for
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.features.selection import Selection
@@ -100,8 +100,16 @@ def fit(
     thresholds = None if threshold is None else np.full(n_labels, threshold, float)
     fitted = replace(fitted, thresholds=thresholds, threshold_seconds=clock() - learnt)
     if held and label_names:
-        fitted = replace(fitted, estimate=estimate(fitted, examples, held, label_names))
+        fitted = with_estimate(fitted, examples, held, label_names)
     return fitted
+
+
+def held_out_by_folds(method: MethodSettings, examples: Examples) -> held_out.HeldOut:
+    """Return the rows' scores from fits that did not see them, with no model of all the rows."""
+    picked = auto.resolved(method, examples.inputs, examples.labels.shape)
+    examples = _with_copies(examples, picked, "all")
+    on_fold = partial(_on_fold, picked.undecided, examples, 0, {})
+    return held_out.by_folds(on_fold, examples, 0, is_sampled=False)
 
 
 def rank_features(
@@ -126,7 +134,7 @@ def _declared(method: MethodSettings, name: str) -> Any:
 def _with_copies(examples: Examples, method: MethodSettings, rule: CopyRule) -> Examples:
     """They are found among the training rows alone, so that no test row shapes an inner fold."""
     if rule == "all":
-        return with_copies(examples, Repeats.among(examples.inputs).copies)
+        return kept_together(examples, Repeats.among(examples.inputs).copies)
     is_sensitive = method.calibrate or method.precision or "groups" in _declared(method, "_takes")
     return with_equal_texts(examples) if rule == "catalog" and is_sensitive else examples
 

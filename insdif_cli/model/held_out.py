@@ -47,6 +47,7 @@ def by_shortcut(
     rows = _rows_without_a_leak(examples, takes_groups="groups" in learner._takes)
     if rows is None:
         return None
+    rows = _once_each(rows, examples)
     if learner._is_sparse:
         rows = _some_of(rows, _SAMPLE, np.random.RandomState(seed))
         scores = shortcut(rows)
@@ -59,6 +60,10 @@ def by_folds(
     fit_and_apply: Callable[[Split], Outputs], examples: Examples, seed: int, is_sampled: bool
 ) -> HeldOut:
     splits = inner_splitter(FOLDS, seed)(examples)
+    if examples.copies is not None:
+        splits = [
+            Split(_once_each(split.test, examples), len(examples), split.train) for split in splits
+        ]
     if is_sampled:
         rng = np.random.RandomState(seed)
         splits = [
@@ -85,6 +90,14 @@ def _rows_without_a_leak(examples: Examples, takes_groups: bool) -> Indices | No
         return None
     alone = np.flatnonzero(sizes_of(units) == 1)
     return alone if len(alone) >= (1 - _FEW_COPIES) * len(examples) else None
+
+
+def _once_each(rows: Indices, examples: Examples) -> Indices:
+    """Rows of a table that were repeated to balance its tags must not count as many."""
+    if examples.copies is None or examples.inputs.texts is not None:
+        return rows
+    shuffled = np.random.RandomState(0).permutation(rows)  # since copies may differ in their tags
+    return np.sort(shuffled[np.unique(examples.copies[shuffled], return_index=True)[1]])
 
 
 def _some_of(rows: Indices, count: int, rng: np.random.RandomState) -> Indices:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from insdif_cli.datasets.columns import AMOUNT
 from insdif_cli.model.features.waves import FREQUENCIES
 
 _RENAMED = {
@@ -27,11 +28,19 @@ def bring_up_to_date(header: dict[str, Any], arrays: dict[str, Any]) -> None:
         _to_version_5(header, arrays)
     if header["version"] <= 5:
         _to_version_6(header, arrays)
+    if header["version"] <= 6:
+        _to_version_7(header, arrays)
 
 
 def rename_ridge_solver(learner: str, params: dict[str, Any]) -> None:
     if learner == "ridge" and params.get("solver") in _RIDGE_SOLVERS:
         params["solver"] = _RIDGE_SOLVERS[params["solver"]]
+
+
+def _to_version_7(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    for column in header["schema"].get("columns") or ():
+        if column[2:3] == [AMOUNT]:
+            column.append(True)  # `has_folded_units`
 
 
 def _to_version_6(header: dict[str, Any], arrays: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import Labels
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.formats.tabular.tags import folded
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 
@@ -16,7 +17,7 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
     """Ask for the model's columns and these labels. The training file's options are defaults."""
     if given.text_column and not schema.text_column:
         raise InputError("This model was trained on no text, so drop text_column.")
-    names = ["text_column", "sheet", "first_feature"]
+    names = ["text_column", "sheet", "first_feature", "blank_labels"]
     if not (given.label_count or given.label_names):
         names += ["tags_column", "tags_separator"]
     defaults = {name: getattr(schema, name) for name in names if getattr(given, name) is None}
@@ -59,17 +60,27 @@ class Truth(NamedTuple):
 
 
 def truth_for(label_names: list[str], data: Dataset) -> Truth:
+    """A tag is the model's of exactly that name, or else of that name in another case or form."""
     theirs = data.label_names
     are_numbered = (names == numbered("label", len(names)) for names in (label_names, theirs))
     if len(label_names) == len(theirs) and any(are_numbered):
         theirs = label_names
-    places = {name: at for at, name in enumerate(theirs)}
-    absent = [name for name in label_names if name not in places]
+    counts = data.sparse_labels.getnnz(axis=0)
+    exact = {name: at for at, name in enumerate(label_names)}
+    loose = {folded(name): at for name, at in reversed(exact.items())}
+    names = list(label_names)
+    pairs = []
+    for at, name in enumerate(theirs):
+        if folded(name) not in loose and counts[at]:
+            loose[folded(name)] = len(names)
+            names.append(name)
+        if (place := exact.get(name, loose.get(folded(name)))) is not None:
+            pairs.append((at, place))
+    sources, targets = np.array(pairs, int).reshape(-1, 2).T
+    absent = [label_names[at] for at in np.setdiff1d(range(len(label_names)), targets)]
     if absent and not data.schema.tags_column:
         raise InputError(f"{data.name} lacks the model's labels {listing(absent)}.")
-    known = set(label_names)
-    counts = data.sparse_labels.getnnz(axis=0)
-    unknown = [name for name, at in places.items() if counts[at] and name not in known]
-    names = [*label_names, *unknown]
-    padded = sparse.hstack([data.sparse_labels, np.zeros((data.n_examples, 1), bool)], "csr")
-    return Truth(padded[:, [places.get(name, -1) for name in names]].sorted_indices(), names)
+    matching = sparse.csr_matrix(
+        (np.ones(len(pairs)), (sources, targets)), (len(theirs), len(names))
+    )
+    return Truth((data.sparse_labels @ matching > 0).sorted_indices(), names)

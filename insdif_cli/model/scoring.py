@@ -1,16 +1,17 @@
 """A fitted model's figures on labelled rows that are new to it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import stacked
-from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.hashing import feature_keys
+from insdif_cli.arrays import Bools, Indices, stacked
+from insdif_cli.datasets.copies.finding import Repeats
+from insdif_cli.datasets.dataset import Dataset, rows_of, tested_part
 from insdif_cli.errors import counted, listing
-from insdif_cli.model import evaluation
+from insdif_cli.model import evaluation, seen_rows
 from insdif_cli.model.evaluation import Evaluation, Scored
 from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.reading import Truth, truth_for
@@ -18,7 +19,49 @@ from insdif_cli.model.statuses import UNLEARNED, statuses_of
 from insdif_cli.model.suspects import suspects_in
 
 
-def score(fitted: Fitted, data: Dataset, metrics: Sequence[str] = ()) -> Evaluation:
+def score_test_part(fitted: Fitted, whole: Dataset, keeps_copies: bool) -> Evaluation:
+    """With the training rows at hand, altered copies of them are found too."""
+    is_near_copy = None
+    if fitted.keeps_copies_together and not keeps_copies:
+        training, tested = np.split(Repeats.among(whole.inputs).copies, [whole.n_train or 0])
+        is_near_copy = np.isin(tested, training)
+    return score(fitted, tested_part(whole), (), keeps_copies, is_near_copy)
+
+
+def score(
+    fitted: Fitted,
+    data: Dataset,
+    metrics: Sequence[str],
+    keeps_copies: bool,
+    is_near_copy: Bools | None = None,
+) -> Evaluation:
+    """Leave out the copies of training rows, unless they are to be kept or no new row is left."""
+    is_seen = seen_rows.equal_to_training_rows(fitted, data.inputs)
+    is_copy = seen_rows.copies_of_training_rows(fitted, data.inputs)
+    if is_near_copy is not None:
+        is_copy |= is_near_copy
+    # The training file itself has its stock phrases too, and those alone would say nothing.
+    is_trained_on = bool((is_copy | is_seen).all() and is_copy.mean() > 0.5)
+    rows = np.arange(data.n_examples)
+    warnings = []
+    if is_trained_on:
+        warnings.append(
+            f"all {len(rows):,} rows are training rows or copies of them, so the figures say "
+            "nothing of new ones."
+        )
+    else:
+        if is_copy.any() and not keeps_copies:
+            warnings.append(
+                f"left out {is_copy.sum():,} of the {len(rows):,} rows, as copies of training rows."
+            )
+            rows = rows[~is_copy]
+            data = rows_of(data, rows)
+        warnings += _of_seen_rows(fitted, is_seen[rows])
+    result = _scored(fitted, data, rows, metrics)
+    return replace(result, is_trained_on=is_trained_on, warnings=warnings + result.warnings)
+
+
+def _scored(fitted: Fitted, data: Dataset, rows: Indices, metrics: Sequence[str]) -> Evaluation:
     """A tag that the model does not know is a miss. Such tags come last.
 
     A model with no estimate has promised nothing, and these rows decide its labels' status.
@@ -45,7 +88,6 @@ def score(fitted: Fitted, data: Dataset, metrics: Sequence[str] = ()) -> Evaluat
     is_calibrated = fitted.calibration is not None
     figures = evaluation.figures_of(scored, names, is_calibrated, units=data.groups)
     figures["aucs"][n_known:] = np.nan
-    rows = np.arange(data.n_examples)
     return Evaluation(
         truth.names,
         **figures,
@@ -56,7 +98,7 @@ def score(fitted: Fitted, data: Dataset, metrics: Sequence[str] = ()) -> Evaluat
         suspect_cells=suspects_in(known, rows, statuses != UNLEARNED, is_calibrated),
         precision=promised.precision if promised else None,
         follows_statuses=promised.follows_statuses if promised else False,
-        warnings=[*_of_unknown(truth, n_known), *_of_seen_rows(fitted, data), *tally.warnings()],
+        warnings=[*_of_unknown(truth, n_known), *tally.warnings()],
     )
 
 
@@ -69,12 +111,11 @@ def _of_unknown(truth: Truth, n_known: int) -> Iterator[str]:
         )
 
 
-def _of_seen_rows(fitted: Fitted, data: Dataset) -> Iterator[str]:
-    keys = feature_keys(fitted.features.categories.encode(data.inputs), data.texts)
+def _of_seen_rows(fitted: Fitted, is_seen: Bools) -> Iterator[str]:
     if fitted.training_keys is None:
         yield "this model does not record its training rows, so some of these may be among them."
-    elif seen := int(np.isin(keys, fitted.training_keys).sum()):
+    elif seen := int(is_seen.sum()):
         yield (
-            f"{seen:,} of these {len(keys):,} rows were among the training rows, so the figures "
+            f"{seen:,} of these {len(is_seen):,} rows were among the training rows, so the figures "
             "are better than they would be on new ones."
         )

@@ -38,7 +38,10 @@ def statuses_of(labels: Labels, scores: Any, chosen: Any, is_applied: Bools | No
     is_automatic = is_frequent = ranks_well = np.zeros(labels.shape[1], bool)
     if chosen is not None:
         is_automatic, raises_f1 = _merits_of(labels, chosen)
-        is_frequent = raises_f1 if is_applied is None else is_applied
+        is_frequent = raises_f1
+        if is_applied is not None:
+            is_automatic = is_automatic & is_applied
+            is_frequent = is_applied
     if scores is not None:
         ranks_well = _ranks_well(labels, scores)
     conditions = [is_automatic, is_frequent, ranks_well]

@@ -14,10 +14,9 @@ from sklearn.utils import check_random_state
 
 from insdif_cli.datasets.columns import encoded_width
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.hashing import feature_keys
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
-from insdif_cli.model import embeddings, fitting
+from insdif_cli.model import embeddings, fitting, seen_rows
 from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.settings import MethodSettings
 
@@ -30,9 +29,7 @@ def fit_dataset(
     keep_copies_together: bool,
     with_estimate: bool = False,
 ) -> Fitted:
-    if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
-        raise InputError(f"jobs must be a whole number from 1, not {jobs!r}.")
-    jobs = jobs or joblib.cpu_count()
+    jobs = _checked(jobs)
     if method.encoder and data.texts is not None:
         embeddings.prepare(embeddings.find(method.encoder), data.texts, data.name, jobs)
     if method.precision and method.min_labels:
@@ -40,7 +37,7 @@ def fit_dataset(
             "A forced tag could miss the precision, so min_labels is not used.", stacklevel=3
         )
     is_estimated = with_estimate or method.is_auto or method.precision
-    with threads.using(jobs), _random_state_restored():
+    with fitting_here(jobs):
         fitted = fitting.fit(
             method,
             data.examples,
@@ -54,13 +51,8 @@ def fit_dataset(
         schema = schema._replace(
             width=encoded_width(categories.columns), columns=categories.columns
         )
-    return replace(
-        fitted,
-        schema=schema,
-        label_names=data.label_names,
-        training_keys=np.unique(feature_keys(categories.encode(data.inputs), data.texts)),
-        withheld=data.withheld,
-    )
+    fitted = replace(fitted, schema=schema, label_names=data.label_names, withheld=data.withheld)
+    return seen_rows.with_keys(fitted, data.inputs)
 
 
 def _seed_from(random_state: Any) -> int:
@@ -73,12 +65,20 @@ def _seed_from(random_state: Any) -> int:
     return int(random_state if isinstance(random_state, Integral) else rng.randint(2**31))
 
 
+def _checked(jobs: int | None) -> int:
+    if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
+        raise InputError(f"jobs must be a whole number from 1, not {jobs!r}.")
+    return jobs or joblib.cpu_count()
+
+
 @contextmanager
-def _random_state_restored() -> Iterator[None]:
+def fitting_here(jobs: int | None) -> Iterator[None]:
+    """Use so many cores of the caller's process, and leave its random state as it was."""
     pythons = random.getstate()
     numpys = np.random.get_state()
     try:
-        yield
+        with threads.using(_checked(jobs)):
+            yield
     finally:
         random.setstate(pythons)
         np.random.set_state(numpys)

@@ -23,13 +23,13 @@ _TITLES = {
     UNLEARNED: "Unlearned",
 }
 _MEANINGS = {
-    AUTOMATIC: "The model applies these by itself.",
-    FREQUENT: (
-        "The model applies these because that is right often enough to pay. The rows do not show "
-        "it to beat their frequency."
+    AUTOMATIC: (
+        "The model applies these, and that has been right more often than chance. The precision "
+        "says how often."
     ),
+    FREQUENT: "The model applies these too, but that has not been shown to beat their frequency.",
     SUGGEST: "The model ranks these better than chance, but a person should confirm them.",
-    UNLEARNED: "These rows do not show the model to beat their frequency. They may need more rows.",
+    UNLEARNED: "The model has not been shown to beat their frequency. They may need more rows.",
 }
 
 
@@ -68,8 +68,7 @@ def by_status(result: Evaluation) -> Iterator[Block]:
             yield Paragraph(_SOME.format(MANY_LABELS))
             chosen = chosen[:MANY_LABELS]
         columns = {"Label": chosen.label, "Support": chosen.support.map("{:,}".format)}
-        is_never_applied = result.follows_statuses or result.precision
-        if result.has_sets and (status in (AUTOMATIC, FREQUENT) or not is_never_applied):
+        if result.has_sets and (status in (AUTOMATIC, FREQUENT) or chosen.applied.any()):
             columns["Precision"] = chosen.precision.where(chosen.applied > 0).map(shown)
             columns["Recall"] = chosen.recall.where(chosen.support > 0).map(shown)
         if not result.n_unscored:
@@ -88,6 +87,11 @@ def by_status(result: Evaluation) -> Iterator[Block]:
         yield Paragraph(
             "A label with a threshold but no precision was applied to none of these rows. Its "
             "threshold rests on all the held-out rows, and these were decided without their own."
+        )
+    if result.how and result.follows_statuses and (~is_applied & (result.counts[2] > 0)).any():
+        yield Paragraph(
+            "A label with a precision but no threshold was applied to some of these rows, as the "
+            "other rows advised. By all the held-out rows, the model does not apply it."
         )
 
 

@@ -1,7 +1,7 @@
 """A model's quality as a summary for the terminal, and as one page for the user's team."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +58,7 @@ def disagreement_in(fitted: "Fitted") -> str:
     )
 
 
-def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) -> Context:
+def _facts_of(fitted: "Fitted", data: Dataset, is_training: bool) -> list[tuple[str, str]]:
     facts = [("Rows", f"{data.n_examples:,}"), ("Labels", f"{len(fitted.label_names):,}")]
     if data.times is not None:
         facts.append(("Times", time_span(data.times)))
@@ -66,13 +66,18 @@ def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) 
         if names := [name for name, its in data.roles.items() if its == role]:
             facts.append((f"Column of {role}", ", ".join(names)))
     facts += (("Note", note) for note in data.notes)
-    if fitted.n_disagreeing and result.how:
+    if fitted.n_disagreeing and is_training:
         facts.append(("Copies", disagreement_in(fitted)))
     facts.append(("Method", f"auto picked {fitted.picked}" if fitted.picked else fitted.method.use))
     facts += ((name[0].upper() + name[1:], value) for name, value in choices_of(fitted))
     if select := fitted.method.select:
         kept = listing(fitted.features.kept_names(), _MOST_KEPT)
         facts.append((f"Features that {select.name.rpartition(':')[2]} kept, the best first", kept))
+    return facts
+
+
+def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) -> Context:
+    facts = _facts_of(fitted, data, bool(result.how))
     rows = {
         row: (
             data.origin.briefly(row) if data.origin else f"example {row + 1:,}",
@@ -108,7 +113,8 @@ def summary(result: Evaluation, per_label: bool = False) -> Iterator[Block]:
     if result.how:
         yield Heading("The estimate")
     else:
-        yield Heading(f"{result.context.title}, {counted(result.n_examples, 'example')}")
+        noun = "training row" if result.is_trained_on else "example"
+        yield Heading(f"{result.context.title}, {counted(result.n_examples, noun)}")
     if result.warnings:
         yield Points([f"Warning: {text}" for text in result.warnings])
     yield from label_tables.fallen(result)
@@ -125,7 +131,8 @@ def page(result: Evaluation) -> Iterator[Block]:
     if result.how:
         yield Heading("How good the model should be on new rows", short="Estimate")
     else:
-        yield Heading(f"How good it is on these {result.n_examples:,} rows", short="Metrics")
+        rows = counted(result.n_examples, "training row" if result.is_trained_on else "row")
+        yield Heading(f"How good it is on these {rows}", short="Metrics")
     yield from _metrics(result, _leading(result))
     if result.curve.size:
         caption = "Over all labels, as one threshold falls. The dot is where the model stands."
@@ -136,12 +143,43 @@ def page(result: Evaluation) -> Iterator[Block]:
             "errors."
         )
         yield picture("Calibration", caption, "quality.draw_calibration", result)
-    yield Heading("Which labels can be trusted", short="Labels")
+    yield Heading(
+        "Which labels can be trusted" if result.precision else "Each label", short="Labels"
+    )
     yield from label_tables.by_status(result)
     yield from label_tables.strongest_words(result)
     yield from _suspects(result)
+    yield from _read_and_chosen(result.context.facts)
+
+
+def _read_and_chosen(facts: Sequence[tuple[str, str]]) -> Iterator[Block]:
     yield Heading("What was read and chosen", short="Data and method")
-    yield Points([f"{name}: {value}" for name, value in result.context.facts])
+    yield Points([f"{name}: {value}" for name, value in facts])
+
+
+def render_training(title: str, fitted: "Fitted", data: Dataset, format_: str) -> str:
+    """Return the page of the estimate, or else one that says why there is none."""
+    if estimate := fitted.estimate:
+        return render(replace(estimate, context=context_of(title, fitted, data, estimate)), format_)
+    labels = pd.DataFrame(
+        {"label": fitted.label_names, "support": data.sparse_labels.getnnz(axis=0)}
+    )
+    if format_ == "csv":
+        return as_csv(labels)
+    if format_ == "json":
+        report = {
+            "version": 1,
+            "metrics": None,
+            "labels": plain_rows(labels),
+            "how": fitted.no_estimate,
+        }
+        return json.dumps(report, indent=1) + "\n"
+    blocks = [
+        Paragraph(fitted.no_estimate),
+        *summary_of_training(fitted),
+        *_read_and_chosen(_facts_of(fitted, data, is_training=True)),
+    ]
+    return as_document(blocks, format_, f"{title} on {data.name}")
 
 
 def render(result: Evaluation, format_: str) -> str:
@@ -206,7 +244,7 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
     tested = result.context.on_test_part
     columns = {"Estimate" if tested else "Value": _figures(result)}
     if tested:
-        columns["Test part"] = _figures(tested)
+        columns["Training rows" if tested.is_trained_on else "Test part"] = _figures(tested)
     if result.baseline and known:
         columns["Label frequencies alone"] = result.baseline
     rows = []
@@ -221,6 +259,8 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
         yield Paragraph(result.how)
     if tested:
         sentence = f"The model was not fitted on the {counted(tested.n_examples, 'test row')}."
+        if tested.is_trained_on:
+            sentence = "The test part has no new row."
         yield Paragraph(" ".join([sentence, *(f"There, {text}" for text in tested.warnings)]))
     _, true, chosen = result.counts
     n_absent = int(np.count_nonzero(true + chosen == 0))
@@ -249,24 +289,26 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
 def _verdict(result: Evaluation) -> Iterator[str]:
     counts = [np.count_nonzero(result.statuses == status) for status in STATUSES]
     automatic, frequent, suggest, unlearned = counts
-    labels = counted(len(result.label_names), "label")
-    if result.precision and not (automatic or frequent):
-        yield (
-            f"No label safely reaches a precision of {result.precision:g}, so the model applies "
-            "none. Ask for less, add rows, or take suggestions with `predict --top-k 3`."
-        )
-    aim = f" at a precision of {result.precision:g}" if result.precision else ""
-    for_frequency = f"{frequent:,} only for being frequent, " if frequent else ""
-    yield (
-        f"Of {labels}, {automatic:,} can be applied automatically{aim}, {for_frequency}{suggest:,} "
-        f"can only be suggested, and {unlearned:,} could not be learnt."
-    )
-    if result.has_sets and (suggest or unlearned) and not (result.follows_statuses or aim):
-        yield (
-            "This model applies those too wherever they score high enough. One that is trained "
-            "with --threshold micro_f1 does not."
-        )
-    right, true, chosen = result.counts.sum(axis=1) if result.totals is None else result.totals
+    start = f"Of {counted(len(result.label_names), 'label')},"
+    rest = f"{suggest:,} can only be suggested, and {unlearned:,} could not be learnt."
+    if result.precision:
+        if not (automatic or frequent):
+            yield (
+                f"No label safely reaches a precision of {result.precision:g}, so the model "
+                "applies none. Ask for less, add rows, or take suggestions with "
+                "`predict --top-k 3`."
+            )
+        aim = f"at a precision of {result.precision:g}"
+        more = f"{frequent:,} more with less evidence, " if frequent else ""
+        yield f"{start} {automatic:,} can be applied automatically {aim}, {more}{rest}"
+    elif result.follows_statuses:
+        doubt = f" ({frequent:,} of them not shown to beat chance)" if frequent else ""
+        yield f"{start} the model applies {automatic + frequent:,}{doubt}, {rest}"
+    elif result.has_sets:
+        yield f"{start} the model's tags beat chance for {automatic:,}."
+    else:
+        yield f"{start} {rest}"
+    right, true, chosen = result.right_true_and_chosen
     if chosen and true:
         yield (
             f"Of the tags that it applied, {right / chosen:.1%} were right, and those cover "
@@ -280,9 +322,10 @@ def _suspects(result: Evaluation) -> Iterator[Block]:
     if result.suspects.empty:
         return
     yield Heading("Rows to check", short="Rows to check")
+    source = ", from a model that was not trained on that row" if result.how else ""
     yield Paragraph(
         "In these rows the file and the model disagree most, so one of them is wrong. Each number "
-        "is the label's probability, from a model that was not trained on that row."
+        f"is the label's probability{source}."
     )
     for is_given, title in ((True, "Tags that may be wrong"), (False, "Tags that may be missing")):
         points = []

@@ -10,13 +10,14 @@ import pandas as pd
 from scipy import sparse
 
 from insdif_cli.arrays import Matrix, dense, names_by_row, top_k
+from insdif_cli.datasets.formats.tabular.values import PREDICTED
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings, as_csv, encodable, escape_formula
 
 if TYPE_CHECKING:
     from insdif_cli.model.explanation import Reason
 
-CHOSEN = "predicted_labels"
+CHOSEN = PREDICTED
 WHY = "why"
 _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384

@@ -80,10 +80,10 @@ def test_label_studios_single_choice_keeps_its_comma_even_if_no_list_has_it():
     "more", [{}, {"id": [7, 8, 7, 9]}, {"id": [1, 2, 3, 4], "tag_id": [1, 2, 2, 3]}]
 )
 def test_the_rows_of_a_join_are_one_example_wherever_they_stand(more):
-    found = read(
-        "a.csv", text=["wet", "gusty", "wet", "icy"], tags=["rain", "wind", "wind", "hail"], **more
-    )
-    assert found == [("wet", ["rain", "wind"]), ("gusty", ["wind"]), ("icy", ["hail"])]
+    wet, gusty, icy = "it is wet all day", "some gusts from the west", "ice on every road"
+    tags = ["rain", "wind", "wind", "hail"]
+    found = read("a.csv", text=[wet, gusty, wet, icy], tags=tags, **more)
+    assert found == [(wet, ["rain", "wind"]), (gusty, ["wind"]), (icy, ["hail"])]
 
 
 def test_equal_texts_of_other_examples_and_recurring_profiles_are_no_join():

@@ -51,7 +51,7 @@ def test_two_texts(one, other, are_copies):
 
 def are_copies_by_definition(one, other):
     short, long = sorted([one.split(), other.split()], key=len)
-    if 5 * len({*short} & {*long}) >= 4 * len({*short} | {*long}):
+    if 10 * len({*short} & {*long}) >= 7 * len({*short} | {*long}):
         return True
     stands_in_it = any(long[at : at + len(short)] == short for at in range(len(long)))
     return stands_in_it and len(short) >= 5 and 2 * len(short) >= len(long)

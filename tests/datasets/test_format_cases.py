@@ -20,6 +20,7 @@ REFUSED = {
     "clus-hierarchical-class",
     "json-label-studio-tasks",
     "libsvm-query-ids",
+    "mat-candidates-under-another-name",
     "mat-train-and-test-cells",
     "meka-label-count-alone-after-reorder",
     "tags-other-separator",

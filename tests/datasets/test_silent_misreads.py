@@ -56,9 +56,12 @@ def test_a_count_of_the_rows_is_dropped_under_any_name_and_in_any_order():
 
 
 @pytest.mark.slow
-def test_a_counter_in_a_matrix_stays_with_a_warning(insdif):
-    np.savez("a.npz", X=np.column_stack([X, 1990 + SHUFFLED]), Y=Y)
-    done = insdif("run", write("a.yaml", "datasets: [a.npz]\nlearners: {prior: }"))
+def test_a_counter_is_dropped_from_npz_and_stays_in_matlab_with_a_warning(insdif):
+    matrices = {"X": np.column_stack([X, 1990 + SHUFFLED]), "Y": Y}
+    np.savez("a.npz", **matrices)
+    assert load_dataset("a.npz").features.shape == X.shape
+    io.savemat("a.mat", matrices)
+    done = insdif("run", write("a.yaml", "datasets: [a.mat]\nlearners: {prior: }"))
     assert "Warning: a: feature 3 counts the rows, 1990 to 2013" in flat(done.stderr)
     assert "feature 3 counts" in flat(done.stdout)
 

@@ -107,9 +107,7 @@ def test_doubtful_tags_get_a_note_and_two_separators_a_question():
     notes = " ".join(
         load_dataset(write("a.csv", "x,t\n.5,a;b\n.2,A;b\n.1,a\n"), tags_column="t").notes
     )
-    assert (
-        "only in case or form were kept apart: A, a" in notes and "1 tag seen only once: A" in notes
-    )
+    assert "only in case or form as one: A as a" in notes and "seen only once" not in notes
     with pytest.raises(InputError, match="Give tags_separator"):
         load_dataset(write("a.csv", "x,t\n.5,a;b\n.2,a|b\n.1,a\n"), tags_column="t")
 

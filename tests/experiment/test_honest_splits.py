@@ -79,6 +79,7 @@ def test_inner_folds_respect_both():
 def test_a_leave_one_out_shortcut_is_not_used_where_it_would_leak(learner):
     def estimate(**options):
         options |= {"feature_columns": list("xyz"), "label_names": ["a", "b"], "report": "r.json"}
+        options["keep_copies_together"] = False
         return insdif_cli.train(table(), learner=learner, **options).validation.per_label.auc.mean()
 
     assert estimate() > 0.9

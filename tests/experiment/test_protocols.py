@@ -115,7 +115,7 @@ def made_elsewhere(insdif, suffix="csv", more="", save=None):
 )
 def test_imported_outputs_are_a_column_like_any_other(suffix, more, insdif):
     made_elsewhere(insdif, suffix, more)
-    assert "against theirs" in insdif("run", "exp.yaml").stdout
+    assert "of theirs" in insdif("run", "exp.yaml").stdout
     assert column("theirs", "macro_auc") == column("mlknn", "macro_auc")
     assert column("theirs", "micro_f1") == (column("mlknn", "micro_f1") if more else [""] * 3)
     assert "\n0 computed" in insdif("run", "exp.yaml").stderr

@@ -79,7 +79,7 @@ def test_on_the_benchmarks_tables_it_ranks_as_blend_does(catalog_data):
     record = insdif_cli.read_run("benchmark").results.query(
         "dataset == 'flags' and learner == 'blend'"
     )
-    assert list(done.results.average_precision) == pytest.approx(
+    assert list(done.results.query("learner == 'auto'").average_precision) == pytest.approx(
         list(record.average_precision), abs=3e-3
     )
 
@@ -125,7 +125,7 @@ def test_too_few_labels_and_unknown_texts_get_warnings(insdif):
     posts(100).to_csv("a.csv", index=False)
     insdif("train", "a.csv", *FLAGS, "--learner=br", "--set=C=0.001", "--output=m")
     pd.concat([posts(30), posts(2).assign(body="zzz")]).to_csv("b.csv", index=False)
-    evaluated = json.loads(insdif("evaluate", "m", "b.csv", "--format=json").stdout)
+    evaluated = json.loads(insdif("evaluate", "m", "b.csv", "--all-rows", "--format=json").stdout)
     for text in (flat(insdif("predict", "m", "b.csv").stderr), str(evaluated["warnings"])):
         assert "2 of 32 texts with no term" in text and "predicts 0.00 labels a row" in text
     insdif("train", "a.csv", *FLAGS, "--output=m")

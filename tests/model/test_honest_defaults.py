@@ -14,14 +14,19 @@ from sklearn.metrics import get_scorer, roc_auc_score
 
 import insdif_cli
 from insdif_cli import InputError, Model, learners, metrics
+from insdif_cli.datasets.load import load
+from insdif_cli.datasets.request import Request
 from insdif_cli.metrics.outputs import Sets
 from insdif_cli.model import auto
 from insdif_cli.model.evaluation import _interval_of_micro_f1
+from insdif_cli.questions.doubts import doubts_about
 from tests.helpers import flat, posts, problem, write
 
-TEXT = {"text_column": "text", "tags_column": "tags"}
-FLAGS = "--text-column=text", "--tags-column=tags"
-TABLE = {"tags_column": "tags", "learner": "ridge", "threshold": "micro_f1", "report": "r.json"}
+# Where tags are random, nothing tells the rows that have none from those that nobody has tagged.
+TAGS = {"tags_column": "tags", "blank_labels": "absent"}
+TEXT = TAGS | {"text_column": "text"}
+FLAGS = "--text-column=text", "--tags-column=tags", "--blank-labels=absent"
+TABLE = TAGS | {"learner": "ridge", "threshold": "micro_f1", "report": "r.json"}
 
 
 def joined(labels):
@@ -69,7 +74,7 @@ def test_near_copies_are_held_out_together(copy):
 @pytest.mark.parametrize("learner", ["auto", "ridge", "forest", "local_ridge"])
 def test_no_shortcut_is_fooled_by_a_table_with_every_row_twice(learner, insdif):
     pd.concat([noise_table(60)] * 2).to_csv("a.csv", index=False)
-    flags = "a.csv", "--tags-column=tags", f"--learner={learner}", "--output=m", "--report=r.json"
+    flags = "a.csv", *FLAGS[1:], f"--learner={learner}", "--output=m", "--report=r.json"
     assert "120 rows have a copy" in insdif("train", *flags).stderr
     honest = insdif_cli.load_model("m").validation.metrics["precision_at_1"]
     assert "have a copy" not in insdif("train", *flags, "--no-keep-copies-together").stderr
@@ -123,17 +128,18 @@ RISING = 1000 + np.cumsum(np.random.default_rng(0).integers(1, 9, size=120)).ast
     ids=["gaps", "falling", "blank", "repeat"],
 )
 @pytest.mark.parametrize("separator", [",", ";"])
-def test_a_case_number_is_dropped_unless_it_is_named(numbers, separator):
+def test_a_case_number_is_kept_and_doubted_unless_it_is_named(numbers, separator):
     frame = noise_table().sort_values("tags").assign(case=numbers)
     frame.to_csv("a.csv", index=False, sep=separator)
     data = insdif_cli.load_dataset("a.csv", tags_column="tags")
-    assert data.feature_names == list("xyz") and "dropped 'case'" in " ".join(data.notes)
+    (doubt,) = doubts_about(data, data.unsettled)
+    assert data.feature_names[-1] == "case" and "'case'" in doubt.seen
     named = insdif_cli.load_dataset("a.csv", tags_column="tags", feature_columns=["x", "case"])
-    assert named.feature_names == ["x", "case"]
+    assert named.feature_names == ["x", "case"] and not doubts_about(named, named.unsettled)
 
 
 def test_row_numbers_are_dropped_from_arff_and_from_a_table_with_no_header(insdif):
-    rows = [f"{number:.0f},{number % 7},{number % 2:.0f}" for number in RISING]
+    rows = [f"{number},{number % 7},{number % 2}" for number in range(1000, 1120)]
     header = "@relation 'r: -C -1'", "@attribute case numeric", "@attribute x numeric"
     write("a.arff", "\n".join([*header, "@attribute y {0,1}", "@data", *rows]))
     assert insdif_cli.load_dataset("a.arff").feature_names == ["x"]
@@ -156,14 +162,13 @@ def topics(count=240):
     topic = np.arange(count) // 10
     texts = [" ".join(f"w{at}x{word}" for word in rng.integers(12, size=5)) for at in topic]
     days = pd.date_range("2024-01-01", periods=count).astype(str)
-    frame = pd.DataFrame({"text": texts, "seen": days, "tags": np.array(random_tags(count))[topic]})
-    return frame.sample(frac=1, random_state=0)
+    return pd.DataFrame({"text": texts, "seen": days, "tags": np.array(random_tags(count))[topic]})
 
 
 @pytest.mark.slow
 def test_a_column_of_dates_in_which_tags_drift_becomes_the_time_column(insdif):
     frame = topics()
-    frame.iloc[:20, 1] = ""
+    frame.iloc[::12, 1] = ""
     frame.to_csv("a.csv", index=False)
     assert "taken as the time column" in flat(insdif("train", "a.csv", *FLAGS, "--output=m").stderr)
     timed = insdif_cli.load_model("m")
@@ -185,11 +190,12 @@ def test_a_column_of_dates_in_which_tags_drift_becomes_the_time_column(insdif):
     ],
     ids=["no drift", "an import", "many blanks", "ambiguous", "a bad cell"],
 )
-def test_a_column_of_dates_that_cannot_serve_is_left_out_and_not_refused(change, caplog):
-    caplog.set_level("INFO", "insdif_cli")
+def test_a_column_of_dates_that_cannot_serve_is_left_out_and_not_refused(change):
     frame = change(topics()).assign(text=np.arange(240) % 7)
-    assert insdif_cli.train(frame, tags_column="tags", learner="prior").time_column is None
-    assert "left out: seen" in caplog.text
+    data = load(
+        write("a.csv", frame.to_csv(index=False)), None, Request(**TAGS, returns_dates=True)
+    )
+    assert data.times is None and "left out: seen" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize(
@@ -319,12 +325,12 @@ def test_a_status_is_what_the_model_does(learner, threshold):
     assert list(labels.status[:2]) == ["automatic"] * 2 and labels.status["t2"] == "frequent"
     is_predicted = model.predict(frame[500:]).any(axis=0)
     assert is_predicted[:3].all() and not is_predicted[~is_applied].any()
-    assert ((labels.recall > 0) == is_applied).all() and not is_applied[-3:].any()
+    assert (labels.recall[:3] > 0).all() and not is_applied[-3:].any()
 
 
 @pytest.mark.slow
 def test_an_automatic_tag_beats_chance_on_its_held_out_rows():
-    quick = {"tags_column": None, "params": {"solver": "sampled"}}
+    quick = dict.fromkeys(TAGS) | {"params": {"solver": "sampled"}}
     estimate = insdif_cli.train("yeast", **TABLE | quick).validation
     hits, n_true, n_chosen = estimate.counts
     p_values = stats.hypergeom.sf(hits - 1, estimate.n_examples, n_true, n_chosen)

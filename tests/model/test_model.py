@@ -151,7 +151,7 @@ def test_input_of_the_wrong_kind_is_refused(source, message):
         (lambda: Model("mine.py:Mine").fit(X, Y), "Import its class"),
         (lambda: Model(3).fit(X, Y), "learner must be a name"),
         (lambda: Model("cnmf").fit(X, Y).predict(X), "Give it a threshold"),
-        (lambda: train(TEXTS, learner="br"), "source must be"),
+        (lambda: train([1, 2], learner="br"), "source must be"),
         (lambda: train(load_dataset("yeast"), learner="br", label_count=3), "does not apply"),
         (lambda: evaluate(Model("br"), "yeast"), "must be a fitted Model"),
     ],
@@ -188,13 +188,13 @@ def test_evaluate_takes_a_frame_a_file_or_a_data_set(insdif):
     model = train(POSTS, learner="br", threshold="macro_f1", output="m", **COLUMNS)
     NEW.to_csv("new.csv", index=False)
     truth = NEW.tags.str.get_dummies(";")[model.label_names]
-    printed = json.loads(insdif("evaluate", "m", "new.csv", "--format=json").stdout)
+    printed = json.loads(insdif("evaluate", "m", "new.csv", "--all-rows", "--format=json").stdout)
     for which, source in [
         (model, NEW),
         ("m", "new.csv"),
         (model, load_dataset("new.csv", **COLUMNS)),
     ]:
-        found = evaluate(which, source)
+        found = evaluate(which, source, all_rows=True)
         assert found.metrics == printed["metrics"] and found.warnings == []
     assert found.metrics["micro_f1"] == pytest.approx(
         f1_score(truth, model.predict(NEW), average="micro")

@@ -21,7 +21,12 @@ from insdif_cli.model.settings import MethodSettings
 from tests.helpers import WORDS, posts, write
 
 CONFIG = """
-datasets: [{path: posts.csv, tags_column: tags, text_column: body, feature_columns: [score]}]
+datasets:
+  - path: posts.csv
+    tags_column: tags
+    text_column: body
+    feature_columns: [score]
+    blank_labels: absent
 evaluation: {kind: cross-validation, folds: 2}
 learners:
   best: {use: ridge, scale: standard, threshold: macro_f1}
@@ -129,7 +134,7 @@ def test_evaluate_agrees_with_scikit_learn(insdif, trained):
     (new := posts(50, 1)).to_parquet("new.parquet")
     truth, chosen = new.tags.str.get_dummies(";")[trained.label_names], trained.predict(new)
     found = json.loads(
-        insdif("evaluate", "m", "new.parquet", "--per-label", "--format", "json").stdout
+        insdif("evaluate", "m", "new.parquet", "--per-label", "--all-rows", "--format=json").stdout
     )
     assert found["metrics"]["macro_f1"] == pytest.approx(f1_score(truth, chosen, average="macro"))
     labels = pd.DataFrame(found["labels"]).set_index("label")
@@ -148,7 +153,7 @@ def test_evaluate_agrees_with_scikit_learn(insdif, trained):
 def test_evaluate_names_training_rows_and_unknown_tags(insdif, trained):
     pd.concat([posts(90)[:7], posts(5, 1).assign(tags="birds")]).to_csv("new.csv", index=False)
     said = " ".join(insdif("evaluate", "m", "new.csv").stdout.split())
-    assert "7 of these 12 rows were among the training rows" in said
+    assert "left out 7 of the 12 rows, as copies of training rows" in said
     assert "5 rows with 1 tag that the model does not know" in said and "birds" in said
 
 

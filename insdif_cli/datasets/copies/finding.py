@@ -7,7 +7,7 @@ import numpy as np
 
 from insdif_cli.arrays import Indices, Split
 from insdif_cli.datasets.columns import Inputs
-from insdif_cli.datasets.copies import tables, texts
+from insdif_cli.datasets.copies import nearby, tables, texts
 from insdif_cli.datasets.copies.sets import linked, numbered_by_first_row, sets_of_equal, sizes_of
 from insdif_cli.datasets.dataset import Examples
 
@@ -28,7 +28,8 @@ class Repeats(NamedTuple):
         if inputs.texts is not None:
             return cls(*texts.equal_and_copies(inputs.texts))
         equal = tables.equal_rows(inputs.values)
-        return cls(equal, tables.copies_among(inputs.values, equal))
+        copies = tables.copies_among(inputs.values, equal)
+        return cls(equal, nearby.with_jittered(inputs, equal, copies))
 
     def share_trained_on(self, splits: list[Split]) -> float:
         """Return the share of the test rows that equal a training row, or are a copy of one."""
@@ -57,6 +58,14 @@ def n_disagreeing(examples: Examples) -> int:
 def with_copies(examples: Examples, copies: Indices) -> Examples:
     """Examples that have no copy stay as they are, and so do their splits."""
     return replace(examples, copies=copies) if n_with_a_copy(copies) else examples
+
+
+def kept_together(examples: Examples, copies: Indices) -> Examples:
+    """Add the copies. Sliding windows become groups too, unless times or groups order the rows."""
+    if examples.times is None and examples.groups is None:
+        stretches = nearby.stretches_of_windows(examples.inputs, examples.labels)
+        examples = replace(examples, groups=stretches)
+    return with_copies(examples, copies)
 
 
 def with_equal_texts(examples: Examples) -> Examples:

@@ -8,11 +8,12 @@ import numpy as np
 from pandas.util import hash_array
 from scipy import sparse
 
-from insdif_cli.arrays import Indices, Matrix, row_blocks, used_columns
-from insdif_cli.datasets.copies.sets import numbered_by_first_row, sizes_of, without_stock
+from insdif_cli.arrays import Bools, Indices, Matrix, row_blocks, used_columns
+from insdif_cli.datasets.copies.sets import is_stock, numbered_by_first_row, sizes_of, without_stock
 
 _TIMES_COMMONER = 3
 _SHUFFLES = 3
+LARGEST_SHARE = 0.1  # of the rows, for one set of copies
 
 
 def equal_rows(values: Matrix) -> Indices:
@@ -27,17 +28,45 @@ def equal_rows(values: Matrix) -> Indices:
 
 def copies_among(values: Matrix, equal: Indices) -> Indices:
     """Equal rows are copies if they are far commoner than once each column is shuffled."""
-    candidates = without_stock(equal)
-    if sizes_of(candidates).max() == 1:
-        return candidates
+    return np.where(would_be_copies(values, equal), equal, np.arange(len(equal)))
+
+
+def would_be_copies(values: Matrix, equal: Indices) -> Bools:
+    """Whether a row equal to each one is a copy of it, and not a profile that recurs by nature."""
+    sizes = sizes_of(equal)
+    if sizes.max() == 1:
+        return np.ones(len(equal), bool)
+    keys, shuffled = _keys_as_they_are_and_shuffled(values)
+    if _is_chance(equal, shuffled):
+        return np.zeros(len(equal), bool)
+    rising = np.sort(shuffled, axis=None)
+    by_chance = (np.searchsorted(rising, keys, "right") - np.searchsorted(rising, keys)) / _SHUFFLES
+    # An empty row, or one that fills much of the table, is a default that new rows will have too.
+    is_default = (keys == 0) | (sizes > LARGEST_SHARE * len(equal))
+    return ~(is_stock(equal) & (is_default | (sizes < _TIMES_COMMONER * by_chance)))
+
+
+def recur_by_chance(values: Matrix, equal: Indices) -> bool:
+    return _is_chance(equal, _keys_as_they_are_and_shuffled(values)[1])
+
+
+def _keys_as_they_are_and_shuffled(values: Matrix) -> tuple[Any, Any]:
+    """Return each row's key, and the keys after each of several shuffles of every column."""
+    count = values.shape[0]
     rng = np.random.default_rng(0)
-    shuffled = np.zeros((_SHUFFLES, len(equal)), np.uint64)
-    for cell_keys in _variables(values):
+    keys = np.zeros(count, np.uint64)
+    shuffled = np.zeros((_SHUFFLES, count), np.uint64)
+    for rows, cell_keys in _variables(values):
+        keys[rows] += cell_keys
         for row_keys in shuffled:
-            row_keys[rng.choice(len(equal), len(cell_keys), replace=False)] += cell_keys
+            row_keys[rng.choice(count, len(cell_keys), replace=False)] += cell_keys
+    return keys, shuffled
+
+
+def _is_chance(equal: Indices, shuffled: Any) -> bool:
     by_chance = np.mean([_counts(numbered_by_first_row(each)) for each in shuffled], axis=0)
-    are_copies = (_counts(equal) >= _TIMES_COMMONER * by_chance).any()
-    return candidates if are_copies else np.arange(len(equal))
+    counts = _counts(equal)
+    return not ((counts >= _TIMES_COMMONER * by_chance) & (counts > 0)).any()
 
 
 def _counts(equal: Indices) -> Indices:
@@ -45,8 +74,8 @@ def _counts(equal: Indices) -> Indices:
     return np.count_nonzero([sizes_of(equal) > 1, sizes_of(without_stock(equal)) > 1], axis=1)
 
 
-def _variables(values: Matrix) -> Iterator[Any]:
-    """Yield the keys of each variable's cells, less its zeros.
+def _variables(values: Matrix) -> Iterator[tuple[Indices, Any]]:
+    """Yield the rows and the keys of each variable's cells, less its zeros.
 
     Adjacent columns that are never filled in the same row count as one variable. They may be a
     category that came one-hot encoded, and shuffling them apart would make rows that cannot occur.
@@ -58,10 +87,10 @@ def _variables(values: Matrix) -> Iterator[Any]:
     for start, end in pairwise(columns.indptr):
         rows = columns.indices[start:end]
         if (filled_by[rows] == first).any():
-            yield keys[first:start]
+            yield columns.indices[first:start], keys[first:start]
             first = start
         filled_by[rows] = first
-    yield keys[first:]
+    yield columns.indices[first:], keys[first:]
 
 
 def _keys_of(columns: Indices, cells: Any) -> Any:

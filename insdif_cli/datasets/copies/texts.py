@@ -1,12 +1,11 @@
 """Texts that are copies, whatever their case and punctuation.
 
-Two are copies if they share four fifths of the words in either. So are they if one, of five words
+Two are copies if they share 70% of the words in either. So are they if one, of five words
 or more, stands whole in the other and makes up at least half of it.
 """
 
 import re
 from array import array
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from unicodedata import normalize
@@ -17,6 +16,7 @@ from scipy import sparse
 
 from insdif_cli.arrays import Indices, row_blocks, rows_of_entries
 from insdif_cli.datasets.copies.sets import is_stock, linked, sets_of_equal, without_stock
+from insdif_cli.datasets.hashing import text_keys
 from insdif_cli.datasets.words import combining_marks
 
 _SHORTEST_QUOTED = 5  # words
@@ -25,6 +25,7 @@ _SHORTEST_QUOTED = 5  # words
 _MOST_CANDIDATES = 50
 _KANA_AND_HAN = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"  # each of which counts as a word
 
+_SPACE_OR_HAN = re.compile(rf"[\s{_KANA_AND_HAN}]")
 Pairs = tuple[Indices, Indices]
 
 
@@ -40,9 +41,27 @@ def _word_pattern() -> re.Pattern[str]:
     return re.compile(rf"{letter}+(?:[{combining_marks()}]+{letter}*)*|\w")
 
 
+def _plain(text: str) -> str:
+    """Return its words. A formula, such as CC(=O)O, has none, since its case and marks matter."""
+    words = words_of(text)
+    is_formula = words[1:] and not _SPACE_OR_HAN.search(text)
+    return "" if is_formula else " ".join(words)
+
+
+def keys_of(texts: Any) -> Any:
+    """Return a hash of each, which is the same whatever its case and punctuation."""
+    return text_keys([_plain(text) or text for text in texts])
+
+
+def word_counts(texts: list[str]) -> sparse.csr_matrix:
+    counts = _numbered_words([" ".join(words_of(text)) for text in texts]).astype(float)
+    counts.sum_duplicates()
+    return counts
+
+
 def equal_and_copies(texts: Any) -> tuple[Indices, Indices]:
     """Number each text by the first that is equal to it, and by the first of its copies."""
-    plain = [" ".join(words_of(text)) for text in texts]
+    plain = list(map(_plain, texts))
     equal = sets_of_equal(words or text for words, text in zip(plain, texts, strict=True))
     is_first = equal == np.arange(len(equal))
     has_words = np.array([bool(words) for words in plain])
@@ -72,23 +91,33 @@ def _numbered_words(texts: list[str]) -> sparse.csr_matrix:
 
 
 def _sharing_most_words(sequences: sparse.csr_matrix) -> Pairs:
-    """Return the pairs whose sets of words have a Jaccard index of at least 4/5."""
+    """Pair each text with the first that a chain of Jaccard indices of 7/10 links it to."""
     sets = _as_sets_from_the_rarest(sequences)
     sizes = np.diff(sets.indptr)
-    sketches = _sketches_of(sets)
-    codes = [np.empty(0, np.int64)]
-    for one, other in _sharing_a_rare_word(sets):
-        # An index of 4/5 means that a ninth of the two sizes' sum is in one text alone.
-        least_difference = np.bitwise_count(sketches[one] ^ sketches[other]).sum(axis=1)
-        is_possible = 9 * least_difference <= sizes[one] + sizes[other]
-        codes.append(np.unique(one[is_possible] * len(sizes) + other[is_possible]))
-    one, other = np.divmod(np.unique(np.concatenate(codes)), len(sizes))
+    words, texts = _rare_words_of(sets)
+    # These stand in the order of the rare words, so that neighbours are compared by slices.
+    sketches = _sketches_of(sets)[texts]
+    allowance = 3 * sizes[texts]
+    rows = np.arange(len(sizes))
+    firsts = rows
+    for step in range(1, _MOST_CANDIDATES + 1):
+        # An index of 7/10 means that 3/17 of the two sizes' sum is in one text alone.
+        least_difference = np.bitwise_count(sketches[step:] ^ sketches[:-step]).sum(axis=1)
+        is_possible = 17 * least_difference <= allowance[step:] + allowance[:-step]
+        at = np.flatnonzero(is_possible & (words[step:] == words[:-step]))
+        at = at[firsts[texts[at]] != firsts[texts[at + step]]]
+        one, other = texts[at], texts[at + step]
+        are_copies = 17 * _n_shared(sets, one, other) >= 7 * (sizes[one] + sizes[other])
+        if are_copies.any():
+            firsts = linked(firsts, one[are_copies], other[are_copies])
+    return rows, firsts
 
+
+def _n_shared(sets: sparse.csr_matrix, one: Indices, other: Indices) -> Indices:
     shared = np.zeros(len(one), int)
-    for block in row_blocks(len(one), int(sizes.mean())):
+    for block in row_blocks(len(one), sets.nnz // sets.shape[0]):
         shared[block] = sets[one[block]].multiply(sets[other[block]]).getnnz(axis=1)
-    are_copies = 9 * shared >= 4 * (sizes[one] + sizes[other])
-    return one[are_copies], other[are_copies]
+    return shared
 
 
 def _as_sets_from_the_rarest(sequences: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -108,19 +137,19 @@ def _sketches_of(sets: sparse.csr_matrix) -> Any:
     return sketches
 
 
-def _sharing_a_rare_word(sets: sparse.csr_matrix) -> Iterator[Pairs]:
-    """Two copies of n words must share one of their n // 5 + 1 rarest."""
+def _rare_words_of(sets: sparse.csr_matrix) -> Pairs:
+    """Return each text's rarest words in order, with the text of each.
+
+    Two copies of n words must share one of their 3n // 10 + 1 rarest.
+    """
     texts = rows_of_entries(sets)
     places = np.arange(sets.nnz) - sets.indptr[texts]
-    entries = np.flatnonzero(places <= np.diff(sets.indptr)[texts] // 5)
+    entries = np.flatnonzero(places <= 3 * np.diff(sets.indptr)[texts] // 10)
     # The texts of one word are ordered by their next words, so that the bound keeps the likeliest.
     last = sets.indptr[texts[entries] + 1] - 1
     following = [sets.indices[np.minimum(entries + step, last)] for step in (3, 2, 1)]
     entries = entries[np.lexsort((*following, sets.indices[entries]))]
-    words = sets.indices[entries]
-    for distance in range(1, _MOST_CANDIDATES + 1):
-        at = np.flatnonzero(words[distance:] == words[:-distance])
-        yield texts[entries[at]], texts[entries[at + distance]]
+    return sets.indices[entries], texts[entries]
 
 
 def _quoted_whole(sequences: sparse.csr_matrix, texts: list[str]) -> Pairs:

@@ -14,6 +14,7 @@ from insdif_cli.datasets.formats.delimited import read_write as delimited
 from insdif_cli.datasets.formats.libsvm import read_write as libsvm
 from insdif_cli.datasets.formats.matlab import matrices as matlab
 from insdif_cli.datasets.formats.matlab.variables import HDF5_SIGNATURE
+from insdif_cli.datasets.formats.tabular.joining import Table
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.errors import InputError
@@ -24,17 +25,24 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     read: Callable[[list[File], Request], Dataset]
     write: Callable[[Dataset], Iterator[str]] | None = None
+    tables_of: Callable[[list[File], Request], list[Table]] | None = None  # if it has columns
 
 
 FORMATS = {
     "arff": Format("ARFF", (".arff",), arff.read, arff.write),
     "libsvm": Format("LibSVM", (".svm", ".libsvm", ".svmlight"), libsvm.read, libsvm.write),
-    "csv": Format("CSV", (".csv",), delimited.read, delimited.write),
-    "tsv": Format("CSV", (".tsv", ".tab"), delimited.read, partial(delimited.write, mark="\t")),
+    "csv": Format("CSV", (".csv",), delimited.read, delimited.write, delimited.tables_of),
+    "tsv": Format(
+        "CSV",
+        (".tsv", ".tab"),
+        delimited.read,
+        partial(delimited.write, mark="\t"),
+        delimited.tables_of,
+    ),
     "matlab": Format("MATLAB", (".mat",), matlab.read),
-    "excel": Format("Excel", (".xlsx", ".xlsm"), excel.read),
-    "parquet": Format("Parquet", (".parquet", ".pq"), parquet.read),
-    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), json_rows.read),
+    "excel": Format("Excel", (".xlsx", ".xlsm"), excel.read, None, excel.tables_of),
+    "parquet": Format("Parquet", (".parquet", ".pq"), parquet.read, None, parquet.tables_of),
+    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), json_rows.read, None, json_rows.tables_of),
     "fasttext": Format("fastText", (), fasttext.read),
     "npz": Format("NumPy", (".npz",), npz.read),
 }

@@ -11,6 +11,8 @@ from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.delimited import read_write as delimited
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
+from insdif_cli.datasets.formats.tabular.frames import read_tables
+from insdif_cli.datasets.formats.tabular.joining import Table
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, checked_archive, damage_reported
@@ -21,7 +23,11 @@ Rows = dict[int, list[Any]]  # those that hold a value, by their numbers from 1
 
 
 def read(files: list[File], options: Request) -> Dataset:
-    return delimited.read([_as_csv(file, options) for file in files], options)
+    return read_tables(tables_of(files, options), options)
+
+
+def tables_of(files: list[File], options: Request) -> list[Table]:
+    return delimited.tables_of([_as_csv(file, options) for file in files], options)
 
 
 def _as_csv(file: File, options: Request) -> File:

@@ -35,7 +35,7 @@ def read(files: list[File], options: Request) -> Dataset:
     lines = [_unquoted(line, origin, row) for row, line in enumerate(written)]
     texts = np.array([as_text(TAG.sub("", line)) for line in lines], object)
     rows = [list(map(as_text, TAG.findall(line))) if options.needs_labels else [] for line in lines]
-    tags = labels_of(rows)
+    tags = labels_of(rows, folds=options.labels is None)
     return Dataset(
         np.empty((len(lines), 0)),
         tags.labels,

@@ -9,7 +9,8 @@ import pandas as pd
 
 from insdif_cli.datasets import limits
 from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.formats.tabular.frames import read_frames
+from insdif_cli.datasets.formats.tabular.frames import read_tables
+from insdif_cli.datasets.formats.tabular.joining import Table
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
@@ -23,8 +24,12 @@ def is_json_array(file: File) -> bool:
     return bool(re.match(r"\s*\[", file.text))
 
 
-@any_strings()
 def read(files: list[File], options: Request) -> Dataset:
+    return read_tables(tables_of(files, options), options)
+
+
+@any_strings()
+def tables_of(files: list[File], options: Request) -> list[Table]:
     frames = list(map(_frame, files))
     # A row leaves out the keys that it has no value for, and so may a whole test file.
     columns = list(dict.fromkeys(name for frame in frames for name in frame))
@@ -38,7 +43,10 @@ def read(files: list[File], options: Request) -> Dataset:
         wanted = *(each.name for each in options.features or ()), *options.verbatim_columns
         columns += (name for name in dict.fromkeys(wanted) if loose(name) not in known)
     unit = "row" if is_json_array(files[0]) else "line"
-    return read_frames(files, [each.reindex(columns=columns) for each in frames], unit, options)
+    return [
+        Table(file.path, frame.reindex(columns=columns), unit, tuple(file.notes))
+        for file, frame in zip(files, frames, strict=True)
+    ]
 
 
 def _frame(file: File) -> pd.DataFrame:

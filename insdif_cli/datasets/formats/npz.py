@@ -1,5 +1,6 @@
 """NumPy's .npz files: two matrices as in a MATLAB file, or a table. No pickle is ever loaded."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,8 @@ import pandas as pd
 from insdif_cli.arrays import Matrix
 from insdif_cli.datasets.dataset import Dataset, numbered
 from insdif_cli.datasets.formats.matlab.matrices import read_matrices
-from insdif_cli.datasets.formats.tabular.frames import read_frames
+from insdif_cli.datasets.formats.tabular.frames import read_tables
+from insdif_cli.datasets.formats.tabular.joining import LABEL_PREFIX, Table
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, checked_archive, damage_reported
 from insdif_cli.errors import InputError
@@ -63,16 +65,44 @@ class _Arrays:
             return pd.DataFrame(columns).rename(index=lambda row: row + 1)
 
 
+_OF_MATRICES = (
+    "features_variable",
+    "labels_variable",
+    "candidates_variable",
+    "train_on",
+    "label_count",
+)
+_OF_COLUMNS = (
+    "ignore_columns",
+    "feature_columns",
+    "trusted_columns",
+    "time_column",
+    "group_column",
+)
 _NO_PICKLE = "An array of objects is a pickle, which is never loaded: save it as numbers or as str."
 
 
 def read(files: list[File], options: Request) -> Dataset:
     archives = list(map(_Arrays, files))
-    tables: list[Any] = [] if options.features_variable else [each.table() for each in archives]
-    if tables and all(table is not None for table in tables):
-        is_named = tables[0].columns[0] != "column1"
-        return read_frames(files, tables, "row", options, is_named)
-    options.allow_only(
-        ("features_variable", "labels_variable", "label_count"), f"{files[0].path}'s matrices"
-    )
-    return read_matrices(archives, options)
+    frames: list[Any] = [] if options.features_variable else [each.table() for each in archives]
+    if frames and all(frame is not None for frame in frames):
+        is_named = frames[0].columns[0] != "column1"
+        pairs = zip(files, frames, strict=True)
+        return read_tables([Table(f.path, frame, is_named=is_named) for f, frame in pairs], options)
+    options.allow_only([*_OF_MATRICES, *_OF_COLUMNS], f"{files[0].path}'s matrices")
+    data = read_matrices(archives, options)
+    if data.candidates is not None or data.train_on:
+        options.allow_only(_OF_MATRICES, f"{files[0].path}, which has candidate labels")
+        return data
+    return _as_a_table(data, files[0], options)
+
+
+def _as_a_table(data: Dataset, file: File, options: Request) -> Dataset:
+    """A saved frame may have brought its row numbers or its groups along, as columns."""
+    columns = numbered("column", data.schema.width)
+    frame = pd.DataFrame(data.values, range(1, data.n_examples + 1), columns, copy=False)
+    labels = pd.DataFrame(data.labels.astype(np.int8), frame.index, data.label_names)
+    table = Table(file.path, frame.join(labels.add_prefix(LABEL_PREFIX)), is_named=False)
+    read = read_tables([table], replace(options, label_count=None))
+    notes = [note for note in read.notes if LABEL_PREFIX not in note]
+    return replace(read, n_train=data.n_train, notes=(*data.notes, *notes))

@@ -3,56 +3,45 @@
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from insdif_cli.datasets import limits
-from insdif_cli.datasets.dataset import Dataset, numbered
-from insdif_cli.datasets.formats.tabular.frames import read_frames
+from insdif_cli.datasets.dataset import Dataset
+from insdif_cli.datasets.formats.tabular.frames import read_tables
+from insdif_cli.datasets.formats.tabular.joining import Table
 from insdif_cli.datasets.formats.tabular.layout import loose
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File, damage_reported
-from insdif_cli.errors import InputError
 
 _KIND = "a Parquet file"
 _PREFIX_ENCODED = "DELTA_BYTE_ARRAY"  # each string repeats the start of the one before it
 
 
 def read(files: list[File], options: Request) -> Dataset:
-    frames = [_whole(file) if file.frame is None else file.frame for file in files]
-    metadata = frames[0].attrs
-    for frame in frames:
-        frame.attrs = {}  # or pandas would copy them with every column
-    # pandas stores a named index as columns. They are data only where they are asked for.
+    return read_tables(tables_of(files, options), options)
+
+
+def tables_of(files: list[File], options: Request) -> list[Table]:
     named = {*map(loose, [*options.named_columns, *(options.ignore_columns or ())])}
-    index = [name for name in metadata["index"] if loose(name) not in named]
-    frames = [frame.drop(columns=index, errors="ignore") for frame in frames]
-    data = read_frames(files, frames, "row", options)
-    notes = (f"dropped {name!r} as a saved row index" for name in index if options.features is None)
-    data = replace(data, notes=(*notes, *data.notes))
-    classes = metadata["classes"].get(loose(options.tags_column or ""))
-    knows_numbers = options.labels and all(map(str.isdecimal, options.labels))
-    return _with_names(data, classes, files[0].path) if classes and not knows_numbers else data
-
-
-def _with_names(data: Dataset, classes: list[str], path: Path) -> Dataset:
-    """Give numbered tags their names."""
-    if data.label_names == numbered("label", len(classes)):  # each cell had a flag for each
-        names = classes
-    else:
-        by_number = {str(number): name for number, name in enumerate(classes)}
-        if unknown := [tag for tag in data.label_names if tag not in by_number]:
-            raise InputError(
-                f"{path} has the tag {unknown[0]}, but names only {len(classes)} from 0."
-            )
-        names = [by_number[tag] for tag in data.label_names]
-    if len(set(names)) < len(names):
-        return data
-    order = sorted(range(len(names)), key=names.__getitem__)
-    return replace(data, sparse_labels=data.sparse_labels[:, order], label_names=sorted(names))
+    tables = []
+    for file in files:
+        frame = _whole(file) if file.frame is None else file.frame
+        metadata = frame.attrs
+        frame.attrs = {}  # or pandas would copy them with every column
+        # pandas stores a named index as columns. They are data only where they are asked for.
+        index = [name for name in metadata["index"] if loose(name) not in named]
+        notes = [f"dropped {name!r} as a saved row index" for name in index]
+        table = Table(
+            file.path,
+            frame.drop(columns=index),
+            notes=() if options.features is not None else (*notes,),
+        )
+        names = metadata["classes"].get(loose(options.tags_column or ""))
+        tables.append(table._replace(tag_names=names))
+    return tables
 
 
 def _whole(file: File) -> pd.DataFrame:

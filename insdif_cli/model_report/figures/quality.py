@@ -12,7 +12,7 @@ def draw_curve(result: Evaluation, width: float) -> Figure:
     axes.plot(*result.curve, color=style.BLUE, clip_on=False)
     if result.precision:
         axes.axhline(result.precision, color=style.GREY, linestyle="--", zorder=1)
-    right, true, chosen = result.counts.sum(axis=1)
+    right, true, chosen = result.right_true_and_chosen
     if chosen:
         axes.plot(right / true, right / chosen, "o", color=style.INK, clip_on=False)
     return figure

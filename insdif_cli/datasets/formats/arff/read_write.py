@@ -67,7 +67,10 @@ def read(files: list[File], options: Request) -> Dataset:
         _check_omitted_labels(table, layout.labels)
     notes = [note for file in files for note in file.notes]
     if layout.requested is None:
-        free = layout.features if options.feature_columns is None else []
+        settled = set(positions_of(path, names, options.trusted_columns or (), "trusted_columns"))
+        free = [
+            at for at in layout.features if options.feature_columns is None and at not in settled
+        ]
         numbering = _numbering_the_rows(table)
         dropped = [at for at in free if at in numbering or _identifies(table, at)]
         layout = layout._replace(features=[at for at in layout.features if at not in dropped])
@@ -97,21 +100,21 @@ def write(data: Dataset) -> Iterator[str]:
 
 
 def _numbering_the_rows(table: ParsedTable) -> set[int]:
-    training = table.values[: table.origin.first_file_rows]
+    training = table.values[: table.origin.n_train]
     n_filled = np.ravel((training != 0).sum(axis=0))
     return {
         at
         for at in np.flatnonzero(2 * n_filled > training.shape[0]).tolist()  # few, if it is sparse
         if not table.columns[at].categories
-        and identifiers.numbers_the_rows(table.column(at)[: training.shape[0]])
+        and identifiers.counts_the_rows(table.column(at)[: training.shape[0]])
     }
 
 
 def _identifies(table: ParsedTable, position: int) -> bool:
     name, categories, *_ = table.columns[position]
-    rows = table.origin.first_file_rows
+    rows = table.origin.n_train
     may = len(categories) >= rows if categories else identifiers.is_named_like_one(name)
-    return may and identifiers.identifies(name, table.column(position), rows, bool(categories))
+    return may and identifiers.identifies(name, table.column(position), [rows], bool(categories))
 
 
 def _declared_labels(file: File, header: ArffHeader) -> DeclaredLabels:

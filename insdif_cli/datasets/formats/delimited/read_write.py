@@ -3,43 +3,40 @@
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import replace
-
-import pandas as pd
 
 from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
-from insdif_cli.datasets.formats.tabular.frames import check_same_columns, read_frame
+from insdif_cli.datasets.formats.tabular.frames import read_tables
+from insdif_cli.datasets.formats.tabular.joining import LABEL_PREFIX, SPLIT_COLUMN, Table
 from insdif_cli.datasets.formats.tabular.layout import loose
-from insdif_cli.datasets.formats.tabular.values import LABEL_PREFIX, SPLIT_COLUMN
 from insdif_cli.datasets.formats.writing import number, rows_of
-from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.datasets.source import File
 from insdif_cli.files import escape_formula
 
 
 def read(files: list[File], options: Request) -> Dataset:
+    return read_tables(tables_of(files, options), options)
+
+
+def tables_of(files: list[File], options: Request) -> list[Table]:
     wanted = set(map(loose, options.verbatim_columns))
     for file in files:  # in a single column of text, spaces would be taken to separate cells
         if loose(next(file.lines(), (0, ""))[1].strip('" ')) in wanted:
             file.separator = ","
-    sheet, *_ = sheets = [
-        Sheet(file, not options.needs_labels, options.verbatim_columns) for file in files
-    ]
-    check_same_columns(files, [each.names for each in sheets])
+    sheets = [Sheet(file, not options.needs_labels, options.verbatim_columns) for file in files]
     # pandas would misread a category such as 007, and numbers with another decimal mark.
     as_text = any(each.may_have_decimal_commas for each in sheets) or any(
         column.kind or any(word[:1].isdigit() for word in column.categories or ())
         for column in options.features or ()
     )
-    texts = [at for at, name in enumerate(sheet.names) if loose(name) in wanted]
-    frame = pd.concat([each.frame(as_text, texts) for each in sheets]).set_axis(sheet.names, axis=1)
-    lines = [line for each in sheets for line in each.lines]
-    origin = Origin([file.path for file in files], lines, len(sheet.lines))
-    data = read_frame(frame, origin, options, sheet.is_named, sheet.doubted_marks)
-    notes = dict.fromkeys(note for each in sheets for note in each.notes)
-    return replace(data, notes=(*notes, *data.notes))
+    tables = []
+    for sheet in sheets:
+        texts = [at for at, name in enumerate(sheet.names) if loose(name) in wanted]
+        frame = sheet.frame(as_text, texts).set_axis(sheet.names, axis=1).set_axis(sheet.lines)
+        how = tuple(sheet.notes), sheet.is_named, sheet.doubted_marks
+        tables.append(Table(sheet.file.path, frame, "line", *how))
+    return tables
 
 
 def write(data: Dataset, mark: str = ",") -> Iterator[str]:

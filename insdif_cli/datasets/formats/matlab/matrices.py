@@ -1,5 +1,6 @@
 """MATLAB data sets: a matrix of features and one of labels, or a training and a test pair."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -87,7 +88,34 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
         return _with_candidates(data, candidates, sizes, options.train_on or "candidates")
     if options.candidates_variable or options.train_on == "candidates":
         raise _not_found(files, "candidates", options.candidates_variable)
+    if not options.train_on:
+        _refuse_unnamed_candidates(
+            label_variables[0], targets[0], feature_variables + label_variables
+        )
     return data
+
+
+def _refuse_unnamed_candidates(variable: _Variable, truth: Matrix, used: list[_Variable]) -> None:
+    """To train on the truth of a set that has candidates would flatter every method."""
+    file = variable.file
+    is_true = sparse.csr_matrix(truth > 0)
+    for name in file.names:
+        if (file, name) in used or not file.is_numeric(name):
+            continue
+        try:
+            other = file.matrix(name)
+        except InputError:  # it is no matrix, and is not needed
+            continue
+        for each in (other, other.T):
+            if each.shape == truth.shape and np.isin(stored_values(each), (-1, 0, 1)).all():
+                is_on = sparse.csr_matrix(each > 0)
+                is_wider = is_on.nnz > is_true.nnz and not (is_true > is_on).nnz
+                if is_wider and is_on.nnz < math.prod(truth.shape):
+                    raise InputError(
+                        f"{file.path}: {name!r} has every label of {variable.name!r} and more, so "
+                        f"it may hold candidate labels. To train on those, give "
+                        f"candidates_variable: {name}. Otherwise give train_on: truth."
+                    )
 
 
 def _with_candidates(

@@ -5,7 +5,7 @@ import math
 import struct
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -35,6 +35,7 @@ class MatFile:
         self.path = source.path
         self._content = source.content
         self._unpacked = 0
+        self._struct = ""  # in an HDF5 file, that whose fields are taken for the variables
         self._is_hdf5 = HDF5_SIGNATURE in (self._content[:8], self._content[512:520])
         with self._damage_reported():
             if self._is_hdf5:
@@ -43,6 +44,42 @@ class MatFile:
             else:
                 self._elements = self._split_elements()
                 self.names = [name for name in self._elements if not name.startswith("__")]
+            if len(self.names) == 1 and self._class_of(self.names[0]) == "struct":
+                self._open_struct(self.names[0])
+
+    def _open_struct(self, name: str) -> None:
+        """The fields of a file's only variable stand for its variables."""
+        if self._is_hdf5:
+            with self._hdf5() as file:
+                self.names = list(self._own_node(file, name))
+            self._struct = name
+        else:
+            self._elements = dict(self._fields_of(name))
+            self.names = list(self._elements)
+
+    def _fields_of(self, name: str) -> Iterator[tuple[str, tuple[io.BytesIO, str]]]:
+        """Yield each as a file of its own. A field is a variable that lacks only its name."""
+        element = self._elements[name][0].getbuffer()[_HEADER_SIZE:]
+        start = self._after_parts(name, element, 2)  # its shape and its name
+        (width,) = struct.unpack_from(self._order + "I", element, start + 4)
+        kind, size = struct.unpack_from(self._order + "II", element, start + 8)
+        size, first = (kind >> 16, start + 12) if kind > 0xFFFF else (size, start + 16)
+        position = self._after_parts(name, element, 4)
+        for at in range(first, first + size, width):
+            field = bytes(element[at : at + width]).rstrip(b"\0")
+            kind, size = struct.unpack_from(self._order + "II", element, position)
+            member = element[position : position + 8 + size]
+            position += 8 + size
+            if size:
+                name_at = self._after_parts(name, member, 1)
+                named = (
+                    struct.pack(self._order + "II", 1, len(field)) + field + bytes(-len(field) % 8)
+                )
+                body = bytes(member[8:name_at]) + named + bytes(member[name_at + 8 :])
+                tag = struct.pack(self._order + "II", kind, len(body))
+                yield from self._described([tag + body])
+        if position < len(element):
+            raise InputError(f"{self.path}: {name!r} is an array of structs. Save one of them.")
 
     def is_numeric(self, name: str) -> bool:
         return self._class_of(name) in _NUMERIC_CLASSES
@@ -51,7 +88,7 @@ class MatFile:
         if not self._is_hdf5:
             return self._elements[name][1]
         with self._damage_reported(), self._hdf5() as file:
-            return _hdf5_class(self._own_node(file, name))
+            return _hdf5_class(self._variable(file, name))
 
     def matrix(self, name: str) -> Matrix:
         """Return a variable as floats, dense or CSR."""
@@ -89,7 +126,7 @@ class MatFile:
         """Return each variable as an uncompressed file of its own, with its class."""
         content = memoryview(self._content)
         position = _HEADER_SIZE
-        elements = {}
+        elements: dict[str, tuple[io.BytesIO, str]] = {}
         self._order = {b"IM": "<", b"MI": ">"}[self._content[_HEADER_SIZE - 2 : _HEADER_SIZE]]
         while position < len(content):
             kind, size = struct.unpack_from(self._order + "II", content, position)
@@ -97,16 +134,20 @@ class MatFile:
             if len(element) < 8 + size:
                 raise EOFError("it ends inside a variable")
             position += 8 + size
-            file = io.BytesIO()
-            file.write(content[:_HEADER_SIZE])
-            file.writelines(self._inflate(element[8:]) if kind == _COMPRESSED else [element])
-            # A string, a table or another object has no shape, which SciPy takes for damage.
-            (flags,) = struct.unpack_from(self._order + "I", file.getbuffer(), _HEADER_SIZE + 16)
-            if flags & 0xFF >= _FUNCTION_CLASS:
-                continue
-            for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(file.getbuffer()[:4096])):
-                elements[name] = file, matlab_class
+            pieces = self._inflate(element[8:]) if kind == _COMPRESSED else [element]
+            elements.update(self._described(pieces))
         return elements
+
+    def _described(self, pieces: Iterable[Any]) -> Iterator[tuple[str, tuple[io.BytesIO, str]]]:
+        """Yield the variable of these bytes, by its name."""
+        file = io.BytesIO()
+        file.write(self._content[:_HEADER_SIZE])
+        file.writelines(pieces)
+        # A string, a table or another object has no shape, which SciPy takes for damage.
+        (flags,) = struct.unpack_from(self._order + "I", file.getbuffer(), _HEADER_SIZE + 16)
+        if flags & 0xFF < _FUNCTION_CLASS:
+            for name, _, matlab_class in scipy.io.whosmat(io.BytesIO(file.getbuffer()[:4096])):
+                yield name, (file, matlab_class)
 
     def _inflate(self, packed: memoryview) -> Iterator[bytes]:
         """Unpack in small pieces, so that the limit applies early and nothing large is copied."""
@@ -170,11 +211,11 @@ class MatFile:
 
     def _from_hdf5(self, name: str) -> Any:
         with self._hdf5() as file:
-            return self._hdf5_matrix(self._own_node(file, name))
+            return self._hdf5_matrix(self._variable(file, name))
 
     def _cell_from_hdf5(self, name: str) -> list[Any]:
         with self._hdf5() as file:
-            references = self._hdf5_array(self._own_node(file, name)).ravel()
+            references = self._hdf5_array(self._variable(file, name)).ravel()
             return [self._hdf5_matrix(file[reference]) for reference in references]
 
     def _hdf5_matrix(self, node: Any) -> Any:
@@ -188,6 +229,9 @@ class MatFile:
         )
         shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
         return sparse.csc_matrix((data, rows.astype(int), starts.astype(int)), shape)
+
+    def _variable(self, file: Any, name: str) -> Any:
+        return self._own_node(file[self._struct] if self._struct else file, name)
 
     def _own_node(self, group: Any, name: str) -> Any:
         if type(group.get(name, getlink=True)).__name__ != "HardLink":

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -12,76 +11,47 @@ import pandas as pd
 
 from insdif_cli.arrays import Indices
 from insdif_cli.datasets.copies.sets import sets_of_equal
-from insdif_cli.datasets.dataset import Dataset
-from insdif_cli.datasets.formats.tabular import annotations
+from insdif_cli.datasets.dataset import Dataset, Unsettled, rows_of, with_used_tags
+from insdif_cli.datasets.formats.tabular import annotations, exports
 from insdif_cli.datasets.formats.tabular.annotations import Rows
 from insdif_cli.datasets.formats.tabular.cells import holds_dates
+from insdif_cli.datasets.formats.tabular.joining import Table, joined
 from insdif_cli.datasets.formats.tabular.layout import loose, positions_of
 from insdif_cli.datasets.formats.tabular.tag_cells import is_blank
-from insdif_cli.datasets.formats.tabular.tags import Tags, read_tags
+from insdif_cli.datasets.formats.tabular.tags import Tags, read_tags, with_names
 from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest, read_times
 from insdif_cli.datasets.formats.tabular.values import read_values
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
-from insdif_cli.datasets.source import File
-from insdif_cli.errors import InputError
+from insdif_cli.errors import InputError, counted, listing
 from insdif_cli.files import any_strings
 
-_IN_SCHEMA = ("text_column", "tags_column", "sheet", "time_column", "group_column")
+_IN_SCHEMA = ("text_column", "tags_column", "sheet", "time_column", "group_column", "blank_labels")
+DATES = "left out: dates"  # their role
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum)\W*", re.IGNORECASE)
 
 
-def read_frames(
-    files: list[File],
-    frames: list[pd.DataFrame],
-    unit: str,
-    options: Request,
-    is_named: bool = True,
-) -> Dataset:
-    """Read a frame for each file. Its index is each row's number in that file."""
-    for file, frame in zip(files, frames, strict=True):
-        if frame.empty:
-            raise InputError(f"{file.path} has no rows.")
-    check_same_columns(files, [list(frame) for frame in frames])
-    frame = pd.concat(frames)
-    origin = Origin([file.path for file in files], list(frame.index), len(frames[0]), unit)
-    data = read_frame(frame, origin, options, is_named)
-    return replace(data, notes=(*(note for file in files for note in file.notes), *data.notes))
-
-
-def check_same_columns(files: list[File], names: list[list[str]]) -> None:
-    for position, (first, second) in enumerate(zip_longest(names[0], names[-1]), 1):
-        if first != second:
-            raise InputError(
-                f"{files[0].path} and {files[1].path} disagree: column {position} is "
-                f"{first!r} in the first and {second!r} in the second."
-            )
-
-
 @any_strings()
-def read_frame(
-    frame: pd.DataFrame,
-    origin: Origin,
-    options: Request,
-    is_named: bool = True,
-    doubted_marks: str = ",",
-) -> Dataset:
-    """Without `is_named`, the column names are made up, and requested ones match by position."""
-    names = list(map(str, frame))
-    places = _places_of_roles(origin.paths[0], names, options)
+def read_tables(tables: list[Table], options: Request, n_training: int = 1) -> Dataset:
+    """The first `n_training` are one table to train on, and any other is a test file."""
+    if options.needs_labels:
+        tables = [exports.without_more_headers(each, options) for each in tables]
+    tables = [exports.with_tags_in_one_column(each, options) for each in tables]
+    table, origin = joined(tables, n_training, options)
+    names = list(map(str, table.frame))
+    places = _places_of_roles(table.path, names, options)
     roles = {at: role for role, of_role in reversed(places.items()) for at in of_role}
-    rows = Rows(frame, origin)
+    rows = Rows(table.frame, origin, table.notes)
     tags = None
     if places["tags"] and options.needs_labels:
         rows, tags = _tagged(rows, places["tags"][0], places["text"], options)
-        if (at := annotations.answer_column(frame, places["tags"][0])) is not None:
+        if (at := annotations.answer_column(table.frame, places["tags"][0])) is not None:
             roles[at] = "answer"
     frame, origin, _ = rows
     dates = _unnamed_dates(frame, roles, options)
-    roles |= dict.fromkeys(dates, "left out: dates")
-
+    roles |= dict.fromkeys(dates, DATES)
     rest = frame.iloc[:, [at for at in range(len(names)) if at not in roles]] if roles else frame
-    data = read_values(rest.infer_objects(), origin, options, is_named, doubted_marks)
+    data = read_values(rest.infer_objects(), origin, options, table.is_named, table.doubted_marks)
     all_roles = data.roles | {names[at]: role for at, role in roles.items()}
     remembered: dict[str, Any] = {key: getattr(options, key) or None for key in _IN_SCHEMA}
     data = replace(
@@ -92,15 +62,90 @@ def read_frame(
         **_named_columns(rows, places, options),
     )
     if tags:
-        data = replace(
-            data,
-            sparse_labels=tags.labels,
-            label_names=tags.names,
-            schema=data.schema._replace(tags_separator=tags.separator),
-            notes=(*data.notes, *tags.notes, *tags.warnings),
-            warnings=(*data.warnings, *tags.warnings),
-        )
-    return replace(data, dates={names[at]: _dates_in(rows, at) for at in dates})
+        data = _with_tags(data, tags, table.tag_names, options)
+        is_untagged = annotations.blank_rows(rows, places["tags"][0])
+    else:
+        is_untagged = data.unsettled.is_blank if data.unsettled else None
+    if options.labels is None:
+        data = replace(data, unsettled=_unsettled(data, rows, dates, is_untagged, options))
+    if options.blank_labels == "unknown":
+        data = _without_untagged(data, is_untagged)
+    return _with_latest_tags(data)
+
+
+def _with_tags(data: Dataset, tags: Tags, names: list[str] | None, options: Request) -> Dataset:
+    """`names` are those that the file gives to numbered tags."""
+    knows_numbers = options.labels and all(map(str.isdecimal, options.labels))
+    if names and not knows_numbers:
+        tags = with_names(tags, names, data.origin.paths[0] if data.origin else Path())
+    return replace(
+        data,
+        sparse_labels=tags.labels,
+        label_names=tags.names,
+        schema=data.schema._replace(tags_separator=tags.separator),
+        notes=(*data.notes, *tags.notes, *tags.warnings),
+        warnings=(*data.warnings, *tags.warnings),
+    )
+
+
+def _unsettled(
+    data: Dataset, rows: Rows, dates: list[int], is_untagged: Any, options: Request
+) -> Unsettled:
+    names = list(map(str, rows.frame))
+    positions_of(rows.origin.paths[0], names, options.trusted_columns or (), "trusted_columns")
+    settled = set(map(loose, options.settled_columns))
+    features = [column.name for column in data.schema.columns or ()]
+    features = features or [name for name, role in data.roles.items() if role == "feature"]
+    others = {
+        name: rows.frame.iloc[:, at].to_numpy()
+        for at, name in enumerate(names)
+        if data.roles.get(name) in ("not used", "ignored") and loose(name) not in settled
+    }
+    read = {names[at]: _dates_in(rows, at) for at in dates if loose(names[at]) not in settled}
+    return Unsettled(
+        [at for at, name in enumerate(features) if loose(name) not in settled],
+        others,
+        {name: each for name, each in read.items() if each is not None},
+        None if options.blank_labels else is_untagged,
+        may_have_groups=options.group_column is None,
+        may_have_times=options.time_column is None,
+        may_hold_tags=not settled.issuperset(map(loose, options.text_columns)),
+        given={key: getattr(options, key) or [] for key in ("ignore_columns", "trusted_columns")},
+    )
+
+
+def _without_untagged(data: Dataset, is_untagged: Any) -> Dataset:
+    if is_untagged is None or not is_untagged.any():
+        return data
+    assert data.origin
+    kept = np.flatnonzero(~is_untagged)
+    n_train = int(np.searchsorted(kept, data.n_train)) if data.n_train else None
+    if not len(kept) or n_train in (0, len(kept)):
+        raise InputError(f"{listing(data.origin.paths)}: a file or part has only blank tags.")
+    note = f"left out {counted(int(is_untagged.sum()), 'row')} whose tags are blank"
+    return replace(rows_of(data, kept), n_train=n_train, notes=(*data.notes, note))
+
+
+def _with_latest_tags(data: Dataset) -> Dataset:
+    """A text that a later training file repeats takes that file's tags, which correct it."""
+    origin = data.origin
+    if data.texts is None or not (origin and origin.later_starts):
+        return data
+    files = np.searchsorted(origin.ends, np.arange(data.n_examples), "right")
+    last_file = dict(zip(data.texts[: origin.n_train], files, strict=False))
+    is_replaced = [
+        bool(text) and last_file.get(text, 0) > file
+        for text, file in zip(data.texts, files, strict=True)
+    ]
+    if not (count := sum(is_replaced)):
+        return data
+    note = f"left out {counted(count, 'row')} whose text a later file has, with its own tags"
+    data = replace(
+        rows_of(data, np.flatnonzero(np.logical_not(is_replaced))),
+        n_train=data.n_train and data.n_train - count,
+        notes=(*data.notes, note),
+    )
+    return with_used_tags(data)
 
 
 def _place_of(path: Path, names: list[str], name: str, asker: str) -> int:
@@ -171,7 +216,8 @@ def _unnamed_dates(frame: pd.DataFrame, roles: dict[int, str], options: Request)
     """Return the columns of dates that no option names, where those are to be looked at."""
     if not options.returns_dates:
         return []
-    named = {*map(loose, [*options.named_columns, *(options.ignore_columns or ())])}
+    trusted = set(map(loose, options.trusted_columns or ()))
+    named = {*map(loose, [*options.named_columns, *(options.ignore_columns or ())])} - trusted
     return [
         at
         for at, (name, cells) in enumerate(frame.items())

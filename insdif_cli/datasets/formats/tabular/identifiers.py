@@ -6,7 +6,7 @@ import numpy as np
 
 from insdif_cli.arrays import Floats
 
-NOTE = "dropped {}, which only identifies the rows (feature_columns can name it)"
+NOTE = "dropped {}, which only identifies the rows (trusted_columns keeps it)"
 _LEAST_ROWS = 3
 _LEAST_ROWS_WITHOUT_A_NAME = 10
 _IDENTIFIER = re.compile(
@@ -23,32 +23,35 @@ def is_named_like_one(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(_words(name)) or _MAYBE_IDENTIFIER.fullmatch(_words(name)))
 
 
-def identifies(name: str, values: Floats, first_file_rows: int, is_text: bool) -> bool:
-    """`values` holds the numbers, or a code for each text. Each file may number its own rows."""
-    parts = [np.sort(part) for part in np.split(values, [first_file_rows]) if len(part)]
+def identifies(name: str, values: Floats, ends: list[int], is_text: bool) -> bool:
+    """`values` holds the numbers, or a code for each text, and NaN for a blank.
+
+    Each file may number its own rows, and `ends` are the rows at which the files end.
+    """
+    parts = [np.sort(part[~np.isnan(part)]) for part in np.split(values, ends)]
+    filled = np.concatenate(parts)
     steps = np.concatenate([np.diff(part) for part in parts])
-    if len(values) < _LEAST_ROWS or not (steps > 0).all() or (values % 1).any():
+    is_mostly_filled = len(filled) >= max(_LEAST_ROWS, 0.9 * len(values))
+    if not is_mostly_filled or not (steps > 0).all() or (filled % 1).any():
         return False
     if is_text:
-        return is_named_like_one(name) or first_file_rows >= _LEAST_ROWS_WITHOUT_A_NAME
-    counts_rows = bool((steps == 1).all() or np.ptp(values) == len(values) - 1)
-    return bool(_IDENTIFIER.fullmatch(_words(name))) or (counts_rows and is_named_like_one(name))
+        return is_named_like_one(name) or ends[-1] >= _LEAST_ROWS_WITHOUT_A_NAME
+    counts_rows = bool((steps == 1).all() or np.ptp(filled) == len(values) - 1)
+    return is_called_one(name) or (counts_rows and is_named_like_one(name))
 
 
-def numbers_the_rows(values: Floats) -> bool:
-    """Whether they are whole numbers that only rise or only fall, and nine in ten are distinct.
+def is_called_one(name: str) -> bool:
+    """Whether the name can mean nothing but an identifier."""
+    return bool(_IDENTIFIER.fullmatch(_words(name)))
+
+
+def counts_the_rows(values: Floats) -> bool:
+    """Whether they are consecutive whole numbers, in any order.
 
     In a file that is sorted by its tags, such a column gives the tags away, whatever its name.
-    So does a count of the rows that was shuffled afterwards.
     """
-    filled = values[np.isfinite(values)]
-    if len(values) < _LEAST_ROWS_WITHOUT_A_NAME or (filled % 1).any():
-        return False
-    if len(filled) == len(values) and (np.diff(np.sort(filled)) == 1).all():
-        return True
-    steps = np.diff(filled)
-    is_in_order = (steps >= 0).all() or (steps <= 0).all()
-    return bool(is_in_order and 10 * (1 + np.count_nonzero(steps)) >= 9 * len(values))
+    is_long = len(values) >= _LEAST_ROWS_WITHOUT_A_NAME
+    return is_long and bool((np.diff(np.sort(values)) == 1).all()) and not values[0] % 1
 
 
 def _words(name: str) -> str:

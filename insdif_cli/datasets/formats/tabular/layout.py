@@ -36,7 +36,8 @@ def lay_out(
         return Layout(positions, found, [], columns)
     with_labels = options.needs_labels and not options.tags_column
     ignored = set(positions_of(path, names, options.ignore_columns or [], "ignore_columns"))
-    kept = [position for position in range(len(names)) if position not in ignored]
+    ignored_names = {names[position] for position in ignored}  # which several columns may have
+    kept = [position for position, name in enumerate(names) if name not in ignored_names]
     notes: list[str]
     if options.tags_column:
         labels = list[int]()

@@ -36,12 +36,14 @@ class ParsedTable(NamedTuple):
 def to_dataset(
     table: ParsedTable, layout: Layout, n_train: int | None, notes: list[str]
 ) -> Dataset:
-    paths, lines, first_file_rows, _ = table.origin
+    origin = table.origin
     values, columns = _features(table, layout)
     width = encoded_width(columns)
     if not sparse.issparse(values):
-        n_cells = len(lines) * encoded_width([column for column in columns if not column.kind])
-        limits.check_count(paths[0], n_cells, limits.MAX_CELLS, "feature values")
+        n_cells = len(origin.lines) * encoded_width(
+            [column for column in columns if not column.kind]
+        )
+        limits.check_count(origin.paths[0], n_cells, limits.MAX_CELLS, "feature values")
     notes = notes + layout.notes
     if nominal := [column.name for column in columns if column.categories and not column.kind]:
         notes.append(f"nominal, so one-hot encoded: {listing(nominal)}")
@@ -52,7 +54,7 @@ def to_dataset(
         _labels(table, layout.labels),
         [table.columns[position].name for position in layout.labels],
         Schema(width, tuple(columns)),
-        first_file_rows if len(paths) > 1 else n_train,
+        origin.n_train if origin.has_test_file else n_train,
         tuple(notes),
         origin=table.origin,
     )
@@ -144,7 +146,10 @@ def _label_values(table: ParsedTable, position: int) -> Floats:
     name, categories, *_ = table.columns[position]
     cells = table.column(position)
     if np.isnan(cells).any():
-        problem = "the label is missing. An unknown label cannot be counted as off."
+        problem = (
+            "the label is missing. An unknown label cannot be counted as off. If a blank means "
+            "off in a table, give blank_labels: absent."
+        )
         raise table.error(int(np.isnan(cells).argmax()), position, problem)
     values = cells
     if categories:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -20,6 +21,7 @@ from insdif_cli.errors import InputError, counted, excerpt, listing
 
 _SEPARATORS = ";|,"
 _NUMBERS = re.compile(r"(?:(?:-?\d++(?:\.\d*+)?(?:e[-+]\d++)?|True|False)(?:\s++|$))+")
+_IN_BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|\uff08[^\uff09]*\uff09")
 _FLAG = re.compile(r"-?1|0|[Tt]rue|[Ff]alse")
 _SHARE = re.compile(r"[01]|0\.\d+|\d(?:\.\d+)?e-\d+")
 _LIKELY_NAME = re.compile(r"tag|label|categor|topic|genre|class|keyword", re.IGNORECASE)
@@ -68,7 +70,7 @@ def read_tags(
         note = f"each cell of {name!r} has a 0 or a 1 for each of {flags.shape[1]} labels"
         return Tags(sparse.csr_matrix(flags), numbered("label", flags.shape[1]), [note], [])
 
-    tags = labels_of(rows)._replace(separator=mark)
+    tags = labels_of(rows, folds=known is None)._replace(separator=mark)
     if empty := sorted({cell.strip() for cell in cells if isinstance(cell, str)} & {*NO_TAG}):
         tags.notes.append(f"a cell that says only {listing(empty)} has no tag")
     if known is not None:
@@ -119,14 +121,19 @@ def _with_whole_names(
 def _separator_for(known: set[str], unsplit: set[Bare], usual: str | None) -> str:
     """Return the training file's, unless another one gives more of the model's tags."""
 
+    plain = set(map(folded, known))
+
     def n_known(mark: str) -> int:
-        return sum(tag in known for item in unsplit for tag in _split(item, mark))
+        return sum(folded(tag) in plain for item in unsplit for tag in _split(item, mark))
 
     return max([usual or "\n", *_SEPARATORS], key=n_known)
 
 
-def labels_of(rows: list[list[str]]) -> Tags:
-    """The labels are the distinct tags, in sorted order."""
+def labels_of(rows: list[list[str]], folds: bool) -> Tags:
+    """The labels are the distinct tags, in sorted order. A model folds them itself, to its own."""
+    usual = _usual_spellings(rows) if folds else {}
+    if usual:
+        rows = [[usual.get(tag, tag) for tag in tags] for tags in rows]
     counts = Counter(chain.from_iterable(map(set, rows)))
     names = sorted(counts)
     places = {tag: at for at, tag in enumerate(names)}
@@ -137,16 +144,51 @@ def labels_of(rows: list[list[str]]) -> Tags:
         (np.ones(len(indices), bool), indices, ends), (len(rows), len(names))
     )
     notes = []
-    spellings = Counter(map(_plainly, names))
-    if alike := sorted((tag for tag in names if spellings[_plainly(tag)] > 1), key=_plainly):
-        notes.append(f"tags that differ only in case or form were kept apart: {listing(alike)}")
+    if usual:
+        pairs = (f"{tag} as {name}" for tag, name in sorted(usual.items()))
+        notes.append(f"read tags that differ only in case or form as one: {listing(pairs)}")
     if once := [tag for tag in names if counts[tag] == 1]:
         notes.append(f"{counted(len(once), 'tag')} seen only once: {listing(once)}")
     return Tags(labels, names, notes, [])
 
 
-def _plainly(tag: str) -> str:
-    return normalize("NFKC", tag).casefold().rstrip(".")
+def folded(tag: str) -> str:
+    """Return it whatever its case, its width and any final period."""
+    return normalize("NFKC", tag).casefold().removesuffix(".")
+
+
+def _usual_spellings(rows: list[list[str]]) -> dict[str, str]:
+    """Return the commonest spelling of each tag that is written otherwise.
+
+    Two that share a row, such as US and us, are different tags.
+    """
+    counts = Counter(chain.from_iterable(map(set, rows)))
+    spellings: dict[str, list[str]] = {}
+    for tag in sorted(counts, key=lambda tag: (-counts[tag], tag)):
+        spellings.setdefault(folded(tag), []).append(tag)
+    usual = {tag: tags[0] for tags in spellings.values() if tags[1:] for tag in tags}
+    distinct: set[str] = set()
+    for tags in rows if usual else ():
+        found = Counter(usual[tag] for tag in set(tags) if tag in usual)
+        distinct.update(name for name, count in found.items() if count > 1)
+    return {tag: name for tag, name in usual.items() if tag != name and name not in distinct}
+
+
+def with_names(tags: Tags, classes: list[str], path: Path) -> Tags:
+    """Give numbered tags their names."""
+    if tags.names == numbered("label", len(classes)):  # each cell had a flag for each
+        names = classes
+    else:
+        by_number = {str(number): name for number, name in enumerate(classes)}
+        if unknown := [tag for tag in tags.names if tag not in by_number]:
+            raise InputError(
+                f"{path} has the tag {unknown[0]}, but names only {len(classes)} from 0."
+            )
+        names = [by_number[tag] for tag in tags.names]
+    if len(set(names)) < len(names):
+        return tags
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return tags._replace(labels=tags.labels[:, order], names=sorted(names))
 
 
 def likely_column(columns: list[tuple[str, pd.Series]]) -> str | None:
@@ -167,15 +209,23 @@ def _is_listed(cell: Any) -> bool:
 
 
 def _separator(column: str, unsplit: set[Bare]) -> str | None:
-    used = [mark for mark in _SEPARATORS if any(mark in item for item in unsplit)]
+    used = [mark for mark in _SEPARATORS if any(_pieces(item, mark)[1:] for item in unsplit)]
     if len(used) > 1:
         marks = " or ".join(map(repr, used))
         raise InputError(f"{column}: its tags could be separated by {marks}. Give tags_separator.")
     return used[0] if used else None
 
 
+def _pieces(item: str, mark: str) -> list[str]:
+    """A comma within brackets, as in `Showers (rain, hail)`, does not end a tag."""
+    if mark != "," or not _IN_BRACKETS.search(item):
+        return item.split(mark)
+    hidden = _IN_BRACKETS.sub(lambda found: found[0].replace(",", "\0"), item)
+    return [piece.replace("\0", ",") for piece in hidden.split(mark)]
+
+
 def _split(item: str, mark: str) -> Iterator[str]:
-    pieces = item.split(mark) if isinstance(item, Bare) else [item]
+    pieces = _pieces(item, mark) if isinstance(item, Bare) else [item]
     for piece in filter(None, map(str.strip, pieces)):
         are_numbers = isinstance(item, Bare) and _NUMBERS.fullmatch(piece)  # as NumPy prints them
         yield from piece.split() if are_numbers else [normalize("NFC", piece)]

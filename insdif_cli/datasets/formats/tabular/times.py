@@ -23,11 +23,13 @@ _MONTH_THEN_YEAR = re.compile(rf"{_MONTH}{_YEAR}")
 _DIGITS_YEAR_LAST = re.compile(rf"([0-3]?\d)([0-3]\d){_YEAR}")
 _DIGITS_YEAR_FIRST = re.compile(rf"{_YEAR}(?:0[1-9]|1[0-2])(?:[0-3]\d)?")
 _OFFSET_FROM_GMT = re.compile(r"(?:GMT|UTC) ?([-+])(\d\d?):?(\d\d)?(?: \(.*\))?")
+_NAME_AFTER_OFFSET = re.compile(r"(?<=[-+]\d{4}) [A-Z]{2,5}$|(?<=[-+]\d\d:\d\d) [A-Z]{2,5}$")
 _ZONE = re.compile(r"\b[A-Z]{1,3}T\b")
 _MONTHS_AND_DAYS = ("OCT", "SEPT", "SAT")  # which look like zones
 # Hours from UTC. CST, IST and BST each stand for several zones.
 _ZONES = {
-    "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9,
+    "GMT": 0, "UT": 0, "CDT": -5,
+    "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9,
     "AEST": 10, "AEDT": 11, "EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
 }  # fmt: skip
 _MOST_BLANK = 0.1  # of the rows
@@ -92,6 +94,7 @@ def _with_offset(text: str) -> str:
     if match := _OFFSET_FROM_GMT.search(text):
         sign, hours, minutes = match.groups("00")
         return text.replace(match[0], f"{sign}{hours:0>2}:{minutes}")
+    text = _NAME_AFTER_OFFSET.sub("", text)
     if re.search(r"\d:\d\d", text) and not re.search(r":\d\d ?[-+]\d\d", text):
         for zone in _ZONE.findall(text):
             if zone in _ZONES:

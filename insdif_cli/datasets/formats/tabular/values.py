@@ -5,29 +5,35 @@ import io
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import Floats
+from insdif_cli.arrays import Bools, Floats
 from insdif_cli.datasets.columns import Column
-from insdif_cli.datasets.dataset import Dataset, Schema, numbered
+from insdif_cli.datasets.dataset import Dataset, Schema, Unsettled, numbered
 from insdif_cli.datasets.formats.tabular import identifiers, with_parts
-from insdif_cli.datasets.formats.tabular.cells import CellReader, UnusableError, is_code, is_value
-from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, Layout, lay_out
-from insdif_cli.datasets.formats.tabular.table import ParsedTable, to_dataset
+from insdif_cli.datasets.formats.tabular.cells import (
+    MISSING,
+    CellReader,
+    UnusableError,
+    is_code,
+    is_value,
+)
+from insdif_cli.datasets.formats.tabular.joining import LABEL_PREFIX, SPLIT_COLUMN
+from insdif_cli.datasets.formats.tabular.layout import DeclaredLabels, Layout, lay_out, loose
+from insdif_cli.datasets.formats.tabular.table import LABEL_WORDS, ParsedTable, to_dataset
 from insdif_cli.datasets.formats.tabular.tags import likely_column
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
 
-# With these a table can say for itself what its labels and its split are.
-LABEL_PREFIX = "label:"
-SPLIT_COLUMN = "insdif:split"
+PREDICTED = "predicted_labels"  # the first column that `predict` writes, after any that it keeps
 _NO_NAME = re.compile(r"|Unnamed: \d+")
 
 
@@ -51,21 +57,17 @@ def read_values(
     n_train = None
     notes: list[str] = []
     columns = [(str(name), cells) for name, cells in frame.items() if name != "" or cells.count()]
-    named = {
-        *(options.ignore_columns or ()),
-        *(options.label_names or ()),
-        *(options.feature_columns or ()),
-    }
+    named = set(map(loose, options.settled_columns))
     roles = {}
     if columns and columns[0][0] == SPLIT_COLUMN:
         n_train = _training_rows(columns.pop(0)[1], origin)
-    elif columns and columns[0][0] not in named and _NO_NAME.fullmatch(columns[0][0]):
+    elif columns and loose(columns[0][0]) not in named and _NO_NAME.fullmatch(columns[0][0]):
         roles[columns.pop(0)[0]] = "row index"
         notes.append("dropped the first column as a saved row index")
     # A column that is asked for by name is kept, whatever it holds.
     dropped = []
     if options.features is None:
-        free = ((name, cells) for name, cells in columns if name not in named)
+        free = ((name, cells) for name, cells in columns if loose(name) not in named)
         dropped = [name for name, cells in free if identifies_rows(name, cells, origin, is_named)]
         columns = [pair for pair in columns if pair[0] not in dropped]
         notes += (identifiers.NOTE.format(repr(name)) for name in dropped)
@@ -73,9 +75,6 @@ def read_values(
     names = [name.removeprefix(LABEL_PREFIX) for name, _ in columns]
     if "" in names:
         raise InputError(f"{path}: column {names.index('') + 1} has no name.")
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise InputError(f"{path}: {count} columns are named {name!r}.")
 
     marked = [place for place, (name, _) in enumerate(columns) if name != names[place]]
     advice = "Give label_count (with label_location, if they come first) or label_names."
@@ -106,12 +105,20 @@ def read_values(
         roles |= {name: "not used" for name, _ in unused}
         notes += [_note_on_unused(unused, origin, doubted_marks)] if unused else []
 
+    counts = Counter(names)
+    for name in (names[at] for at in (*layout.features, *layout.labels) if counts[names[at]] > 1):
+        raise InputError(f"{path}: {counts[name]} columns are named {name!r}.")
+    is_blank = None
+    if ticks := _as_ticks([by_place[at][1] for at in layout.labels], options):
+        for at, is_ticked in zip(layout.labels, ticks.on, strict=True):
+            by_place[at] = names[at], is_ticked
+        is_blank = ticks.is_blank
+
     reader = CellReader(origin, doubted_marks)
     table, unusable = _parsed(reader, by_place, layout, origin, options.feature_columns is not None)
     if unusable:
-        namable = _namable(
-            [pair for pair in by_place if pair[0] in unusable], origin, doubted_marks
-        )
+        offered = [p for p in by_place if p[0] in unusable and not _is_no_feature(p[0], names)]
+        namable = _namable(offered, origin, doubted_marks)
         raise UnusableColumnsError(_refusal(path, unusable, namable, options), unusable)
     reader.check_decimal_marks()
 
@@ -121,11 +128,39 @@ def read_values(
     labels = list(range(len(layout.features), len(table.columns)))
     layout = layout._replace(features=features, labels=labels)
     data = replace(to_dataset(table, layout, n_train, notes + reader.notes), roles=roles)
+    data = replace(data, unsettled=Unsettled(is_blank=is_blank))
     has_categories = any(each.categories is not None for each in data.schema.columns or ())
     has_left_some_out = dropped or unused or options.feature_columns is not None
     if is_named or has_categories or has_left_some_out:
         return data
     return replace(data, schema=Schema(data.schema.width))
+
+
+class _Ticks(NamedTuple):
+    on: list[pd.Series]
+    is_blank: Bools  # for each row, whether all its labels are
+
+
+def _as_ticks(labels: list[pd.Series], options: Request) -> _Ticks | None:
+    """Fill in the blanks of label columns, where they are off. Return None where they are not.
+
+    A form writes one mark in a choice's column, such as its name or an x, and else nothing.
+    """
+    if not any(cells.hasnans for cells in labels):
+        return None
+    is_blank = np.all([cells.isna() for cells in labels], axis=0)
+    marks = [{str(cell).strip().lower() for cell in cells.dropna().astype(str)} for cells in labels]
+    is_never_off = all(LABEL_WORDS.get(mark, 1) == 1 for each in marks for mark in each - {""})
+    has_one_mark = all(len(each - {""}) <= 1 and not each & (MISSING - {""}) for each in marks)
+    if is_never_off and has_one_mark:
+        on = [cells.notna() & (cells.astype(str).str.strip() != "") for cells in labels]
+        return _Ticks([each.astype(float) for each in on], ~np.any(on, axis=0))
+    if options.blank_labels:  # an unknown label can so far be left out only with its whole row
+        is_off = is_blank | (options.blank_labels == "absent")
+        return _Ticks(
+            [cells.astype(object).mask(cells.isna() & is_off, 0) for cells in labels], is_blank
+        )
+    return None
 
 
 def _has_gaps(columns: tuple[Column, ...]) -> bool:
@@ -178,15 +213,30 @@ def _namable(columns: list[tuple[str, pd.Series]], origin: Origin, doubted: str)
 
 def _note_on_unused(columns: list[tuple[str, pd.Series]], origin: Origin, doubted: str) -> str:
     """The flag names only those that can be features, so that it works as it is pasted."""
-    usable = _namable(columns, origin, doubted)
-    note = f"only the text is used, and not {listing((name for name, _ in columns), 40)}"
+    counts = Counter(name for name, _ in columns)
+    offered = [
+        pair for pair in columns if counts[pair[0]] == 1 and not _is_no_feature(pair[0], counts)
+    ]
+    usable = _namable(offered, origin, doubted)
+    note = f"only the text is used, and not {listing(counts, 40)}"
     if not usable:
         return note
-    flag = _flag("--feature-columns", usable)
+    flag = flag_for("--feature-columns", usable)
     return f"{note} (to use those that are known before a row is tagged, name them: {flag})"
 
 
-def _flag(flag: str, names: list[str]) -> str:
+def _is_no_feature(name: str, names: Iterable[str]) -> bool:
+    """Whether it is an identifier, or stands among the columns that `predict` wrote."""
+    listed = list(names)
+    if PREDICTED in listed and listed.index(name) >= listed.index(PREDICTED):
+        return True
+    return identifiers.is_called_one(name)
+
+
+def flag_for(flag: str, names: str | list[str]) -> str:
+    """Return the flag with its name or names, as a shell takes them."""
+    if isinstance(names, str):
+        return f"{flag} {shlex.quote(names)}"
     cells = io.StringIO()
     csv.writer(cells, lineterminator="").writerow(names)
     return f"{flag} {shlex.quote(cells.getvalue())}"
@@ -206,7 +256,7 @@ def _refusal(path: Path, unusable: dict[str, str], namable: list[str], options: 
     if namable:
         text += f"To use {listing(namable)}, name every feature in feature_columns. "
     those = "them" if len(unusable) > 1 else "it"
-    flag = _flag("--ignore-columns", [*(options.ignore_columns or ()), *unusable])
+    flag = flag_for("--ignore-columns", [*(options.ignore_columns or ()), *unusable])
     return f"{problem} {text}To leave {those} out, give ignore_columns: {flag}"
 
 
@@ -215,17 +265,21 @@ def identifies_rows(name: str, cells: pd.Series, origin: Origin, has_header: boo
     first_cells = [] if is_numeric else [str(cell) for cell in cells[:20].dropna()]
     # Where a file may have decimal commas, a column of numbers arrives as text.
     if is_numeric or all(map(is_value, first_cells)):
-        training = cells[: origin.first_file_rows]
-        if identifiers.numbers_the_rows(_as_numbers(training)):
+        training = _as_numbers(cells[: origin.n_train])
+        # Each of several files may count its own rows, or go on where the last one ended.
+        parts = np.split(training, origin.later_starts)
+        if any(map(identifiers.counts_the_rows, (training, max(parts, key=len)))):
             return True
     # Among hexadecimal codes, a few look like numbers.
     are_codes = sum(map(is_code, first_cells)) >= 0.7 * len(first_cells) > 0
-    if not has_header or not (identifiers.is_named_like_one(name) or are_codes) or cells.hasnans:
+    if not has_header or not (identifiers.is_named_like_one(name) or are_codes):
         return False
     numbers = _as_numbers(cells)
     is_text = bool(np.isnan(numbers).mean() > 0.5)
-    values = pd.factorize(cells)[0] if is_text else numbers
-    return identifiers.identifies(name, values, origin.first_file_rows, is_text)
+    values = (
+        np.where(cells.isna(), np.nan, pd.factorize(cells.astype(str))[0]) if is_text else numbers
+    )
+    return identifiers.identifies(name, values, origin.ends, is_text)
 
 
 def _as_numbers(cells: pd.Series) -> Floats:

@@ -1,0 +1,1 @@
+"""What a table cannot say for itself: doubts, whether they matter, and how they are asked."""
