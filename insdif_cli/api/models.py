@@ -28,7 +28,7 @@ from insdif_cli.experiment import training
 from insdif_cli.experiment.config.load import load_config
 from insdif_cli.files import atomic_writer, check_output, user_path, write_text
 from insdif_cli.metrics import own
-from insdif_cli.model import reading
+from insdif_cli.model import matching
 from insdif_cli.model.decision import Rule
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.settings import AUTO, MethodSettings, checked_settings, metric_name_of
@@ -222,8 +222,8 @@ def evaluate(
         inputs = [model if isinstance(model, str | os.PathLike) else None]
         check_output(user_path(report), [*inputs, *_files_of(source, test_path)], FORMATS)
     fitted, title = _opened(model)
-    request = reading.request_for(fitted.schema, request_of(**options), fitted.label_names)
-    data = reading.matched(_read(source, test_path, request), fitted.schema)
+    request = matching.request_for(fitted.schema, request_of(**options), fitted.label_names)
+    data = matching.matched(_read(source, test_path, request), fitted.schema)
     tell_how_it_was_read(data)
     keeps_copies = all_rows or _is_of_the_catalog(source, data)
     if data.n_train and not all_rows:
@@ -262,12 +262,12 @@ def predict(
         log.info(f"Of {n_labels:,} labels, each row gets its best {top_k}. --top-k changes that.")
     tally = fitted.new_tally()
     said = set[str]()
-    request = reading.request_for(fitted.schema, request_of(**options), [])
+    request = matching.request_for(fitted.schema, request_of(**options), [])
     request = replace(request, kept=tuple(keep))
 
     def frames() -> Iterator[pd.DataFrame]:
         for piece in load_in_pieces(source, test_path, request):
-            data = reading.matched(piece, fitted.schema)
+            data = matching.matched(piece, fitted.schema)
             tell_how_it_was_read(replace(data, notes=tuple(n for n in data.notes if n not in said)))
             said.update(data.notes)
             for rows, scores, chosen in fitted.in_blocks(data.inputs, tally):

@@ -8,7 +8,7 @@ import numpy as np
 from insdif_cli.arrays import Bools, Floats, Indices, Split
 from insdif_cli.datasets.copies.finding import units_of
 from insdif_cli.datasets.dataset import Examples
-from insdif_cli.datasets.dealing import deal
+from insdif_cli.datasets.group_splits import deal
 from insdif_cli.errors import InputError, counted
 
 Splitter = Callable[[Examples], list[Split]]

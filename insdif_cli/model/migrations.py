@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from insdif_cli.datasets.columns import AMOUNT
-from insdif_cli.model.features.waves import FREQUENCIES
+from insdif_cli.model.features.quantile_cosines import FREQUENCIES
 
 _RENAMED = {
     "preprocessor.fill": "numbers.fill",

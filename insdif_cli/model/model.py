@@ -19,7 +19,7 @@ from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings, user_path
 from insdif_cli.learners.base import classes_for, multi_label_tags, to_probability, usual_score
-from insdif_cli.model import explanation, file, reading
+from insdif_cli.model import explanation, file, matching
 from insdif_cli.model.build import build
 from insdif_cli.model.check import check
 from insdif_cli.model.decision import Rule
@@ -221,7 +221,7 @@ class Model(ClassifierMixin, BaseEstimator):
             y: as for `fit`, shape (examples, labels).
         """
         scores = self.decision_function(X)
-        truth = reading.truth_for(self.label_names, labels_in_memory("y", y, self.label_names))
+        truth = matching.truth_for(self.label_names, labels_in_memory("y", y, self.label_names))
         scored = Scored.with_unknown_labels(truth.labels, scores, None)
         return usual_score(scored.labels, scored.scores)
 
@@ -298,8 +298,8 @@ class Model(ClassifierMixin, BaseEstimator):
     def _read(self, X: Any) -> Inputs:
         check_is_fitted(self)
         schema = self.fitted_.schema
-        request = reading.request_for(schema, Request(), [])
-        inputs = reading.matched(read_memory("X", X, request), schema).inputs
+        request = matching.request_for(schema, Request(), [])
+        inputs = matching.matched(read_memory("X", X, request), schema).inputs
         if unseen := self.fitted_.features.categories.count_unseen(inputs):
             warnings.warn(unseen_note(unseen), stacklevel=3)
         return inputs

@@ -14,7 +14,7 @@ from insdif_cli.errors import counted, listing
 from insdif_cli.model import evaluation, seen_rows
 from insdif_cli.model.evaluation import Evaluation, Scored
 from insdif_cli.model.fitted import Fitted
-from insdif_cli.model.reading import Truth, truth_for
+from insdif_cli.model.matching import Truth, truth_for
 from insdif_cli.model.statuses import UNLEARNED, statuses_of
 from insdif_cli.model.suspects import suspects_in
 

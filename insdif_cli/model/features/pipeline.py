@@ -15,10 +15,10 @@ from insdif_cli.model.features.characters import Characters
 from insdif_cli.model.features.column_blocks import ColumnBlocks
 from insdif_cli.model.features.encoder import Encoder
 from insdif_cli.model.features.numbers import Numbers
+from insdif_cli.model.features.quantile_cosines import FREQUENCIES, Waves
 from insdif_cli.model.features.selection import Selection
 from insdif_cli.model.features.text import Words
 from insdif_cli.model.features.used_columns import UsedColumns
-from insdif_cli.model.features.waves import FREQUENCIES, Waves
 from insdif_cli.model.settings import MethodSettings
 
 STEPS = {
