@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from insdif_cli.permissions import withheld_at
+from insdif_cli.permissions import umask_at
 
 PARTIAL_SUFFIX = ".insdif-partial"
 _NAME = re.compile(rf"\.[0-9a-f]{{32}}{re.escape(PARTIAL_SUFFIX)}")
@@ -53,7 +53,7 @@ def remove_abandoned(folder: Path) -> None:
 
 def _create_beside(path: Path) -> tuple[Path, BinaryIO]:
     # One that replaces a file is private until it has that file's permissions.
-    mode = 0o600 if path.exists() else 0o666 & ~withheld_at(path)
+    mode = 0o600 if path.exists() else 0o666 & ~umask_at(path)
     while True:
         partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
         stream = open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
@@ -78,7 +78,7 @@ def _copy_permissions(source: Path, target: Path) -> None:
             with suppress(PermissionError):  # only the superuser can give a file away
                 os.chown(target, user, group)
     with suppress(PermissionError):  # a file system with no permissions, such as FAT
-        if bits := withheld_at(source) & source.stat().st_mode:
+        if bits := umask_at(source) & source.stat().st_mode:
             target.chmod(stat.S_IMODE(source.stat().st_mode) & ~bits)
         else:
             shutil.copystat(source, target)  # with any access control list

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-_withheld = ContextVar("withheld", default=0)
+_umask = ContextVar("umask", default=0)
 _READ = 4
 _OTHERS = 0x20  # the kind of an access control list's last entry
 
 
-def withheld_by(paths: Iterable[Path]) -> int:
+def umask_for(paths: Iterable[Path]) -> int:
     """Return the permission bits that a file made from these must not have."""
     if sys.platform == "win32":  # where a file takes the permissions of its folder
         return 0
@@ -36,22 +36,22 @@ def withheld_by(paths: Iterable[Path]) -> int:
 
 
 @contextmanager
-def withholding(bits: int) -> Iterator[None]:
+def with_umask(bits: int) -> Iterator[None]:
     """No file that insdif writes meanwhile gets these permission bits."""
-    token = _withheld.set(_withheld.get() | bits)
+    token = _umask.set(_umask.get() | bits)
     try:
         yield
     finally:
-        _withheld.reset(token)
+        _umask.reset(token)
 
 
-def withheld_at(path: Path) -> int:
+def umask_at(path: Path) -> int:
     """Return the bits that a file written to this path must not have.
 
     An input's group bits allow only our own group. They would let in others where the file gets
     another group, or an access control list.
     """
-    bits = _withheld.get()
+    bits = _umask.get()
     if sys.platform == "win32" or not bits:
         return bits
     source = path if path.exists() else path.parent

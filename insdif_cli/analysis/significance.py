@@ -56,7 +56,7 @@ class Testing:
 
     @property
     def least_pairs(self) -> int:
-        """That Wilcoxon's test needs, since n of them give p no less than 2 / 2^n."""
+        """The pairs that Wilcoxon's test needs, since n of them give p no less than 2 / 2^n."""
         return math.floor(math.log2(2 / self.alpha)) + 1
 
 

@@ -16,7 +16,7 @@ from insdif_cli.datasets.load import load
 from insdif_cli.datasets.request import request_of
 from insdif_cli.document.blocks import Block
 from insdif_cli.errors import InputError, suggest
-from insdif_cli.permissions import withholding
+from insdif_cli.permissions import with_umask
 
 __all__ = ["convert_data", "describe_data", "fetch_data", "list_data"]
 
@@ -39,5 +39,5 @@ def describe_data(source: str, test_path: str | None, **options: Any) -> list[Bl
 def convert_data(source: str, target: Path, test_path: str | None, **options: Any) -> list[Path]:
     data = load(source, test_path, request_of(**options))
     tell_how_it_was_read(data)
-    with withholding(data.withheld):
+    with with_umask(data.umask):
         return save_dataset(data, target)

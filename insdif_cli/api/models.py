@@ -33,7 +33,7 @@ from insdif_cli.model.decision import Rule
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.settings import AUTO, MethodSettings, checked_settings, metric_name_of
 from insdif_cli.model_report import model_page, predictions
-from insdif_cli.permissions import withheld_by, withholding
+from insdif_cli.permissions import umask_for, with_umask
 from insdif_cli.progress import report_progress
 
 if TYPE_CHECKING:
@@ -109,9 +109,9 @@ def train(
             "A precision sets the thresholds, so give precision or threshold, not both."
         )
     source = _one_or_several(source)
-    wishes = training.Wishes(source, options | {"test_path": test_path}, learner)
+    arguments = training.TrainingArguments(source, options | {"test_path": test_path}, learner)
     if config is not None:
-        wishes = training.completed_by(load_config(config), wishes)
+        arguments = training.completed_by(load_config(config), arguments)
     given = {
         "scale": scale,
         "threshold": threshold if precision is None else {"precision": precision},
@@ -122,24 +122,24 @@ def train(
         "text": text,
         "encoder": encoder,
     }
-    settings = wishes.settings | {name: each for name, each in given.items() if each is not None}
-    method = checked_settings(wishes.learner, {**wishes.params, **(params or {})}, **settings)
-    options = dict(wishes.options)
+    settings = arguments.settings | {name: each for name, each in given.items() if each is not None}
+    method = checked_settings(arguments.learner, {**arguments.params, **(params or {})}, **settings)
+    options = dict(arguments.options)
     test_path = options.pop("test_path")
     inputs = [config if isinstance(config, str | os.PathLike) else None]
-    _check_before_work(method, [*inputs, *_files_of(wishes.source, test_path)], output, report)
+    _check_before_work(method, [*inputs, *_files_of(arguments.source, test_path)], output, report)
 
-    whole = _read(wishes.source, test_path, replace(request_of(**options), returns_dates=True))
+    whole = _read(arguments.source, test_path, replace(request_of(**options), returns_dates=True))
     tell_how_it_was_read(whole)
     has_test_part = bool(whole.n_train) and not all_rows
     data = training_part(whole) if has_test_part else whole
     ask_before_training(data, jobs)
     report_progress(f"Fitting {method.use}")
-    seed = (params or {}).get("random_state", wishes.seed)
-    keeps_copies = wishes.keeps_copies if keep_copies_together is None else keep_copies_together
+    seed = (params or {}).get("random_state", arguments.seed)
+    keeps_copies = arguments.keeps_copies if keep_copies_together is None else keep_copies_together
     fitted = fit_dataset(method, data, seed, jobs, keeps_copies, with_estimate=report is not None)
     if has_test_part:
-        tested = score_test_part(fitted, whole, _is_of_the_catalog(wishes.source, whole))
+        tested = score_test_part(fitted, whole, _is_of_the_catalog(arguments.source, whole))
         fitted = replace(fitted, on_test_part=tested)
     _tell_what_was_fitted(fitted)
 
@@ -150,7 +150,7 @@ def train(
     if report is not None:
         title = Path(output).name if output else model.name
         text = model_page.render_training(title, fitted, data, _format_of(report))
-        _write_page(text, data.withheld, report)
+        _write_page(text, data.umask, report)
     return model
 
 
@@ -231,7 +231,7 @@ def evaluate(
     result = score(fitted, data, names, keeps_copies)
     result = replace(result, context=model_page.context_of(title, fitted, data, result))
     if report is not None:
-        _write_page(model_page.render(result, _format_of(report)), result.context.withheld, report)
+        _write_page(model_page.render(result, _format_of(report)), result.context.umask, report)
     return result
 
 
@@ -278,8 +278,8 @@ def predict(
                 yield predictions.frame_of(kept, fitted.label_names, scores, chosen, top_k, reasons)
 
     if isinstance(output, Path):
-        withheld = fitted.withheld | withheld_by(files_of(source, test_path))
-        with withholding(withheld), atomic_writer(output) as stream:
+        umask = fitted.umask | umask_for(files_of(source, test_path))
+        with with_umask(umask), atomic_writer(output) as stream:
             predictions.writer_for(output.suffix)(frames(), stream)
     else:
         predictions.writer_for(".csv")(frames(), output)
@@ -309,9 +309,9 @@ def _format_of(report: AnyPath) -> str:
     return FORMATS.get(Path(report).suffix.lower(), "html")
 
 
-def _write_page(text: str, withheld: int, report: AnyPath) -> None:
+def _write_page(text: str, umask: int, report: AnyPath) -> None:
     path = user_path(report)
-    with withholding(withheld):
+    with with_umask(umask):
         write_text(path, text)
     log.info(f"Wrote {path}")
 

@@ -21,7 +21,7 @@ from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.experiment.config.strict_yaml import parse_yaml
 from insdif_cli.files import check_output, write_text
 from insdif_cli.model_report import model_page
-from insdif_cli.permissions import withholding
+from insdif_cli.permissions import with_umask
 from insdif_cli.report import checking
 from insdif_cli.report.printable import Printable, render, screen
 from insdif_cli.report.run_summary import brief
@@ -157,7 +157,7 @@ def print_evaluation(
             log.warning(f"Warning: {warning}")
     text = model_page.render_summary(result, format_, per_label)
     if output:
-        with withholding(result.context.withheld):
+        with with_umask(result.context.umask):
             write_text(output, text)
         log.info(f"Wrote {output}")
     else:

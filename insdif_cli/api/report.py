@@ -9,7 +9,7 @@ from insdif_cli.api.arguments import log
 from insdif_cli.document.blocks import Block
 from insdif_cli.export.request import ExportRequest
 from insdif_cli.files import user_path
-from insdif_cli.permissions import withholding
+from insdif_cli.permissions import with_umask
 from insdif_cli.report.contents import Contents
 from insdif_cli.report.printable import Printable
 
@@ -48,7 +48,7 @@ class Report(Printable):
         """
         from insdif_cli.export.folder import export  # which imports matplotlib
 
-        with withholding(self._withheld):
+        with with_umask(self._umask):
             notes = export(self._contents, self._request, user_path(folder))
         for note in notes:
             log.warning(note)

@@ -24,7 +24,7 @@ from insdif_cli.experiment.storage.run import Run
 from insdif_cli.experiment.workers import cluster, pool
 from insdif_cli.export.writing import check_folder
 from insdif_cli.files import check_output, user_path, write_text
-from insdif_cli.permissions import withholding
+from insdif_cli.permissions import with_umask
 
 
 def run(
@@ -131,7 +131,7 @@ def splits(config: AnyPath, seed: int | None, output: Path | None) -> str:
     check_output(output, [config, *data.input_files()], (".csv",))
     text = split_file.as_text({name: each.listed_splits for name, each in data.loaded.items()})
     if output:
-        with withholding(data.withheld()):
+        with with_umask(data.umask()):
             write_text(output, text)
     return text
 

@@ -61,7 +61,7 @@ class PaperTable:
 
 @dataclass(frozen=True)
 class OwnClaims:
-    """That one method beats each rival in each metric: on each data set, and across them."""
+    """The claims that one method beats each rival in each metric, on each set and across them."""
 
     roles: Roles
     testing: Testing

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from insdif_cli.commands.output import Status, show
-from insdif_cli.commands.source import reading_flags
+from insdif_cli.commands.source import file_flags
 
 
 @click.group()
@@ -33,7 +33,7 @@ def fetch(names: tuple[str, ...]) -> None:
 
 @data.command()
 @click.argument("source")
-@reading_flags
+@file_flags
 def info(source: str, **flags: Any) -> None:
     """Describe SOURCE, a catalog name or a file."""
     from insdif_cli import api
@@ -46,7 +46,7 @@ def info(source: str, **flags: Any) -> None:
 @data.command(short_help="Save a data set as ARFF, LibSVM or CSV.")
 @click.argument("source")
 @click.argument("target", type=click.Path(path_type=Path))
-@reading_flags
+@file_flags
 def convert(source: str, target: Path, **flags: Any) -> None:
     """Save SOURCE as TARGET, in the format of its extension: .arff, .svm, .csv or .tsv, and then
     any .gz or .bz2. Values, names and a train/test split all carry over."""

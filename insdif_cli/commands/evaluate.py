@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from insdif_cli.commands.output import Status, format_flag, output_flag, report_flag
-from insdif_cli.commands.source import reading_flags
+from insdif_cli.commands.source import file_flags
 
 
 @click.command(short_help="Score a saved model on a labelled file.")
@@ -16,7 +16,7 @@ from insdif_cli.commands.source import reading_flags
 @format_flag()
 @output_flag()
 @report_flag
-@reading_flags
+@file_flags
 def evaluate(**flags: Any) -> None:
     """Score MODEL on SOURCE, or on its test part if it has one. Its labels are found as they were
     in the training file."""

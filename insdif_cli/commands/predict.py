@@ -7,7 +7,7 @@ import click
 from insdif_cli.commands.output import Status, output_flag
 from insdif_cli.commands.signals import cleaning_up_when_killed
 from insdif_cli.commands.source import (
-    reading_flags,
+    file_flags,
     split_names,
 )
 
@@ -32,7 +32,7 @@ from insdif_cli.commands.source import (
     "--explain", is_flag=True, help="Add the column why: what counts most for each applied label."
 )
 @output_flag("Write here: .csv, .xlsx, .parquet or .jsonl.  [default: CSV to standard output]")
-@reading_flags
+@file_flags
 def predict(
     model: Path, source: str, keep: list[str] | None, output: Path | None, **flags: Any
 ) -> None:

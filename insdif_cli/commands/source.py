@@ -30,7 +30,7 @@ def _flag(option: Any) -> Any:
     return click.option(f"--{option.name.replace('_', '-')}", help=text, **how)
 
 
-def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+def file_flags(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(OPTIONS):
         command = _flag(option)(command)
     text = "A second file, holding the test rows."

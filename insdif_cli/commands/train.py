@@ -4,11 +4,11 @@ import click
 
 from insdif_cli.commands.output import Status, jobs_flag, output_flag, report_flag
 from insdif_cli.commands.signals import interruptible
-from insdif_cli.commands.source import reading_flags
+from insdif_cli.commands.source import file_flags
 from insdif_cli.datasets.options import OPTIONS
 
 _USUAL = ("text_column", "tags_column", "output", "precision", "report")
-_OF_READING = {"test_path", *(option.name for option in OPTIONS)}
+_FILE_FLAGS = {"test_path", *(option.name for option in OPTIONS)}
 
 
 class _WithGroupedFlags(click.Command):
@@ -18,8 +18,8 @@ class _WithGroupedFlags(click.Command):
         others = [name for name in flags if name not in _USUAL]
         groups = {
             "Most people need only these": _USUAL,
-            "The model": [name for name in others if name not in _OF_READING],
-            "Reading the file": [name for name in others if name in _OF_READING],
+            "The model": [name for name in others if name not in _FILE_FLAGS],
+            "Reading the file": [name for name in others if name in _FILE_FLAGS],
         }
         for title, names in groups.items():
             with formatter.section(title):
@@ -99,7 +99,7 @@ class _WithGroupedFlags(click.Command):
 @jobs_flag
 @output_flag("The model file.", required=True, metavar="MODEL")
 @report_flag
-@reading_flags
+@file_flags
 def train(**flags: Any) -> None:
     """Fit a model on SOURCE, a catalog name or a file, and save it. If SOURCE has a test part, the
     model is scored on that, and fitted on the rest. Several files are one table."""

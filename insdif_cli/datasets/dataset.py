@@ -114,7 +114,7 @@ class Dataset:
     groups: Indices | None = None
     origin: Origin | None = None
     unsettled: Unsettled | None = None  # None for a format that is never asked about
-    withheld: int = 0  # the permission bits that its files withhold, and so what is made from them
+    umask: int = 0  # the permission bits that nothing made from its files may have
     candidates: Labels | None = None
     train_on: str | None = None  # where its file has candidates
     n_with_candidates: int | None = None  # of the first rows, if the others have only the truth

@@ -22,7 +22,7 @@ from insdif_cli.datasets.time_column import with_dates_settled
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
-from insdif_cli.permissions import withheld_by
+from insdif_cli.permissions import umask_for
 
 PathOrName = str | os.PathLike[str]
 Source = PathOrName | list[PathOrName]  # several files are one table
@@ -113,7 +113,7 @@ def _load_as_one(
             )
         tables += tables_of([file], options)
     options.allow_only([*options_of("CSV"), "sheet"], "these tables")
-    data = replace(read_tables(tables, options, len(sources)), withheld=withheld_by(paths))
+    data = replace(read_tables(tables, options, len(sources)), umask=umask_for(paths))
     name = " + ".join(uncompressed_name(path).stem for path in paths[: len(sources)])
     return replace(completed(data, options), name=name)
 
@@ -151,7 +151,7 @@ def _read_files(files: list[File], options: Request) -> Dataset:
     if others and others[0].read is not first.read:
         raise InputError(f"{paths[0]} is {first.title}, but {paths[1]} is {others[0].title}.")
     options.allow_only(options_of(first.title), f"{paths[0]}, a {first.title} file")
-    data = replace(first.read(files, options), withheld=withheld_by(paths))
+    data = replace(first.read(files, options), umask=umask_for(paths))
     if options.kept and data.kept is None:
         raise InputError(f"--keep does not apply to {paths[0]}, which is no table like a CSV file.")
     return completed(data, options)

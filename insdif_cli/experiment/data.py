@@ -25,7 +25,7 @@ from insdif_cli.experiment.config.schema import DatasetEntry, Resampling
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.storage.manifest import DatasetFacts
 from insdif_cli.files import sha256_of
-from insdif_cli.permissions import withheld_by
+from insdif_cli.permissions import umask_for
 
 _MAX_ROWS = 500_000_000
 
@@ -184,12 +184,12 @@ class ExperimentData:
                 found.append(self._config.path(given))
         return found
 
-    def withheld(self) -> int:
-        """Return the permission bits that its files withhold."""
-        bits = withheld_by(self.input_files())
+    def umask(self) -> int:
+        """Return the permission bits that nothing made from its files may have."""
+        bits = umask_for(self.input_files())
         for entry in self._entries:
             if isinstance(entry.features, Dataset):
-                bits |= entry.features.withheld
+                bits |= entry.features.umask
         return bits
 
     def hashes_of_inputs(self) -> list[str | None]:

@@ -30,7 +30,7 @@ from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
 from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.metrics.own import short_name
 from insdif_cli.model import embeddings
-from insdif_cli.permissions import withholding
+from insdif_cli.permissions import with_umask
 from insdif_cli.progress import report_progress
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def imported_outcomes(plan: Plan, rows: ResultRows) -> Iterator[tuple[TrialId, O
 
 
 def execute(plan: Plan, executor: "Executor", force: bool, jobs: int | None) -> Conclusion:
-    with withholding(plan.data.withheld()), holding(plan.home):
+    with with_umask(plan.data.umask()), holding(plan.home):
         check_is_ours(plan.folder, plan.manifest, force)
         plan.folder.mkdir(parents=True, exist_ok=True)
         rows = known_rows(plan, force)

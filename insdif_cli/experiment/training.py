@@ -14,7 +14,7 @@ from insdif_cli.model.settings import AUTO, SETTINGS
 _LABEL_OPTIONS = {"label_count", "label_location", "label_names", "tags_column", "tags_separator"}
 
 
-class Wishes(NamedTuple):
+class TrainingArguments(NamedTuple):
     """What to train on, and how."""
 
     source: Any
@@ -26,15 +26,15 @@ class Wishes(NamedTuple):
     keeps_copies: bool = True
 
 
-def completed_by(config: Config, wishes: Wishes) -> Wishes:
+def completed_by(config: Config, arguments: TrainingArguments) -> TrainingArguments:
     """The learner is the name of one of the config's methods."""
-    method = _method_named(config, wishes.learner)
-    source = wishes.source
-    options = wishes.options
+    method = _method_named(config, arguments.learner)
+    source = arguments.source
+    options = arguments.options
     if not isinstance(source, Dataset):
-        source, options = _reading_of(config, source, options)
+        source, options = _source_and_options(config, source, options)
     evaluations = map(config.experiment.evaluation_of, config.experiment.datasets)
-    return Wishes(
+    return TrainingArguments(
         source,
         options,
         learner=method.use if method.given is None else method.given,
@@ -68,7 +68,9 @@ def _method_named(config: Config, name: str) -> Method:
     return methods[name]
 
 
-def _reading_of(config: Config, source: Any, flags: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _source_and_options(
+    config: Config, source: Any, flags: dict[str, Any]
+) -> tuple[Any, dict[str, Any]]:
     """Return the source and the options of the config's entry for it, or of its only entry.
 
     Flags win.

@@ -134,12 +134,12 @@ class TextRidge(Classifier):
         dual, oof_scores = self._solved(
             lambda rows: products.of(design[rows], rows.start), design.dtype, labels, groups
         )
-        self._keep(design, lambda batch: columns @ dual[:, batch].astype(design.dtype))
+        self._store_pruned(design, lambda batch: columns @ dual[:, batch].astype(design.dtype))
         return oof_scores
 
     def _fit_by_steps(self, design: Matrix, labels: Bools, splits: list[Split]) -> OofScores:
         weights_for = solvers.linear_ridge(design, labels - self.intercept_, self.alpha_)
-        self._keep(design, weights_for)
+        self._store_pruned(design, weights_for)
 
         def fit_and_score(split: Split) -> Floats:
             known = labels[split.train]
@@ -151,11 +151,11 @@ class TextRidge(Classifier):
 
         return lambda: cross_val_predict(fit_and_score, splits)[1]
 
-    def _keep(self, design: Matrix, weights_for: Callable[[slice], Floats]) -> None:
+    def _store_pruned(self, design: Matrix, weights_for: Callable[[slice], Floats]) -> None:
         """Drop the terms' small weights. Their mean effect, and the constant's, go to the bias."""
         means = np.ravel(design.sum(axis=0, dtype=float)) / design.shape[0]
-        is_term = self._features_of_design() >= self.widths_[0]
-        is_term &= self._features_of_design() < self.n_features_in_ - self.widths_[1]
+        features = self._features_of_design()
+        is_term = (features >= self.widths_[0]) & (features < self.n_features_in_ - self.widths_[1])
 
         def pruned(batch: slice) -> tuple[sparse.csc_matrix, Floats]:
             weights = weights_for(batch)

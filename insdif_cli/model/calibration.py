@@ -1,28 +1,24 @@
 """Scores as probabilities, by one isotonic regression for all labels, and then any by label."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from insdif_cli.arrays import Floats, Labels, Matrix, stored_values, with_values
 from insdif_cli.metrics.outputs import Scores
-from insdif_cli.model import label_curves
+from insdif_cli.model.label_curves import LabelCurves
 
 _BINS = 256  # by the quantiles of all scores, and as many again by those of the true labels'
 _RAMP = 1e-4  # A flat stretch would tie scores, and ties harm the ranking.
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
-    """A strictly increasing function for each label. The shared one is linear between its knots."""
+class IsotonicCurve:
+    """One strictly increasing function for all labels, which is linear between its knots."""
 
     knots: Floats
     probabilities: Floats
-    slopes: Floats | None = None  # these two by label
-    offsets: Floats | None = None
-    last_knots: Floats | None = None  # a second shared curve, of the labels' own logits
-    last_probabilities: Floats | None = None
 
     @classmethod
     def fit(cls, labels: Labels, scores: Matrix) -> Self:
@@ -47,29 +43,7 @@ class Calibration:
         probabilities = (1 - _RAMP) * np.interp(places, middles, heights) + _RAMP * ramp
         return cls(rising[starts[:-1] + sizes // 2], probabilities)
 
-    def by_label(self, labels: Labels, scores: Floats) -> Self:
-        logits = label_curves.logits_of(self._of(scores), scores)
-        slopes, offsets = label_curves.fit(labels, logits)
-        # The penalty holds rare labels' curves back, which leaves them too timid together.
-        last = self.fit(labels, label_curves.own_logits(logits, slopes, offsets))
-        return replace(
-            self,
-            slopes=slopes,
-            offsets=offsets,
-            last_knots=last.knots,
-            last_probabilities=last.probabilities,
-        )
-
-    def transform(self, scores: Matrix) -> Matrix:
-        shared = self._of(stored_values(scores))
-        if self.slopes is None or self.offsets is None:
-            return with_values(scores, shared)
-        logits = label_curves.logits_of(shared, scores)
-        assert self.last_knots is not None and self.last_probabilities is not None
-        last = Calibration(self.last_knots, self.last_probabilities)
-        return last._of(label_curves.own_logits(logits, self.slopes, self.offsets))
-
-    def _of(self, scores: Floats) -> Floats:
+    def transform(self, scores: Floats) -> Floats:
         knots = self.knots
         result = np.interp(scores, knots, self.probabilities)
         first_gap, last_gap = np.diff(knots)[[0, -1]] if len(knots) > 1 else (1, 1)
@@ -78,6 +52,40 @@ class Calibration:
         result[below] -= _tail(knots[0] - scores[below], first_gap)
         result[above] += _tail(scores[above] - knots[-1], last_gap)
         return result
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The shared curve, and for some learners two more steps."""
+
+    shared: IsotonicCurve
+    by_label: LabelCurves | None = None
+    # The penalty holds rare labels' curves back, which leaves them too timid together.
+    last: IsotonicCurve | None = None
+
+    @classmethod
+    def fit(cls, labels: Labels, scores: Matrix, by_label: bool = False) -> Self:
+        shared = IsotonicCurve.fit(labels, scores)
+        if not by_label:
+            return cls(shared)
+        logits = _logits_of(shared.transform(scores), scores)
+        curves = LabelCurves.fit(labels, logits)
+        return cls(shared, curves, IsotonicCurve.fit(labels, curves.transform(logits)))
+
+    def transform(self, scores: Matrix) -> Matrix:
+        probabilities = self.shared.transform(stored_values(scores))
+        if not (self.by_label and self.last):
+            return with_values(scores, probabilities)
+        logits = self.by_label.transform(_logits_of(probabilities, scores))
+        return self.last.transform(logits)
+
+
+STEPS = {"shared": IsotonicCurve, "by_label": LabelCurves, "last": IsotonicCurve}
+
+
+def _logits_of(probabilities: Floats, scores: Floats) -> Floats:
+    """The scores' small share keeps their order where the shared curve is flat."""
+    return np.log(probabilities / (1 - probabilities)) + 0.01 * scores
 
 
 def _tail(distances: Floats, gap: float) -> Floats:

@@ -51,9 +51,8 @@ def _calibrated(
         raise InputError("No held-out row got a score, so there are too few rows with a label.")
     if not fitted.method.calibrate:
         return None, scores
-    calibration = Calibration.fit(labels, scores)
-    if getattr(fitted.learner, "_calibrates_by_label", False):
-        calibration = calibration.by_label(labels, scores)
+    by_label = getattr(fitted.learner, "_calibrates_by_label", False)
+    calibration = Calibration.fit(labels, scores, by_label)
     return calibration, calibration.transform(scores)
 
 

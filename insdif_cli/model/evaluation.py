@@ -68,7 +68,7 @@ class Context(NamedTuple):
     facts: Sequence[tuple[str, str]] = ()
     rows: dict[int, tuple[str, str]] = {}  # each suspect's place in its file, and its text
     on_test_part: "Evaluation | None" = None  # to stand beside an estimate
-    withheld: int = 0  # the permission bits that the data's and the model's files withhold
+    umask: int = 0  # the permission bits that a page of the data and the model may not have
     rule: Any = None  # the model's threshold
     strongest_words: dict[str, list[str]] = {}  # by label
 
@@ -150,7 +150,7 @@ class Evaluation:
 
     @cached_property
     def order(self) -> Indices:
-        """That of `per_label`. A label with no example here cannot be judged, so it comes last."""
+        """The order of `per_label`. A label with no example here cannot be judged, and is last."""
         right, true, chosen = self.counts
         f1 = 2 * right / np.maximum(true + chosen, 1)
         return np.lexsort((-true, f1, true == 0, np.where(self.is_fallen, self._chances, 1)))

@@ -15,13 +15,12 @@ from insdif_cli.datasets.dataset import Schema
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.learners.base import Classifier
 from insdif_cli.learners.registry import LEARNERS, learner_class
-from insdif_cli.model import embeddings, migrations
-from insdif_cli.model.calibration import Calibration
+from insdif_cli.model import calibration, embeddings, migrations
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.features.pipeline import STEPS, Features
 from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, plain
-from insdif_cli.permissions import withheld_by, withholding
+from insdif_cli.permissions import umask_for, with_umask
 
 FORMAT = "insdif-model"
 VERSION = 7
@@ -74,10 +73,11 @@ def save(fitted: Fitted, path: Path) -> None:
     arrays = _fitted_arrays("learner", fitted.learner)
     arrays |= {f"model.{name}": getattr(fitted, name) for name in _OWN_ARRAYS}
     arrays |= {f"validation.{k}": v for k, v in validation.items() if isinstance(v, np.ndarray)}
-    for name, part in (steps | {"calibration": fitted.calibration}).items():
+    curves = {f"calibration-{name}": each for name, each in _fields_of(fitted.calibration).items()}
+    for name, part in (steps | curves).items():
         arrays |= {f"{name}.{key}": value for key, value in _fields_of(part).items()}
     del arrays["categories.columns"]  # the schema has them
-    with withholding(fitted.withheld):
+    with with_umask(fitted.umask):
         write_archive(path, plain(header), arrays)
 
 
@@ -98,7 +98,7 @@ def load(path: Path) -> Fitted:
             raise InputError(
                 f"{path} has the step {unknown[0]!r}, of a newer release: upgrade insdif."
             )
-        return replace(_restore(header, arrays), withheld=withheld_by([path]))
+        return replace(_restore(header, arrays), umask=umask_for([path]))
     except InputError:
         raise
     except (InsdifError, DamagedError, LookupError, TypeError, ValueError, AttributeError) as error:
@@ -160,7 +160,11 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
     else:
         params = {name: value for name, value in header["params"].items() if value is not None}
         method = MethodSettings(use=header["learner"], params=params, **header["settings"])
-    calibration = _owned_by("calibration", arrays)
+    curves = {
+        name: step(**its_arrays)
+        for name, step in calibration.STEPS.items()
+        if (its_arrays := _owned_by(f"calibration-{name}", arrays))
+    }
     validation = header["validation"] | _owned_by("validation", arrays)
     own = {name: header[name] for name in _OWN_VALUES}
     own |= {name: arrays.get(f"model.{name}") for name in _OWN_ARRAYS}
@@ -168,7 +172,7 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
         method,
         features=Features(**steps),
         learner=_learner("learner", header, arrays),
-        calibration=Calibration(**calibration) if calibration else None,
+        calibration=calibration.Calibration(**curves) if curves else None,
         estimate=Evaluation(**validation) if validation else None,
         schema=schema,
         **own,

@@ -42,7 +42,7 @@ class Fitted:
     label_names: list[str] = field(default_factory=list)
     training_keys: Any = None
     copy_keys: Any = None  # of the training rows whose like would be a copy. Older files lack them.
-    withheld: int = 0  # the permission bits that the file which it came from withholds
+    umask: int = 0  # the permission bits that nothing made from it may have
     # What a fit reports, and a model file does not hold:
     no_estimate: str = ""  # why, if one was asked for
     on_test_part: Evaluation | None = None  # of the source, where it has one

@@ -1,5 +1,8 @@
 """Calibration by label: each label's own slope and offset, on the logits of the shared curve."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.special import expit
 
@@ -12,16 +15,20 @@ _LEAST_SLOPE = 0.05  # so that a higher score always means a likelier label
 _BINS = 512  # of each label's logits, which the fit takes at their means
 
 
-def logits_of(probabilities: Floats, scores: Floats) -> Floats:
-    """The scores' small share keeps their order where the shared curve is flat."""
-    return np.log(probabilities / (1 - probabilities)) + 0.01 * scores
+@dataclass(frozen=True, eq=False)
+class LabelCurves:
+    slopes: Floats
+    offsets: Floats
+
+    @classmethod
+    def fit(cls, labels: Labels, logits: Floats) -> Self:
+        return cls(*_slopes_and_offsets(labels, logits))
+
+    def transform(self, logits: Floats) -> Floats:
+        return self.slopes * (logits + _PIVOT) + self.offsets - _PIVOT
 
 
-def own_logits(logits: Floats, slopes: Floats, offsets: Floats) -> Floats:
-    return slopes * (logits + _PIVOT) + offsets - _PIVOT
-
-
-def fit(labels: Labels, logits: Floats) -> tuple[Floats, Floats]:
+def _slopes_and_offsets(labels: Labels, logits: Floats) -> tuple[Floats, Floats]:
     """Minimise the log loss plus 5 (slope - 1)^2 + offset^2, by Newton's method.
 
     A rare label therefore stays near the shared curve.
@@ -34,7 +41,7 @@ def fit(labels: Labels, logits: Floats) -> tuple[Floats, Floats]:
     slopes = np.ones(labels.shape[1])
     offsets = np.zeros(labels.shape[1])
     for _ in range(_STEPS):
-        chances = expit(own_logits(centres, slopes, offsets))
+        chances = expit(LabelCurves(slopes, offsets).transform(centres))
         expected = counts * chances
         spread = expected * (1 - chances)
         by_slope = (expected * x).sum(axis=0) - true_sums + 2 * _SLOPE_PENALTY * (slopes - 1)

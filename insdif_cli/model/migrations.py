@@ -7,7 +7,7 @@ import numpy as np
 from insdif_cli.datasets.columns import AMOUNT
 from insdif_cli.model.features.quantile_cosines import FREQUENCIES
 
-_RENAMED = {
+_RENAMED_IN_4 = {
     "preprocessor.fill": "numbers.fill",
     "preprocessor.shift": "numbers.shift",
     "preprocessor.divisor": "numbers.divisor",
@@ -16,8 +16,16 @@ _RENAMED = {
     "preprocessor.idf": "words.idf",
     "model.cuts": "model.thresholds",
 }
-
-
+_RENAMED_IN_7 = {
+    "waves.graded": "cosines.graded",
+    "waves.quantiles": "cosines.quantiles",
+    "calibration.knots": "calibration-shared.knots",
+    "calibration.probabilities": "calibration-shared.probabilities",
+    "calibration.slopes": "calibration-by_label.slopes",
+    "calibration.offsets": "calibration-by_label.offsets",
+    "calibration.last_knots": "calibration-last.knots",
+    "calibration.last_probabilities": "calibration-last.probabilities",
+}
 _RIDGE_SOLVERS = {"eigen": "exact", "cholesky": "sampled"}
 
 
@@ -37,7 +45,14 @@ def rename_ridge_solver(learner: str, params: dict[str, Any]) -> None:
         params["solver"] = _RIDGE_SOLVERS[params["solver"]]
 
 
+def _rename(arrays: dict[str, Any], names: dict[str, str]) -> None:
+    for old in names.keys() & arrays.keys():
+        arrays[names[old]] = arrays.pop(old)
+
+
 def _to_version_7(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    header["steps"] = ["cosines" if step == "waves" else step for step in header["steps"]]
+    _rename(arrays, _RENAMED_IN_7)
     for column in header["schema"].get("columns") or ():
         if column[2:3] == [AMOUNT]:
             column.append(True)  # `has_folded_units`
@@ -53,13 +68,13 @@ def _to_version_6(header: dict[str, Any], arrays: dict[str, Any]) -> None:
 
 
 def _text_ridge_to_version_6(header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """It made waves of the table's numbers itself, and gave the whole table one weight."""
+    """It made cosines of the table's numbers itself, and gave the whole table one weight."""
     n_table, n_embedding = arrays["learner.widths_"]
     graded = arrays.pop("learner.graded_")
     quantiles = arrays.pop("learner.quantiles_")
     if len(graded):
-        header["steps"].append("waves")
-        arrays |= {"waves.graded": graded, "waves.quantiles": quantiles}
+        header["steps"].append("cosines")
+        arrays |= {"cosines.graded": graded, "cosines.quantiles": quantiles}
     added = (len(FREQUENCIES) - 1) * len(graded)
     n_table += added
     scale = arrays["learner.table_weight_"] ** 0.5
@@ -101,8 +116,7 @@ def _to_version_5(header: dict[str, Any], arrays: dict[str, Any]) -> None:
 
 
 def _to_version_4(header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    for old in _RENAMED.keys() & arrays.keys():
-        arrays[_RENAMED[old]] = arrays.pop(old)
+    _rename(arrays, _RENAMED_IN_4)
     schema = header["schema"]
     header["schema"] = {key: schema[key] for key in schema.keys() - {"kept", "label_names"}}
     header["steps"] = ["categories", "numbers", *(["words"] if schema.get("text_column") else [])]

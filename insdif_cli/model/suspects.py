@@ -1,6 +1,7 @@
 """The cells where a given label and its probability differ most."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Indices, above, scores_at
@@ -20,8 +21,11 @@ def suspects_in(scored: Scored, rows: Indices, is_learnt: Bools, is_calibrated: 
         return np.empty((0, 4))
     probabilities = scores if is_calibrated else Calibration.fit(labels, scores).transform(scores)
     at, label = (labels != sparse.csr_matrix(above(probabilities, 0.5))).nonzero()
-    chances = np.maximum(scores_at(probabilities, at, label), 0)
-    cells = np.column_stack([rows[at], label, chances <= 0.5, chances])[is_learnt[label]]
-    cells = cells[np.argsort(-np.abs(cells[:, 2] - cells[:, 3]), stable=True)]
-    is_given = cells[:, 2] > 0
-    return cells[np.where(is_given, is_given.cumsum(), (~is_given).cumsum()) <= _MOST]
+    probability = np.maximum(scores_at(probabilities, at, label), 0)
+    cells = pd.DataFrame(
+        {"row": rows[at], "label": label, "given": probability <= 0.5, "probability": probability}
+    )
+    cells["disagreement"] = (cells.given - cells.probability).abs()
+    cells = cells[is_learnt[label]].sort_values("disagreement", ascending=False, kind="stable")
+    likeliest = cells.groupby("given").head(_MOST)
+    return likeliest[["row", "label", "given", "probability"]].to_numpy(float)

@@ -51,7 +51,7 @@ def fit_dataset(
         schema = schema._replace(
             width=encoded_width(categories.columns), columns=categories.columns
         )
-    fitted = replace(fitted, schema=schema, label_names=data.label_names, withheld=data.withheld)
+    fitted = replace(fitted, schema=schema, label_names=data.label_names, umask=data.umask)
     return seen_rows.with_keys(fitted, data.inputs)
 
 

@@ -86,10 +86,10 @@ def context_of(title: str, fitted: "Fitted", data: Dataset, result: Evaluation) 
         for row in result.suspects.row.tolist()
     }
     on_test_part = fitted.on_test_part if result.how else None
-    withheld = data.withheld | fitted.withheld
+    umask = data.umask | fitted.umask
     rule = fitted.method.threshold
     words = _strongest_words(fitted)
-    return Context(f"{title} on {data.name}", facts, rows, on_test_part, withheld, rule, words)
+    return Context(f"{title} on {data.name}", facts, rows, on_test_part, umask, rule, words)
 
 
 def _strongest_words(fitted: "Fitted") -> dict[str, list[str]]:

@@ -50,7 +50,7 @@ class Pairs:
 
     @cached_property
     def at_random(self) -> Indices:
-        """Of the same rows as those with equal tags."""
+        """Random pairs of the rows that share their tags with another."""
         rows = np.random.default_rng(1).permutation(np.unique(self.with_equal_tags))
         return np.array([rows[:-1], rows[1:]])
 

@@ -11,7 +11,7 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.storage.manifest import MANIFEST
 from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS, Run, is_recorded
 from insdif_cli.files import check_output, user_path, write_text
-from insdif_cli.permissions import withheld_by, withholding
+from insdif_cli.permissions import umask_for, with_umask
 
 
 class Printable(ABC):
@@ -38,12 +38,12 @@ class Printable(ABC):
         names = MANIFEST, SPLITS, METRICS_FILE
         check_output(path, (run.folder / name for run in self._runs for name in names), FORMATS)
         text = render(self, format or FORMATS.get(path.suffix.lower(), "text"))
-        with withholding(self._withheld):
+        with with_umask(self._umask):
             write_text(path, text)
 
     @property
-    def _withheld(self) -> int:
-        return withheld_by(run.folder / MANIFEST for run in self._runs if not is_recorded(run))
+    def _umask(self) -> int:
+        return umask_for(run.folder / MANIFEST for run in self._runs if not is_recorded(run))
 
     def __repr__(self) -> str:
         return as_text(self._screen())

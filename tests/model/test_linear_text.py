@@ -186,7 +186,7 @@ def test_each_labels_curve_minimises_the_penalised_log_loss():
     labels = rng.random(logits.shape) < special.expit(
         logits * [2, 0.5, -1, 1, 1] + [1, 0, 0, -9, 9]
     )
-    slopes, offsets = label_curves.fit(sparse.csr_matrix(labels), logits)
+    slopes, offsets = label_curves._slopes_and_offsets(sparse.csr_matrix(labels), logits)
     for at in range(5):
 
         def loss(curve, x=logits[:, at], y=labels[:, at]):
@@ -257,7 +257,7 @@ def test_curves_by_label_leave_the_probabilities_true_over_all_labels():
     scores = rng.normal(0, 1, (3000, 300))
     labels = rng.random(scores.shape) < special.expit(3 * scores - 8 + rng.normal(0, 2, 300))
     truth = sparse.csr_matrix(labels)
-    chances = Calibration.fit(truth, scores).by_label(truth, scores).transform(scores)
+    chances = Calibration.fit(truth, scores, by_label=True).transform(scores)
     is_middling = (chances > 0.3) & (chances < 0.7)
     assert chances[is_middling].mean() == pytest.approx(labels[is_middling].mean(), abs=0.01)
     assert (np.diff(np.take_along_axis(chances, scores.argsort(axis=0), 0), axis=0) > 0).all()

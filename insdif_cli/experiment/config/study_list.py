@@ -78,7 +78,7 @@ def _without_evaluation(dataset: Any, entry: dict[str, Any]) -> Any:
 def _learners(
     document: Document, index: int, wanted: Any, values: dict[str, Any], main: Experiment
 ) -> dict[str, Any]:
-    """Those of the record that `like` names are left bare, so that `like` fills them in."""
+    """Return a study's learners. The record's are left bare, so that `like` fills them in."""
     written = document.value.get("learners", {main.like: None})
     if wanted is None:
         imported = [key for key, each in main.learners.items() if each.scores or each.predictions]

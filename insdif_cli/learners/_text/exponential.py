@@ -19,7 +19,7 @@ def of_embedding(cosines: Any) -> Any:
 
 
 class Kernel:
-    """That with the training rows, whose terms and weighted table are given by their columns."""
+    """The kernel with the training rows, whose terms and weighted table are stored by column."""
 
     def __init__(self, training: Blocks, embedding_weight: float, n_queries: int) -> None:
         self._terms = InnerProducts(training.terms, n_queries)

@@ -13,7 +13,7 @@ _FEW = 8  # rows, for which no dense copy pays
 
 
 class InnerProducts:
-    """Those with the rows of a matrix that is given by its columns, as CSR."""
+    """Inner products with the rows of a matrix, which is given by its columns as CSR."""
 
     def __init__(self, columns: sparse.csr_matrix, n_queries: int) -> None:
         self._columns = columns

@@ -15,7 +15,7 @@ from insdif_cli.model.features.characters import Characters
 from insdif_cli.model.features.column_blocks import ColumnBlocks
 from insdif_cli.model.features.encoder import Encoder
 from insdif_cli.model.features.numbers import Numbers
-from insdif_cli.model.features.quantile_cosines import FREQUENCIES, Waves
+from insdif_cli.model.features.quantile_cosines import FREQUENCIES, QuantileCosines
 from insdif_cli.model.features.selection import Selection
 from insdif_cli.model.features.text import Words
 from insdif_cli.model.features.used_columns import UsedColumns
@@ -25,7 +25,7 @@ STEPS = {
     "categories": Categories,
     "used_columns": UsedColumns,
     "numbers": Numbers,
-    "waves": Waves,
+    "cosines": QuantileCosines,
     "column_blocks": ColumnBlocks,
     "words": Words,
     "characters": Characters,
@@ -45,7 +45,7 @@ class Features:
     characters: Characters | None = None
     encoder: Encoder | None = None
     column_blocks: ColumnBlocks | None = None  # in place of `numbers`, for a learner that asks
-    waves: Waves | None = None
+    cosines: QuantileCosines | None = None
     selection: Selection | None = None  # of that matrix
 
     @classmethod
@@ -81,14 +81,14 @@ class Features:
 
     @property
     def widths(self) -> tuple[int, int]:
-        """Those of the table and of the embedding, where they stand beside a text's terms."""
+        """The widths of the table and of the embedding, where they stand beside a text's terms."""
         if self.words is None:
             return 0, 0
         n_table = len(self.numbers.fill) if self.numbers else 0
         if self.column_blocks:
             n_table = len(self.column_blocks.columns)
-        if self.waves:
-            n_table += (len(FREQUENCIES) - 1) * len(self.waves.graded)
+        if self.cosines:
+            n_table += (len(FREQUENCIES) - 1) * len(self.cosines.graded)
         return n_table, len(self.encoder.centre) if self.encoder else 0
 
     def column_of(self, feature: int) -> str:
@@ -142,7 +142,7 @@ class Features:
 
     def _table(self, inputs: Inputs) -> Any:
         table = self.used_columns.transform(self.categories.transform(inputs))
-        for step in (self.numbers, self.waves, self.column_blocks):
+        for step in (self.numbers, self.cosines, self.column_blocks):
             table = step.transform(table) if step else table
         return table
 

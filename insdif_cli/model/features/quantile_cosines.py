@@ -12,7 +12,7 @@ FREQUENCIES = np.array([1, 2, 3])
 
 
 @dataclass(frozen=True, eq=False)
-class Waves:
+class QuantileCosines:
     """The 0/1 columns, and then a few cosines of the quantile of each other one."""
 
     graded: Indices
@@ -22,7 +22,7 @@ class Waves:
         shares = np.column_stack(
             list(map(quantile_of, dense(table[:, self.graded]).T, self.quantiles))
         )
-        waves = np.cos(np.pi * shares[:, :, None] * FREQUENCIES) / FREQUENCIES
+        cosines = np.cos(np.pi * shares[:, :, None] * FREQUENCIES) / FREQUENCIES
         flags = table[:, np.delete(np.arange(table.shape[1]), self.graded)]
-        blocks = flags, waves.reshape(len(shares), -1)
+        blocks = flags, cosines.reshape(len(shares), -1)
         return sparse.hstack(list(map(sparse.csr_matrix, blocks)), "csr")

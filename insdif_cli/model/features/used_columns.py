@@ -1,4 +1,4 @@
-"""Of a very wide sparse matrix, the columns that hold a value in the training rows.
+"""The columns of a very wide sparse matrix that hold a value in the training rows.
 
 An empty column teaches a learner nothing, but would cost it time and memory.
 """
