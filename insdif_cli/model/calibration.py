@@ -1,7 +1,7 @@
 """Scores as probabilities, by one isotonic regression for all labels, and then any by label."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class Calibration:
         return self.last.transform(logits)
 
 
-STEPS = {"shared": IsotonicCurve, "by_label": LabelCurves, "last": IsotonicCurve}
+STEPS: dict[str, Any] = {"shared": IsotonicCurve, "by_label": LabelCurves, "last": IsotonicCurve}
 
 
 def _logits_of(probabilities: Floats, scores: Floats) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from insdif_cli.arrays import Outputs, Split, n_kept
 from insdif_cli.datasets.copies.finding import (
     CopyRule,
-    Repeats,
+    copies_among,
     kept_together,
     n_disagreeing,
     n_with_a_copy,
@@ -134,7 +134,7 @@ def _declared(method: MethodSettings, name: str) -> Any:
 def _with_copies(examples: Examples, method: MethodSettings, rule: CopyRule) -> Examples:
     """They are found among the training rows alone, so that no test row shapes an inner fold."""
     if rule == "all":
-        return kept_together(examples, Repeats.among(examples.inputs).copies)
+        return kept_together(examples, copies_among(examples.inputs))
     is_sensitive = method.calibrate or method.precision or "groups" in _declared(method, "_takes")
     return with_equal_texts(examples) if rule == "catalog" and is_sensitive else examples
 

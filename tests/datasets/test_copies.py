@@ -10,11 +10,14 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+import insdif_cli
 from insdif_cli.arrays import Split
 from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.copies import finding
 from insdif_cli.datasets.copies.finding import Repeats, n_with_a_copy, with_copies
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import holdouts, k_folds, time_folds
+from tests.helpers import write_config
 
 TEXT = "the printer on the third floor jams whenever it rains outside"
 
@@ -154,3 +157,13 @@ def test_near_copies_count_in_the_share_that_was_trained_on():
     ]
     repeats = Repeats.among(Inputs(np.empty((6, 0)), texts=np.array(texts, object)))
     assert repeats.share_trained_on([Split(np.arange(2, 6), 6)]) == 0.5
+
+
+def test_the_methods_of_a_run_share_one_search_for_each_split(monkeypatch):
+    sizes, search = [], Repeats.among
+    monkeypatch.setattr(finding, "_searched", {})
+    monkeypatch.setattr(
+        Repeats, "among", lambda rows: sizes.append(len(rows.values)) or search(rows)
+    )
+    insdif_cli.run(write_config("{br: {threshold: micro_f1}, prior: {threshold: micro_f1}}"))
+    assert sorted(sizes) == [40, 40, 40, 60]

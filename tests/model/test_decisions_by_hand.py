@@ -61,3 +61,14 @@ def test_one_label_is_forced_only_where_that_does_not_lower_the_f1():
         assert decision.is_one_label_worth_forcing(labels, scores, np.full(2, 0.5)) == is_worth_it
     _, chosen = decision.decide((scores, None), 0.5, np.array([0]), Bounds(least=1))
     assert chosen.tolist() == [[False, False], [True, False]]
+
+
+def test_a_faint_signal_on_many_rows_gives_a_label_no_threshold_of_its_own():
+    # The second label is on 9% of the upper half and 3% of the lower: far beyond chance, but
+    # neither precise nor twice its frequency.
+    rows = np.arange(20_000)
+    is_upper = rows < 10_000
+    labels = np.column_stack([rows < 5000, rows % 100 < np.where(is_upper, 9, 3)])
+    scores = np.column_stack([np.where(labels[:, 0], 0.9, 0.0), np.where(is_upper, 0.2, 0.1)])
+    shared, by_label, _ = decision.thresholds_by_rule(sparse.csr_matrix(labels), scores)
+    assert by_label[1] == shared[1] > 0.2

@@ -230,3 +230,14 @@ def test_a_converged_solver_is_among_the_readings_that_decide_on_rank_svm():
     assert "robust" not in set(claims.verdict)
     assert set(claims[claims.verdict == "reversed"].decided_by) == {"readings"}
     assert "reversed" not in set(insdif_cli.audit(readings=False).claims.verdict)
+
+
+def test_a_reading_is_a_run_only_of_the_claims_that_name_its_method():
+    config = write_config("{mlknn: , prior: , br: }", extra=METRIC)
+    published = paper(
+        dict.fromkeys(["mlknn", "prior", "br"], 0.5),
+        readings={"mlknn": {"n_neighbors": [1]}},
+        claims=[{"method": "br", "is": "better", "against": ["prior", "mlknn"]}],
+    )
+    claims = insdif_cli.audit(config, seeds=1, published=published).claims
+    assert claims.set_index("against").runs.to_dict() == {"prior": 1, "mlknn": 2}

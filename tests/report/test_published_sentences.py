@@ -1,17 +1,24 @@
 """Whole paragraphs and verdicts, on comparisons that were built by hand."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
 import insdif_cli
+from insdif_cli import read_run
+from insdif_cli.analysis import significance
+from insdif_cli.analysis.comparison import join
 from insdif_cli.analysis.evidence import Evidence
+from insdif_cli.analysis.published import read_papers, tables_of
+from insdif_cli.analysis.verdicts import verdicts_on
 from insdif_cli.audits import sections
 from insdif_cli.document.text import as_text
-from tests.helpers import flat
-from tests.report.by_hand import evidence_frames, run_of
+from tests.helpers import flat, write
+from tests.report.by_hand import WOBBLE, evidence_frames, run_of
 
 BOTH = "average_precision", "ranking_loss"
 
@@ -210,3 +217,43 @@ def test_the_report_on_the_paper_judges_its_footnote():
         f"better on Yeast in 0 of 30 tests, and worse in 0; and on Scene in {n_better} of 30 tests"
         in flat(str(insdif_cli.compare()))
     )
+
+
+def test_friedmans_test_does_not_reject_just_above_its_level():
+    # One method ahead on each of five sets has a p of 2 / 32.
+    lines = exported({"mine": [0.8] * 5, "rival": [0.7] * 5})
+    assert macros()["friedman-p/average_precision"] in ("0.062", "0.063")
+    assert lines[-1].startswith("Friedman's test finds no difference")
+
+
+@pytest.mark.parametrize("holm", [True, False])
+def test_the_protocol_names_the_adjustment_and_the_test_that_were_used(holm):
+    exported({"mine": [0.8] * 6, "one": [0.7] * 6, "other": [0.6] * 6}, holm=holm)
+    protocol = flat(page("protocol"))
+    assert ("with Holm's adjustment" in protocol) == holm
+    assert "Bonferroni--Dunn test, with mine as the control" in protocol
+    assert "Nemenyi" not in protocol
+
+
+def test_a_mean_over_some_of_a_papers_data_sets_gets_no_verdict():
+    run_of({"mine": [0.7, 0.7, 0.7], "rival": [0.6, 0.6, 0.6]})
+    results = pd.read_csv("by-hand/metrics.csv")
+    results.query("learner != 'rival' or dataset != 'c'").to_csv("by-hand/metrics.csv", index=False)
+    figures = {"mine": {"average_precision": 0.7}, "rival": {"average_precision": 0.6}}
+    paper = {"citation": "A", "protocol": "B", "tolerance": {"average_precision": 0.01}}
+    paper |= {"results": {"mean": figures}, "means_over": ["a", "b", "c"]}
+    (table,) = tables_of(read_papers([write("paper.yaml", yaml.safe_dump(paper))]))
+    comparison, *_ = join([read_run("by-hand")], ["average_precision"])
+    verdicts = (
+        verdicts_on(comparison, table, significance.Testing()).cells.set_index("learner").verdict
+    )
+    assert verdicts.dropna().to_dict() == {"mine": "reproduced"}
+
+
+def test_a_split_that_lacks_a_level_has_no_mean_over_the_levels():
+    comparison, *_ = join([run_of({"mine": [0.6, 0.8]})], ["average_precision"])
+    levels = [comparison.datasets["a"].at_level("kept_features", level) for level in (0.1, 0.2)]
+    results = comparison.results.replace({"dataset": {"a": levels[0].name, "b": levels[1].name}})
+    study = replace(comparison, datasets={each.name: each for each in levels}, results=results[:-1])
+    means = study.over_levels().results.average_precision
+    assert list(means) == pytest.approx([*(0.7 + WOBBLE[:-1]), float("nan")], nan_ok=True)

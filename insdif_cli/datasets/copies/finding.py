@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+import joblib
 import numpy as np
 
 from insdif_cli.arrays import Indices, Split
@@ -10,11 +11,14 @@ from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.copies import nearby, tables, texts
 from insdif_cli.datasets.copies.sets import linked, numbered_by_first_row, sets_of_equal, sizes_of
 from insdif_cli.datasets.dataset import Examples
+from insdif_cli.datasets.hashing import text_keys
 
 # Which copies inner folds keep together. A catalog set in `run` has the field's own folds, in which
 # only equal texts are held out together, and only for calibration and the ridges on text.
 CopyRule = Literal["all", "catalog", "none"]
 _LARGEST_FUSED_SHARE = 0.2  # of the rows
+_MOST_REMEMBERED = 100
+_searched: dict[str, Indices] = {}
 
 
 class Repeats(NamedTuple):
@@ -40,6 +44,19 @@ class Repeats(NamedTuple):
             equal, copied = (np.isin(sets[split.test], sets[split.train]) for sets in self)
             n_seen += int(np.count_nonzero(equal | copied))
         return float(n_seen / sum(len(split.test) for split in splits))
+
+
+def copies_among(inputs: Inputs) -> Indices:
+    """A worker's trials of one split have the same training rows, so they share one search."""
+    learnt_from = (
+        (inputs.values, inputs.columns) if inputs.texts is None else text_keys(inputs.texts)
+    )
+    key = joblib.hash(learnt_from, coerce_mmap=True)
+    if key not in _searched:
+        if len(_searched) == _MOST_REMEMBERED:
+            _searched.clear()
+        _searched[key] = Repeats.among(inputs).copies
+    return _searched[key]
 
 
 def n_with_a_copy(copies: Indices | None) -> int:
