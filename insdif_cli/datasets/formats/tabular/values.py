@@ -255,6 +255,8 @@ def _refusal(path: Path, unusable: dict[str, str], namable: list[str], options: 
     text = "To learn from a text, give text_column. " if "text" in unusable.values() else ""
     if namable:
         text += f"To use {listing(namable)}, name every feature in feature_columns. "
+    if any("categories" in holds for holds in unusable.values()):
+        text += "If rows with one value belong together, as a patient's do, give group_column. "
     those = "them" if len(unusable) > 1 else "it"
     flag = flag_for("--ignore-columns", [*(options.ignore_columns or ()), *unusable])
     return f"{problem} {text}To leave {those} out, give ignore_columns: {flag}"
