@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks import (
     cores,
+    few_rows,
     many_labels,
     own_method,
     paper,
@@ -33,11 +34,14 @@ GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "predicting": predicting.rows,
     "cores": cores.rows,
     "quality": quality.rows,
+    "few-rows": few_rows.rows,
+    "names-and-unknown": few_rows.time_rows,
     "label-trees": many_labels.peer_rows,
 }
 _TARGETS = "Work", "Measured", "Result", "Target", "Met"
 _HEADERS: dict[str, tuple[str, ...]] = {
     "quality": quality.HEADER,
+    "few-rows": few_rows.HEADER,
     "label-trees": many_labels.PEERS_HEADER,
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from insdif_cli import Model, load_dataset, metrics
 from insdif_cli.arrays import Bools, Floats
@@ -27,6 +28,7 @@ def rows() -> Iterator[tuple[str, ...]]:
         (texts, asked), (labels, truth) = (
             np.split(each, [data.n_train or 0]) for each in (data.texts, data.labels)
         )
+        labels = pd.DataFrame(labels, columns=data.label_names)
         model = Model().fit(texts, labels)
         careful = Model(threshold={"precision": 0.9}).fit(texts, labels)
         assert model.validation and careful.validation

@@ -1,5 +1,6 @@
 """Array types and the conversions that every layer shares."""
 
+import inspect
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from numbers import Real
@@ -104,6 +105,27 @@ def sparse_labels(values: Any, name: str = "labels") -> Labels:
     return labels.astype(bool, copy=False)
 
 
+def labels_and_observed(values: Any, name: str = "labels") -> tuple[Labels, Bools | None]:
+    """As `sparse_labels`, but NaN is unknown. Also return which are known, if not all are."""
+    import pandas as pd  # late, since a learner alone needs none
+
+    if sparse.issparse(values) and not np.isnan(values.tocoo().data).any():
+        return sparse_labels(values, name), None
+    matrix = dense(values)
+    is_unknown = pd.isna(matrix)
+    if not is_unknown.any():
+        return sparse_labels(values, name), None
+    off = -1 if (matrix[~is_unknown] == -1).any() else 0
+    return sparse_labels(np.where(is_unknown, off, matrix), name), ~is_unknown
+
+
+def only_where(matrix: sparse.csr_matrix, is_kept: Bools) -> sparse.csr_matrix:
+    """Return a sparse matrix without its other entries. Those that stay may be zero."""
+    cells = matrix.tocoo()
+    at = is_kept[cells.row, cells.col]
+    return sparse.csr_matrix((cells.data[at], (cells.row[at], cells.col[at])), matrix.shape)
+
+
 def rows_of_entries(matrix: sparse.csr_matrix) -> Indices:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
@@ -204,3 +226,14 @@ def used_columns(matrix: sparse.csr_matrix) -> tuple[Indices, sparse.csr_matrix]
     used = np.unique(np.append(matrix.indices, 0) if not matrix.nnz else matrix.indices)
     parts = matrix.data, np.searchsorted(used, matrix.indices), matrix.indptr
     return used.astype(np.intp), sparse.csr_matrix(parts, (matrix.shape[0], len(used)))
+
+
+def mask_for(function: Any, labels: Any, observed: Bools | None) -> dict[str, Bools]:
+    """Return the argument `observed`, for a user's `fit` or metric that takes it."""
+    try:
+        parameter = inspect.signature(function).parameters.get("observed")
+    except ValueError:  # a compiled method may not say
+        return {}
+    if parameter is None or (observed is None and parameter.default is not parameter.empty):
+        return {}
+    return {"observed": np.ones(labels.shape, bool) if observed is None else observed.copy()}

@@ -154,7 +154,7 @@ def verdicts_on(comparison: Comparison, table: PublishedTable, testing: Testing)
     for learner in claimants or [next(iter(columns))]:
         analysis = Analysis(comparison, Roles(columns[learner]), testing)
         ours = analysis.cells[analysis.cells.dataset == analysis.whole]
-        ours = ours  # never a mean over some of the paper's data sets
+        ours = ours[ours.n >= len(datasets)]  # never a mean over some of the paper's data sets
         ours = ours.assign(learner=ours.learner.map(learner_of))
         tested.append(
             ours.assign(rival=ours.learner, learner=learner, found=ours.outcome.map(OPPOSITE))

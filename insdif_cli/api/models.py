@@ -126,7 +126,8 @@ def train(
     method = checked_settings(arguments.learner, {**arguments.params, **(params or {})}, **settings)
     options = dict(arguments.options)
     test_path = options.pop("test_path")
-    inputs = [config if isinstance(config, str | os.PathLike) else None]
+    named = config, options.get("label_list")
+    inputs = [each for each in named if isinstance(each, str | os.PathLike)]
     _check_before_work(method, [*inputs, *_files_of(arguments.source, test_path)], output, report)
 
     whole = _read(arguments.source, test_path, replace(request_of(**options), returns_dates=True))

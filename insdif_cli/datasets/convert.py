@@ -26,6 +26,10 @@ def save_dataset(data: Dataset, path: Path) -> list[Path]:
         raise InputError(
             "Text becomes numbers within each training split, so it cannot be converted."
         )
+    if data.observed is not None:
+        raise InputError(
+            "Unknown labels cannot be converted. To write them as off, give --blank-labels absent."
+        )
     if data.candidates is not None:
         raise InputError(
             f"{format_.title} has no place for candidate labels. To convert only the true ones, "

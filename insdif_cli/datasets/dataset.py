@@ -8,12 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Bools, Indices, Labels, Matrix
+from insdif_cli.arrays import Bools, Floats, Indices, Labels, Matrix
 from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.origin import Origin
-from insdif_cli.errors import InputError
+from insdif_cli.errors import InputError, counted, listing
 
-_BY_ROW = ("values", "sparse_labels", "candidates", "texts", "times", "groups", "unsettled")
+_BY_ROW = (
+    "values",
+    "sparse_labels",
+    "observed",
+    "candidates",
+    "texts",
+    "times",
+    "groups",
+    "unsettled",
+)
 
 
 class Schema(NamedTuple):
@@ -29,6 +38,12 @@ class Schema(NamedTuple):
     time_column: str | None = None
     group_column: str | None = None
     blank_labels: str | None = None
+
+
+class LabelText(NamedTuple):
+    name: str
+    description: str = ""
+    is_listed: bool = False  # in a `label_list`, so that it is a label even if no row has it
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +74,13 @@ class Examples:
 
     inputs: Inputs
     labels: Labels
-    observed: Bools | None = None  # which labels are known, where a study has hidden some
+    observed: Bools | None = None  # which labels are known, if not all are. The others are off.
+    unhidden: Bools | None = None  # by a study, whose hidden labels count as off after the fit
     times: Any = None  # dates or numbers, of which only the order counts
     groups: Indices | None = None  # rows with the same number stay on one side of a split
     copies: Indices | None = None  # a number for each set of copies, where they are kept together
     truth: Labels | None = None  # to test on, where `labels` are only candidates
+    names: tuple[LabelText, ...] | None = None  # of the labels
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", _as_csr(self.labels))
@@ -73,7 +90,21 @@ class Examples:
 
     def __getitem__(self, rows: Any) -> "Examples":
         parts = {name: part for name, part in vars(self).items() if part is not None}
-        return Examples(**{name: part[rows] for name, part in parts.items()})
+        names = parts.pop("names", None)
+        return Examples(**{name: part[rows] for name, part in parts.items()}, names=names)
+
+    @property
+    def frequencies(self) -> Floats:
+        """Each label's share of the rows in which it is known."""
+        n_known = len(self) if self.observed is None else self.observed.sum(axis=0)
+        return self.labels.getnnz(axis=0) / np.maximum(n_known, 1)
+
+    @property
+    def mask(self) -> Bools | None:
+        """What a learner that takes `observed` is told."""
+        if self.observed is None or self.unhidden is None:
+            return self.unhidden if self.observed is None else self.observed
+        return self.observed & self.unhidden
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +122,7 @@ class Dataset:
             value is NaN, and a nominal column is one-hot encoded.
         labels: booleans, shape (examples, labels).
         sparse_labels: the same as CSR. With many labels, use this: the array may not fit in memory.
+        observed: which labels are known, as booleans of that shape. None if all are.
         candidates: for partial labels, the candidates that a model is trained on, as CSR.
         feature_names, label_names: a name for each column of those.
         n_train: the number of training rows, which come first. None without a split.
@@ -115,6 +147,8 @@ class Dataset:
     origin: Origin | None = None
     unsettled: Unsettled | None = None  # None for a format that is never asked about
     umask: int = 0  # the permission bits that nothing made from its files may have
+    observed: Bools | None = None
+    label_list: dict[str, LabelText] = field(default_factory=dict)
     candidates: Labels | None = None
     train_on: str | None = None  # where its file has candidates
     n_with_candidates: int | None = None  # of the first rows, if the others have only the truth
@@ -136,7 +170,15 @@ class Dataset:
 
     @property
     def examples(self) -> Examples:
-        examples = Examples(self.inputs, self.sparse_labels, times=self.times, groups=self.groups)
+        names = tuple(self.label_list.get(name, LabelText(name)) for name in self.label_names)
+        examples = Examples(
+            self.inputs,
+            self.sparse_labels,
+            self.observed,
+            times=self.times,
+            groups=self.groups,
+            names=names,
+        )
         if self.candidates is None:
             return examples
         return replace(examples, labels=self.candidates, truth=self.sparse_labels)
@@ -175,18 +217,35 @@ def training_part(data: Dataset) -> Dataset:
 
 
 def with_used_tags(data: Dataset) -> Dataset:
-    """Drop the tags that no row has. A label that has a column of its own stays."""
+    """Drop the tags that no row has. A label that has a column of its own, or is listed, stays."""
     if not data.schema.tags_column or data.label_names == numbered("label", len(data.label_names)):
         return data
-    used = np.flatnonzero(data.sparse_labels.getnnz(axis=0))
-    if not len(used):
+    if not data.sparse_labels.nnz:
         raise InputError(f"{data.name}: no training row has a tag.")
+    is_listed = [name in data.label_list for name in data.label_names]
+    used = np.flatnonzero(data.sparse_labels.getnnz(axis=0) + is_listed)
+    observed = None if data.observed is None else data.observed[:, used]
     names = [data.label_names[at] for at in used]
-    return replace(data, sparse_labels=data.sparse_labels[:, used], label_names=names)
+    return replace(
+        data, sparse_labels=data.sparse_labels[:, used], label_names=names, observed=observed
+    )
 
 
 def tested_part(data: Dataset) -> Dataset:
     return data._part(slice(data.n_train, None))
+
+
+def without_rows(data: Dataset, is_left_out: Bools, why: str) -> Dataset:
+    """Leave them out with a note, and keep any split where it was."""
+    if not is_left_out.any():
+        return data
+    kept = np.flatnonzero(~is_left_out)
+    n_train = int(np.searchsorted(kept, data.n_train)) if data.n_train else None
+    note = f"left out {counted(int(is_left_out.sum()), 'row')} {why}"
+    if not len(kept) or n_train in (0, len(kept)):
+        source = listing(data.origin.paths) if data.origin else data.name or "The data"
+        raise InputError(f"{source}: a file or part has no example, once we have {note}.")
+    return replace(rows_of(data, kept), n_train=n_train, notes=(*data.notes, note))
 
 
 def rows_of(data: Dataset, rows: Indices) -> Dataset:

@@ -25,6 +25,8 @@ def content_hash(data: Dataset) -> str:
         digest.update(part.data)
     for part in () if data.candidates is None else _packed(data.candidates):
         digest.update(part.data)
+    if data.observed is not None:
+        digest.update(b"observed" + np.packbits(data.observed).tobytes())
     if data.texts is not None:
         digest.update(text_keys(data.texts).data)
     for name, column in (("times", data.times), ("groups", data.groups)):
@@ -43,6 +45,8 @@ def fingerprint(data: Dataset, n_train: int | None) -> str:
     digest = hashlib.sha256(repr(n_train).encode())
     for part in np.split(keys, [n_train or 0]):
         digest.update(np.sort(part).astype("<u8").data)
+    if data.observed is not None:
+        digest.update(np.sort(keys + _row_keys(data.observed)).astype("<u8").data)
     return digest.hexdigest()[:16]
 
 

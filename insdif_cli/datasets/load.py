@@ -14,11 +14,13 @@ from insdif_cli.datasets.dataset import Dataset
 from insdif_cli.datasets.formats.arff import mulan
 from insdif_cli.datasets.formats.detect import detect
 from insdif_cli.datasets.formats.tabular.frames import read_tables
+from insdif_cli.datasets.label_list import with_label_list
 from insdif_cli.datasets.options import OPTIONS, ReadOptions, options_of
 from insdif_cli.datasets.pieces import pieces_of
 from insdif_cli.datasets.request import Request, request_of
 from insdif_cli.datasets.source import File, uncompressed_name
 from insdif_cli.datasets.time_column import with_dates_settled
+from insdif_cli.datasets.unknown import with_unknown_settled
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.files import user_path
@@ -72,7 +74,7 @@ def load(source: Source, test_path: PathOrName | None, options: Request) -> Data
 
     entry = CATALOG[source]
     of_partial_labels = ["train_on"] if entry.options.candidates_variable else []
-    allowed = "ignore_columns", "feature_columns", *of_partial_labels
+    allowed = "ignore_columns", "feature_columns", "label_list", *of_partial_labels
     options.allow_only(allowed, f"the catalog's {source}")
     if test_path is not None:
         raise InputError(f"test_path does not apply to the catalog's {source}.")
@@ -90,13 +92,14 @@ def load(source: Source, test_path: PathOrName | None, options: Request) -> Data
     renamed = {f"label{number}": name for number, name in enumerate(entry.label_names, 1)}
     if fetched[-1].name.endswith("-labels.txt"):  # the name of each numbered tag
         renamed = {str(at): name for at, name in enumerate(File(fetched[-1]).text.split())}
-    return replace(
+    data = replace(
         data,
         name=source,
         unsettled=None,
         n_train=(entry.n_train or data.n_train) if entry.keeps_split else None,
         label_names=[renamed.get(name, name) for name in data.label_names],
     )
+    return with_label_list(data, options.label_list)
 
 
 def _load_as_one(
@@ -159,6 +162,7 @@ def _read_files(files: list[File], options: Request) -> Dataset:
 
 def completed(data: Dataset, options: Request) -> Dataset:
     """Rows to learn from get their times, and any warnings. Rows for a model need neither."""
+    data = with_unknown_settled(data, options.blank_labels)
     if options.labels is not None:
         return data
-    return with_warnings(with_dates_settled(data))
+    return with_warnings(with_dates_settled(with_label_list(data, options.label_list)))

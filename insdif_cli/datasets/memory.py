@@ -11,7 +11,7 @@ import pandas as pd
 from pandas.api.types import is_list_like, is_scalar
 from scipy import sparse
 
-from insdif_cli.arrays import canonical_csr, sparse_labels, stored_values
+from insdif_cli.arrays import canonical_csr, labels_and_observed, stored_values
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.tabular.frames import as_text, read_tables
 from insdif_cli.datasets.formats.tabular.joining import LABEL_PREFIX, SPLIT_COLUMN, Table
@@ -24,6 +24,7 @@ from insdif_cli.datasets.formats.tabular.values import (
 )
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
+from insdif_cli.datasets.unknown import with_unknown_settled
 from insdif_cli.datasets.warnings import with_warnings
 from insdif_cli.errors import InputError
 
@@ -53,7 +54,8 @@ def from_memory(name: str, features: Any, labels: Any, **options: Any) -> Datase
     if are_pandas and not features.index.equals(labels.index):
         raise InputError(f"{name}: the two frames differ in their index, so rows may not match.")
     schema = data.schema._replace(tags_column=labelled.schema.tags_column)
-    return with_warnings(replace(data, sparse_labels=truth, label_names=names, schema=schema))
+    data = replace(data, sparse_labels=truth, label_names=names, schema=schema)
+    return with_warnings(with_unknown_settled(replace(data, observed=labelled.observed)))
 
 
 def _with_every_column(name: str, frame: pd.DataFrame, request: Request) -> Dataset:
@@ -148,13 +150,16 @@ def labels_in_memory(name: str, labels: Any, known: list[str] | None = None) -> 
     if _holds_tags(labels):
         cells = pd.Series(list(labels), dtype=object)
         schema = Schema(0, tags_column=TAGS_COLUMN)
-        truth, names, *_ = read_tags(TAGS_COLUMN, cells, _origin(name, len(cells)), known=known)
+        tags = read_tags(TAGS_COLUMN, cells, _origin(name, len(cells)), known=known)
+        truth, names, observed = tags.labels, tags.names, tags.observed
     else:
-        truth = sparse_labels(labels, f"{name}: the labels")
+        truth, observed = labels_and_observed(labels, f"{name}: the labels")
         schema = Schema(0)
         has_names = isinstance(labels, pd.DataFrame)
         names = list(map(str, labels.columns)) if has_names else numbered("label", truth.shape[1])
-    return Dataset(np.empty((truth.shape[0], 0)), truth, names, schema, name=name)
+    return Dataset(
+        np.empty((truth.shape[0], 0)), truth, names, schema, name=name, observed=observed
+    )
 
 
 def _holds_tags(labels: Any) -> bool:

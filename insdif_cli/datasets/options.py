@@ -48,7 +48,10 @@ class ReadOptions:
         "Columns to use as they are, since new rows will have them as these do", _TABLES
     )
     blank_labels: Literal["unknown", "absent"] | None = _option(
-        "Whether a blank means that nobody has tagged the row, or that it has no tag", _FRAMES
+        "Whether a blank label or row of tags is unknown, or is off", _TABLES
+    )
+    label_list: str | None = _option(
+        "A file of the labels, with any better names and descriptions", metavar="FILE"
     )
     time_column: str | None = _option(
         "The column of dates, so that no fold trains on the future", _FRAMES, "NAME"

@@ -118,6 +118,8 @@ class SplitData:
             evaluation=self.evaluation,
             n_splits=len(self.splits),
             train_on=data.train_on,
+            share_unknown=None if data.observed is None else 1 - data.observed.mean(),
+            label_list_hash=digest(data.label_list) if data.label_list else None,
             copy_rule=self.copy_rule,
             n_with_a_copy=n_with_a_copy(self._examples_to_split.copies),
             share_trained_on=self._repeats.share_trained_on(self.splits),
@@ -175,13 +177,13 @@ class ExperimentData:
         return SplitData(data, source, evaluation, experiment.seed, given)
 
     def input_files(self, with_catalog: bool = True) -> list[Path]:
-        """Return the files of the data sets and of given splits."""
+        """Return the files of the data sets, of their lists of labels and of given splits."""
         found = []
         for entry in self._entries:
             if entry.path and (with_catalog or entry.path not in CATALOG):
                 found += files_of(*locate(entry, self._config.folder))
-            if given := self._config.experiment.evaluation_of(entry).path:
-                found.append(self._config.path(given))
+            named = self._config.experiment.evaluation_of(entry).path, entry.label_list
+            found += (self._config.path(each) for each in named if each)
         return found
 
     def umask(self) -> int:
@@ -201,7 +203,13 @@ class ExperimentData:
                 data = each.data
                 contents = each.hash, data.n_train, type(data.values).__name__
                 hashes.append(
-                    digest(*contents, data.label_names, data.schema.columns, data.train_on)
+                    digest(
+                        *contents,
+                        data.label_names,
+                        data.schema.columns,
+                        data.train_on,
+                        data.label_list,
+                    )
                 )
         return hashes
 

@@ -16,6 +16,8 @@ class Outcome(NamedTuple):
     skipped_rows: Indices | None = None  # places among the test rows, which get no label
     unforced_rows: Indices | None = None  # and those on which none is forced
     min_labels_by_rule: Floats | None = None
+    lone_labels: Indices | None = None  # that auto applies only alone
+    observed: Any = None  # which of `labels` are known, if not all are
 
 
 class Failure(NamedTuple):

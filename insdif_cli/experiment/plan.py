@@ -94,6 +94,9 @@ class Plan:
             self.data.fetch()
             self._describe(methods)
         own_metrics, code = self.load_metrics()
+        for name in {data.plain_name for data in self.manifest.datasets if data.share_unknown}:
+            for each in own_metrics:
+                own.check_takes(self.metrics[each], self.data.loaded[name].data.observed)
         run_by_metrics = [path for each in self.metrics.values() for path in own.files_of(each)]
         origin = origin_of(
             self.config,
@@ -252,6 +255,8 @@ class Plan:
                         continue
                     place = data.name, split, method.name
                     fit = digest(inputs, method.hash, self._imported(method, data, split))
+                    if method.is_auto:  # which reads the labels' names
+                        fit = digest(fit, data.label_names_hash, data.label_list_hash)
                     if select := self.method_at(place).select:
                         fit = digest(fit, select.keep)
                     keys[place] = trial_key(fit, method)

@@ -95,6 +95,8 @@ def _source_and_options(
             problem = f"{source if is_named else 'The table'} is none of the config's data sets"
             raise InputError(f"{problem} ({names}). Give its options.")
         options = vars(ReadOptions() if given and len(entries) > 1 else entries[0].read_options())
+    if options["label_list"]:
+        options = options | {"label_list": str(config.path(options["label_list"]))}
     if given.keys() & (_LABEL_OPTIONS - {"tags_separator"}):
         options = {k: v for k, v in options.items() if k not in _LABEL_OPTIONS}
     return source, flags | options | given

@@ -68,6 +68,8 @@ def run_trial(
         skipped_rows=skipped,
         unforced_rows=empty_texts_in(test.inputs),
         min_labels_by_rule=fitted.min_labels_by_rule,
+        lone_labels=fitted.lone_labels,
+        observed=test.observed,
     )
 
 

@@ -13,7 +13,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from insdif_cli import metrics
 from insdif_cli.arrays import (
     Bools,
     Floats,
@@ -29,6 +28,8 @@ from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import Size, require_memory
 from insdif_cli.learners._core.offsets import offsets_of
 from insdif_cli.learners._core.validation import check_values
+from insdif_cli.metrics.definition import metric_named
+from insdif_cli.metrics.outputs import Scores
 
 OofScores = Callable[[], Floats]
 HOW_TO_SCALE = "Scale the features: `scale: standard` in a config, or `train --scale standard`."
@@ -213,10 +214,9 @@ def classes_for(n_labels: int) -> NDArray[Any]:
     return np.arange(max(n_labels, 2))
 
 
-def usual_score(labels: Any, scores: Matrix) -> float:
-    if sparse.issparse(scores):
-        return metrics.ndcg_at(labels, scores, 5)
-    return metrics.average_precision(labels, scores)
+def usual_score(labels: Any, scores: Matrix, observed: Bools | None = None) -> float:
+    name = "ndcg_at_5" if sparse.issparse(scores) else "average_precision"
+    return float(metric_named(name).compute(Scores(labels, scores, observed)))
 
 
 def multi_label_tags(tags: Any) -> Any:

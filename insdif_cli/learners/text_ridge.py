@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
@@ -31,6 +31,9 @@ _SAMPLE = 1500  # rows, on which the penalty and the weights are chosen
 _FOLDS = 3
 _ALPHAS = {"linear": (0.1, 0.3, 1.0, 3.0), "exponential": (0.03, 0.1, 0.3, 1.0)}
 _LEAST_WEIGHT = 0.01  # of a term
+Evidence = Callable[[Indices], Iterable[Floats]]  # of each kind for these rows, as rows x labels
+
+Errors = Callable[[], Floats]  # each training row's, from a fit without it
 
 
 @dataclass(eq=False, repr=False)
@@ -65,7 +68,7 @@ class TextRidge(Classifier):
     _title = "Text ridge"
     _description = "is ridge regression with {kernel} kernel, penalised by leave-one-out error"
     _depends_on_origin = True
-    _takes = ("widths", "groups", "columns")
+    _takes = ("widths", "groups", "columns", "observed", "evidence")
     _form = staticmethod(sparse.csr_matrix)
 
     def _fit(
@@ -75,10 +78,14 @@ class TextRidge(Classifier):
         widths: Any = (0, 0),
         groups: Indices | None = None,
         columns: Indices | None = None,
+        observed: Bools | None = None,
+        evidence: Evidence | None = None,
     ) -> OofScores:
         """`widths` are those of the table before the terms, and of the embedding after them.
 
-        `columns` says which of a file's columns each of the table's features comes from.
+        `columns` says which of a file's columns each of the table's features comes from. The
+        linear kernel fits each label on its `observed` rows, and to what the `evidence` leaves of
+        it. The caller adds that evidence to new rows' scores, by `evidence_weights_`.
         """
         count = len(labels)
         size = size_of(features, labels)
@@ -88,18 +95,38 @@ class TextRidge(Classifier):
         rng = check_random_state(self.random_state)
         self.is_linear_ = self.kernel == "linear" or count > self.max_exact
         self.widths_ = np.array(widths)
-        self.intercept_ = labels.mean(axis=0)
+        observed = observed if self.is_linear_ else None
         is_large = count > _SAMPLE  # Single precision then halves the time and the memory.
         self.is_single_ = is_large and not self.is_linear_
         blocks = self._blocks(features, np.float32 if is_large else np.float64)
         columns = np.zeros(widths[0], int) if columns is None else columns
-        self._choose(blocks, columns, labels, groups, np.sort(rng.permutation(count)[:_SAMPLE]))
+        sample = np.sort(rng.permutation(count)[:_SAMPLE])
+        self._choose(blocks, columns, labels, groups, sample, observed, evidence)
+        prior: Any = 0
+        if evidence and self.evidence_weights_.any():
+            kinds = zip(self.evidence_weights_, evidence(np.arange(count)), strict=True)
+            prior = sum(weight * kind for weight, kind in kinds if weight)
+        self.intercept_, targets = solvers.centred(labels - prior if evidence else labels, observed)
         if not self.is_linear_:
-            return self._fit_exponential(self._weighted(blocks), labels, groups)
+            errors = self._fit_exponential(self._weighted(blocks), targets, groups)
+            return lambda: labels - errors()
+
         design = self._design(blocks, with_constant=True)
-        if self._is_exact(size):
-            return self._fit_by_kernel(design, labels, groups)
-        return self._fit_by_steps(design, labels, shuffled_folds(groups, _FOLDS, rng))
+        sets = [] if observed is None else solvers.known_together(observed)
+        if self._is_exact(size) and solvers.are_factors_cheaper(sets, count):
+            errors = self._fit_by_kernels(design, targets, groups, sets)
+        else:
+            splits = shuffled_folds(groups, _FOLDS, rng)
+            errors = self._fit_by_steps(design, targets, observed, splits)
+
+        def oof_scores() -> Floats:
+            if observed is None:
+                return labels - errors()
+            # No fit has seen an unknown label, so there the model's own score is held out.
+            own = dense(design[:, :-1] @ self.coef_) + self.intercept_ + prior
+            return np.where(observed, labels - errors(), own)
+
+        return oof_scores
 
     def _is_exact(self, size: Size) -> bool:
         if size.n_train > self.max_exact:
@@ -107,18 +134,30 @@ class TextRidge(Classifier):
         return self.kernel != "linear" or solvers.is_kernel_cheaper(size)
 
     def _choose(
-        self, blocks: Blocks, columns: Indices, labels: Bools, groups: Indices, sample: Indices
+        self,
+        blocks: Blocks,
+        columns: Indices,
+        labels: Bools,
+        groups: Indices,
+        sample: Indices,
+        observed: Bools | None,
+        evidence: Evidence | None,
     ) -> None:
         present, owners = np.unique(columns, return_inverse=True)
         features_of = [np.flatnonzero(owners == at) for at in range(len(present))]
         alphas = _ALPHAS[self.kernel] if self.alphas is None else self.alphas
         alphas = (self.linear_alpha,) if len(labels) > self.max_exact else tuple(alphas)
         best = Setting(alphas[0], ())
-        if len(alphas) > 1 or self.widths_.any():
+        if len(alphas) > 1 or self.widths_.any() or evidence:
             rows = blocks.rows(sample)
-            choice = Choice(rows, features_of, labels[sample], groups[sample], self.is_linear_)
+            known = None if observed is None else observed[sample]
+            choice = Choice(
+                rows, features_of, labels[sample], groups[sample], self.is_linear_, known
+            )
             categories = crossable(blocks.table, features_of) if self.is_linear_ else []
             best = choice.best(alphas, categories)
+            if evidence:
+                self.evidence_weights_ = choice.weights_of(list(evidence(sample)), best)
         self.alpha_ = float(best.alpha)
         self.column_weights_ = np.zeros(columns.max(initial=-1) + 1)
         self.column_weights_[present] = best.column_weights
@@ -128,28 +167,51 @@ class TextRidge(Classifier):
         self.crossed_ = features_of[best.crossed] if best.crossing else np.empty(0, np.intp)
         self.table_scales_ = np.sqrt(self.column_weights_[columns])
 
-    def _fit_by_kernel(self, design: Matrix, labels: Bools, groups: Indices) -> OofScores:
+    def _fit_by_kernels(
+        self, design: Matrix, targets: Floats, groups: Indices, sets: list[tuple[Indices, Indices]]
+    ) -> Errors:
+        """Labels that are known on the same rows share a factor. With no sets, all are known."""
         columns = design.T.tocsr()
-        products = InnerProducts(columns, len(labels))
-        dual, oof_scores = self._solved(
-            lambda rows: products.of(design[rows], rows.start), design.dtype, labels, groups
-        )
+        if not sets:
+            dual, errors = self._by_inner_products(design, columns, targets, groups)
+        else:
+            dual = np.zeros(targets.shape)
+            found = np.zeros(targets.shape)
+            for rows, labels in (each for each in sets if len(each[0])):
+                cells = np.ix_(rows, labels)
+                part = design[rows]
+                dual[cells], its = self._by_inner_products(
+                    part, part.T.tocsr(), targets[cells], groups[rows]
+                )
+                found[cells] = its()  # now, so that one factor is held at a time
+            errors = found.copy
         self._store_pruned(design, lambda batch: columns @ dual[:, batch].astype(design.dtype))
-        return oof_scores
+        return errors
 
-    def _fit_by_steps(self, design: Matrix, labels: Bools, splits: list[Split]) -> OofScores:
-        weights_for = solvers.linear_ridge(design, labels - self.intercept_, self.alpha_)
-        self._store_pruned(design, weights_for)
+    def _by_inner_products(
+        self, design: Matrix, columns: Matrix, targets: Floats, groups: Indices
+    ) -> tuple[Floats, Errors]:
+        products = InnerProducts(columns, len(targets))
+        return self._solved(
+            lambda rows: products.of(design[rows], rows.start), design.dtype, targets, groups
+        )
+
+    def _fit_by_steps(
+        self, design: Matrix, targets: Floats, observed: Bools | None, splits: list[Split]
+    ) -> Errors:
+        self._store_pruned(design, solvers.linear_ridge(design, targets, self.alpha_, observed))
 
         def fit_and_score(split: Split) -> Floats:
-            known = labels[split.train]
-            mean = known.mean(axis=0) if len(known) else labels.mean(axis=0)
-            weights_for = solvers.linear_ridge(design[split.train], known - mean, self.alpha_)
+            known = None if observed is None else observed[split.train]
+            means, own = solvers.centred(targets[split.train], known)
+            weights_for = solvers.linear_ridge(design[split.train], own, self.alpha_, known)
             tested = design[split.test]
-            scores = threads.mapped(lambda at: tested @ weights_for(at), solvers.batches(len(mean)))
-            return np.hstack(list(scores)) + mean
+            scores = threads.mapped(
+                lambda at: tested @ weights_for(at), solvers.batches(len(means))
+            )
+            return np.hstack(list(scores)) + means
 
-        return lambda: cross_val_predict(fit_and_score, splits)[1]
+        return lambda: targets - cross_val_predict(fit_and_score, splits)[1]
 
     def _store_pruned(self, design: Matrix, weights_for: Callable[[slice], Floats]) -> None:
         """Drop the terms' small weights. Their mean effect, and the constant's, go to the bias."""
@@ -168,24 +230,23 @@ class TextRidge(Classifier):
         self.coef_ = sparse.hstack(parts).tocsr()
         self.intercept_ = self.intercept_ + np.concatenate(shifts)
 
-    def _fit_exponential(self, blocks: Blocks, labels: Bools, groups: Indices) -> OofScores:
+    def _fit_exponential(self, blocks: Blocks, targets: Floats, groups: Indices) -> Errors:
         self.terms_ = blocks.terms.T.tocsr()
         self.table_ = sparse.csr_matrix(blocks.table.T)
         self.embedding_ = blocks.embedding
-        kernel = self._exponential_kernel(len(labels))
+        kernel = self._exponential_kernel(len(targets))
         dtype = blocks.terms.dtype
-        dual, oof_scores = self._solved(
-            lambda rows: kernel.of(blocks.rows(rows), rows.start), dtype, labels, groups
+        dual, errors = self._solved(
+            lambda rows: kernel.of(blocks.rows(rows), rows.start), dtype, targets, groups
         )
         self.dual_coef_ = dual.astype(dtype, order="C")
-        return oof_scores
+        return errors
 
     def _solved(
-        self, kernel_of: Callable[[slice], Floats], dtype: Any, labels: Bools, groups: Indices
-    ) -> tuple[Floats, OofScores]:
-        targets = labels - self.intercept_
+        self, kernel_of: Callable[[slice], Floats], dtype: Any, targets: Floats, groups: Indices
+    ) -> tuple[Floats, Errors]:
         factor, dual = solvers.kernel_ridge(kernel_of, dtype, targets, self.alpha_)
-        return dual, lambda: labels - solvers.held_out_residuals(factor, dual, groups)
+        return dual, lambda: solvers.held_out_residuals(factor, dual, groups)
 
     def _scores(self, features: Matrix) -> Floats:
         blocks = self._blocks(features, np.float32 if self.is_single_ else np.float64)

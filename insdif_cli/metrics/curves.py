@@ -21,7 +21,9 @@ _NO_CURVE = "There is no curve: the labels have one class only."
 
 def each_auc(ranks: LabelRanks) -> Floats:
     """Return each row's area, or NaN where it has one class."""
-    pairs = np.where(ranks.has_both, ranks.sizes * (float(ranks.width) - ranks.sizes), np.nan)
+    pairs = np.where(
+        ranks.has_both, ranks.sizes * (ranks.width.astype(float) - ranks.sizes), np.nan
+    )
     return 1 - ranks.sums(ranks.false_ahead - ranks.false_tied / 2) / pairs
 
 

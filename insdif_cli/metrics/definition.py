@@ -107,15 +107,19 @@ def edge_columns(names: Iterable[str]) -> list[str]:
 
 
 def measure(
-    names: Iterable[str] | Mapping[str, Metric], labels: Any, scores: Any, predictions: Any
+    names: Iterable[str] | Mapping[str, Metric],
+    labels: Any,
+    scores: Any,
+    predictions: Any,
+    observed: Any = None,
 ) -> dict[str, Any]:
     """Return each metric's value, and the count of each one's edge.
 
     A value is None where the output that it needs is absent, or where it is undefined.
     """
     views = {
-        True: scores if isinstance(scores, Scores | None) else Scores(labels, scores),
-        False: None if predictions is None else Sets(labels, predictions),
+        True: scores if isinstance(scores, Scores | None) else Scores(labels, scores, observed),
+        False: None if predictions is None else Sets(labels, predictions, observed),
     }
     values: dict[str, Any] = {}
     for name in names:

@@ -13,6 +13,7 @@ from insdif_cli.arrays import (
     Indices,
     Labels,
     Matrix,
+    only_where,
     rows_of_entries,
     scores_at,
     sparse_labels,
@@ -25,17 +26,34 @@ class UndefinedError(InputError):
     """A metric has no value on these labels."""
 
 
-def rankable(labels: Any) -> Bools:
+def rankable(labels: Any, observed: Bools | None = None) -> Bools:
     """Which examples have both a true and a false label."""
     sizes = np.ravel(labels.sum(axis=1))
-    return (sizes > 0) & (sizes < labels.shape[1])
+    return (sizes > 0) & (sizes < n_known(labels, observed, axis=1))
+
+
+def n_known(labels: Any, observed: Bools | None, axis: int) -> Indices:
+    """Count the known cells of each label, or with axis 1 of each example."""
+    if observed is None:
+        return np.full(labels.shape[1 - axis], labels.shape[axis])
+    return observed.sum(axis=axis)
 
 
 class Sets:
-    def __init__(self, labels: Any, predictions: Any) -> None:
+    """`observed` says which labels are known, if not all are. An unknown one is off in `labels`."""
+
+    def __init__(self, labels: Any, predictions: Any, observed: Bools | None = None) -> None:
         self.truth = sparse_labels(labels)
         self.chosen = sparse_labels(predictions, "predictions")
         _check_shape(self.truth, self.chosen, "predictions")
+        self.observed = observed
+        self.n_known = n_known(self.truth, observed, axis=0)
+        if observed is not None:
+            self.chosen = only_where(self.chosen, observed)
+
+    @cached_property
+    def by_known_label(self) -> tuple[Indices, ...]:
+        return tuple(counts[self.n_known > 0] for counts in self.by_label)
 
     @cached_property
     def by_example(self) -> tuple[Indices, ...]:
@@ -58,7 +76,8 @@ class LabelRanks:
     come by row, and within a row in rising order.
     """
 
-    def __init__(self, rows: Indices, true_scores: Floats, scores: Matrix, width: int) -> None:
+    def __init__(self, rows: Indices, true_scores: Floats, scores: Matrix, width: Indices) -> None:
+        """`width` is each row's number of known entries. An unknown one is at minus infinity."""
         order = np.lexsort((true_scores, rows))
         self.row = rows[order]
         self.score = true_scores[order]
@@ -70,7 +89,7 @@ class LabelRanks:
         self._at = self._search(self.rising, self._ends, "left")
         self.is_scored = self.score > -np.inf
         # How many are scored at least as high, and the true among them:
-        self.rank = np.where(self.is_scored, self._ends[self.row + 1] - self._at, width)
+        self.rank = np.where(self.is_scored, self._ends[self.row + 1] - self._at, width[self.row])
         self.true_rank = self._true_ends[self.row + 1] - self._among_true("left")
 
     @cached_property
@@ -92,7 +111,8 @@ class LabelRanks:
     @cached_property
     def next_lower(self) -> Floats:
         """The highest score below each, or NaN."""
-        return np.where(self._at > self._ends[self.row], self.rising[self._at - 1], np.nan)
+        lower = self.rising[self._at - 1]
+        return np.where((self._at > self._ends[self.row]) & (lower > -np.inf), lower, np.nan)
 
     @cached_property
     def has_both(self) -> Bools:
@@ -136,8 +156,9 @@ class LabelRanks:
 
 
 class Scores:
-    def __init__(self, labels: Any, scores: Any) -> None:
+    def __init__(self, labels: Any, scores: Any, observed: Bools | None = None) -> None:
         self.truth = sparse_labels(labels)
+        self.observed = observed
         if sparse.issparse(scores):
             self.values = sparse.csr_matrix(scores, dtype=np.float64)
         else:
@@ -150,18 +171,33 @@ class Scores:
 
     @cached_property
     def by_example(self) -> LabelRanks:
-        return LabelRanks(self.rows, self.true_scores, self.values, self.truth.shape[1])
+        width = n_known(self.truth, self.observed, axis=1)
+        return LabelRanks(self.rows, self.true_scores, self._ranked, width)
 
     @cached_property
     def by_label(self) -> LabelRanks:
         labels = self.truth.indices.astype(np.intp)
-        return LabelRanks(labels, self.true_scores, self.values.T, self.truth.shape[0])
+        width = n_known(self.truth, self.observed, axis=0)
+        return LabelRanks(labels, self.true_scores, self._ranked.T, width)
 
     @cached_property
     def pooled(self) -> LabelRanks:
-        values = stored_values(self.values).reshape(1, -1)
-        n_cells = self.truth.shape[0] * self.truth.shape[1]
-        return LabelRanks(np.zeros_like(self.rows), self.true_scores, values, n_cells)
+        n_cells = n_known(self.truth, self.observed, axis=0).sum(keepdims=True)
+        return LabelRanks(np.zeros_like(self.rows), self.true_scores, self.known[None], n_cells)
+
+    @property
+    def known(self) -> Floats:
+        """The scores of all the known cells."""
+        values = stored_values(self._ranked).ravel()
+        return values if self.observed is None else values[values > -np.inf]
+
+    @cached_property
+    def _ranked(self) -> Matrix:
+        if self.observed is None:
+            return self.values
+        if sparse.issparse(self.values):
+            return only_where(self.values, self.observed)
+        return np.where(self.observed, self.values, -np.inf)
 
 
 def _sorted_rows(scores: Matrix) -> tuple[Floats, Indices]:

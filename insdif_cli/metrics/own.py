@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from insdif_cli.arrays import dense
+from insdif_cli.arrays import Bools, dense, mask_for
 from insdif_cli.errors import InputError, InsdifError
 from insdif_cli.metrics.definition import OWN, Metric, built_in_metric, is_built_in
 from insdif_cli.metrics.outputs import Scores, Sets, UndefinedError
@@ -64,6 +64,12 @@ def files_of(metric: Metric) -> list[str]:
     return metric.compute.files if isinstance(metric.compute, _Measure) else []
 
 
+def check_takes(metric: Metric, observed: Bools | None) -> None:
+    """Refuse a user's metric that would count unknown labels."""
+    if isinstance(metric.compute, _Measure):
+        metric.compute.check_takes(observed)
+
+
 def declare(name: str, sign: int, needs_scores: bool) -> None:
     """Make a stored column known, without the code that computed it."""
     _register(name, sign, needs_scores, partial(_refuse, name))
@@ -101,7 +107,15 @@ class _Measure:
         else:  # only the likeliest labels have a score
             raise UndefinedError(f"{self.use} needs a score for every label.")
         self.check_direction(labels.shape[1])
-        return self._value(labels, output)
+        self.check_takes(view.observed)
+        return self._value(labels, output, view.observed)
+
+    def check_takes(self, observed: Bools | None) -> None:
+        if observed is not None and "observed" not in inspect.signature(self.function).parameters:
+            raise InputError(
+                f"Some labels are unknown, and {self.use} would count them as off. Give it an "
+                "argument `observed`, which is true where a label is known."
+            )
 
     def check_direction(self, n_labels: int) -> None:
         """Refuse a metric by which outputs that are all wrong beat perfect ones."""
@@ -125,10 +139,11 @@ class _Measure:
                 f"{short_name(self.use)}.greater_is_better = {right}"
             )
 
-    def _value(self, labels: Any, output: Any) -> float:
+    def _value(self, labels: Any, output: Any, observed: Bools | None = None) -> float:
         """NaN means that it has no value on these labels."""
+        mask = mask_for(self.function, labels, observed)
         try:
-            value = self.function(labels, output)
+            value = self.function(labels, output, **mask)
         except Exception as error:  # a user's code may raise anything
             problem = f"{type(error).__name__}: {error}"
             raise InsdifError(f"The metric {self.use} raised {problem}") from error

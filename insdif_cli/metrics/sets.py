@@ -1,6 +1,5 @@
 """Metrics of the predicted sets."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -13,17 +12,17 @@ _IN_MULAN = "Mulan gives 1 only to a label that is neither true nor predicted"
 _ABSENT = Edge(
     "n_absent_labels",
     f"labels with no true test example {_AS_ZERO}; {_IN_MULAN}",
-    lambda sets: np.count_nonzero(sets.by_label[1] == 0),
+    lambda sets: np.count_nonzero(sets.by_known_label[1] == 0),
 )
 _UNPREDICTED = Edge(
     "n_unpredicted_labels",
     f"labels that a method never predicts {_AS_ZERO}; {_IN_MULAN}",
-    lambda sets: np.count_nonzero(sets.by_label[2] == 0),
+    lambda sets: np.count_nonzero(sets.by_known_label[2] == 0),
 )
 _UNUSED = Edge(
     "n_unused_labels",
     f"labels that are never true and never predicted {_AS_ZERO}; Mulan counts them as 1",
-    lambda sets: np.count_nonzero(sets.by_label[1] + sets.by_label[2] == 0),
+    lambda sets: np.count_nonzero(sets.by_known_label[1] + sets.by_known_label[2] == 0),
 )
 
 
@@ -35,7 +34,7 @@ def _mean_share(part: Any, whole: Any, if_empty: float = 0.0) -> float:
 def hamming_loss(sets: Sets) -> float:
     """The share of labels predicted wrongly."""
     right, true, chosen = sets.by_label
-    return (true + chosen - 2 * right).sum() / math.prod(sets.truth.shape)
+    return (true + chosen - 2 * right).sum() / sets.n_known.sum()
 
 
 @metric("Subset accuracy", "high")
@@ -83,19 +82,19 @@ def micro_recall(sets: Sets) -> float:
 @metric("Macro F1", "high", _UNUSED)
 def macro_f1(sets: Sets) -> float:
     """The mean of every label's F1; 0/0 is 0."""
-    right, true, chosen = sets.by_label
+    right, true, chosen = sets.by_known_label
     return _mean_share(2 * right, true + chosen)
 
 
 @metric("Macro precision", "high", _UNPREDICTED)
 def macro_precision(sets: Sets) -> float:
     """The mean of every label's precision; 0/0 is 0."""
-    right, _, chosen = sets.by_label
+    right, _, chosen = sets.by_known_label
     return _mean_share(right, chosen)
 
 
 @metric("Macro recall", "high", _ABSENT)
 def macro_recall(sets: Sets) -> float:
     """The mean of every label's recall; 0/0 is 0."""
-    right, true, _ = sets.by_label
+    right, true, _ = sets.by_known_label
     return _mean_share(right, true)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from insdif_cli.arrays import Floats, Labels, Matrix, stored_values, with_values
+from insdif_cli.arrays import Bools, Floats, Labels, Matrix, stored_values, with_values
 from insdif_cli.metrics.outputs import Scores
 from insdif_cli.model.label_curves import LabelCurves
 
@@ -21,10 +21,10 @@ class IsotonicCurve:
     probabilities: Floats
 
     @classmethod
-    def fit(cls, labels: Labels, scores: Matrix) -> Self:
+    def fit(cls, labels: Labels, scores: Matrix, observed: Bools | None = None) -> Self:
         from sklearn.isotonic import isotonic_regression
 
-        ranks = Scores(labels, scores).pooled
+        ranks = Scores(labels, scores, observed).pooled
         rising = ranks.rising
         true = ranks.score[ranks.is_scored]
         edges = np.union1d(_some_of(rising), _some_of(true))
@@ -64,13 +64,15 @@ class Calibration:
     last: IsotonicCurve | None = None
 
     @classmethod
-    def fit(cls, labels: Labels, scores: Matrix, by_label: bool = False) -> Self:
-        shared = IsotonicCurve.fit(labels, scores)
+    def fit(
+        cls, labels: Labels, scores: Matrix, by_label: bool = False, observed: Bools | None = None
+    ) -> Self:
+        shared = IsotonicCurve.fit(labels, scores, observed)
         if not by_label:
             return cls(shared)
         logits = _logits_of(shared.transform(scores), scores)
-        curves = LabelCurves.fit(labels, logits)
-        return cls(shared, curves, IsotonicCurve.fit(labels, curves.transform(logits)))
+        curves = LabelCurves.fit(labels, logits, observed)
+        return cls(shared, curves, IsotonicCurve.fit(labels, curves.transform(logits), observed))
 
     def transform(self, scores: Matrix) -> Matrix:
         probabilities = self.shared.transform(stored_values(scores))

@@ -26,13 +26,15 @@ _LEAST_POSITIVES = 5  # for a label to choose a threshold of its own
 _USEFUL_PRECISION = 0.25
 
 
-def thresholds_by_rule(labels: Labels, scores: Matrix, precision: float | None = None) -> Floats:
+def thresholds_by_rule(
+    labels: Labels, scores: Matrix, precision: float | None = None, observed: Bools | None = None
+) -> Floats:
     """Return each rule's threshold for each label, rules x labels. Any precision's come last.
 
     Where the scores say nothing, the best F1 comes from saying yes to everything. Such a label
     takes the shared threshold, and such a shared threshold gives way to that of `cardinality`.
     """
-    view = Scores(labels, scores)
+    view = Scores(labels, scores, observed)
     by_cardinality = _for_cardinality(view.pooled)
     shared = _shared(view.pooled, by_cardinality)
     ranks = view.by_label
@@ -45,17 +47,26 @@ def thresholds_by_rule(labels: Labels, scores: Matrix, precision: float | None =
     return np.array(np.broadcast_arrays(shared, by_label, by_cardinality, *for_precision))
 
 
-def for_applied_labels(labels: Labels, scores: Matrix, thresholds: Floats) -> Floats:
-    """Raise the threshold to infinity for each label that is neither automatic nor frequent."""
-    return np.where(is_worth_applying(labels, above(scores, thresholds)), thresholds, np.inf)
+def for_applied_labels(
+    labels: Labels,
+    scores: Matrix,
+    thresholds: Floats,
+    observed: Bools | None = None,
+    pools_rare: bool = False,
+) -> Floats:
+    """Raise the threshold to infinity for each label that is not worth applying."""
+    is_applied = is_worth_applying(labels, above(scores, thresholds), observed, pools_rare)
+    return np.where(is_applied, thresholds, np.inf)
 
 
-def is_one_label_worth_forcing(labels: Labels, scores: Matrix, thresholds: Floats) -> bool:
+def is_one_label_worth_forcing(
+    labels: Labels, scores: Matrix, thresholds: Floats, observed: Bools | None = None
+) -> bool:
     """Whether giving each row at least one does not lower the micro F1."""
 
     def micro_f1(bounds: Bounds) -> float:
         _, chosen = decide((scores, None), thresholds, bounds=bounds)
-        hits, n_true, n_chosen = np.sum(Sets(labels, chosen).by_label, axis=1)
+        hits, n_true, n_chosen = np.sum(Sets(labels, chosen, observed).by_label, axis=1)
         return 2 * hits / max(n_true + n_chosen, 1)
 
     return micro_f1(Bounds(least=1)) >= micro_f1(Bounds())
@@ -123,8 +134,9 @@ def _is_no_fluke(ranks: LabelRanks, entries: Indices) -> Bools:
     hits = ranks.true_rank[entries]
     n_chosen = ranks.rank[entries]
     n_true = ranks.sizes[ranks.row[entries]]
-    is_doubled = hits / n_chosen >= 2 * n_true / ranks.width
-    is_significant = beats_chance(hits, n_chosen, n_true, ranks.width, n_tries=n_true)
+    n_rows = ranks.width[ranks.row[entries]]
+    is_doubled = hits / n_chosen >= 2 * n_true / n_rows
+    is_significant = beats_chance(hits, n_chosen, n_true, n_rows, n_tries=n_true)
     return is_significant & (is_doubled | _is_precise(ranks, entries))
 
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Indices, Labels, Matrix, Split, stacked
+from insdif_cli.arrays import Indices, Split, stacked
 from insdif_cli.datasets.copies.finding import n_with_a_copy, units_of
 from insdif_cli.datasets.dataset import Examples, time_span
 from insdif_cli.datasets.splits import k_folds
 from insdif_cli.errors import InputError
+from insdif_cli.metrics.outputs import n_known
 from insdif_cli.model import evaluation
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.decision import (
+    RULES,
     decide,
     for_applied_labels,
     is_one_label_worth_forcing,
@@ -21,39 +23,49 @@ from insdif_cli.model.decision import (
     thresholds_by_rule,
 )
 from insdif_cli.model.evaluation import LEAST_ROWS, Evaluation, Scored
-from insdif_cli.model.fitted import Fitted, empty_texts_in
+from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.held_out import HeldOut
 from insdif_cli.model.settings import MethodSettings
-from insdif_cli.model.statuses import AUTOMATIC, FREQUENT, UNLEARNED, statuses_of
+from insdif_cli.model.statuses import APPLIED, UNLEARNED, statuses_of
 from insdif_cli.model.suspects import suspects_in
 
 _LEAST_DISTINCT = 10  # of the rows that an estimate is measured on, once copies count as one
 _PARTS = 4  # of the held-out rows. Each is decided by thresholds from the others.
 
 
-def with_decision(fitted: Fitted, labels: Labels, scores: Matrix, may_force: bool) -> Fitted:
+def with_decision(fitted: Fitted, held: Scored, may_force: bool) -> Fitted:
     """Add any calibration, each rule's thresholds, and whether it forces a label on every row."""
-    calibration, scores = _calibrated(fitted, labels, scores)
-    found = thresholds_by_rule(labels, scores, fitted.method.precision)
-    by_rule = np.array([for_applied_labels(labels, scores, each) for each in found])
+    calibration, (labels, scores, _, observed) = _calibrated(fitted, held)
+    found = thresholds_by_rule(labels, scores, fitted.method.precision, observed)
+    pools_rare = [fitted.method.is_auto and rule < len(RULES) for rule in range(len(found))]
+    by_rule = [
+        for_applied_labels(labels, scores, thresholds, observed, pools)
+        for thresholds, pools in zip(found, pools_rare, strict=True)
+    ]
     forces = None
     if may_force:
-        forces = np.array([is_one_label_worth_forcing(labels, scores, each) for each in by_rule])
+        forces = np.array(
+            [is_one_label_worth_forcing(labels, scores, t, observed) for t in by_rule]
+        )
     return replace(
-        fitted, calibration=calibration, thresholds_by_rule=by_rule, min_labels_by_rule=forces
+        fitted,
+        calibration=calibration,
+        thresholds_by_rule=np.array(by_rule),
+        min_labels_by_rule=forces,
     )
 
 
-def _calibrated(
-    fitted: Fitted, labels: Labels, scores: Matrix
-) -> tuple[Calibration | None, Matrix]:
+def _calibrated(fitted: Fitted, held: Scored) -> tuple[Calibration | None, Scored]:
+    labels, scores, _, observed = held
     if not scores.size:
         raise InputError("No held-out row got a score, so there are too few rows with a label.")
     if not fitted.method.calibrate:
-        return None, scores
-    by_label = getattr(fitted.learner, "_calibrates_by_label", False)
-    calibration = Calibration.fit(labels, scores, by_label)
-    return calibration, calibration.transform(scores)
+        return None, held
+    # A learner that took unknown labels for absent has scored each label too low by its own share.
+    has_unknown = observed is not None and not sparse.issparse(scores)
+    by_label = has_unknown or getattr(fitted.learner, "_calibrates_by_label", False)
+    calibration = Calibration.fit(labels, scores, by_label, observed)
+    return calibration, held._replace(scores=calibration.transform(scores))
 
 
 def with_estimate(
@@ -68,25 +80,25 @@ def with_estimate(
 
     # The metrics, and each label's figures and status, all come from these decisions.
     method = fitted.method
-    everything = Scored(tested.labels, held.scores, held.chosen)
+    everything = held.scored
     decided = [_decided(fitted, everything, tested, part) for part in parts]
     scored = Scored(*map(stacked, zip(*decided, strict=True)))
-    names = evaluation.usual_metrics(held.scores)
+    names = evaluation.usual_metrics(everything.scores)
     figures = evaluation.figures_of(scored, names, bool(method.calibrate), units_of(tested[rows]))
     is_applied = None
     if method.chooses_threshold and fitted.thresholds is not None:
         is_applied = np.isfinite(fitted.thresholds)
-    statuses = statuses_of(*scored, is_applied)
+    statuses = statuses_of(*scored, is_applied, _pools_rare(method))
 
     right, _, chosen = figures["counts"]
     promises = method.precision or safe_precision(right, chosen)
     estimate = Evaluation(
         label_names,
         **figures,
-        baseline=_baseline(examples, [tested.labels[part.test] for part in parts], held.scores),
+        baseline=_baseline(examples, [everything.of_rows(part.test) for part in parts]),
         thresholds=evaluation.shown_thresholds(fitted.thresholds, len(label_names)),
         statuses=statuses,
-        promises=np.where(np.isin(statuses, (AUTOMATIC, FREQUENT)), promises, np.nan),
+        promises=np.where(np.isin(statuses, APPLIED), promises, np.nan),
         suspect_cells=suspects_in(everything, held.rows, statuses != UNLEARNED, False),
         precision=method.precision,
         follows_statuses=method.chooses_threshold,
@@ -123,30 +135,38 @@ def _obstacle(measured: Examples, can_be_divided: bool) -> str | None:
 def _decided(fitted: Fitted, everything: Scored, tested: Examples, part: Split) -> Scored:
     """Decide a part's labels by the other rows alone, which also say what labels to apply."""
     method = fitted.method
-    labels, scores, chosen = everything.of_rows(part.test)
+    labels, scores, chosen, observed = everything.of_rows(part.test)
     inputs = tested.inputs[part.test]
     skipped = fitted.skipped_rows(inputs)
-    bounds = method.bounds(fitted.min_labels_by_rule, empty_texts_in(inputs))
     thresholds = fitted.thresholds
     if method.calibrate or method.chooses_threshold:
-        others = everything.of_rows(part.train)
-        calibration, of_others = _calibrated(fitted, others.labels, others.scores)
+        calibration, others = _calibrated(fitted, everything.of_rows(part.train))
         scores = calibration.transform(scores) if calibration else scores
     if method.chooses_threshold and fitted.thresholds is not None:
-        by_rule = thresholds_by_rule(others.labels, of_others, method.precision)
+        truth, of_others, _, known = others
+        by_rule = thresholds_by_rule(truth, of_others, method.precision, known)
         found = np.asarray(threshold_for(method.threshold, by_rule))
-        thresholds = for_applied_labels(others.labels, of_others, found)
-    return Scored(labels, *decide((scores, chosen), thresholds, skipped, bounds))
+        thresholds = for_applied_labels(truth, of_others, found, known, _pools_rare(method))
+    outputs = decide((scores, chosen), thresholds, skipped, fitted.bounds_for(inputs))
+    return Scored(labels, *outputs, observed)
 
 
-def _baseline(examples: Examples, parts: list[Labels], scores: Matrix) -> dict[str, float | None]:
+def _pools_rare(method: MethodSettings) -> bool:
+    return method.is_auto and not method.precision
+
+
+def _baseline(examples: Examples, parts: list[Scored]) -> dict[str, float | None]:
     """Each part is scored by the frequencies of the labels in the other rows."""
-    totals = examples.labels.getnnz(axis=0)
-    by_frequency = [
-        (part, (totals - part.getnnz(axis=0)) / (len(examples) - part.shape[0])) for part in parts
-    ]
-    names = evaluation.usual_metrics(scores)
-    return evaluation.baseline_of(by_frequency, names, sparse.issparse(scores))
+    n_true = examples.labels.getnnz(axis=0)
+    n_rows = n_known(examples.labels, examples.observed, axis=0)
+    by_frequency = []
+    for labels, _, _, observed in parts:
+        n_others = np.maximum(n_rows - n_known(labels, observed, axis=0), 1)
+        by_frequency.append((labels, observed, (n_true - labels.getnnz(axis=0)) / n_others))
+    scores = parts[0].scores
+    return evaluation.baseline_of(
+        by_frequency, evaluation.usual_metrics(scores), sparse.issparse(scores)
+    )
 
 
 def _how(method: MethodSettings, examples: Examples, held: HeldOut, rows: Indices) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from insdif_cli.arrays import Bools, Floats, Indices, Labels, stacked, stored_values
+from insdif_cli.arrays import Bools, Floats, Indices, Labels, stacked
 from insdif_cli.files import any_strings
 from insdif_cli.metrics.curves import each_auc
 from insdif_cli.metrics.definition import OF_THE_TOP, measure, metric_named
@@ -35,26 +35,28 @@ class Scored(NamedTuple):
     labels: Labels
     scores: Any  # these two as in `Outputs`
     chosen: Any
+    observed: Bools | None = None
 
     def of_rows(self, rows: Indices) -> "Scored":
-        chosen = None if self.chosen is None else self.chosen[rows]
-        return Scored(self.labels[rows], self.scores[rows], chosen)
+        return Scored(*(None if part is None else part[rows] for part in self))
 
     def of_first_labels(self, count: int) -> "Scored":
         return Scored(*(None if part is None else part[:, :count] for part in self))
 
     @classmethod
-    def with_unknown_labels(cls, labels: Labels, scores: Any, chosen: Any) -> "Scored":
+    def with_new_labels(
+        cls, labels: Labels, scores: Any, chosen: Any, observed: Bools | None
+    ) -> "Scored":
         """The labels past the model's own rank last, and are never chosen."""
         shape = labels.shape
         if sparse.issparse(scores):
-            wide = (None if each is None else _widened(each, shape) for each in (scores, chosen))
-            return cls(labels, *wide)
+            wide = None if chosen is None else _widened(chosen, shape)
+            return cls(labels, _widened(scores, shape), wide, observed)
         more = (0, 0), (0, shape[1] - (chosen if scores is None else scores).shape[1])
         if scores is not None:
             lowest = np.nextafter(scores.min(), -np.inf)
             scores = np.pad(scores, more, constant_values=lowest)
-        return cls(labels, scores, None if chosen is None else np.pad(chosen, more))
+        return cls(labels, scores, None if chosen is None else np.pad(chosen, more), observed)
 
 
 def _widened(matrix: sparse.csr_matrix, shape: tuple[int, int]) -> sparse.csr_matrix:
@@ -88,8 +90,8 @@ class Evaluation:
         baseline: the same for the training labels' frequencies alone. Older models have none.
         micro_f1_interval: the ends of a 95% interval around the micro F1. Older models have None.
         per_label: a frame with a row for each label: label, support, precision, recall, f1, auc,
-            threshold (NaN if it has none) and status (automatic, frequent, suggest or unlearned).
-            Labels that have fallen below their promise come first, and then the worst F1.
+            threshold (NaN if it has none) and status (automatic, frequent, rare, suggest or
+            unlearned). Labels that have fallen below their promise come first, then the worst F1.
         suspects: a frame of the labels that are most likely wrong or missing, the likeliest
             first: row (from 0), label, given and probability.
         warnings: what may make those figures mislead.
@@ -110,6 +112,7 @@ class Evaluation:
     curve: Floats  # recall and precision, 2 x points
     reliability: Floats  # of calibrated scores: mean, observed share and count, 3 x bins
     has_sets: bool
+    n_known: Indices | None = None  # of each label's rows, if some are unknown
     totals: Indices | None = None  # of the right, the true and the chosen behind `metrics`
     micro_f1_interval: list[float] | None = None
     precision: float | None = None  # that was asked for
@@ -192,15 +195,16 @@ def figures_of(
 
     `units` numbers the sets of rows that are not independent of each other.
     """
-    labels, scores, chosen = scored
-    view = None if scores is None else Scores(labels, scores)
-    found = _measured(names, labels, view, chosen)
-    sets = Sets(labels, sparse.csr_matrix(labels.shape) if chosen is None else chosen)
+    labels, scores, chosen, observed = scored
+    view = None if scores is None else Scores(labels, scores, observed)
+    found = _measured(names, labels, view, chosen, observed)
+    sets = Sets(labels, sparse.csr_matrix(labels.shape) if chosen is None else chosen, observed)
     n_unscored = int(np.isinf(view.true_scores).sum()) if view else 0
     has_aucs = view and not n_unscored
     return {
         "n_examples": labels.shape[0],
         "n_unscored": n_unscored,
+        "n_known": None if observed is None else sets.n_known,
         "metrics": {name: found.pop(name) for name in names},
         "edges": found,
         "counts": np.array(sets.by_label),
@@ -213,14 +217,18 @@ def figures_of(
     }
 
 
-def _measured(names: Sequence[str], labels: Labels, scores: Any, chosen: Any) -> dict[str, Any]:
+def _measured(
+    names: Sequence[str], labels: Labels, scores: Any, chosen: Any, observed: Bools | None
+) -> dict[str, Any]:
     """A label that these rows neither have nor are given says nothing, so no mean counts it."""
-    found = measure(names, labels, scores, chosen)
+    found = measure(names, labels, scores, chosen, observed)
     if chosen is not None:
-        present = np.flatnonzero(np.ravel(labels.sum(axis=0)) + np.ravel(chosen.sum(axis=0)))
+        _, n_true, n_chosen = Sets(labels, chosen, observed).by_label
+        present = np.flatnonzero(n_true + n_chosen)
         if 0 < len(present) < labels.shape[1]:
             means = [name for name in names if name in OVER_LABELS]
-            found |= measure(means, labels[:, present], None, chosen[:, present])
+            known = None if observed is None else observed[:, present]
+            found |= measure(means, labels[:, present], None, chosen[:, present], known)
     return found
 
 
@@ -240,14 +248,14 @@ def _interval_of_micro_f1(sets: Sets, units: Indices | None) -> list[float]:
 
 
 def baseline_of(
-    parts: list[tuple[Labels, Floats]], names: Sequence[str], is_sparse: bool
+    parts: list[tuple[Labels, Bools | None, Floats]], names: Sequence[str], is_sparse: bool
 ) -> dict[str, float | None]:
-    """Score labels by frequencies alone. Each part is some rows' labels, and the frequencies.
+    """Score labels by frequencies alone. Each part is rows' labels, their mask, and frequencies.
 
     Every row gets the most frequent labels, as many as give the best micro F1.
     """
     outputs = []
-    for labels, frequencies in parts:
+    for labels, observed, frequencies in parts:
         falling = np.sort(frequencies)[::-1]
         f1 = falling.cumsum() / (np.arange(1, len(falling) + 1) + falling.sum())
         scores: Any = frequencies[None]
@@ -255,7 +263,7 @@ def baseline_of(
             scores = sparse.csr_matrix(scores * (scores >= falling[:_SCORED_BY_FREQUENCY][-1]))
         chosen = sparse.csr_matrix(frequencies >= falling[f1.argmax()])
         for_each_row = np.zeros(labels.shape[0], int)
-        outputs.append((labels, scores[for_each_row], chosen[for_each_row]))
+        outputs.append((labels, scores[for_each_row], chosen[for_each_row], observed))
     found = _measured(names, *map(stacked, zip(*outputs, strict=True)))
     return {name: found[name] for name in names}
 
@@ -278,7 +286,7 @@ def _curve(scores: Scores) -> Floats:
 
 
 def _reliability(probabilities: Scores) -> Floats:
-    values = stored_values(probabilities.values).ravel()
+    values = probabilities.known
     true = probabilities.true_scores[np.isfinite(probabilities.true_scores)]
     bins, true_bins = (np.clip(each * 10, 0, 9).astype(np.int8) for each in (values, true))
     sums = np.bincount(bins, values, 10)

@@ -12,13 +12,17 @@ from scipy import sparse
 
 from insdif_cli.arrays import Floats, Indices
 from insdif_cli.datasets.columns import Inputs
+from insdif_cli.datasets.copies.texts import words_of
 from insdif_cli.errors import InputError
 from insdif_cli.model.features.characters import terms_in
 from insdif_cli.model.features.pipeline import Features
+from insdif_cli.model.features.tfidf import counts_of
 from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.label_names import LabelNames, runs_in, weighted_sum
 
 BIAS = "(bias)"
 EMBEDDING = "(encoder)"
+OTHER_WORDS = "(other words)"  # that the model knows only by some of their characters
 _LONGEST_WORD = 40  # characters. A longer run is of a script that puts no space between words.
 
 
@@ -53,13 +57,51 @@ def reasons_for(fitted: Fitted, inputs: Inputs, chosen: Any, k: int | None) -> I
         labels = applied.indices[applied.indptr[row] : applied.indptr[row + 1]]
         used, by_feature = fitted.learner._contributions(features[row], labels)
         sources, shares = _shares(fitted.features, inputs.texts[row], used)
-        for label, sums in zip(labels, (shares @ by_feature).T, strict=True):
+        by_source: dict[str, Any] = defaultdict(float)
+        for source, added in zip(sources, shares @ by_feature, strict=True):
+            by_source[source] += added  # a column may have the name of a word
+        if fitted.names:
+            for source, added in _of_names(fitted.names, inputs.texts[row], features[row], labels):
+                known = {each.lower(): each for each in by_source}
+                source = known.get(source.lower(), source)
+                by_source[source] = by_source.get(source, 0) + added
+        if k is not None:
+            by_source.pop(OTHER_WORDS, None)
+        sources = list(by_source)
+        by_label = np.reshape(list(by_source.values()), (-1, len(labels))).T
+        for label, sums in zip(labels, by_label, strict=True):
             name = fitted.label_names[label]
             order = np.argsort(-sums, stable=True)
             for at in order[sums[order] != 0] if k is None else order[sums[order] > 0][:k]:
                 yield Reason(row, name, sources[at], float(sums[at]))
             if k is None:
                 yield Reason(row, name, BIAS, float(fitted.learner.intercept_[label]))
+
+
+def _of_names(
+    names: LabelNames, text: str, features: Any, labels: Indices
+) -> Iterator[tuple[str, Floats]]:
+    """Yield what each word adds by holding runs of these labels' names, and the encoder's part."""
+    words = []
+    runs: list[set[str]] = []
+    for token in text.split():
+        parts = words_of(token) if _is_unspaced(token) else [_without_punctuation(token)]
+        words += parts
+        runs += map(runs_in, parts)
+    held = counts_of(runs, names.places)
+    n_holders = np.maximum(held.getnnz(axis=0), 1)
+    parts_of_mentions = (held @ sparse.diags(1 / n_holders) @ names.shares).toarray()
+    mentions = parts_of_mentions.sum(axis=0)
+    linear, cubic = (np.repeat(each, len(mentions) // len(each)) for each in names.weights[:2])
+    by_column = parts_of_mentions * (linear + cubic * mentions**2)
+    by_word = np.sum(np.hsplit(by_column, names.weights.shape[1]), axis=0)[:, labels]
+    yield from ((word, added) for word, added in zip(words, by_word, strict=True) if added.any())
+    if names.weights[2:].any():
+        no_mention = sparse.csr_matrix((1, len(mentions)))
+        yield (
+            EMBEDDING,
+            weighted_sum(names.weights, names.evidence(no_mention, features))[0, labels],
+        )
 
 
 def strongest_words(fitted: Fitted, labels: Indices, count: int) -> dict[str, list[str]]:
@@ -108,18 +150,28 @@ def _terms_of_words(steps: Features, text: str) -> Iterator[tuple[str, int]]:
     for token in text.split():
         is_unspaced = _is_unspaced(token)
         written = _without_punctuation(token)
-        for word in steps.words.words_in(token):
+        own = steps.words.words_in(token)
+        is_known = any(word in places for word in own) or _is_a_known_symbol(steps, written)
+        for word in own:
             words.append((_as_written(word, token) if is_unspaced else written, word))
         for term in terms_in(token.lower()) if steps.characters else ():
             if steps.characters and (place := steps.characters.places.get(term)) is not None:
-                is_own = is_unspaced and term.strip()
-                yield _as_written(term.strip(), token) if is_own else written, len(places) + place
+                source = written if is_known else OTHER_WORDS
+                if is_unspaced and any(map(str.isalnum, term)):
+                    source = _as_written(term.strip(), token)
+                yield source, len(places) + place
     for source, word in words:
         if word in places:
             yield source, places[word]
     for (source, word), (next_source, next_word) in pairwise(words):
         if (place := places.get(f"{word} {next_word}")) is not None:
             yield from ((source, place), (next_source, place))
+
+
+def _is_a_known_symbol(steps: Features, token: str) -> bool:
+    """Such as an emoji, which is no word but may well be a reason."""
+    are_symbols = any(unicodedata.category(each) == "So" for each in token)
+    return are_symbols and bool(steps.characters and token[0] in steps.characters.places)
 
 
 def _is_unspaced(token: str) -> bool:

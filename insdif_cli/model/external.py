@@ -1,6 +1,5 @@
 """Running a user's estimator: its own copy of the data in, checked matrices out."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -18,6 +17,7 @@ from insdif_cli.arrays import (
     Outputs,
     as_labels,
     dense,
+    mask_for,
     stored_values,
 )
 from insdif_cli.errors import InputError
@@ -37,7 +37,7 @@ class External:
         self._is_ever_on = labels.sum(axis=0) > 0
         self._n_classes = len(np.unique(labels))
         self._model = self.make()
-        mask = mask_for(self._model, labels, observed)
+        mask = mask_for(self._model.fit, labels, observed)
         self._model.fit(input_for(self._model, features), labels.astype(int), **mask)
 
     @property
@@ -130,17 +130,6 @@ class _Base:
 
     def predict(self, features: Matrix) -> Bools:
         return _predictions(self._model, features, (features.shape[0], 1))[:, 0]
-
-
-def mask_for(model: Any, labels: Any, observed: Bools | None) -> dict[str, Bools]:
-    """Return the argument `observed`, for an estimator whose `fit` takes it."""
-    try:
-        parameter = inspect.signature(model.fit).parameters.get("observed")
-    except ValueError:  # a compiled method may not say
-        return {}
-    if parameter is None or (observed is None and parameter.default is not parameter.empty):
-        return {}
-    return {"observed": np.ones(labels.shape, bool) if observed is None else observed.copy()}
 
 
 def score_method(model: Any) -> str | None:

@@ -19,13 +19,21 @@ from insdif_cli.model import calibration, embeddings, migrations
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.features.pipeline import STEPS, Features
 from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.label_names import LabelNames
 from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, plain
 from insdif_cli.permissions import umask_for, with_umask
 
 FORMAT = "insdif-model"
 VERSION = 7
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
-_OWN_ARRAYS = ("thresholds", "training_keys", "copy_keys", "frequencies", "min_labels_by_rule")
+_OWN_ARRAYS = (
+    "thresholds",
+    "training_keys",
+    "copy_keys",
+    "frequencies",
+    "min_labels_by_rule",
+    "lone_labels",
+)
 _OWN_VALUES = (
     "seed",
     "best_params",
@@ -74,7 +82,7 @@ def save(fitted: Fitted, path: Path) -> None:
     arrays |= {f"model.{name}": getattr(fitted, name) for name in _OWN_ARRAYS}
     arrays |= {f"validation.{k}": v for k, v in validation.items() if isinstance(v, np.ndarray)}
     curves = {f"calibration-{name}": each for name, each in _fields_of(fitted.calibration).items()}
-    for name, part in (steps | curves).items():
+    for name, part in (steps | curves | {"names": fitted.names}).items():
         arrays |= {f"{name}.{key}": value for key, value in _fields_of(part).items()}
     del arrays["categories.columns"]  # the schema has them
     with with_umask(fitted.umask):
@@ -172,6 +180,7 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
         method,
         features=Features(**steps),
         learner=_learner("learner", header, arrays),
+        names=LabelNames(**names) if (names := _owned_by("names", arrays)) else None,
         calibration=calibration.Calibration(**curves) if curves else None,
         estimate=Evaluation(**validation) if validation else None,
         schema=schema,
@@ -189,6 +198,6 @@ def _check_parts(fitted: Fitted) -> None:
     if encoder := fitted.features.encoder:
         embeddings.check_unchanged(encoder.source)
         features = sparse.hstack([features, sparse.csr_matrix((1, len(encoder.centre)))], "csr")
-    scores, _ = fitted.outputs_of(fitted.features.selected(features))
+    scores, _ = fitted.outputs_of(fitted.features.selected(features), example.texts)
     if np.shape(scores) != (1, len(fitted.label_names)):
         raise DamagedError("its labels do not match its weights")

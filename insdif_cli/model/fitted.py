@@ -11,11 +11,13 @@ from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.dataset import Schema
 from insdif_cli.errors import InsdifError
 from insdif_cli.learners.base import scores_and_predictions
+from insdif_cli.model.bounds import Bounds
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.decision import decide
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.external import External
 from insdif_cli.model.features.pipeline import Features
+from insdif_cli.model.label_names import LabelNames
 from insdif_cli.model.settings import MethodSettings, Params
 from insdif_cli.model.tally import Tally
 
@@ -31,9 +33,11 @@ class Fitted:
     best_params: Params = field(default_factory=dict)
     picked: str | None = None  # by auto
     frequencies: Floats | None = None  # of the training labels. Older model files lack them.
+    names: LabelNames | None = None  # where auto found that they help
     calibration: Calibration | None = None
     thresholds: Floats | None = None
     min_labels_by_rule: Floats | None = None  # as auto chose
+    lone_labels: Indices | None = None  # that auto applies only alone
     skips_empty_texts: bool = False  # whether such a row gets no label
     keeps_copies_together: bool = True
     estimate: Evaluation | None = None
@@ -54,23 +58,27 @@ class Fitted:
 
     def outputs(self, inputs: Inputs) -> Outputs:
         """Return the scores, and the learner's own label sets."""
-        return self.outputs_of(self.features.transform(inputs))
+        return self.outputs_of(self.features.transform(inputs), inputs.texts)
 
     def decided(self, inputs: Inputs) -> Outputs:
         """Return the scores, and the labels that the model applies."""
         return self.decide(self.outputs(inputs), inputs)
 
     def decide(self, outputs: Outputs, inputs: Inputs) -> Outputs:
-        bounds = self.method.bounds(self.min_labels_by_rule, empty_texts_in(inputs))
-        return decide(outputs, self.thresholds, self.skipped_rows(inputs), bounds)
+        return decide(outputs, self.thresholds, self.skipped_rows(inputs), self.bounds_for(inputs))
 
-    def outputs_of(self, features: Any) -> Outputs:
+    def bounds_for(self, inputs: Inputs) -> Bounds:
+        return self.method.bounds(self.min_labels_by_rule, empty_texts_in(inputs), self.lone_labels)
+
+    def outputs_of(self, features: Any, texts: Any) -> Outputs:
         if isinstance(self.learner, External):
             scores, chosen = self.learner.outputs(features)
         else:
             scores, chosen = scores_and_predictions(self.learner, features)
         if scores is None:
             return None, chosen
+        if self.names:
+            scores = self.names.added_to(scores, texts, features)
         if not np.isfinite(stored_values(scores)).all():
             raise InsdifError("The scores are not finite: the features' values are too large.")
         if self.calibration:
@@ -99,7 +107,7 @@ class Fitted:
         for rows in blocks:
             block = inputs[rows]
             features = self.features.transform(block)
-            outputs = self.outputs_of(features)
+            outputs = self.outputs_of(features, block.texts)
             scores, chosen = self.decide(outputs, block)
             tally.add(features, chosen)
             yield rows, scores, chosen

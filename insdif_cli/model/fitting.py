@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from insdif_cli.arrays import Outputs, Split, n_kept
+from insdif_cli.arrays import Outputs, Split, mask_for, n_kept
 from insdif_cli.datasets.copies.finding import (
     CopyRule,
     copies_among,
@@ -21,17 +21,20 @@ from insdif_cli.datasets.copies.finding import (
     with_equal_texts,
 )
 from insdif_cli.datasets.dataset import Examples
+from insdif_cli.datasets.unknown import with_late_tags_unknown
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import require_memory
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.model import auto, held_out
+from insdif_cli.model.bounds import lone_labels_of
 from insdif_cli.model.build import build
 from insdif_cli.model.decision import threshold_for
 from insdif_cli.model.estimate import with_decision, with_estimate
-from insdif_cli.model.external import External, mask_for
+from insdif_cli.model.external import External
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.features.selection import Selection
 from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.label_names import TrainingEvidence
 from insdif_cli.model.ranking import Ranking, rank
 from insdif_cli.model.settings import MethodSettings, Params, Select
 from insdif_cli.model.tuning import best_params
@@ -54,9 +57,25 @@ def fit(
     Spare thresholds are those of rules that were not asked for, where they come almost free.
     `ranking` is what `rank_features` gave on these examples. Inner folds make their own.
     """
+    if not method.is_auto:  # A named learner is as its authors made it.
+        examples = replace(examples, names=None)
+    return _fit(method, examples, seed, copy_rule, with_spare_thresholds, label_names, ranking)
+
+
+def _fit(
+    method: MethodSettings,
+    examples: Examples,
+    seed: int,
+    copy_rule: CopyRule,
+    with_spare_thresholds: bool = False,
+    label_names: list[str] | None = None,
+    ranking: Ranking | None = None,
+) -> Fitted:
     n_rows, n_labels = examples.labels.shape
     picked = auto.resolved(method, examples.inputs, (n_rows, n_labels))
     is_sparse = bool(_declared(picked, "_is_sparse"))
+    if not is_sparse:  # with many labels, a mask would not fit in memory
+        examples = with_late_tags_unknown(examples)
     needs_scores = picked.chooses_threshold or picked.calibrate
     holds_out = bool(needs_scores or label_names)
     if holds_out and not is_sparse:
@@ -74,6 +93,7 @@ def fit(
     fitted = replace(
         fitted,
         method=method,
+        lone_labels=lone_labels_of(examples.labels) if method.is_auto else None,
         keeps_copies_together=copy_rule != "none",
         n_with_a_copy=n_with_a_copy(examples.copies),
         n_disagreeing=n_disagreeing(examples),
@@ -92,7 +112,7 @@ def fit(
 
     if held and (needs_scores or is_cheap):
         may_force = method.is_auto and examples.labels.getnnz(axis=1).all()
-        fitted = with_decision(fitted, examples.labels[held.rows], held.scores, may_force)
+        fitted = with_decision(fitted, held.scored, may_force)
     if method.is_auto:
         least = method.bounds(fitted.min_labels_by_rule).least
         fitted = replace(fitted, picked=auto.described(picked, least))
@@ -187,18 +207,29 @@ def _fit_learner(
         steps = replace(steps, selection=Selection(order, keeps_places))
         features = steps.selected(features)
     _seed_globals(seed)
-    shortcut = None
+    shortcut = evidence = names = None
     if isinstance(learner, External):
         what = f"Giving {method.use} {labels.shape[0]:,} rows of {labels.shape[1]:,} labels"
         require_memory(9 * labels.shape[0] * labels.shape[1], what, "Use fewer labels.")
         with threads.in_blas():
-            learner.fit(features, labels.toarray(), examples.observed)
+            learner.fit(features, labels.toarray(), examples.mask)
     else:
-        mask = mask_for(learner, labels, examples.observed)
+        mask = mask_for(learner.fit, labels, examples.mask)
         columns = steps.column_blocks.columns if steps.column_blocks else None
-        known = {"widths": steps.widths, "groups": units_of(examples), "columns": columns}
+        groups = units_of(examples)
+        if examples.names and "evidence" in learner._takes and not method.select:
+            evidence = TrainingEvidence.of(examples, features, steps.encoder, groups)
+        known = {
+            "widths": steps.widths,
+            "groups": groups,
+            "columns": columns,
+            "observed": examples.observed,
+            "evidence": evidence,
+        }
         told = {name: known[name] for name in learner._takes}
         shortcut = learner._fit_for_oof_scores(features, labels, **mask, **told)
+        if evidence and (weights := learner.evidence_weights_).any():
+            names = replace(evidence.names, weights=weights.reshape(evidence.names.weights.shape))
 
     n_other_columns, _ = steps.widths
     fitted = Fitted(
@@ -207,7 +238,8 @@ def _fit_learner(
         steps,
         learner,
         best_params=params,
-        frequencies=labels.getnnz(axis=0) / len(examples),
+        names=names,
+        frequencies=examples.frequencies,
         skips_empty_texts=examples.inputs.texts is not None and not n_other_columns,
     )
     # The selector has seen every row's labels, so no row is held out from it.
@@ -219,5 +251,5 @@ def _on_fold(
 ) -> Outputs:
     inner = method.model_copy(update={"params": method.params | params, "tune": None})
     # The examples carry any copies that were found.
-    fitted = fit(inner, examples[split.train], seed, copy_rule="none")
+    fitted = _fit(inner, examples[split.train], seed, copy_rule="none")
     return fitted.decided(examples.inputs[split.test])

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from insdif_cli.arrays import Indices, Matrix, Outputs, Split, stacked
+from insdif_cli.arrays import Indices, Matrix, Outputs, Split, only_where, stacked
 from insdif_cli.datasets.copies.finding import divides_copies, units_of
 from insdif_cli.datasets.copies.sets import sizes_of
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.datasets.splits import Splitter, k_folds, time_folds
 from insdif_cli.learners._core.out_of_fold import on_each_fold
+from insdif_cli.model.evaluation import Scored
 from insdif_cli.progress import report_progress
 
 FOLDS = 3
@@ -18,13 +19,13 @@ _OLDER = 0.5  # of the rows, on which the first fold in time trains, so that it 
 # Rows that are held out, for a learner that must search for each. A rare label is applied only if
 # these show it to be learnt, so fewer would cost recall.
 _SAMPLE = 20_000
+_MET_SHARE = 0.25  # of a label's uses
 _FEW_COPIES = 0.05  # of the rows, which can be done without
 
 
 class HeldOut(NamedTuple):
     rows: Indices
-    scores: Matrix
-    chosen: Any  # the learner's own label sets
+    scored: Scored  # with the learner's own label sets
     splits: list[Split]  # none, for a learner's own shortcut
 
 
@@ -53,7 +54,7 @@ def by_shortcut(
         scores = shortcut(rows)
     else:
         scores = shortcut() if len(rows) == len(examples) else shortcut()[rows]
-    return HeldOut(rows, scores, learner._label_sets(scores), [])
+    return HeldOut(rows, _scored(examples, rows, scores, learner._label_sets(scores)), [])
 
 
 def by_folds(
@@ -76,7 +77,49 @@ def by_folds(
         report_progress("Holding rows out", done, len(splits), f"{done}/{len(splits)} folds")
     scores, chosen = zip(*outputs, strict=True)
     rows = np.concatenate([split.test for split in splits])
-    return HeldOut(rows, stacked(scores), stacked(chosen), splits)
+    held = HeldOut(rows, _scored(examples, rows, stacked(scores), stacked(chosen)), splits)
+    if examples.times is None or examples.observed is None or is_sampled:
+        return held
+    return _with_young_labels(held, examples, fit_and_apply)
+
+
+def _scored(examples: Examples, rows: Indices, scores: Matrix, chosen: Any) -> Scored:
+    observed = None if examples.observed is None else examples.observed[rows]
+    return Scored(examples.labels[rows], scores, chosen, observed)
+
+
+def _with_young_labels(
+    held: HeldOut, examples: Examples, fit_and_apply: Callable[[Split], Outputs]
+) -> HeldOut:
+    """A fold can say nothing of a label that was unknown in all the rows before it.
+
+    Those that the last fold has hardly met get one more fold, from the middle of their uses on.
+    """
+    labels, scores, chosen, observed = held.scored
+    assert examples.observed is not None and observed is not None
+    has_met = [examples.observed[split.train].any(axis=0) for split in held.splits]
+    observed = observed & np.repeat(has_met, [len(split.test) for split in held.splits], axis=0)
+
+    last = held.splits[-1]
+    n_met = examples.labels[last.train].getnnz(axis=0)
+    young = np.flatnonzero(n_met < _MET_SHARE * examples.labels.getnnz(axis=0))
+    young = young[~examples.observed[:, young].all(axis=0)]
+    if len(young):
+        uses = np.sort(examples.times[examples.labels[:, young].nonzero()[0]])
+        is_newer = examples.times >= uses[len(uses) // 2]
+        is_tested = is_newer & np.isin(np.arange(len(examples)), last.test)
+        # A group or a copy that is tested must not be trained on.
+        units = units_of(examples)
+        is_train = ~is_newer & (units is None or ~np.isin(units, units[is_tested]))
+        if is_tested.any() and is_train.any():
+            split = Split(np.flatnonzero(is_tested), len(examples), np.flatnonzero(is_train))
+            cells = np.ix_(np.flatnonzero(is_tested[held.rows]), young)
+            for old, new in zip((scores, chosen), fit_and_apply(split), strict=True):
+                if old is not None:
+                    old[cells] = new[:, young]
+            observed[:, young] = False
+            observed[cells] = examples.observed[split.test][:, young]
+    return held._replace(scored=Scored(only_where(labels, observed), scores, chosen, observed))
 
 
 def _rows_without_a_leak(examples: Examples, takes_groups: bool) -> Indices | None:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from insdif_cli.arrays import Floats, Labels, row_blocks
+from insdif_cli.arrays import Bools, Floats, Labels, row_blocks
 
 _PIVOT = 2.0  # Slopes turn about a logit of minus this, near where thresholds lie.
 _SLOPE_PENALTY = 5.0
@@ -21,19 +21,21 @@ class LabelCurves:
     offsets: Floats
 
     @classmethod
-    def fit(cls, labels: Labels, logits: Floats) -> Self:
-        return cls(*_slopes_and_offsets(labels, logits))
+    def fit(cls, labels: Labels, logits: Floats, observed: Bools | None) -> Self:
+        return cls(*_slopes_and_offsets(labels, logits, observed))
 
     def transform(self, logits: Floats) -> Floats:
         return self.slopes * (logits + _PIVOT) + self.offsets - _PIVOT
 
 
-def _slopes_and_offsets(labels: Labels, logits: Floats) -> tuple[Floats, Floats]:
+def _slopes_and_offsets(
+    labels: Labels, logits: Floats, observed: Bools | None = None
+) -> tuple[Floats, Floats]:
     """Minimise the log loss plus 5 (slope - 1)^2 + offset^2, by Newton's method.
 
     A rare label therefore stays near the shared curve.
     """
-    centres, counts = _binned(logits)
+    centres, counts = _binned(logits, observed)
     rows, columns = labels.nonzero()
     n_true = np.bincount(columns, minlength=labels.shape[1])
     true_sums = np.bincount(columns, logits[rows, columns] + _PIVOT, labels.shape[1])
@@ -62,7 +64,7 @@ def _slopes_and_offsets(labels: Labels, logits: Floats) -> tuple[Floats, Floats]
     return slopes, offsets
 
 
-def _binned(logits: Floats) -> tuple[Floats, Floats]:
+def _binned(logits: Floats, observed: Bools | None) -> tuple[Floats, Floats]:
     """Return the mean and the count in each bin, bins x labels."""
     n_labels = logits.shape[1]
     lowest = logits.min()
@@ -71,6 +73,7 @@ def _binned(logits: Floats) -> tuple[Floats, Floats]:
     counts = np.zeros(_BINS * n_labels)
     for rows in row_blocks(len(logits), n_labels, least=_BINS):
         places = ((logits[rows] - lowest) * scale).astype(np.intp) * n_labels + np.arange(n_labels)
-        sums += np.bincount(places.ravel(), logits[rows].ravel(), len(sums))
-        counts += np.bincount(places.ravel(), minlength=len(sums))
+        known = slice(None) if observed is None else observed[rows].ravel()
+        sums += np.bincount(places.ravel()[known], logits[rows].ravel()[known], len(sums))
+        counts += np.bincount(places.ravel()[known], minlength=len(sums))
     return (sums / np.maximum(counts, 1)).reshape(_BINS, -1), counts.reshape(_BINS, -1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Labels
+from insdif_cli.arrays import Bools, Labels
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.tabular.tags import folded
 from insdif_cli.datasets.request import Request
@@ -17,6 +17,8 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
     """Ask for the model's columns and these labels. The training file's options are defaults."""
     if given.text_column and not schema.text_column:
         raise InputError("This model was trained on no text, so drop text_column.")
+    if given.label_list:
+        raise InputError("A model has its labels already, so drop label_list.")
     names = ["text_column", "sheet", "first_feature", "blank_labels"]
     if not (given.label_count or given.label_names):
         names += ["tags_column", "tags_separator"]
@@ -57,6 +59,7 @@ def matched(data: Dataset, schema: Schema) -> Dataset:
 class Truth(NamedTuple):
     labels: Labels
     names: list[str]  # the model's, and then the tags in these rows that it does not know
+    observed: Bools | None
 
 
 def truth_for(label_names: list[str], data: Dataset) -> Truth:
@@ -83,4 +86,5 @@ def truth_for(label_names: list[str], data: Dataset) -> Truth:
     matching = sparse.csr_matrix(
         (np.ones(len(pairs)), (sources, targets)), (len(theirs), len(names))
     )
-    return Truth((data.sparse_labels @ matching > 0).sorted_indices(), names)
+    observed = None if data.observed is None else data.observed @ matching > 0
+    return Truth((data.sparse_labels @ matching > 0).sorted_indices(), names, observed)

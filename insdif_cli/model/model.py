@@ -125,7 +125,8 @@ class Model(ClassifierMixin, BaseEstimator):
         Args:
             X: a list of texts; a frame; or an array or a sparse matrix, shape (examples, features),
                 with NaN where a value is missing. Every column of a frame is a feature.
-            y: a list of tags for each example; or 0/1, shape (examples, labels).
+            y: a list of tags for each example; or 0/1, shape (examples, labels), with NaN where a
+                label is unknown.
         """
         method = self._method()
         check(method)
@@ -222,8 +223,8 @@ class Model(ClassifierMixin, BaseEstimator):
         """
         scores = self.decision_function(X)
         truth = matching.truth_for(self.label_names, labels_in_memory("y", y, self.label_names))
-        scored = Scored.with_unknown_labels(truth.labels, scores, None)
-        return usual_score(scored.labels, scored.scores)
+        scored = Scored.with_new_labels(truth.labels, scores, None, truth.observed)
+        return usual_score(scored.labels, scored.scores, scored.observed)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which `load_model` opens. It holds no pickle.

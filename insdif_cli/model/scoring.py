@@ -69,7 +69,7 @@ def _scored(fitted: Fitted, data: Dataset, rows: Indices, metrics: Sequence[str]
     truth = truth_for(fitted.label_names, data)
     tally = fitted.new_tally()
     _, scores, chosen = zip(*fitted.in_blocks(data.inputs, tally), strict=True)
-    scored = Scored.with_unknown_labels(truth.labels, stacked(scores), stacked(chosen))
+    scored = Scored.with_new_labels(truth.labels, stacked(scores), stacked(chosen), truth.observed)
     names = metrics or evaluation.usual_metrics(scored.scores)
     n_known = len(fitted.label_names)
     known = scored.of_first_labels(n_known)
@@ -82,7 +82,7 @@ def _scored(fitted: Fitted, data: Dataset, rows: Indices, metrics: Sequence[str]
     promises = promised.promises if promised else np.full(n_known, np.nan)
     baseline = {}
     if fitted.frequencies is not None:
-        parts = [(scored.labels, for_every_label(fitted.frequencies, 0))]
+        parts = [(scored.labels, scored.observed, for_every_label(fitted.frequencies, 0))]
         baseline = evaluation.baseline_of(parts, names, sparse.issparse(scored.scores))
 
     is_calibrated = fitted.calibration is not None

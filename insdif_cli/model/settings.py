@@ -204,12 +204,14 @@ class MethodSettings(BaseModel, frozen=True):
         bounded = [self.threshold, self.min_labels, self.max_labels]
         return bounded if self.is_bounded else self.threshold
 
-    def bounds(self, min_labels_by_rule: Any, unforced_rows: Any = None) -> Bounds:
+    def bounds(
+        self, min_labels_by_rule: Any, unforced_rows: Any = None, lone_labels: Any = None
+    ) -> Bounds:
         """`min_labels_by_rule` is auto's choice under each rule, if it made one."""
         least = self.min_labels or 0
         if self.min_labels is None and self.chooses_threshold and min_labels_by_rule is not None:
             least = int(threshold_for(self.threshold, min_labels_by_rule) or 0)
-        return Bounds(0 if self.precision else least, self.max_labels, unforced_rows)
+        return Bounds(0 if self.precision else least, self.max_labels, unforced_rows, lone_labels)
 
     @property
     def undecided(self) -> Self:

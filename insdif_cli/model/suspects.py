@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Indices, above, scores_at
+from insdif_cli.metrics.outputs import Sets
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.evaluation import Scored
 
@@ -16,11 +17,14 @@ def suspects_in(scored: Scored, rows: Indices, is_learnt: Bools, is_calibrated: 
 
     A label that was not learnt is unlikely in every row, so it would fill the list.
     """
-    labels, scores, _ = scored
+    labels, scores, _, observed = scored
     if scores is None or not scores.size:
         return np.empty((0, 4))
-    probabilities = scores if is_calibrated else Calibration.fit(labels, scores).transform(scores)
-    at, label = (labels != sparse.csr_matrix(above(probabilities, 0.5))).nonzero()
+    probabilities = scores
+    if not is_calibrated:
+        by_label = observed is not None and not sparse.issparse(scores)
+        probabilities = Calibration.fit(labels, scores, by_label, observed).transform(scores)
+    at, label = (labels != Sets(labels, above(probabilities, 0.5), observed).chosen).nonzero()
     probability = np.maximum(scores_at(probabilities, at, label), 0)
     cells = pd.DataFrame(
         {"row": rows[at], "label": label, "given": probability <= 0.5, "probability": probability}

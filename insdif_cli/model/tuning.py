@@ -27,7 +27,9 @@ def best_params(
     def merit(params: Params) -> float:
         total = 0.0
         for rows, outputs in on_each_fold(partial(fit_and_apply, params), splits):
-            value = measure({tune.metric: metric}, examples.labels[rows], *outputs)[tune.metric]
+            known = None if examples.observed is None else examples.observed[rows]
+            found = measure({tune.metric: metric}, examples.labels[rows], *outputs, known)
+            value = found[tune.metric]
             if value is None:
                 is_partial = sparse.issparse(outputs[0])
                 advice = "by a metric such as ndcg_at_5" if is_partial else "with fewer folds"

@@ -11,7 +11,7 @@ from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.document.blocks import Block, Cell, Folded, Heading, Paragraph, Picture, Table
 from insdif_cli.errors import counted
 from insdif_cli.model.evaluation import Evaluation
-from insdif_cli.model.statuses import AUTOMATIC, FREQUENT, SUGGEST, UNLEARNED
+from insdif_cli.model.statuses import APPLIED, AUTOMATIC, FREQUENT, RARE, SUGGEST, UNLEARNED
 
 _OPEN_ROWS = 15  # of a table, before the rest are folded
 _PRINTED = 200  # of very many labels
@@ -19,6 +19,7 @@ _SOME = "These are the {:,} most frequent. CSV and JSON have every label."
 _TITLES = {
     AUTOMATIC: "Automatic",
     FREQUENT: "Frequent",
+    RARE: "Rare",
     SUGGEST: "Suggest only",
     UNLEARNED: "Unlearned",
 }
@@ -28,6 +29,7 @@ _MEANINGS = {
         "says how often."
     ),
     FREQUENT: "The model applies these too, but that has not been shown to beat their frequency.",
+    RARE: "The model applies these too. Each was applied too seldom here to be judged alone.",
     SUGGEST: "The model ranks these better than chance, but a person should confirm them.",
     UNLEARNED: "The model has not been shown to beat their frequency. They may need more rows.",
 }
@@ -56,6 +58,8 @@ def fallen(result: Evaluation) -> Iterator[Block]:
 def by_status(result: Evaluation) -> Iterator[Block]:
     """Each status has a table, with the most frequent labels first."""
     labels = result.per_label.assign(applied=result.counts[2][result.order])
+    if result.n_known is not None:
+        labels["known"] = result.n_known[result.order]
     for status, title in _TITLES.items():
         chosen = labels[labels.status == status].sort_values(
             "support", ascending=False, kind="stable"
@@ -68,7 +72,9 @@ def by_status(result: Evaluation) -> Iterator[Block]:
             yield Paragraph(_SOME.format(MANY_LABELS))
             chosen = chosen[:MANY_LABELS]
         columns = {"Label": chosen.label, "Support": chosen.support.map("{:,}".format)}
-        if result.has_sets and (status in (AUTOMATIC, FREQUENT) or chosen.applied.any()):
+        if result.n_known is not None:
+            columns["Known rows"] = chosen.known.map("{:,}".format)
+        if result.has_sets and (status in APPLIED or chosen.applied.any()):
             columns["Precision"] = chosen.precision.where(chosen.applied > 0).map(shown)
             columns["Recall"] = chosen.recall.where(chosen.support > 0).map(shown)
         if not result.n_unscored:
@@ -77,12 +83,13 @@ def by_status(result: Evaluation) -> Iterator[Block]:
             columns["Threshold"] = chosen.threshold.map(shown)
         rows = [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)]
         yield from _folded(list(columns), rows)
+    of_rows = f"the {result.n_examples:,}" if result.n_known is None else "its known"
     yield Paragraph(
-        f"Support is how many of the {result.n_examples:,} rows have the label. Precision is the "
+        f"Support is how many of {of_rows} rows have the label. Precision is the "
         "share of its applications that were right, and recall the share of those rows that it "
         "found. AUC is 0.5 for chance, and 1 for a perfect ranking."
     )
-    is_applied = np.isin(result.statuses, (AUTOMATIC, FREQUENT))
+    is_applied = np.isin(result.statuses, APPLIED)
     if result.how and (is_applied & (result.counts[2] == 0)).any():
         yield Paragraph(
             "A label with a threshold but no precision was applied to none of these rows. Its "

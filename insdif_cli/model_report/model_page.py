@@ -10,6 +10,7 @@ import pandas as pd
 
 from insdif_cli.arrays import MANY_LABELS
 from insdif_cli.datasets.dataset import Dataset, time_span
+from insdif_cli.datasets.unknown import as_percentage
 from insdif_cli.document.blocks import Block, Folded, Heading, Paragraph, Points, Table
 from insdif_cli.document.formats import as_document, plain_rows
 from insdif_cli.errors import counted, listing
@@ -39,6 +40,10 @@ def choices_of(fitted: "Fitted") -> Iterator[tuple[str, str]]:
     for name, value in getattr(learner, "_diagnostics", {}).items():
         if not (name == "table_weight" and steps.column_blocks):
             yield name.replace("_", " "), f"{value:.3g}"
+    if fitted.names:
+        yield "labels' names", "used, since they raised the held-out F1"
+    if fitted.lone_labels is not None and fitted.label_names:
+        yield "applied only alone", listing(fitted.label_names[at] for at in fitted.lone_labels)
     if not steps.column_blocks:
         return
     columns = steps.categories.columns or ()
@@ -262,6 +267,11 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
         if tested.is_trained_on:
             sentence = "The test part has no new row."
         yield Paragraph(" ".join([sentence, *(f"There, {text}" for text in tested.warnings)]))
+    if result.n_known is not None and (share := 1 - result.n_known.mean() / result.n_examples):
+        yield Paragraph(
+            f"In these rows {as_percentage(share)} of the labels are unknown, and count in no "
+            "figure. A row's ranking over its known labels does not compare with one over all."
+        )
     _, true, chosen = result.counts
     n_absent = int(np.count_nonzero(true + chosen == 0))
     if n_absent and known.keys() & {*OVER_LABELS}:
@@ -288,7 +298,7 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
 
 def _verdict(result: Evaluation) -> Iterator[str]:
     counts = [np.count_nonzero(result.statuses == status) for status in STATUSES]
-    automatic, frequent, suggest, unlearned = counts
+    automatic, frequent, rare, suggest, unlearned = counts
     start = f"Of {counted(len(result.label_names), 'label')},"
     rest = f"{suggest:,} can only be suggested, and {unlearned:,} could not be learnt."
     if result.precision:
@@ -302,8 +312,9 @@ def _verdict(result: Evaluation) -> Iterator[str]:
         more = f"{frequent:,} more with less evidence, " if frequent else ""
         yield f"{start} {automatic:,} can be applied automatically {aim}, {more}{rest}"
     elif result.follows_statuses:
-        doubt = f" ({frequent:,} of them not shown to beat chance)" if frequent else ""
-        yield f"{start} the model applies {automatic + frequent:,}{doubt}, {rest}"
+        n_unproven = frequent + rare
+        doubt = f" ({n_unproven:,} of them not shown to beat chance)" if n_unproven else ""
+        yield f"{start} the model applies {automatic + n_unproven:,}{doubt}, {rest}"
     elif result.has_sets:
         yield f"{start} the model's tags beat chance for {automatic:,}."
     else:

@@ -12,8 +12,11 @@ from insdif_cli.arrays import Bools, names_by_row
 from insdif_cli.datasets.copies.nearby import is_sorted_by_tag
 from insdif_cli.datasets.copies.texts import words_of
 from insdif_cli.datasets.dataset import Dataset, Unsettled
+from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest
 from insdif_cli.datasets.formats.tabular.values import flag_for
-from insdif_cli.errors import counted
+from insdif_cli.datasets.time_column import can_be_split
+from insdif_cli.datasets.unknown import late_starts
+from insdif_cli.errors import counted, listing
 from insdif_cli.model.evaluation import LEAST_ROWS
 from insdif_cli.model.training import fitting_here
 from insdif_cli.progress import report_progress
@@ -42,6 +45,7 @@ def questions_about(data: Dataset, jobs: int | None, draws_splits: bool = True) 
     with fitting_here(jobs), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they are about a sample, and the fit gives its own
         found = [*_of_columns(data, unsettled), *_of_text(data, unsettled)]
+        found += _of_late_tags(data, unsettled, found)
         if unsettled.is_blank is not None:
             found += _of_blanks(data, unsettled.is_blank)
     return [
@@ -88,6 +92,22 @@ def _of_columns(data: Dataset, unsettled: Unsettled) -> Iterator[Question]:
             f"{found.otherwise:.2f} {found.doubt.other_way}{where}."
         )
         yield Question(f"{found.doubt.seen} {figures}", found.doubt.answers)
+
+
+def _of_late_tags(data: Dataset, unsettled: Unsettled, asked: list[Question]) -> list[Question]:
+    named = [answer.value for question in asked for answer in question.answers]
+    for name, dates in unsettled.dates.items() if unsettled.may_have_times else ():
+        times = blanks_as_oldest(dates)
+        starts = {} if name in named else late_starts(data.sparse_labels, data.observed, times)
+        if starts and can_be_split(replace(data, times=times)):
+            tags = listing(repr(data.label_names[at]) for at in starts)
+            text = (
+                f"By {name!r}, only the newest rows have {tags}. Is that the time of the row, so "
+                "that the older ones may have been tagged before such a tag was in use?"
+            )
+            yes = Answer("Yes, it is unknown before it starts", "time_column", name)
+            return [Question(text, [yes, Answer("No, it is absent", "ignore_columns", [name])])]
+    return []
 
 
 def _of_text(data: Dataset, unsettled: Unsettled) -> Iterator[Question]:

@@ -60,12 +60,15 @@ def that_matter(doubts: list[Doubt], data: Dataset) -> Iterator[Finding]:
 
 def auc_of_tagged(data: Dataset, is_blank: Bools) -> tuple[float, float] | None:
     """Return how well a row's best held-out score tells whether it is tagged, with its error."""
-    rows = _sample(data, [])
+    # Each kind is sampled apart, since a hundred tagged rows may stand among thousands.
+    shuffled = np.random.default_rng(0).permutation(data.n_examples)
+    kinds = shuffled[is_blank[shuffled]], shuffled[~is_blank[shuffled]]
+    rows = np.sort(np.concatenate([each[: _MOST_ROWS // 2] for each in kinds]))
     try:
         held = fitting.held_out_by_folds(_AUTO, data.examples[rows])
     except InputError:  # too few rows or words to learn from, as the fit itself will say
         return None
-    best = dense(held.scores.max(axis=1)).ravel()
+    best = dense(held.scored.scores.max(axis=1)).ravel()
     blank, tagged = best[is_blank[rows][held.rows]], best[~is_blank[rows][held.rows]]
     if min(len(blank), len(tagged)) < 2:
         return None
@@ -112,7 +115,7 @@ def _estimate(examples: Examples, data: Dataset) -> Estimate | None:
     """Return None where there is none, and so no figure that could flatter."""
     labels = examples.labels
     if examples.inputs.texts is None and not examples.inputs.values.shape[1]:
-        parts = [(labels, labels.getnnz(axis=0) / len(examples))]
+        parts = [(labels, examples.observed, examples.frequencies)]
         return Estimate(evaluation.baseline_of(parts, ["micro_f1"], False)["micro_f1"] or 0, 0)
     try:
         found = fitting.fit(_AUTO, examples, 0, label_names=data.label_names).estimate

@@ -10,6 +10,7 @@ from insdif_cli.analysis.analysis import ALL, Analysis
 from insdif_cli.analysis.comparison import Comparison
 from insdif_cli.analysis.significance import TOO_FEW
 from insdif_cli.datasets.catalog.entries import CATALOG
+from insdif_cli.datasets.unknown import as_percentage
 from insdif_cli.errors import counted, listing
 from insdif_cli.experiment.origin import changed_files
 from insdif_cli.experiment.storage.manifest import warnings_about
@@ -151,6 +152,13 @@ def of_data(comparison: Comparison) -> Iterator[str]:
         yield (
             f"On {listing(names, 30)}, methods are trained on the true labels and not on the "
             "candidates, so the figures are an upper bound."
+        )
+    shares = {name: data.share_unknown for name, data in sets.items() if data.share_unknown}
+    if shares:
+        found = listing((f"{as_percentage(each)} in {name}" for name, each in shares.items()), 30)
+        yield (
+            f"The share of unknown labels is {found}. No figure counts those, and an example's "
+            "ranking over its known labels does not compare with one over all labels."
         )
     yield from _of_copies(comparison)
 

@@ -22,6 +22,10 @@ SAVERS = {
 TEXTS = ["wet", "gusty", "icy", "calm"]
 
 
+def observed_in(name):
+    return load_dataset(name, text_column="text", tags_column="tags").observed.tolist()
+
+
 def read(name, **columns):
     SAVERS[name](pd.DataFrame({"text": TEXTS} | columns), name)
     data = load_dataset(name, text_column="text", tags_column="tags")
@@ -36,15 +40,17 @@ def test_prodigys_choices_count_only_where_they_were_accepted(name):
 
 
 @pytest.mark.parametrize("name", SAVERS)
-def test_prodigys_questions_on_one_label_are_read_and_on_several_refused(name):
+def test_prodigys_questions_on_one_label_leave_the_others_unknown(name):
     answers = ["accept", "reject", "ignore", "reject"]
     assert read(name, tags="rain", answer=answers) == [
         ("wet", ["rain"]),
         ("gusty", []),
         ("calm", []),
     ]
-    with pytest.raises(InputError, match="'answer' is about one of 2 labels"):
-        read(name, tags=["rain", "wind", "rain", "rain"], answer=answers)
+    texts = ["wet", "wet", "icy", "calm"]
+    found = read(name, text=texts, tags=["rain", "wind", "rain", "rain"], answer=answers)
+    assert found == [("wet", ["rain"]), ("calm", [])]
+    assert observed_in(name) == [[True, True], [True, False]]
 
 
 @pytest.mark.parametrize("name", SAVERS)
@@ -67,8 +73,8 @@ def test_null_is_unannotated_only_beside_empty_lists(name):
 def test_a_flag_that_is_left_out_is_off_only_if_none_is_written_as_0(name):
     flags = [{"rain": 1}, {"wind": 1}, {"rain": 1, "wind": 1}, {"wind": 1}]
     assert read(name, tags=flags)[1] == ("gusty", ["wind"])
-    with pytest.raises(InputError, match="says nothing of wind"):
-        read(name, tags=[*flags[:3], {"rain": 0, "wind": 0}])
+    read(name, tags=[*flags[:3], {"rain": 0, "wind": 0}])
+    assert observed_in(name) == [[True, False], [False, True], [True, True], [True, True]]
 
 
 def test_label_studios_single_choice_keeps_its_comma_even_if_no_list_has_it():

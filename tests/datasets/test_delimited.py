@@ -76,7 +76,6 @@ def test_categories_missing_values_and_ignored_columns():
         ("x,y\n", "no rows"),
         ("x,y\n1,1\n2,0,5\n3,1\n", "line 3: 3 values"),
         ("x,y\n1,1\n2,2\n", "line 3, column 'y'.*not 2"),
-        ("x,y\n1,1\n2,\n3,0\n", "line 3, column 'y'.*missing"),
         ("x,y\n1,yes\n2,maybe\n", "line 3, column 'y'.*'maybe'"),
         ("x,y\n1,1\n2,0\n3,-1\n", "line 4.*mix -1 and 0"),
         ("x,y\n1,1\ninf,0\n", "line 3, column 'x'.*infinite"),

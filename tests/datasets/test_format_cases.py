@@ -60,7 +60,8 @@ def test_a_readable_case(name, pack, tmp_path):
     features = encoded(expected["features"], expected.get("categories", {}))
     np.testing.assert_array_equal(dense(data.features), features)
     assert data.features.dtype == np.float64 and data.labels.dtype == bool
-    assert data.labels.tolist() == expected["labels"]
+    observed = True if data.observed is None else data.observed
+    assert np.where(observed, data.labels, None).tolist() == expected["labels"]
     is_unnamed = name.startswith(("libsvm", "xc", "mat"))
     assert is_unnamed or data.label_names == expected.get("label_names", data.label_names)
     assert data.n_train == CASES[name].get("train_size", 4 if "train-and-test" in name else None)

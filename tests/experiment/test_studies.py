@@ -43,8 +43,8 @@ def changed(study, level):
 def test_missing_labels_hides_that_share_of_each_class_of_each_label():
     low, high = changed("missing_labels", 0.3), changed("missing_labels", 0.6)
     for kind in (Y, ~Y):
-        assert ((kind & ~low.observed).sum(axis=0) == np.round(0.3 * kind.sum(axis=0))).all()
-    assert (low.labels == Y & low.observed).all() and (high.observed <= low.observed).all()
+        assert ((kind & ~low.unhidden).sum(axis=0) == np.round(0.3 * kind.sum(axis=0))).all()
+    assert (low.labels == Y & low.unhidden).all() and (high.unhidden <= low.unhidden).all()
 
 
 def test_false_labels_adds_that_many_or_all_that_a_row_lacks():

@@ -75,9 +75,9 @@ def test_the_estimate_is_near_the_figure_on_new_rows_and_beside_a_baseline():
 def test_thresholds_are_not_scored_on_the_rows_that_chose_them(monkeypatch):
     sizes = []
 
-    def noting(labels, scores, precision):
+    def noting(labels, *others):
         sizes.append(labels.shape[0])
-        return thresholds_by_rule(labels, scores, precision)
+        return thresholds_by_rule(labels, *others)
 
     monkeypatch.setattr("insdif_cli.model.estimate.thresholds_by_rule", noting)
     assert insdif_cli.train(tickets(80), **OPTIONS).validation.n_examples == 80

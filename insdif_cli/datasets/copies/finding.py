@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import joblib
 import numpy as np
 
-from insdif_cli.arrays import Indices, Split
+from insdif_cli.arrays import Indices, Split, only_where
 from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.copies import nearby, tables, texts
 from insdif_cli.datasets.copies.sets import linked, numbered_by_first_row, sets_of_equal, sizes_of
@@ -68,7 +68,10 @@ def n_disagreeing(examples: Examples) -> int:
     if examples.copies is None:
         return 0
     firsts = numbered_by_first_row(examples.copies)
-    differs = (examples.labels != examples.labels[firsts]).getnnz(axis=1) > 0
+    cells = examples.labels != examples.labels[firsts]
+    if examples.observed is not None:
+        cells = only_where(cells, examples.observed & examples.observed[firsts])
+    differs = cells.getnnz(axis=1) > 0
     return int(np.count_nonzero(np.isin(firsts, firsts[differs])))
 
 

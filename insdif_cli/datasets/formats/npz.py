@@ -71,6 +71,8 @@ _OF_MATRICES = (
     "candidates_variable",
     "train_on",
     "label_count",
+    "label_list",
+    "blank_labels",
 )
 _OF_COLUMNS = (
     "ignore_columns",
@@ -105,4 +107,4 @@ def _as_a_table(data: Dataset, file: File, options: Request) -> Dataset:
     table = Table(file.path, frame.join(labels.add_prefix(LABEL_PREFIX)), is_named=False)
     read = read_tables([table], replace(options, label_count=None))
     notes = [note for note in read.notes if LABEL_PREFIX not in note]
-    return replace(read, n_train=data.n_train, notes=(*data.notes, *notes))
+    return replace(read, n_train=data.n_train, observed=data.observed, notes=(*data.notes, *notes))

@@ -184,6 +184,8 @@ def locate(entry: DatasetEntry, folder: Path) -> tuple[str | Path, Path | None]:
 def load_entry(entry: DatasetEntry, folder: Path, finds_times: bool = False) -> Dataset:
     if entry.path:
         request = Request(**vars(entry.read_options()), returns_dates=finds_times)
+        if entry.label_list:
+            request = replace(request, label_list=str(_path(folder, entry.label_list)))
         data = load(*locate(entry, folder), request)
     elif not isinstance(data := entry.features, Dataset):
         data = from_memory(entry.name or "", entry.features, entry.labels)

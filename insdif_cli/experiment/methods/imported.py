@@ -93,9 +93,9 @@ def outcome_of(files: Files, data: Dataset, split: Split, is_drawn: bool) -> Out
         "diagnostics": "",
     }
     rows = np.sort(split.test)
-    return Outcome(
-        facts, rows, data.sparse_labels[rows].toarray(), found.get("scores"), predictions
-    )
+    labels = data.sparse_labels[rows].toarray()
+    observed = None if data.observed is None else data.observed[rows]
+    return Outcome(facts, rows, labels, found.get("scores"), predictions, observed=observed)
 
 
 def _check_truth(path: Path, truth: OutputMatrix, data: Dataset, split: Split, number: int) -> None:

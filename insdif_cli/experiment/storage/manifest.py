@@ -44,6 +44,8 @@ class DatasetFacts(BaseModel):
     n_with_a_copy: int = 0  # of the rows, where the splits keep copies together
     share_trained_on: float | None = None  # of the test rows, by way of an equal row or a copy
     train_on: str | None = None  # from version 5, where it has candidate labels
+    share_unknown: float | None = None  # the rest from version 6
+    label_list_hash: str | None = None
 
     @property
     def plain_name(self) -> str:

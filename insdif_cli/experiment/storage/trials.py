@@ -78,16 +78,16 @@ def row_of(outcome: Outcome, method: Method, metrics: dict[str, Metric]) -> dict
     """Return a trial's row of metrics.csv, less the columns that name it."""
     assert outcome.labels is not None
     outputs = outputs_of(outcome, method)
-    row = outcome.facts | measure(metrics, outcome.labels, *outputs)
+    row = outcome.facts | measure(metrics, outcome.labels, *outputs, outcome.observed)
     if method.chooses_threshold or method.calibrate:
         row["fit_seconds"] += outcome.facts["cut_seconds"]
     if sparse.issparse(outcome.scores):
         row["n_unscored"] = int(np.isinf(Scores(outcome.labels, outcome.scores).true_scores).sum())
-    n_unranked = int((~rankable(outcome.labels)).sum())
+    n_unranked = int((~rankable(outcome.labels, outcome.observed)).sum())
     return row | {"n_test": len(outcome.test_rows), "n_unranked": n_unranked}
 
 
 def outputs_of(outcome: Outcome, method: Method) -> Outputs:
     threshold = threshold_for(method.threshold, outcome.thresholds_by_rule)
-    bounds = method.bounds(outcome.min_labels_by_rule, outcome.unforced_rows)
+    bounds = method.bounds(outcome.min_labels_by_rule, outcome.unforced_rows, outcome.lone_labels)
     return decide((outcome.scores, outcome.predictions), threshold, outcome.skipped_rows, bounds)

@@ -1,10 +1,12 @@
 """The studies by name, and one level of one as a trial applies it."""
 
+from dataclasses import replace
 from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 
+from insdif_cli.arrays import only_where
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.studies import (
     false_labels,
@@ -32,4 +34,7 @@ class Change(NamedTuple):
 
     def applied_to(self, examples: Examples) -> Examples:
         random = np.random.default_rng(self.entropy)
-        return STUDIES[self.study].change(examples, self.level, random)
+        changed = STUDIES[self.study].change(examples, self.level, random)
+        if changed.observed is None:
+            return changed
+        return replace(changed, labels=only_where(changed.labels, changed.observed))

@@ -28,4 +28,4 @@ def change(examples: Examples, level: float, random: np.random.Generator) -> Exa
     for label, truth in enumerate(labels.T):
         for rows in (np.flatnonzero(truth), np.flatnonzero(~truth)):
             observed[random.permutation(rows)[: round(level * len(rows))], label] = False
-    return replace(examples, labels=labels & observed, observed=observed)
+    return replace(examples, labels=labels & observed, unhidden=observed)

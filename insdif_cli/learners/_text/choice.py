@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy import optimize, sparse
 
 from insdif_cli.arrays import Bools, Floats, Indices
 from insdif_cli.learners._geometry import linear_algebra
 from insdif_cli.learners._text import exponential
 from insdif_cli.learners._text.blocks import Blocks, category_of
 from insdif_cli.learners._text.products import InnerProducts
-from insdif_cli.learners._text.solvers import factor_of, held_out_residuals
+from insdif_cli.learners._text.solvers import centred, factor_of, held_out_residuals
 from insdif_cli.metrics.outputs import Scores
 
 _WEIGHTS = (0.0, 0.03, 0.1, 0.3, 1.0)
@@ -51,12 +51,15 @@ class Choice:
         labels: Bools,
         groups: Indices,
         is_linear: bool,
+        observed: Bools | None,
     ) -> None:
         """`features_of` has the table's features for each of its columns."""
         self._sample = sample
         self._features_of = features_of
         self._labels = labels
         self._groups = groups
+        self._observed = observed
+        self._targets = centred(labels, observed)[1]
         self._is_linear = is_linear
         terms = _gram(sample.terms)
         embedding = sample.embedding @ sample.embedding.T
@@ -87,6 +90,19 @@ class Choice:
             return best._replace(column_weights=(best.column_weights[0] / count,) * count)
         return best
 
+    def weights_of(self, evidence: list[Floats], setting: Setting) -> Floats:
+        """Return the weights of some evidence that all labels share, or zeros if it does not help.
+
+        Held-out errors are linear in the targets, so this is non-negative least squares.
+        """
+        targets = [self._targets, *(centred(each, self._observed)[1] for each in evidence)]
+        errors, *of_evidence = np.hsplit(self._residuals(setting, np.hstack(targets)), len(targets))
+        design = np.column_stack([each.ravel() for each in of_evidence])
+        triangle: Any = np.linalg.qr(np.column_stack([design, errors.ravel()]), "r")
+        weights, _ = optimize.nnls(triangle[:, :-1], triangle[:, -1])
+        left = errors - (design @ weights).reshape(errors.shape)
+        return weights if self._f1_with(left) > self._f1_with(errors) else 0 * weights
+
     def _with_alpha(self, setting: Setting, alphas: Sequence[float]) -> Setting:
         return self._least(setting._replace(alpha=alpha) for alpha in alphas)
 
@@ -111,10 +127,14 @@ class Choice:
         return min(settings, key=self._errors.__getitem__)
 
     def _best_f1(self, setting: Setting) -> float:
-        ranks = Scores(self._labels, self._labels - self._residuals(setting)).pooled
+        return self._f1_with(self._residuals(setting))
+
+    def _f1_with(self, errors: Floats) -> float:
+        ranks = Scores(self._labels, self._labels - errors, self._observed).pooled
         return float(np.max(2 * ranks.true_rank / (ranks.rank + len(ranks.rank)), initial=0))
 
-    def _residuals(self, setting: Setting) -> Floats:
+    def _residuals(self, setting: Setting, targets: Floats | None = None) -> Floats:
+        """An unknown label stands at its mean in the fit, and has no error."""
         kernel = self._terms + setting.embedding_weight * self._embedding
         for weight, column in zip(setting.column_weights, self._columns, strict=True):
             if weight:
@@ -123,8 +143,11 @@ class Choice:
             values = category_of(self._sample.table[:, self._features_of[setting.crossed]])
             kernel *= 1 - setting.crossing * ((values[:, None] != values) | (values < 0))
         factor = factor_of(kernel.T, setting.alpha)
-        dual = linear_algebra.solve(factor, self._labels - self._labels.mean(axis=0))
-        return held_out_residuals(factor, dual, self._groups)
+        dual = linear_algebra.solve(factor, self._targets if targets is None else targets)
+        errors = held_out_residuals(factor, dual, self._groups)
+        if self._observed is None:
+            return errors
+        return errors * np.tile(self._observed, errors.shape[1] // self._observed.shape[1])
 
 
 def _gram(rows: sparse.csr_matrix) -> Any:

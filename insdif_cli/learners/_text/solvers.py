@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.arrays import Bools, Floats, Indices, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import Size
@@ -18,6 +18,8 @@ _TOLERANCE = 0.03  # of the first gradient. Held-out scores gain nothing beyond 
 _ALWAYS_EXACT = 4000
 _STEPS_COST = 1e5
 _LABELS_AT_ONCE = 16
+_LEAST_KERNEL = 300  # rows, below which the setting up is most of the cost
+_QUICK_KERNEL = 2000
 
 
 def is_kernel_cheaper(size: Size) -> bool:
@@ -26,6 +28,29 @@ def is_kernel_cheaper(size: Size) -> bool:
     return (
         size.n_train <= _ALWAYS_EXACT or size.n_train**3 < _STEPS_COST * size.nonzeros * n_batches
     )
+
+
+def centred(targets: Any, observed: Bools | None) -> tuple[Floats, Floats]:
+    """Return each label's mean over its known rows, and the targets less that, or 0 if unknown."""
+    if observed is None:
+        means = targets.sum(axis=0) / max(len(targets), 1)
+        return means, targets - means
+    means = (targets * observed).sum(axis=0) / np.maximum(observed.sum(axis=0), 1)
+    return means, (targets - means) * observed
+
+
+def known_together(observed: Bools) -> list[tuple[Indices, Indices]]:
+    """Return each set of rows on which some labels are known, with those labels."""
+    labels: dict[bytes, list[int]] = {}
+    for label, column in enumerate(observed.T):
+        labels.setdefault(column.tobytes(), []).append(label)
+    return [(np.flatnonzero(observed[:, each[0]]), np.array(each)) for each in labels.values()]
+
+
+def are_factors_cheaper(sets: list[tuple[Indices, Indices]], n_rows: int) -> bool:
+    """Whether a kernel for each set of rows costs little more than one for all."""
+    cost = sum(max(len(rows), _LEAST_KERNEL) ** 2 for rows, _ in sets)
+    return cost <= max(2 * n_rows**2, _QUICK_KERNEL**2)
 
 
 def batches(n_labels: int) -> Iterator[slice]:
@@ -73,19 +98,23 @@ def held_out_residuals(factor: Floats, dual: Floats, groups: Indices) -> Floats:
 
 
 def linear_ridge(
-    rows: sparse.csr_matrix, targets: Floats, penalty: float
+    rows: sparse.csr_matrix, targets: Floats, penalty: float, observed: Bools | None = None
 ) -> Callable[[slice], Floats]:
     """Return what gives the weights of a batch of labels, features x labels.
 
     The last column is constant, and takes the bias. Centring the others, and scaling each step by
-    their sums of squares, brings conjugate gradients near the optimum in a few steps.
+    their sums of squares, brings conjugate gradients near the optimum in a few steps. With
+    `observed`, each label is fitted on its known rows.
     """
     columns = rows.T.tocsr()
     means = np.ravel(columns.sum(axis=1, dtype=float)) / max(rows.shape[0], 1)
     squares = np.ravel(columns.power(2).sum(axis=1, dtype=float))
-    scales = 1 / (np.maximum(squares - rows.shape[0] * means**2, 0) + penalty)
+    spreads = np.maximum(squares - rows.shape[0] * means**2, 0)
 
     def weights_for(batch: slice) -> Floats:
+        is_known = None if observed is None else np.ascontiguousarray(observed[:, batch].T)
+        shares = 1 if is_known is None else is_known.mean(axis=1, keepdims=True)
+        scales = 1 / (shares * spreads + penalty)
         residual = times_each(columns, targets[:, batch].T)
         weights = np.zeros_like(residual)
         direction = scales * residual
@@ -95,7 +124,11 @@ def linear_ridge(
             if (error <= enough).all():
                 break
             scores = times_each(rows, direction) - (direction @ means)[:, None]
+            if is_known is not None:
+                scores *= is_known
             image = times_each(columns, scores) + penalty * direction
+            if is_known is not None:  # Over all rows, the scores' sum would be zero.
+                image -= scores.sum(axis=1, keepdims=True) * means
             size = _ratio(error, np.vecdot(direction, image))
             weights += size * direction
             residual -= size * image

@@ -29,7 +29,7 @@ class Characters:
 
     @classmethod
     def fit(cls, texts: Any) -> Self:
-        words, uses = _words_of(texts)
+        words, uses = distinct_tokens(texts)
         lines = _padded(words)
         keys, starts = _windows(lines)
         places, distinct = pd.factorize(keys.ravel())
@@ -52,7 +52,7 @@ class Characters:
             return weighted(
                 self._counts("".join(lines), np.cumsum([0, *map(len, lines)])), self.idf
             )
-        words, uses = _words_of(texts)
+        words, uses = distinct_tokens(texts)
         counts = uses @ self._counts(_padded(words))
         return weighted(counts.tocsc().tocsr(), self.idf)  # which sorts each row in linear time
 
@@ -83,7 +83,7 @@ def terms_in(word: str) -> list[str]:
     ]
 
 
-def _words_of(texts: Any) -> tuple[list[str], sparse.csr_matrix]:
+def distinct_tokens(texts: Any) -> tuple[list[str], sparse.csr_matrix]:
     """Return the distinct words, and how often each text has each."""
     words: dict[str, int] = {}
     rows = [

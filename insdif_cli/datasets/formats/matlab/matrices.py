@@ -3,13 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
-from insdif_cli.arrays import Labels, Matrix, sparse_labels, stored_values
+from insdif_cli.arrays import (
+    Labels,
+    Matrix,
+    dense,
+    labels_and_observed,
+    sparse_labels,
+    stored_values,
+)
 from insdif_cli.datasets.dataset import Dataset, Schema, numbered
 from insdif_cli.datasets.formats.matlab.variables import MatFile
 from insdif_cli.datasets.request import Request
@@ -64,8 +72,15 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
     else:  # MATLAB stores by column, and learners want rows
         features = np.concatenate(parts, out=np.empty((sum(sizes), parts[0].shape[1])))
 
+    observed = None
     if label_variables:
-        labels = _labels(label_variables, targets, sizes)
+        pairs = zip(targets, map(str, label_variables), strict=True)
+        known, masks = zip(*starmap(labels_and_observed, pairs), strict=True)
+        labels = _labels(label_variables, list(known), sizes)
+        if any(mask is not None for mask in masks):
+            observed = _labels(
+                label_variables, [~np.isnan(dense(t)) for t in targets], sizes
+            ).toarray()
     else:
         labels = np.empty((sum(sizes), 0), bool)
     if label_variables and options.label_count not in (None, labels.shape[1]):
@@ -80,11 +95,16 @@ def read_matrices(files: Sequence[Archive], options: Request) -> Dataset:
         Schema(features.shape[1]),
         sizes[0] if len(parts) > 1 else None,
         (f"read from the variables {used}",),
+        observed=observed,
     )
     if options.labels is not None:  # these rows are for a fitted model, which is tested on truth
         return data
     found = _matching(files, "candidates", options.candidates_variable)
     if candidates := [each for each in found if each not in label_variables]:
+        if observed is not None:
+            raise InputError(
+                f"{label_variables[0]} has NaN, but beside candidates none is unknown."
+            )
         return _with_candidates(data, candidates, sizes, options.train_on or "candidates")
     if options.candidates_variable or options.train_on == "candidates":
         raise _not_found(files, "candidates", options.candidates_variable)

@@ -42,11 +42,11 @@ class Rows(NamedTuple):
         return Rows(self.frame[is_kept], origin, (*self.notes, said))
 
 
-def annotated(rows: Rows, tags_at: int) -> Rows:
+def annotated(rows: Rows, tags_at: int, text_places: list[int]) -> Rows:
     """Leave out the rows that nobody has annotated. They are not examples with no tag."""
     name = str(rows.frame.columns[tags_at])
     if (answer_at := answer_column(rows.frame, tags_at)) is not None:
-        rows = _as_prodigy_means_them(rows, tags_at, answer_at)
+        rows = _as_prodigy_means_them(rows, tags_at, answer_at, text_places)
     if f"{name}.status" in rows.frame:
         rows = _as_argilla_means_them(rows, tags_at, rows.frame[f"{name}.status"])
     if _LABEL_STUDIOS in rows.frame and rows.frame[_LABEL_STUDIOS].notna().any():
@@ -109,7 +109,9 @@ def _answers_in(cells: pd.Series) -> Any:
     return np.array([str(cell).strip().lower() for cell in cells])
 
 
-def _as_prodigy_means_them(rows: Rows, tags_at: int, answer_at: int) -> Rows:
+def _as_prodigy_means_them(
+    rows: Rows, tags_at: int, answer_at: int, text_places: list[int]
+) -> Rows:
     """With a list of choices, a rejected row says nothing. With one label, it says that is off."""
     answers = _answers_in(rows.frame.iloc[:, answer_at].astype(object).fillna("ignore"))
     has_choices = any(nesting_of(cell) for cell in rows.frame.iloc[:, tags_at])
@@ -120,15 +122,27 @@ def _as_prodigy_means_them(rows: Rows, tags_at: int, answer_at: int) -> Rows:
         return rows
     labels = rows.frame.iloc[:, tags_at]
     if labels.nunique() > 1:
-        raise InputError(
-            f"{rows.origin.paths[0]}: each row's 'answer' is about one of {labels.nunique()} "
-            "labels, so the others are unknown there. Train on one label's rows at a time, or "
-            "give each text one row with all its tags."
-        )
+        return _with_a_flag_for_each_answer(rows, tags_at, ~is_rejected, text_places)
     frame = rows.frame.copy()
     frame.isetitem(tags_at, labels.astype(object).mask(is_rejected, None))
     note = f"a label is off where 'answer' is reject ({counted(int(is_rejected.sum()), 'row')})"
     return Rows(frame, rows.origin, (*rows.notes, note))
+
+
+def _with_a_flag_for_each_answer(
+    rows: Rows, tags_at: int, is_accepted: Bools, text_places: list[int]
+) -> Rows:
+    """An answer is about one label, and leaves the others unknown. A text's answers are one row."""
+    frame = rows.frame.copy()
+    files = np.searchsorted(rows.origin.ends, np.arange(len(frame)), "right")
+    texts = [frame.iloc[:, at].astype(str) for at in text_places] or [range(len(frame))]
+    firsts = sets_of_equal(zip(files, *texts, strict=True))
+    flags: list[dict[str, bool]] = [{} for _ in firsts]
+    for first, label, is_on in zip(firsts, frame.iloc[:, tags_at], is_accepted, strict=True):
+        flags[first][str(label)] = bool(is_on)
+    frame.isetitem(tags_at, pd.Series(flags, frame.index, object))
+    is_first = firsts == np.arange(len(frame))
+    return rows._replace(frame=frame).only(is_first, lambda n: f"merged {n} that repeat a text")
 
 
 def with_joined_rows_merged(

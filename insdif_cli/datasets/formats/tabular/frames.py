@@ -11,7 +11,7 @@ import pandas as pd
 
 from insdif_cli.arrays import Indices
 from insdif_cli.datasets.copies.sets import sets_of_equal
-from insdif_cli.datasets.dataset import Dataset, Unsettled, rows_of, with_used_tags
+from insdif_cli.datasets.dataset import Dataset, Unsettled, with_used_tags, without_rows
 from insdif_cli.datasets.formats.tabular import annotations, exports
 from insdif_cli.datasets.formats.tabular.annotations import Rows
 from insdif_cli.datasets.formats.tabular.cells import holds_dates
@@ -23,7 +23,7 @@ from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest, read_tim
 from insdif_cli.datasets.formats.tabular.values import read_values
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
-from insdif_cli.errors import InputError, counted, listing
+from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings
 
 _IN_SCHEMA = ("text_column", "tags_column", "sheet", "time_column", "group_column", "blank_labels")
@@ -68,20 +68,21 @@ def read_tables(tables: list[Table], options: Request, n_training: int = 1) -> D
         is_untagged = data.unsettled.is_blank if data.unsettled else None
     if options.labels is None:
         data = replace(data, unsettled=_unsettled(data, rows, dates, is_untagged, options))
-    if options.blank_labels == "unknown":
-        data = _without_untagged(data, is_untagged)
+    if options.blank_labels == "unknown" and is_untagged is not None:
+        data = without_rows(data, is_untagged, "whose tags are blank")
     return _with_latest_tags(data)
 
 
 def _with_tags(data: Dataset, tags: Tags, names: list[str] | None, options: Request) -> Dataset:
     """`names` are those that the file gives to numbered tags."""
     knows_numbers = options.labels and all(map(str.isdecimal, options.labels))
-    if names and not knows_numbers:
+    if names and not knows_numbers and tags.observed is None:
         tags = with_names(tags, names, data.origin.paths[0] if data.origin else Path())
     return replace(
         data,
         sparse_labels=tags.labels,
         label_names=tags.names,
+        observed=tags.observed,
         schema=data.schema._replace(tags_separator=tags.separator),
         notes=(*data.notes, *tags.notes, *tags.warnings),
         warnings=(*data.warnings, *tags.warnings),
@@ -114,18 +115,6 @@ def _unsettled(
     )
 
 
-def _without_untagged(data: Dataset, is_untagged: Any) -> Dataset:
-    if is_untagged is None or not is_untagged.any():
-        return data
-    assert data.origin
-    kept = np.flatnonzero(~is_untagged)
-    n_train = int(np.searchsorted(kept, data.n_train)) if data.n_train else None
-    if not len(kept) or n_train in (0, len(kept)):
-        raise InputError(f"{listing(data.origin.paths)}: a file or part has only blank tags.")
-    note = f"left out {counted(int(is_untagged.sum()), 'row')} whose tags are blank"
-    return replace(rows_of(data, kept), n_train=n_train, notes=(*data.notes, note))
-
-
 def _with_latest_tags(data: Dataset) -> Dataset:
     """A text that a later training file repeats takes that file's tags, which correct it."""
     origin = data.origin
@@ -137,15 +126,10 @@ def _with_latest_tags(data: Dataset) -> Dataset:
         bool(text) and last_file.get(text, 0) > file
         for text, file in zip(data.texts, files, strict=True)
     ]
-    if not (count := sum(is_replaced)):
+    if not any(is_replaced):
         return data
-    note = f"left out {counted(count, 'row')} whose text a later file has, with its own tags"
-    data = replace(
-        rows_of(data, np.flatnonzero(np.logical_not(is_replaced))),
-        n_train=data.n_train and data.n_train - count,
-        notes=(*data.notes, note),
-    )
-    return with_used_tags(data)
+    why = "whose text a later file has, with its own tags"
+    return with_used_tags(without_rows(data, np.array(is_replaced), why))
 
 
 def _place_of(path: Path, names: list[str], name: str, asker: str) -> int:
@@ -177,12 +161,14 @@ def _tagged(rows: Rows, at: int, text_places: list[int], options: Request) -> tu
     if options.labels is None and _ends_with_totals(rows.frame, at):
         where = rows.origin.at(len(rows.frame) - 1)
         raise InputError(f"{where} is a row of totals, not an example. Remove it.")
-    rows = annotations.annotated(rows, at)
+    rows = annotations.annotated(rows, at, text_places)
     cells = rows.frame.iloc[:, at]
     is_forced = options.is_given("tags_separator")
     tags = read_tags(name, cells, rows.origin, options.tags_separator, is_forced, options.labels)
     if not (tags.names or options.labels):
         raise InputError(f"{rows.origin.paths[0]}: column {name!r} has no tag in any row.")
+    if tags.observed is not None:
+        return rows, tags
     rows, labels = annotations.with_joined_rows_merged(rows, tags.labels, at, text_places)
     return rows, tags._replace(labels=labels)
 

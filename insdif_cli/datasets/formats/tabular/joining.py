@@ -67,6 +67,8 @@ def _with_shared_columns(
     tables: list[Table], options: Request
 ) -> tuple[list[pd.DataFrame], list[str]]:
     """Return the frames with the columns that they all have, and the names of the others."""
+    labels = _label_columns(tables, options)
+    tables = [_with_unknown(table, labels) for table in tables]
     names = [list(map(str, table.frame)) for table in tables]
     for table, its_names in zip(tables, names, strict=True):
         positions_of(table.path, its_names, options.named_columns, "an option")
@@ -78,7 +80,7 @@ def _with_shared_columns(
     others = list(dict.fromkeys(name for each in names for name in each if loose(name) not in kept))
     ignored = set(map(loose, options.ignore_columns or ()))
     doubtful = [name for name in others if name and loose(name) not in ignored]
-    if doubtful and (options.label_count or any(n.startswith(LABEL_PREFIX) for n in doubtful)):
+    if doubtful and options.label_count:
         raise InputError(
             f"{listing(doubtful)} is not in every one of {listing(each.path for each in tables)}, "
             "and may be a label. Give label_names, or ignore_columns."
@@ -90,3 +92,17 @@ def _with_shared_columns(
         absent = {name: None for name in others if loose(name) in ignored}
         frames.append(frame.set_axis(shared, axis=1).assign(**absent))
     return frames, doubtful
+
+
+def _label_columns(tables: list[Table], options: Request) -> list[str]:
+    named = set(map(loose, options.label_names or ()))
+    names = (str(name) for table in tables for name in table.frame)
+    labels = [name for name in names if loose(name) in named or name.startswith(LABEL_PREFIX)]
+    return list({loose(name): name for name in labels}.values())
+
+
+def _with_unknown(table: Table, labels: list[str]) -> Table:
+    """A label that a file has no column for is unknown in its rows."""
+    present = {loose(str(name)) for name in table.frame}
+    lacking = {name: "?" for name in labels if loose(name) not in present}
+    return table._replace(frame=table.frame.assign(**lacking))

@@ -49,14 +49,16 @@ def to_dataset(
         notes.append(f"nominal, so one-hot encoded: {listing(nominal)}")
     if not layout.requested:
         notes += (f"{each.name!r} is {each.description}" for each in columns if each.kind)
+    labels, observed = _labels(table, layout.labels)
     return Dataset(
         values,
-        _labels(table, layout.labels),
+        labels,
         [table.columns[position].name for position in layout.labels],
         Schema(width, tuple(columns)),
         origin.n_train if origin.has_test_file else n_train,
         tuple(notes),
         origin=table.origin,
+        observed=observed,
     )
 
 
@@ -116,12 +118,13 @@ def _refuse_any(table: ParsedTable, position: int, is_wrong: Bools, problem: str
         raise table.error(row, position, f"{problem}, not {found}.")
 
 
-def _labels(table: ParsedTable, positions: list[int]) -> Labels:
+def _labels(table: ParsedTable, positions: list[int]) -> tuple[Labels, Bools | None]:
+    """Also return which are known, if any is blank."""
     if sparse.issparse(table.values):
         part = table.values[:, positions]
         are_plain = all(table.columns[at].categories in (None, ("0", "1")) for at in positions)
         if are_plain and np.isin(part.data, (0, 1)).all():  # no need to look at every zero
-            return part > 0
+            return part > 0, None
     limits.check_count(
         table.origin.paths[0],
         len(table.origin.lines) * len(positions),
@@ -129,33 +132,30 @@ def _labels(table: ParsedTable, positions: list[int]) -> Labels:
         "label values",
     )
     labels = np.empty((len(table.origin.lines), len(positions)), bool)
+    observed = np.empty_like(labels)
     first_off: dict[float, tuple[int, int]] = {}
     for place, position in enumerate(positions):
         values = _label_values(table, position)
         labels[:, place] = values == 1
+        observed[:, place] = ~np.isnan(values)
         for off in (0, -1):
             if (values == off).any():
                 first_off.setdefault(off, (int(np.argmax(values == off)), position))
     if len(first_off) == 2:
         problem = "the labels mix -1 and 0, so one of them may mean unknown. Use only one."
         raise table.error(*max(first_off.values()), problem)
-    return labels
+    return labels, None if observed.all() else observed
 
 
 def _label_values(table: ParsedTable, position: int) -> Floats:
     name, categories, *_ = table.columns[position]
     cells = table.column(position)
-    if np.isnan(cells).any():
-        problem = (
-            "the label is missing. An unknown label cannot be counted as off. If a blank means "
-            "off in a table, give blank_labels: absent."
-        )
-        raise table.error(int(np.isnan(cells).argmax()), position, problem)
+    is_blank = np.isnan(cells)
     values = cells
     if categories:
         meanings = np.array([LABEL_WORDS.get(word.lower(), np.nan) for word in categories])
-        values = meanings[cells.astype(np.intp)]
-    _refuse_any(table, position, ~np.isin(values, (-1, 0, 1)), _BINARY)
+        values = np.append(meanings, np.nan)[np.where(is_blank, -1, cells).astype(np.intp)]
+    _refuse_any(table, position, ~np.isin(values, (-1, 0, 1)) & ~is_blank, _BINARY)
     if categories and np.isnan(meanings).any():
         raise InputError(
             f"{table.origin.paths[0]}: label {name!r} takes {listing(categories)}, but {_BINARY}."

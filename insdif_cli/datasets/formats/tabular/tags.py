@@ -15,7 +15,13 @@ from scipy import sparse
 from insdif_cli.arrays import Bools, Labels
 from insdif_cli.datasets.dataset import numbered
 from insdif_cli.datasets.formats.tabular.literals import Bare
-from insdif_cli.datasets.formats.tabular.tag_cells import NO_TAG, flags_of, items_of, value_of
+from insdif_cli.datasets.formats.tabular.tag_cells import (
+    NO_TAG,
+    flags_of,
+    is_blank,
+    items_of,
+    value_of,
+)
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.errors import InputError, counted, excerpt, listing
 
@@ -33,6 +39,7 @@ class Tags(NamedTuple):
     notes: list[str]
     warnings: list[str]
     separator: str | None = None  # that was given or found
+    observed: Bools | None = None
 
 
 def read_tags(
@@ -57,7 +64,6 @@ def read_tags(
         except ValueError as error:
             problem = f"{excerpt(str(cell))} is not a list of tags: {error}."
             raise InputError(f"{origin.at(row)}, column {name!r}: {problem}") from error
-    _check_no_flag_is_left_out(name, values, origin)
 
     if not is_forced:
         listed = _with_whole_names(listed, values, known or ())
@@ -71,6 +77,7 @@ def read_tags(
         return Tags(sparse.csr_matrix(flags), numbered("label", flags.shape[1]), [note], [])
 
     tags = labels_of(rows, folds=known is None)._replace(separator=mark)
+    tags = _with_flags_left_out(tags, values)
     if empty := sorted({cell.strip() for cell in cells if isinstance(cell, str)} & {*NO_TAG}):
         tags.notes.append(f"a cell that says only {listing(empty)} has no tag")
     if known is not None:
@@ -82,21 +89,28 @@ def read_tags(
     return tags
 
 
-def _check_no_flag_is_left_out(name: str, values: list[Any], origin: Origin) -> None:
+def _with_flags_left_out(tags: Tags, values: list[Any]) -> Tags:
     """Where a tag that is off is written as 0, one that is left out is unknown."""
     by_row = {
         row: flags for row, each in enumerate(values) if (flags := flags_of(each)) is not None
     }
     if all(all(flags.values()) for flags in by_row.values()):
-        return
-    names = set().union(*by_row.values())
+        return tags
+    flagged = {normalize("NFC", name.strip()) for flags in by_row.values() for name in flags}
+    if all(len(flags) == len(flagged) for flags in by_row.values()):
+        return tags
+    usual = {folded(name): name for name in (*sorted(flagged), *tags.names)}
+    names = sorted({*tags.names, *usual.values()})
+    places = {name: at for at, name in enumerate(names)}
+    labels = np.zeros((len(values), len(names)), bool)
+    labels[:, [places[name] for name in tags.names]] = tags.labels.toarray()
+    observed = np.ones_like(labels)
     for row, flags in by_row.items():
-        if absent := sorted(names - flags.keys()):
-            raise InputError(
-                f"{origin.at(row)}, column {name!r}: it says nothing of {listing(absent)}, while "
-                "other tags that are off have a 0. An unknown tag cannot be counted as off, so "
-                "give every row a 0 or a 1 for each."
-            )
+        observed[row] = labels[row]
+        for name in map(str.strip, flags):
+            observed[row, places.get(name, places[usual[folded(name)]])] = True
+    observed[[is_blank(value) for value in values]] = False
+    return tags._replace(labels=sparse.csr_matrix(labels), names=names, observed=observed)
 
 
 def _with_whole_names(

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import Bools, Floats
+from insdif_cli.arrays import Floats
 from insdif_cli.datasets.columns import Column
 from insdif_cli.datasets.dataset import Dataset, Schema, Unsettled, numbered
 from insdif_cli.datasets.formats.tabular import identifiers, with_parts
@@ -108,11 +108,12 @@ def read_values(
     counts = Counter(names)
     for name in (names[at] for at in (*layout.features, *layout.labels) if counts[names[at]] > 1):
         raise InputError(f"{path}: {counts[name]} columns are named {name!r}.")
+    ticked = _ticks_of({at: by_place[at][1] for at in layout.labels})
+    for at, cells in ticked.items():
+        by_place[at] = names[at], cells
     is_blank = None
-    if ticks := _as_ticks([by_place[at][1] for at in layout.labels], options):
-        for at, is_ticked in zip(layout.labels, ticks.on, strict=True):
-            by_place[at] = names[at], is_ticked
-        is_blank = ticks.is_blank
+    if ticked and all(at in ticked or _only_marks(by_place[at][1]) for at in layout.labels):
+        is_blank = np.all([by_place[at][1] == 0 for at in layout.labels], axis=0)
 
     reader = CellReader(origin, doubted_marks)
     table, unusable = _parsed(reader, by_place, layout, origin, options.feature_columns is not None)
@@ -136,31 +137,34 @@ def read_values(
     return replace(data, schema=Schema(data.schema.width))
 
 
-class _Ticks(NamedTuple):
-    on: list[pd.Series]
-    is_blank: Bools  # for each row, whether all its labels are
+def _ticks_of(labels: dict[int, pd.Series]) -> dict[int, pd.Series]:
+    """Return as 0 and 1 the label columns that have only one mark and blanks, as a form's do.
 
-
-def _as_ticks(labels: list[pd.Series], options: Request) -> _Ticks | None:
-    """Fill in the blanks of label columns, where they are off. Return None where they are not.
-
-    A form writes one mark in a choice's column, such as its name or an x, and else nothing.
+    Beside columns that write a label that is off, one with no mark at all says nothing.
     """
-    if not any(cells.hasnans for cells in labels):
-        return None
-    is_blank = np.all([cells.isna() for cells in labels], axis=0)
-    marks = [{str(cell).strip().lower() for cell in cells.dropna().astype(str)} for cells in labels]
-    is_never_off = all(LABEL_WORDS.get(mark, 1) == 1 for each in marks for mark in each - {""})
-    has_one_mark = all(len(each - {""}) <= 1 and not each & (MISSING - {""}) for each in marks)
-    if is_never_off and has_one_mark:
-        on = [cells.notna() & (cells.astype(str).str.strip() != "") for cells in labels]
-        return _Ticks([each.astype(float) for each in on], ~np.any(on, axis=0))
-    if options.blank_labels:  # an unknown label can so far be left out only with its whole row
-        is_off = is_blank | (options.blank_labels == "absent")
-        return _Ticks(
-            [cells.astype(object).mask(cells.isna() & is_off, 0) for cells in labels], is_blank
-        )
-    return None
+    words = {at: _words_in(cells) for at, cells in labels.items() if _has_blanks(cells)}
+    marks = {at: set(each) - MISSING - {""} for at, each in words.items()}
+    is_a_form = bool(words) and all(map(_only_marks, labels.values()))
+    return {
+        at: (each != "").astype(float).mask(each.isin(MISSING - {""}))
+        for at, each in words.items()
+        if _only_marks(labels[at]) and (marks[at] or is_a_form)
+    }
+
+
+def _words_in(cells: pd.Series) -> pd.Series:
+    return cells.astype(object).where(cells.notna(), "").astype(str).str.strip().str.lower()
+
+
+def _has_blanks(cells: pd.Series) -> bool:
+    is_text = not pd.api.types.is_numeric_dtype(cells)
+    return cells.hasnans or (is_text and bool((_words_in(cells) == "").any()))
+
+
+def _only_marks(cells: pd.Series) -> bool:
+    words = set(_words_in(cells.drop_duplicates())) - MISSING - {""}
+    meanings = {LABEL_WORDS.get(word, word) for word in words}
+    return len(meanings) <= 1 and not meanings & {0, -1}
 
 
 def _has_gaps(columns: tuple[Column, ...]) -> bool:
