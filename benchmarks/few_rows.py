@@ -1,5 +1,6 @@
 """`auto` on the projects that people have: few rows, and labels that are unknown."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -89,22 +90,22 @@ def _of_draws(title: str, data: Dataset, count: int, encoder: str | None = None)
 
 
 def _values() -> Dataset:
-    """Its 54 values are put in their 20 categories, which its descriptions are of."""
+    """Its code book has the examples of its 54 values under their 20 categories."""
     folder = data_folder()
-    categories = pd.read_json(folder / "values-descriptions.json", typ="series")
+    categories = json.loads((folder / "values-descriptions.json").read_text(encoding="utf-8"))
+    descriptions = {name: examples for own in categories.values() for name, examples in own.items()}
     for part in ("train", "test"):
         texts, values = (
             pd.read_csv(folder / f"values-{kind}-{part}.tsv", sep="\t", index_col=0)
             for kind in ("arguments", "labels")
         )
-        labels = {name: values[list(own)].max(axis=1) for name, own in categories.items()}
-        texts[["Premise"]].join(pd.DataFrame(labels)).to_csv(scratch() / f"{part}.csv", index=False)
+        texts[["Premise"]].join(values).to_csv(scratch() / f"{part}.csv", index=False)
     return load_dataset(
         scratch() / "train.csv",
         test_path=scratch() / "test.csv",
         text_column="Premise",
-        label_names=list(categories.index),
-        label_list=folder / "values-descriptions.json",
+        label_names=list(descriptions),
+        label_list=descriptions,
     )
 
 

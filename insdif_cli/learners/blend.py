@@ -57,8 +57,13 @@ class Blend(Probabilistic, Classifier):
         "is insdif's unpublished blend of kernel ridges, a forest and logistic regression"
     )
     _form = staticmethod(choose_storage)
+    _takes = ("observed",)
 
-    def _fit(self, features: Matrix, labels: Bools) -> OofScores:
+    def _fit(self, features: Matrix, labels: Bools, observed: Bools | None = None) -> OofScores:
+        """An unknown label is taken for absent, which lowers its scores by its unknown share."""
+        self.known_shares_ = np.ones(labels.shape[1])
+        if observed is not None:
+            self.known_shares_ = np.maximum(observed.sum(axis=0), 1) / len(labels)
         rng = check_random_state(self.random_state)
         self.is_thin_ = sparse.issparse(features)
         self._fit_view(features)
@@ -76,7 +81,7 @@ class Blend(Probabilistic, Classifier):
         # its own out-of-fold scores are too good, and choose neither a weight nor a threshold.
         if self.is_thin_ and features.shape[1] > _WIDE:
             self._fit_second_stage(oof_scores, labels, rng)
-        return lambda: oof_scores
+        return lambda: oof_scores if observed is None else oof_scores / self.known_shares_
 
     def _fit_second_stage(self, oof_scores: Floats, labels: Bools, rng: RandomState) -> None:
         centred = np.maximum(oof_scores, 0)
@@ -99,7 +104,7 @@ class Blend(Probabilistic, Classifier):
             scores += (
                 _on_unit_scale(second, second.decision_function(self._on_axes(2 * scores))) / 2
             )
-        return scores
+        return scores / self.known_shares_
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5

@@ -22,6 +22,7 @@ from insdif_cli.model.features.encoder import Encoder
 from insdif_cli.model.features.tfidf import as_lines, counts_of, idf_of, places_in
 
 _RUN = 4
+_FEW_RUNS = 300
 _BEFORE_A_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -131,5 +132,15 @@ def weighted_sum(weights: Floats, evidence: Iterable[Any]) -> Any:
 def _runs_found(texts: Any, places: dict[str, int]) -> sparse.csr_matrix:
     """Return texts x runs, with a 1 where a text has the run."""
     tokens, uses = distinct_tokens(texts)
-    found = uses @ counts_of(map(runs_in, tokens), places)
+    has_few = len(places) <= _FEW_RUNS
+    search = re.compile(
+        "|".join(re.escape(run.strip()) for run in places) if has_few else ""
+    ).search
+
+    def runs_of(token: str) -> Iterable[str]:
+        """Few words hold any run of a few names, and a search is quicker than listing theirs."""
+        may_hold_one = not token.isascii() or search(token.replace("'", ""))
+        return runs_in(token) if may_hold_one else ()
+
+    found = uses @ counts_of(map(runs_of, tokens), places)
     return with_values(found, np.ones(found.nnz))

@@ -53,6 +53,8 @@ def _rename(arrays: dict[str, Any], names: dict[str, str]) -> None:
 def _to_version_7(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     header["steps"] = ["cosines" if step == "waves" else step for step in header["steps"]]
     _rename(arrays, _RENAMED_IN_7)
+    if header["learner"] == "blend":
+        arrays["learner.known_shares_"] = np.ones(len(header["label_names"]))
     for column in header["schema"].get("columns") or ():
         if column[2:3] == [AMOUNT]:
             column.append(True)  # `has_folded_units`

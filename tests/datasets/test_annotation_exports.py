@@ -73,7 +73,7 @@ def test_null_is_unannotated_only_beside_empty_lists(name):
 def test_a_flag_that_is_left_out_is_off_only_if_none_is_written_as_0(name):
     flags = [{"rain": 1}, {"wind": 1}, {"rain": 1, "wind": 1}, {"wind": 1}]
     assert read(name, tags=flags)[1] == ("gusty", ["wind"])
-    read(name, tags=[*flags[:3], {"rain": 0, "wind": 0}])
+    read(name, tags=[*flags[:3], {"rain": 0, "wind": 0, "hail": np.nan}])
     assert observed_in(name) == [[True, False], [False, True], [True, True], [True, True]]
 
 

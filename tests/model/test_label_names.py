@@ -154,7 +154,7 @@ def test_a_lone_label_stays_only_as_the_best_and_then_alone():
 @pytest.mark.slow
 def test_none_of_these_stays_alone_in_a_model_and_in_a_run(small_blend):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(400, 3))
+    X = rng.normal(size=(900, 3))
     Y = X + 0.8 * rng.normal(size=X.shape) > 0
     Y = np.column_stack([Y, ~Y.any(axis=1)])
     assert list(lone_labels_of(sparse.csr_matrix(Y))) == [3]

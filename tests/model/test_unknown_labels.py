@@ -205,3 +205,9 @@ def test_with_dates_that_are_not_the_time_a_late_tag_is_a_question():
     ):
         train(rows, learner="prior", **TEXT)
     assert train(rows, learner="prior", ignore_columns=["day"], **TEXT).time_column is None
+
+
+def test_blends_scores_allow_for_the_share_that_is_known(small_blend):
+    masked, as_absent = (Model("blend").fit(X, each) for each in (WITH_NAN, Y & KNOWN))
+    expected = as_absent.decision_function(X) / KNOWN.mean(axis=0)
+    np.testing.assert_allclose(masked.decision_function(X), expected)

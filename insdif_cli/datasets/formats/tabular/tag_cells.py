@@ -76,7 +76,7 @@ def flags_of(value: Any) -> dict[str, bool] | None:
     """Return the flags that are filled in, if it is an object with one for each tag, as spaCy's."""
     if not isinstance(value, dict) or _wraps_a_list(value):
         return None
-    words = {str(name): str(flag).lower() for name, flag in value.items() if flag is not None}
+    words = {str(name): str(flag).lower() for name, flag in value.items() if not is_blank(flag)}
     if not all(word in LABEL_WORDS for word in words.values()):
         raise ValueError("an object must hold one list, or a 0 or a 1 for each tag")
     return {name: LABEL_WORDS[word] == 1 for name, word in words.items()}
