@@ -297,7 +297,7 @@ def test_a_package_of_the_last_release_verifies_and_keeps_its_check(insdif):
 def test_a_stored_package_with_its_trials_opens_whole(insdif):
     stored = ROOT / "tests/stored/v7"
     shutil.copytree(stored / "paper", "paper")
-    assert "posts.csv, labels.csv" in insdif("verify", "paper", code=1).stderr
+    assert "posts.csv, labels.csv" in insdif("verify", "paper", code=2).stderr
     for name in ("posts.csv", "labels.csv"):
         shutil.copy(stored / name, "paper/reproduce")
     assert "Of 4 cells, the rerun fitted 4" in flat(insdif("verify", "paper").stdout)
