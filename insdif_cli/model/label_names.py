@@ -67,9 +67,10 @@ class LabelNames:
 
         embeddings: Any = np.empty((len(texts), 0), np.float32)
         if encoder:
-            is_filled = np.array([bool(text) for text in texts])[:, None]
-            spelt_out = np.array([re.sub("[-_]", " ", text) for text in texts], object)
-            embeddings = (encoder.transform(spelt_out) * is_filled).astype(np.float32)
+            filled = [at for at, text in enumerate(texts) if text]
+            spelt_out = np.array([re.sub("[-_]", " ", texts[at]) for at in filled], object)
+            embeddings = np.zeros((len(texts), len(encoder.centre)), np.float32)
+            embeddings[filled] = encoder.transform(spelt_out) if filled else 0
         weights = np.zeros((4 if encoder else 2, len(texts) // len(known)))
         return cls(runs, shares, embeddings, weights), found @ shares
 

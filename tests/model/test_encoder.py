@@ -15,7 +15,7 @@ import pytest
 import insdif_cli
 from insdif_cli import InputError, Model
 from insdif_cli.model import embeddings
-from tests.helpers import flat, posts, write
+from tests.helpers import WORDS, flat, posts, write
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 FLAGS = "--text-column=body", "--tags-column=tags"
@@ -71,7 +71,7 @@ def test_folds_methods_and_reruns_share_each_embedding(encoded, insdif):
     assert "1 of 41 texts too long for the encoder" in flat(insdif("run", config).stderr)
     insdif("train", "a.csv", *FLAGS, f"--encoder={NAME}", "--output=m")
     assert "1 of 41 texts too long" in flat(insdif("predict", "m", "a.csv").stderr)
-    assert sorted(encoded) == sorted(set(frame.body.str.strip()))
+    assert sorted(encoded) == sorted({*frame.body.str.strip(), *WORDS})
     (store,) = Path("cache").rglob("*.sqlite")
     assert sqlite3.connect(store).execute("SELECT count(*) FROM texts").fetchone()[0] == len(
         encoded
@@ -176,3 +176,31 @@ def test_a_models_own_code_is_never_run(downloaded):
     with pytest.raises(InputError, match="Cannot load the encoder"):
         Model(encoder=folder).fit(["a b", "b c"], [["x"], ["y"]])
     assert not Path("ran").exists()
+
+
+def test_a_name_counts_by_its_meaning_and_is_explained_exactly():
+    things = {
+        "fruit": "apple pear mango cherry",
+        "vehicle": "truck bus tram lorry",
+        "bird": "sparrow owl eagle robin",
+        "colour": "crimson blue green yellow",
+        "metal": "iron copper zinc tin",
+        "tool": "hammer wrench chisel saw",
+    }
+    rows = [(f"a {word}", tag) for tag, words in things.items() for word in words.split()]
+    model = insdif_cli.train(
+        pd.DataFrame(rows, columns=["body", "tags"]),
+        text_column="body",
+        tags_column="tags",
+        encoder=NAME,
+        label_list=dict.fromkeys(things, "") | {"tool": "for a workshop"},
+    )
+    fitted, texts = model.fitted_, ["a banana", "a pigeon"]
+    assert fitted.names.weights[2:].any()
+    assert [each[0][0] for each in model.top_labels(texts)] == ["fruit", "bird"]
+    features = fitted.features.transform(model._read(texts))
+    raw = fitted.names.added_to(fitted.learner.decision_function(features), texts, features)
+    sums = model.explain(texts, k=None).groupby(["row", "label"]).contribution.sum()
+    assert len(sums) >= 2
+    for (row, label), total in sums.items():
+        assert total == pytest.approx(raw[row, model.label_names.index(label)], abs=1e-5)
