@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy import sparse
 from insdif_cli.arrays import Bools, Floats, Indices, Labels, Matrix
 from insdif_cli.datasets.columns import Column, Inputs
 from insdif_cli.datasets.origin import Origin
+from insdif_cli.datasets.ties import label_sets_of
 from insdif_cli.errors import InputError, counted, listing
 
 _BY_ROW = (
@@ -197,8 +197,7 @@ class Dataset:
 
     @property
     def n_label_sets(self) -> int:
-        labels = self.sparse_labels
-        return len({labels.indices[start:end].tobytes() for start, end in pairwise(labels.indptr)})
+        return len(set(label_sets_of(self.sparse_labels)))
 
     @property
     def feature_names(self) -> list[str]:

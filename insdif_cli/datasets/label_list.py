@@ -32,13 +32,14 @@ def with_label_list(data: Dataset, source: Any) -> Dataset:
         path = user_path(source)
         where, source = str(path), _contents_of(path)
         data = replace(data, umask=data.umask | umask_for([path]))
+    present = set(data.label_names)
     own = {folded(name): name for name in data.label_names}
     listed: dict[str, LabelText] = {}
     for label, text in _entries_of(source, where):
-        name = label if label in data.label_names else own.setdefault(folded(label), label)
+        name = label if label in present else own.setdefault(folded(label), label)
         if listed.setdefault(name, text) != text and name == label:
             raise InputError(f"{where} lists {label!r} twice, in different words.")
-    added = [name for name in listed if name not in {*data.label_names}]
+    added = [name for name in listed if name not in present]
     if added and (not data.schema.tags_column or len(added) == len(listed)):
         hint = suggest(added[0], data.label_names)
         raise InputError(f"{where} lists {listing(added)}, which the data does not have. {hint}")

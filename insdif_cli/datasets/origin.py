@@ -5,6 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from insdif_cli.arrays import Indices
+
 
 class Origin(NamedTuple):
     """Where each row stands: in one training file or several, and then in any test file."""
@@ -23,6 +27,11 @@ class Origin(NamedTuple):
     def ends(self) -> list[int]:
         """The row after each training file's last."""
         return [*self.later_starts, self.n_train]
+
+    @property
+    def files(self) -> Indices:
+        """The place of each row's file among the paths."""
+        return np.searchsorted(self.ends, np.arange(len(self.lines)), "right")
 
     def at(self, row: int) -> str:
         return f"{self._path_of(row)}, {self.unit} {self.lines[row]}"

@@ -19,12 +19,9 @@ def with_unknown_settled(data: Dataset, blank_labels: str | None = None) -> Data
     assert data.observed is not None
     if data.observed.all():
         return replace(data, observed=None)
-    note = f"{share_unknown(data.observed)} of the labels are unknown, and count in no figure"
+    share = as_percentage(1 - data.observed.mean())
+    note = f"{share} of the labels are unknown, and count in no figure"
     return replace(data, notes=(*data.notes, note))
-
-
-def share_unknown(observed: Bools) -> str:
-    return as_percentage(1 - observed.mean())
 
 
 def as_percentage(share: float) -> str:

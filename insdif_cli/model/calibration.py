@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Labels, Matrix, stored_values, with_values
 from insdif_cli.metrics.outputs import Scores
@@ -68,7 +69,9 @@ class Calibration:
         cls, labels: Labels, scores: Matrix, by_label: bool = False, observed: Bools | None = None
     ) -> Self:
         shared = IsotonicCurve.fit(labels, scores, observed)
-        if not by_label:
+        # A learner that took unknown labels for absent scored each label too low by its own share.
+        has_unknown = observed is not None and not sparse.issparse(scores)
+        if not (by_label or has_unknown):
             return cls(shared)
         logits = _logits_of(shared.transform(scores), scores)
         curves = LabelCurves.fit(labels, logits, observed)

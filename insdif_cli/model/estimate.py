@@ -61,9 +61,7 @@ def _calibrated(fitted: Fitted, held: Scored) -> tuple[Calibration | None, Score
         raise InputError("No held-out row got a score, so there are too few rows with a label.")
     if not fitted.method.calibrate:
         return None, held
-    # A learner that took unknown labels for absent has scored each label too low by its own share.
-    has_unknown = observed is not None and not sparse.issparse(scores)
-    by_label = has_unknown or getattr(fitted.learner, "_calibrates_by_label", False)
+    by_label = getattr(fitted.learner, "_calibrates_by_label", False)
     calibration = Calibration.fit(labels, scores, by_label, observed)
     return calibration, held._replace(scores=calibration.transform(scores))
 
@@ -75,7 +73,8 @@ def with_estimate(
     tested = examples[held.rows]
     parts = _parts(tested, held, fitted.seed)
     rows = np.concatenate([part.test for part in parts]) if parts else np.arange(len(tested))
-    if obstacle := _obstacle(tested[rows], bool(parts)):
+    measured = tested[rows]
+    if obstacle := _obstacle(measured, bool(parts)):
         return replace(fitted, no_estimate=f"There is no estimate: {obstacle}.")
 
     # The metrics, and each label's figures and status, all come from these decisions.
@@ -84,7 +83,7 @@ def with_estimate(
     decided = [_decided(fitted, everything, tested, part) for part in parts]
     scored = Scored(*map(stacked, zip(*decided, strict=True)))
     names = evaluation.usual_metrics(everything.scores)
-    figures = evaluation.figures_of(scored, names, bool(method.calibrate), units_of(tested[rows]))
+    figures = evaluation.figures_of(scored, names, bool(method.calibrate), units_of(measured))
     is_applied = None
     if method.chooses_threshold and fitted.thresholds is not None:
         is_applied = np.isfinite(fitted.thresholds)

@@ -61,10 +61,9 @@ def reasons_for(fitted: Fitted, inputs: Inputs, chosen: Any, k: int | None) -> I
         for source, added in zip(sources, shares @ by_feature, strict=True):
             by_source[source] += added  # a column may have the name of a word
         if fitted.names:
+            spellings = {each.lower(): each for each in by_source}
             for source, added in _of_names(fitted.names, inputs.texts[row], features[row], labels):
-                known = {each.lower(): each for each in by_source}
-                source = known.get(source.lower(), source)
-                by_source[source] = by_source.get(source, 0) + added
+                by_source[spellings.setdefault(source.lower(), source)] += added
         if k is not None:
             by_source.pop(OTHER_WORDS, None)
         sources = list(by_source)

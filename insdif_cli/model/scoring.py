@@ -36,8 +36,7 @@ def score(
     is_near_copy: Bools | None = None,
 ) -> Evaluation:
     """Leave out the copies of training rows, unless they are to be kept or no new row is left."""
-    is_seen = seen_rows.equal_to_training_rows(fitted, data.inputs)
-    is_copy = seen_rows.copies_of_training_rows(fitted, data.inputs)
+    is_seen, is_copy = seen_rows.equal_and_copied(fitted, data.inputs)
     if is_near_copy is not None:
         is_copy |= is_near_copy
     # The training file itself has its stock phrases too, and those alone would say nothing.

@@ -27,13 +27,11 @@ def with_keys(fitted: Fitted, inputs: Inputs) -> Fitted:
     return replace(fitted, copy_keys=np.unique(keys))
 
 
-def equal_to_training_rows(fitted: Fitted, inputs: Inputs) -> Bools:
-    return _among(_exact_keys(fitted, inputs), fitted.training_keys)
-
-
-def copies_of_training_rows(fitted: Fitted, inputs: Inputs) -> Bools:
-    keys = _exact_keys(fitted, inputs) if inputs.texts is None else texts.keys_of(inputs.texts)
-    return _among(keys, fitted.copy_keys)
+def equal_and_copied(fitted: Fitted, inputs: Inputs) -> tuple[Bools, Bools]:
+    """Return which rows equal a training row, and which are a copy of one."""
+    exact = _exact_keys(fitted, inputs)
+    loose = exact if inputs.texts is None else texts.keys_of(inputs.texts)
+    return _among(exact, fitted.training_keys), _among(loose, fitted.copy_keys)
 
 
 def _exact_keys(fitted: Fitted, inputs: Inputs) -> Any:

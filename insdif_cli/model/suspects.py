@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from insdif_cli.arrays import Bools, Floats, Indices, above, scores_at
 from insdif_cli.metrics.outputs import Sets
@@ -22,8 +21,7 @@ def suspects_in(scored: Scored, rows: Indices, is_learnt: Bools, is_calibrated: 
         return np.empty((0, 4))
     probabilities = scores
     if not is_calibrated:
-        by_label = observed is not None and not sparse.issparse(scores)
-        probabilities = Calibration.fit(labels, scores, by_label, observed).transform(scores)
+        probabilities = Calibration.fit(labels, scores, observed=observed).transform(scores)
     at, label = (labels != Sets(labels, above(probabilities, 0.5), observed).chosen).nonzero()
     probability = np.maximum(scores_at(probabilities, at, label), 0)
     cells = pd.DataFrame(

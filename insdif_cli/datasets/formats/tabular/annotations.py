@@ -134,7 +134,7 @@ def _with_a_flag_for_each_answer(
 ) -> Rows:
     """An answer is about one label, and leaves the others unknown. A text's answers are one row."""
     frame = rows.frame.copy()
-    files = np.searchsorted(rows.origin.ends, np.arange(len(frame)), "right")
+    files = rows.origin.files
     texts = [frame.iloc[:, at].astype(str) for at in text_places] or [range(len(frame))]
     firsts = sets_of_equal(zip(files, *texts, strict=True))
     flags: list[dict[str, bool]] = [{} for _ in firsts]
@@ -157,7 +157,7 @@ def with_joined_rows_merged(
     named = [at for at in others if is_named_like_one(str(frame.columns[at]))]
     describing = text_places or [at for at in others if at not in named]
     codes = {at: pd.factorize(frame.iloc[:, at].astype(str))[0] for at in (*describing, *named)}
-    files = np.searchsorted(rows.origin.ends, np.arange(len(frame)), "right")
+    files = rows.origin.files
     alike = sets_of_equal(zip(files, *(codes[at] for at in describing), strict=True))
     identifiers = [codes[at] for at in named if _names_examples(codes[at], files, alike, tags)]
     examples = sets_of_equal(zip(alike, *identifiers, strict=True))

@@ -120,7 +120,7 @@ def _with_latest_tags(data: Dataset) -> Dataset:
     origin = data.origin
     if data.texts is None or not (origin and origin.later_starts):
         return data
-    files = np.searchsorted(origin.ends, np.arange(data.n_examples), "right")
+    files = origin.files
     last_file = dict(zip(data.texts[: origin.n_train], files, strict=False))
     is_replaced = [
         bool(text) and last_file.get(text, 0) > file
