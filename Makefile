@@ -38,7 +38,7 @@ lowest: $(LOWEST)/.dev
 
 encoders: $(VENV)/.encoders
 	$(BIN)/python -c "import sentence_transformers as s; s.SentenceTransformer('$(ENCODER)')"
-	$(BIN)/python -m pytest tests/model/test_encoder.py
+	$(BIN)/python -m pytest --numprocesses auto tests/model/test_encoder.py tests/experiment/test_torch.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -27,6 +27,7 @@ from insdif_cli.experiment.methods.versions import of_libraries
 GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "paper": paper.rows,
     "own-method": own_method.rows,
+    "network": own_method.network_rows,
     "selectors": selecting.rows,
     "text": training.text_rows,
     "table": training.table_rows,

@@ -1,5 +1,6 @@
 """What a user would write in place of insdif: `python scripts.py FUNCTION ARGUMENT...`"""
 
+import runpy
 import sys
 from typing import Any
 
@@ -64,6 +65,20 @@ def cross_validate(path: str) -> None:
             metrics.label_ranking_average_precision_score(labels[test], scores)
             metrics.label_ranking_loss(labels[test], scores)
             metrics.coverage_error(labels[test], scores)
+
+
+def cross_validate_network(path: str) -> None:
+    import torch
+
+    torch.set_num_threads(1)
+    network = runpy.run_path("network.py")["Network"]
+    for features, labels in joblib.load(path):
+        for train, test in KFold(10, shuffle=True, random_state=0).split(features):
+            scaler = MinMaxScaler().fit(features[train])
+            model = network()
+            model.fit(scaler.transform(features[train]), labels[train])
+            scores = model.predict_proba(scaler.transform(features[test]))
+            metrics.label_ranking_average_precision_score(labels[test], scores)
 
 
 def fit_the_paper() -> None:

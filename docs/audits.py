@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from insdif_cli.analysis.evidence import Evidence
 from insdif_cli.audits import sections
 from insdif_cli.document.blocks import Block, Paragraph, Points, Table
-from insdif_cli.experiment.storage.record import RECORD
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.insdif2007.findings import recorded_audit
 

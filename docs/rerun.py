@@ -20,10 +20,11 @@ from insdif_cli.audits.plan import AuditPlan
 from insdif_cli.commands.output import Status
 from insdif_cli.errors import InsdifError, listing
 from insdif_cli.experiment.config.load import Config, load_config
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.plan import Plan
 from insdif_cli.experiment.runner import rows_of_trials
 from insdif_cli.experiment.storage.manifest import MANIFEST, Manifest, TrialId, read_json
-from insdif_cli.experiment.storage.record import RECORD, ResultRows
+from insdif_cli.experiment.storage.record import ResultRows
 from insdif_cli.experiment.storage.run import (
     PLACE,
     STUDIES_FOLDER,
@@ -158,7 +159,8 @@ def _column(manifest: Manifest, splits: dict[str, list[str]], name: str) -> obje
                 data for data in manifest.datasets if data.plain_name not in (method.skip or ())
             ]
             data = [(each.name, each.hash, splits.get(each.name)) for each in sets]
-            return plain([method.settings, method.decision, manifest.config.seed, data])
+            settings = [method.settings, method.decision, method.skip_tuning]
+            return plain([settings, manifest.config.seed, data])
     return None
 
 

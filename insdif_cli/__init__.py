@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from insdif_cli.datasets.load import load_dataset
     from insdif_cli.model.model import Model
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 __all__ = [
     "InputError", "InsdifError", "Model", "audit", "compare", "evaluate", "learners",
     "load_dataset", "load_model", "metrics", "read_run", "run", "selectors", "train", "verify",

@@ -23,9 +23,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def bundled(relative: str) -> Path:
-    """Return a path under configs/, data/ or results/reference/: in a wheel, or else in the
-    checkout.
-    """
+    """Return a path under configs/, data/ or results/: in a wheel, or else in the checkout."""
     in_wheel = PACKAGE / "bundled"
     return (in_wheel if in_wheel.is_dir() else PACKAGE.parent) / relative
 

@@ -101,7 +101,9 @@ def test_the_examples_run(page, insdif, monkeypatch):
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         for large, small in SMALLER.items():
             code = code.replace(large, small)
-        if named := re.match(r"# (\S+\.\w+)\n", code):
+        if "network.yaml" in code:
+            continue  # tests/experiment/test_torch.py runs it
+        if named := re.match(r"[#%] (\S+\.\w+)\n", code):
             Path(named[1]).write_text(code, encoding="utf-8")
         elif language == "python":
             exec(code, {})
@@ -132,7 +134,7 @@ def test_the_examples_run(page, insdif, monkeypatch):
             assert_quoted(text, "Micro F1", insdif("train", "hallmarks", "--output=m").stdout)
     if page.name in ("selection.md", "partial-labels.md"):
         assert not re.search("Overfull|undefined", Path("paper/main.log").read_text("latin-1"))
-        assert "whose record on these splits" in Path("paper/protocol.tex").read_text()
+        assert "insdif has on record" in Path("paper/protocol.tex").read_text()
     if page.name == "own-method.md":
         assert "graph & insdif & mlknn" in Path("table.tex").read_text()
         parts = re.findall(r"\\input\{\w+/(.*)\}", Path("paper/main.tex").read_text())

@@ -26,6 +26,7 @@ class Analysis:
     testing: Testing
     digits: int = 3
     is_for_print: bool = False  # whether its tables have a journal's marks
+    is_of_old_package: bool = False  # whether it is worded as for a package up to format 2
     published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=COLUMNS))
 
     @property
@@ -39,12 +40,21 @@ class Analysis:
 
     @cached_property
     def against_baselines(self) -> "Analysis":
-        """Ours and its baselines alone. Its variants and sweeps would distort tests and ranks."""
+        """Ours with its baselines, or if it has none its variants. Sweeps would distort ranks."""
         methods = self.comparison.methods
         baselines = [name for name in self.roles.baselines if name in methods]
-        kept = [name for name in methods if name == self.reference or name in baselines]
-        is_as_it_is = len(kept) == len(methods) or not baselines or self.reference not in methods
+        rivals = baselines or [name for name in self.roles.variants if name in methods]
+        kept = [name for name in methods if name == self.reference or name in rivals]
+        is_as_it_is = len(kept) == len(methods) or self.reference not in methods
         return self if is_as_it_is or methods[self.reference].swept else self.only(kept)
+
+    @property
+    def counted_apart(self) -> list[str]:
+        """The rivals whose wins and losses stay out of the totals, since they are easy to beat."""
+        methods = {} if self.is_of_old_package else self.comparison.methods
+        return [
+            name for name, each in methods.items() if each.is_by_chance and name != self.reference
+        ]
 
     @property
     def whole(self) -> str:

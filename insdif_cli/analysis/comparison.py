@@ -85,6 +85,12 @@ class Comparison:
         counts = self.results.groupby("learner", sort=False).dataset.nunique()
         return {name: count for name, count in counts.items() if count < len(self.datasets)}
 
+    def untuned_sets(self, method: str) -> list[str]:
+        """Return the data sets on which a method that has a grid ran without it."""
+        rows = self.results[self.results.learner == method]
+        names = (self.datasets[name].plain_name for name in rows[rows.tuned == ""].dataset)
+        return list(dict.fromkeys(names)) if self.methods[method].tune else []
+
     def distinct_splits(self, dataset: str) -> list[int]:
         """Return the numbers of a data set's splits, less those that repeat an earlier one."""
         (splits,) = (each.splits for each, name in self.names.items() if name == dataset)
@@ -278,9 +284,8 @@ def _is_same(
         return False
     is_proven = not shared.empty and (first.is_built_in or others.is_recorded[shared].all())
     has_same_code = first.hash == second.hash or is_proven
-    return len(shared) == len(others) or (
-        (first.settings, first.decision) == (second.settings, second.decision) and has_same_code
-    )
+    has_same_settings = (first.settings, first.decision) == (second.settings, second.decision)
+    return len(shared) == len(others) or (has_same_settings and has_same_code)
 
 
 def _why_apart(earlier: list[Run], comparison: Comparison) -> str:

@@ -23,7 +23,7 @@ from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import explain, find_bundled
 from insdif_cli.experiment.config.schema import Name, Resampling, TestName
 from insdif_cli.experiment.config.strict_yaml import Location, read_yaml
-from insdif_cli.experiment.storage.record import RECORD
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.metrics.definition import is_built_in, metric_named
 from insdif_cli.model.settings import Grid, Scale, Section, Threshold
 

@@ -12,7 +12,7 @@ _USUAL_REFERENCE = "insdif"
 
 @dataclass(frozen=True)
 class Roles:
-    """A sweep of our own class shows its sensitivity, so it is neither a variant nor a baseline."""
+    """A sweep of a method shows its sensitivity, so it is neither a variant nor a baseline."""
 
     ours: str  # the reference of the tests
     is_chosen: bool = False  # whether it is the user's, and not merely INSDIF or the first
@@ -40,7 +40,7 @@ class Roles:
         for name, method in methods.items():
             is_akin = method.role is None and _descends(method, methods[ours])
             is_own = method.role in ("ours", "variant") or is_akin
-            if name == ours or (method.swept and is_own):
+            if name == ours or (method.swept and (is_own or _sweeps_another(method, methods))):
                 continue
             if method.role == "variant" or (is_akin and guesses_variants):
                 variants.append(name)
@@ -71,6 +71,12 @@ def _users_methods(methods: Methods, recorded: Collection[str]) -> list[str]:
         return method.role != "ours", bool(method.swept), not _is_foreign(method)
 
     return sorted(users, key=rank)
+
+
+def _sweeps_another(sweep: Method, methods: Methods) -> bool:
+    """Whether the method that it varies is there by itself too."""
+    unswept = (each for each in methods.values() if not each.swept)
+    return any((each.use, each.select) == (sweep.use, sweep.select) for each in unswept)
 
 
 def _is_foreign(method: Method) -> bool:

@@ -14,9 +14,9 @@ from insdif_cli.analysis.roles import Roles
 from insdif_cli.analysis.significance import Testing
 from insdif_cli.analysis.tolerance import deviation_margin, may_tip
 from insdif_cli.errors import counted, listing
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage.manifest import DatasetFacts
-from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.experiment.storage.run import read_run
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.metrics.definition import metric_named

@@ -12,10 +12,10 @@ from insdif_cli.api.arguments import AnyPath, listed, log
 from insdif_cli.api.report import Report
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.schema import ReportSettings
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.origin import config_folder
 from insdif_cli.experiment.storage import run as stored
 from insdif_cli.experiment.storage.manifest import MANIFEST
-from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.experiment.storage.run import Run, missing_from
 from insdif_cli.export.request import ExportRequest
 from insdif_cli.files import user_path

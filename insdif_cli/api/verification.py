@@ -123,7 +123,8 @@ def _rerun(
 ) -> tuple[list[Run], list[Plan]]:
     """Return the main runs in their order, and the plans of the package's own configs."""
     names = package.description.runs
-    configs = [name for name in names if not read_record(name)]
+    records = {name: read_record(name, package.description.insdif) for name in names}
+    configs = [name for name in names if not records[name]]
     plans = {}
     for name in configs:
         its_home = home / Path(name).stem if names[1:] else home
@@ -133,7 +134,7 @@ def _rerun(
         raise InsdifError(" ".join(["Not verified, since no figure would compare.", *obstacles]))
     for name in names if refit else ():
         if name not in plans:
-            plans[name] = _prepared(_as_config(name, package), home / name)
+            plans[name] = _prepared(_as_config(records[name][0], package), home / name)
     runs = []
     with executing(jobs, None, force=False) as execute:
         for name in names:
@@ -142,7 +143,7 @@ def _rerun(
                 plan.takes_recorded_rows = not refit
                 introduce(plan)
                 done.append(finished(execute(plan)))
-            runs.append((done or read_record(name))[0])
+            runs.append((done or records[name])[0])
     return runs, own
 
 
@@ -153,9 +154,10 @@ def _prepared(config: Any, folder: Path) -> list[Plan]:
     return plans
 
 
-def _as_config(record: str, package: "Received") -> dict[str, Any]:
+def _as_config(record: Run, package: "Received") -> dict[str, Any]:
     """Return a config that fits a record's methods, on the data sets that the pages have."""
     used = {each for paper in package.papers for each in paper.fingerprints.values()}
-    datasets = read_record(record)[0].manifest.datasets
+    datasets = record.manifest.datasets
     names = dict.fromkeys(data.plain_name for data in datasets if data.fingerprint in used)
-    return {"name": record, "like": record, "datasets": list(names)}
+    name = record.home.name
+    return {"name": name, "like": f"{name}@{package.description.insdif}", "datasets": list(names)}

@@ -10,7 +10,7 @@ from insdif_cli import __version__
 from insdif_cli.arrays import checked_keep
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
-from insdif_cli.experiment.config.schema import MAX_SEED
+from insdif_cli.experiment.config.schema import MAX_SEED, NAMING_DATASETS
 from insdif_cli.experiment.data import ExperimentData, hash_of_file
 from insdif_cli.experiment.machine import cpu_name
 from insdif_cli.experiment.methods import imported, versions
@@ -153,9 +153,12 @@ class Plan:
                     place = "learners", method.entry, "encoder"
                     raise self.config.document.error(place, str(error)) from error
 
+    def start_server(self) -> None:
+        start_server(name for each in self.methods.values() for name in each.forkable_libraries)
+
     def check_methods(self) -> list[Method]:
         """Return them with their defaults and hashes. This runs users' code, in other processes."""
-        start_server(name for each in self.methods.values() for name in each.forkable_libraries)
+        self.start_server()
         from insdif_cli.experiment.workers.scheduling import checked
 
         runnable = [method for method in self.methods.values() if not method.is_imported]
@@ -209,7 +212,9 @@ class Plan:
     @cached_property
     def record(self) -> list[Run]:
         """The runs of the record that `like` names."""
-        return [] if self.config.is_bundled else read_record(self.config.experiment.like)
+        if self.config.is_bundled:
+            return []
+        return read_record(self.config.experiment.like, self.config.like_release)
 
     def _without_unasked(self, methods: list[Method], datasets: list[DatasetFacts]) -> list[Method]:
         """A baseline that only `like` brings runs on the record's data sets alone."""
@@ -235,13 +240,15 @@ class Plan:
         for method in self.methods.values():
             if method.entry in self.config.unasked:
                 continue
-            place = "learners", method.entry, "skip"
-            for name in method.skip or ():
-                if name not in names:
-                    problem = f"no data set {name!r}. {suggest(name, names)}"
-                    raise self.config.document.error(place, problem)
-            if set(method.skip or ()) == set(names):
-                raise self.config.document.error(place, "it skips every data set.")
+            for key in NAMING_DATASETS:
+                place = "learners", method.entry, key
+                skipped = getattr(method, key) or ()
+                for name in skipped:
+                    if name not in names:
+                        problem = f"no data set {name!r}. {suggest(name, names)}"
+                        raise self.config.document.error(place, problem)
+                if key == "skip" and set(skipped) == set(names):
+                    raise self.config.document.error(place, "it skips every data set.")
 
     @cached_property
     def keys(self) -> dict[TrialId, str]:
@@ -257,6 +264,8 @@ class Plan:
                     fit = digest(inputs, method.hash, self._imported(method, data, split))
                     if method.is_auto:  # which reads the labels' names
                         fit = digest(fit, data.label_names_hash, data.label_list_hash)
+                    if data.plain_name in (method.skip_tuning or ()):
+                        fit = digest(fit, "untuned")
                     if select := self.method_at(place).select:
                         fit = digest(fit, select.keep)
                     keys[place] = trial_key(fit, method)
@@ -267,9 +276,9 @@ class Plan:
         return {data.name: data for data in self.manifest.datasets}
 
     def method_at(self, place: TrialId) -> Method:
-        """Return a trial's method, with any `keep` that a study gives it."""
-        method = self.methods[place[2]]
+        """Return a trial's method, as it runs on that data set and at that level of a study."""
         data = self.datasets[place[0]]
+        method = self.methods[place[2]].on(data.plain_name)
         if data.study and STUDIES[data.study].CHANGES_METHOD and method.select:
             return method.keeping(checked_keep(data.level))
         return method
@@ -312,7 +321,7 @@ class Plan:
         return [hashes, data.label_names_hash, data.evaluation.kind, given, method.examples_in]
 
     def _inputs(self, splits: Splits, data_hashes: list[str | None]) -> str:
-        methods = [(method.settings, method.versions) for method in self.methods.values()]
+        methods = [(each.settings, each.versions, each.citation) for each in self.methods.values()]
         code = VERSION, versions.of_insdif(), versions.of_libraries()
         experiment = self.config.experiment
         # A key that is written can mean something else than the same one by default.

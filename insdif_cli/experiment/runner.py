@@ -27,7 +27,6 @@ from insdif_cli.experiment.storage.manifest import (
 from insdif_cli.experiment.storage.record import ResultRows, recorded_rows
 from insdif_cli.experiment.storage.run import Run, write_description, write_manifest, write_results
 from insdif_cli.experiment.storage.trials import TrialStore, fit_of, row_of
-from insdif_cli.experiment.workers.process import start_server
 from insdif_cli.metrics.own import short_name
 from insdif_cli.model import embeddings
 from insdif_cli.permissions import with_umask
@@ -235,7 +234,7 @@ def _run_trials(
     executor: "Executor",
     force: bool = False,
 ) -> dict[TrialId, str]:
-    start_server()
+    plan.start_server()
     # On demand, since a run that has nothing to fit should not wait for scikit-learn.
     from insdif_cli.experiment.rankings import rankings_for
     from insdif_cli.experiment.trial import run_trial

@@ -99,7 +99,9 @@ def _config_of(
     kept = [each for name, each in zip(names, experiment.datasets, strict=True) if name in used]
     learners = {}
     for name, (entry, datasets) in entries.items():
-        learners[name] = entry.model_copy(update={"skip": sorted(used - set(datasets)) or None})
+        skip = sorted(used - set(datasets)) or None
+        skip_tuning = sorted(used.intersection(entry.skip_tuning or ())) or None
+        learners[name] = entry.model_copy(update={"skip": skip, "skip_tuning": skip_tuning})
     name = f"{plan.config.title}, {title}"
     changes = {"name": name, "datasets": kept, "learners": learners, "seed": seed}
     changes |= {"paper_table": None, "like": None}

@@ -10,7 +10,7 @@ COLUMN_INCHES = 3.3
 TEXT_INCHES = 6.9
 # In points. A table wider than the text is shrunk to it. Past _LEGIBLE its deviations go under the
 # means, and past _WIDEST it is dealt into parts.
-_COLUMN = 230
+_COLUMN = 320  # by an estimate that errs high, so that one column shrinks it by a sixth at most
 _LEGIBLE = 630
 _WIDEST = 760
 _MOST_ROWS = 40

@@ -7,7 +7,7 @@ import pandas as pd
 from insdif_cli import __version__
 from insdif_cli.analysis.analysis import ALL, CELL, Analysis
 from insdif_cli.document.style import saved
-from insdif_cli.export.citations import bibliography
+from insdif_cli.export.citations import bibliography, with_distinct_keys
 from insdif_cli.export.package.package import FOLDER, Package, layout_for
 from insdif_cli.export.pages import Pages, judged_for_print
 from insdif_cli.export.protocol import protocol
@@ -53,13 +53,14 @@ def export(contents: Contents, request: ExportRequest, folder: Path) -> list[str
     check_folder(folder)
     layout = layout_for(contents.runs)
     judged = judged_for_print(contents, request, layout)
-    analyses = [part.analysis for part in judged]
+    analyses = with_distinct_keys([part.analysis for part in judged])
     sections = [section_of(each, bool(request.settings.learners)) for each in analyses]
     cells = pd.concat(map(_as_in_the_tables, map(cells_of, judged), sections), ignore_index=True)
     pages = Pages(sections)
     package = Package(analyses, sections, request.settings, layout)
     protocol_text = protocol(sections)
-    references = bibliography(protocol_text)
+    methods = (method for each in analyses for method in each.comparison.methods.values())
+    references = bibliography(protocol_text, methods)
     files: dict[str, str | bytes] = {
         "main.tex": _main(request.command(folder), pages.floats, bool(references)),
         "cells.csv": as_csv(cells),

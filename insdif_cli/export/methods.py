@@ -1,8 +1,7 @@
 """A sentence on each method, with what a reviewer asks: its source, its base and its settings."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,19 @@ from insdif_cli.analysis.comparison import Comparison
 from insdif_cli.document.latex import prose
 from insdif_cli.errors import counted
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.export.citations import cite
+from insdif_cli.export.citations import citation_of, cite
+from insdif_cli.export.parameters import (
+    as_set,
+    class_name,
+    in_words,
+    joined,
+    settings_in_words,
+    symbol,
+)
 from insdif_cli.learners.registry import learner_class
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.metrics.own import is_own, short_name
-from insdif_cli.model.settings import Select, Tune, is_nested, plain
+from insdif_cli.model.settings import Tune, combinations, plain
 from insdif_cli.report.titles import latex_titles
 
 SCALES = {
@@ -23,22 +30,11 @@ SCALES = {
     "l2": "scaled to rows of unit length",
 }
 _AUTO = "is insdif's unpublished default: ridge regression on text, and else a blend"
-_LEAST_DECIMAL = 0.1  # of the powers of two that read well as decimals
 _KERNELS = {
     "poly": "a polynomial",
     "rbf": "a Gaussian",
     "linear": "a linear",
     "exponential": "an exponential",
-}
-_GREEK = r"(alpha|beta|gamma|delta|epsilon|eta|theta|kappa|lambda|mu|nu|rho|sigma|tau|omega)_?(\d*)"
-_WORDS = {
-    "n_neighbors": "$k$",
-    "n_components": "the rank",
-    "n_groups": "the number of groups",
-    "ratio": "the ratio of clusters",
-    "rounds": "the number of rounds",
-    "degree": "the degree",
-    "ridge": "the ridge penalty",
 }
 _BINNED = ", with each feature cut into three bins of equal width"
 _SELECTORS = {
@@ -48,6 +44,10 @@ _SELECTORS = {
     "rfs": r"by $\ell_{2,1}$-regularised robust regression",
     "random": "at random",
 }
+_D2F = (
+    "It follows PyIT-MLFS. Its authors' program adds the earlier features' redundancy again at "
+    "every step, and so gives another order."
+)
 _THRESHOLDS = {
     "micro_f1": "one threshold is chosen for micro F1",
     "macro_f1": "each label's threshold is chosen for its F1",
@@ -58,9 +58,15 @@ _THRESHOLDS = {
 def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) -> str:
     """`title` is LaTeX. The usual scaling and tuning are stated once, for all methods."""
     if method.is_imported:
+        title += citation_of(method.citation)
+        if kind := _description_of(method):
+            return (
+                f"{title} {kind}; its outputs were computed by another program, on the same splits."
+            )
         return f"The outputs of {title} were computed by another program, on the same splits."
     kind, stated = _built_in(method) if method.is_built_in else _external(method)
-    subject = title + cite(f"learner:{method.use}")
+    kind = _description_of(method) or kind
+    subject = title + (citation_of(method.citation) or cite(f"learner:{method.use}"))
     clauses = []
     if method.tune:
         grid = (
@@ -69,11 +75,14 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
         )
         how = "" if tuning_of(method.tune) == usual_tuning else f", {tuning_of(method.tune)}"
         clauses.append(f"we tune {joined(grid)}{how}")
-    fixed = joined(_equation(name, value, method) for name, value in stated.items())
+    fixed = settings_in_words(stated, method.is_built_in)
     if method.tune and fixed:
         clauses[0] += f", with {fixed}"
     elif not method.tune:
         clauses.append("it is untuned" + (f", with {fixed}" if fixed else ""))
+    if method.use.startswith("sklearn."):
+        others = "other " if stated or method.tune else ""
+        clauses.append(f"its {others}settings are that library's defaults")
     if method.scale and method.scale != usual_scale:
         clauses.append(f"its features are {SCALES.get(method.scale, 'not scaled')}")
     if method.text == "words+characters":
@@ -88,15 +97,35 @@ def sentence(title: str, method: Method, usual_scale: str, usual_tuning: str) ->
     elif method.chooses_threshold:
         clauses.append(f"{_THRESHOLDS[str(method.threshold)]} on out-of-fold scores")
     elif method.threshold is not None:
-        clauses.append(f"its threshold is {_value(method.threshold)}")
+        clauses.append(f"its threshold is {in_words(method.threshold)}")
     if method.min_labels and not method.precision:
         clauses.append(f"an example gets at least {counted(method.min_labels, 'label')}")
     if method.max_labels:
         clauses.append(f"an example gets at most {counted(method.max_labels, 'label')}")
     text = "; ".join(clauses)
     if kind:
-        return f"{subject} {kind}; {text}."
-    return f"For {subject}, {text}." if method.tune else f"{subject} {text.removeprefix('it ')}."
+        text = f"{subject} {kind}; {text}."
+    else:
+        text = (
+            f"For {subject}, {text}." if method.tune else f"{subject} {text.removeprefix('it ')}."
+        )
+    return " ".join([text, *_departures_of(method)])
+
+
+def _description_of(method: Method) -> str:
+    return prose((method.description or "").rstrip("."))
+
+
+def _departures_of(method: Method) -> list[str]:
+    """Return those that hold whatever is tuned."""
+    if method.is_auto or not method.is_built_in:
+        return []
+    learner = learner_class(method.use)
+    of_each = []
+    for setting in combinations(method.grid):
+        params = {k: v for k, v in (method.params | setting).items() if "__" not in k}
+        of_each.append(learner(**params)._departures)
+    return [text for text in of_each[0] if all(text in each for each in of_each)]
 
 
 def sentences(
@@ -106,7 +135,9 @@ def sentences(
     sharing: dict[str, list[str]] = {}
     for name, method in methods.items():
         if method.select:
-            yield _of_selector(titles[name], method.select)
+            yield _of_selector(titles[name], method)
+            if not method.select.is_built_in:  # The user's words were of their selector.
+                method = method.model_copy(update={"description": None, "citation": None})
             text = sentence(_classifier_title(method), method, usual_scale, usual_tuning)
             sharing.setdefault(text, []).append(titles[name])
         else:
@@ -115,15 +146,23 @@ def sentences(
         yield f"One classifier gets the features of {joined(names)}. {text}"
 
 
-def _of_selector(title: str, select: Select) -> str:
-    kind = _SELECTORS.get(select.name, "with its own selector")
-    settings = joined(f"{symbol(name)}~=~{_value(plain(v))}" for name, v in select.params.items())
-    text = f"{title}{cite(f'selector:{select.name}')} ranks the features {kind}"
-    text += f" ({settings})" if settings else ""
-    if select.keep is None:
-        return f"{text}."
-    amount = prose(f"{100 * select.keep:.4g}%") if select.keep < 1 else select.keep
-    return f"{text}, and keeps the best {amount} unless that is varied."
+def _of_selector(title: str, method: Method) -> str:
+    select = method.select
+    assert select
+    source = cite(f"selector:{select.name}")
+    kind = f"ranks the features {_SELECTORS.get(select.name, 'with its own selector')}"
+    if select.name.startswith("sklearn."):
+        kind = f"ranks the features by {class_name(select.name)}"
+    if not select.is_built_in:
+        source = citation_of(method.citation)
+        kind = _description_of(method) or kind
+    text = f"{title}{source} {kind}"
+    if settings := settings_in_words(method.selector_defaults | select.params):
+        text += f" ({settings})"
+    if select.keep is not None:
+        amount = prose(f"{100 * select.keep:.4g}%") if select.keep < 1 else select.keep
+        text += f", and keeps the best {amount} unless that is varied"
+    return f"{text}. {_D2F}" if select.name == "d2f" else f"{text}."
 
 
 def _classifier_title(method: Method) -> str:
@@ -145,12 +184,21 @@ def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
     template = learner._description
     defaults = plain(learner().get_params(deep=False))
     params = {name: plain(value) for name, value in method.params.items()}
-    fields = dict.fromkeys(method.grid, "tuned") | {k: _value(v) for k, v in params.items()}
+    fields = {
+        name: in_words(value) for name, value in (defaults | params).items() if value is not None
+    }
+    fields |= dict.fromkeys(method.grid, "a tuned number of")
     fields["kernel"] = (
         "a tuned" if "kernel" in method.grid else _KERNELS.get(params.get("kernel", ""), "")
     )
-    fields["base"] = fields.get("estimator") or "$\\ell_2$-regularised logistic regression"
+    is_base_tuned = "estimator" in method.grid
+    fields["base"] = (
+        "a tuned classifier"
+        if is_base_tuned
+        else fields.get("estimator") or "$\\ell_2$-regularised logistic regression"
+    )
     in_template = {*re.findall(r"\{(\w+)\}", template), "estimator", "random_state"}
+    in_template.add("threshold_bias")  # which is among PML-NI's departures
     if params.get("kernel", "poly") != "poly":
         in_template.add("degree")
     stated = {
@@ -165,57 +213,12 @@ def _built_in(method: Method) -> tuple[str, dict[str, Any]]:
 
 
 def _external(method: Method) -> tuple[str, dict[str, Any]]:
-    """A user's own class needs no description, and its file's name is not for a paper."""
+    """A user's file and class have names that are not for a paper."""
     is_library = method.use.startswith("sklearn.")
-    kind = f"is {_class_name(method.use)}" if is_library else ""
+    kind = f"is {class_name(method.use)}" if is_library else ""
     if method.one_vs_rest:
-        kind = f"fits {_class_name(method.use)} for each label"
-    return kind, {name: plain(value) for name, value in method.params.items()}
-
-
-def _class_name(use: str) -> str:
-    owner = "scikit-learn's " if use.startswith("sklearn.") else ""
-    return owner + prose(use.rpartition(":")[2])
-
-
-def symbol(name: str, is_built_in: bool = False) -> str:
-    name = name.removeprefix("estimator__")
-    if greek := re.fullmatch(_GREEK, name):
-        return rf"$\{greek[1]}_{{{greek[2]}}}$" if greek[2] else rf"$\{greek[1]}$"
-    if re.fullmatch(r"[A-Za-z]", name):
-        return f"${name}$"
-    return _WORDS[name] if is_built_in and name in _WORDS else prose(name)
-
-
-def _equation(name: str, value: Any, method: Method) -> str:
-    left = symbol(name, method.is_built_in)
-    return f"{left} at {_value(value)}" if left.startswith("the ") else f"{left}~=~{_value(value)}"
-
-
-def as_set(values: Iterable[Any]) -> str:
-    """A grid of powers of two is written as such throughout."""
-    listed = [plain(each) for each in values]
-    is_binary = all(map(_is_power_of_two, listed)) and min(listed) < _LEAST_DECIMAL
-    return rf"\{{{', '.join(map(_as_power if is_binary else _value, listed))}\}}"
-
-
-def _is_power_of_two(value: Any) -> bool:
-    return type(value) in (int, float) and value > 0 and math.log2(value).is_integer()
-
-
-def _as_power(value: Any) -> str:
-    return f"$2^{{{math.log2(value):.0f}}}$"
-
-
-def _value(value: Any) -> str:
-    if is_nested(value):
-        inner = joined(f"{symbol(k)}~=~{_value(v)}" for k, v in (value.get("params") or {}).items())
-        return _class_name(str(value["use"])) + (f" ({inner})" if inner else "")
-    if isinstance(value, bool):
-        return str(value).lower()
-    if _is_power_of_two(value) and value < _LEAST_DECIMAL:
-        return _as_power(value)
-    return prose(f"{value:.10g}" if isinstance(value, float) else str(value))
+        kind = f"fits {class_name(method.use)} for each label"
+    return kind, method.defaults | method.params
 
 
 def lowered(title: str) -> str:
@@ -227,8 +230,3 @@ def lowered(title: str) -> str:
 def titles_of(comparison: Comparison) -> dict[str, str]:
     """Return each method's title in LaTeX."""
     return {name: prose(name) for name in comparison.methods} | latex_titles(comparison.methods)
-
-
-def joined(items: Iterable[str], word: str = "and") -> str:
-    *most, last = list(items) or [""]
-    return f"{', '.join(most)} {word} {last}" if most else last

@@ -60,12 +60,12 @@ def _of_study(section: Section, is_opening: bool) -> Iterator[Part]:
 
 
 def _standings(analysis: Analysis, metrics: list[str], subject: str = "") -> Iterator[Part]:
-    aliases = remarks.other_names(analysis)
+    notes = [*remarks.of_untuned_sets(analysis.comparison), *remarks.other_names(analysis)]
     for metric in metrics:
         quoted = analysis.quoted[analysis.quoted.metric == metric].note.unique()
         table = tables.metric_table(analysis, metric)
         yield from (
-            ("metric", each) for _, each in _captioned(metric, table, [*quoted, *aliases], subject)
+            ("metric", each) for _, each in _captioned(metric, table, [*quoted, *notes], subject)
         )
     yield from _captioned("win-tie-loss", standings.win_tie_loss_table(analysis), (), subject)
     yield from _captioned("ranks", standings.rank_table(analysis), (), subject)

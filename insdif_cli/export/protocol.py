@@ -8,31 +8,35 @@ from insdif_cli.analysis.comparison import Comparison
 from insdif_cli.analysis.significance import TEST_TITLES
 from insdif_cli.document.latex import prose
 from insdif_cli.errors import counted
+from insdif_cli.experiment.editions import in_order
 from insdif_cli.experiment.methods.method import Method
-from insdif_cli.experiment.storage.manifest import read_manifest
-from insdif_cli.experiment.storage.record import RECORD
+from insdif_cli.experiment.storage.run import is_recorded
 from insdif_cli.experiment.studies.change import STUDIES
 from insdif_cli.export import methods
-from insdif_cli.export.citations import cite
-from insdif_cli.export.methods import SCALES, as_set, joined, lowered, symbol, titles_of
+from insdif_cli.export.citations import WITHOUT_NATBIB, cite
+from insdif_cli.export.methods import SCALES, lowered, titles_of
+from insdif_cli.export.parameters import as_set, joined, symbol
 from insdif_cli.export.section import Section
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report import remarks
 from insdif_cli.report.standings import how_friedmans_p_was_found
 from insdif_cli.report.titles import entry_title
 
+_NOT_CONVERGED = r"(?i)(?:\bnot|n't|failed to|before)\W+(?:\w+\W+){0,2}converg"
+
 
 def protocol(sections: list[Section]) -> str:
     """A study beside a comparison has one paragraph, with only what is new in it."""
     said: set[str] = set()
     cited: set[str] = set()
-    paragraphs = []
+    paragraphs = [WITHOUT_NATBIB]
+    provenance = list(_provenance([section.whole.comparison for section in sections]))
     for section in sorted(sections, key=lambda each: bool(each.whole.comparison.study)):
         comparison = section.whole.comparison
         parts = {
             "Data sets": [*_study(comparison), *_data(section.whole)],
             "Methods": [*_rivals(section), *_methods(section)],
-            "Evaluation": list(_evaluation(section.main.over_levels)),
+            "Evaluation": [*_evaluation(section.main.over_levels), *provenance],
         }
         if said and comparison.study:
             opening = _study(comparison, _scope_of(section, cited))
@@ -50,7 +54,9 @@ def protocol(sections: list[Section]) -> str:
 
 
 def paragraph(heading: str, sentences: list[str]) -> str:
-    return "".join(f"{line}\n" for line in [rf"\paragraph{{{heading}.}}", *sentences])
+    """Journals' classes each punctuate a run-in heading in their own way, so it is not one."""
+    lines = [rf"\subsection{{{heading}}}", r"\begin{sloppypar}", *sentences, r"\end{sloppypar}"]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _study(comparison: Comparison, scope: str = "") -> Iterator[str]:
@@ -135,6 +141,7 @@ def _methods(section: Section) -> Iterator[str]:
         return methods.sentences(chosen, titles, _usual_scale(comparison), tuning)
 
     yield from described(name for name, each in shown.comparison.methods.items() if not each.swept)
+    yield from _caveats(shown)
     for name, count in shown.over_levels.comparison.partial.items():
         yield f"{titles[name]} ran on only {count} of the data sets."
     if section.ablation and not comparison.study:
@@ -150,6 +157,32 @@ def _methods(section: Section) -> Iterator[str]:
         yield from _sweep(swept, _usual_scale(comparison), tuning)
 
 
+def _caveats(analysis: Analysis) -> Iterator[str]:
+    """Yield what a reviewer must know to judge whether the comparison is fair."""
+    comparison = analysis.comparison
+    titles = titles_of(comparison)
+    if any(
+        each.is_built_in and cite(f"learner:{each.use}") for each in comparison.methods.values()
+    ):
+        yield "The methods that insdif supplies are its own code, and not their authors' programs."
+    for name, trials in comparison.results.groupby("learner", sort=False):
+        if untuned := comparison.untuned_sets(name):
+            where = joined(map(prose, untuned))
+            yield f"On {where}, {titles[name]} is untuned, and keeps its defaults."
+        if count := trials.warnings.str.contains(_NOT_CONVERGED).sum():
+            of_all = counted(len(trials), "trial")
+            yield f"In {count:,} of {of_all}, {titles[name]} warned that it had not converged."
+    of_sets = [each for each in map(metric_named, comparison.metrics) if not each.needs_scores]
+    without = [name for name, each in comparison.methods.items() if not each.chooses_threshold]
+    if of_sets and without and analysis.reference not in without:
+        are_all = len(without) == len(titles) - 1
+        rivals = "its rivals" if are_all and without[1:] else joined(titles[n] for n in without)
+        yield (
+            f"Unlike {rivals}, {titles[analysis.reference]} has a tuned threshold, which may "
+            f"favour it in {joined(prose(lowered(each.title)) for each in of_sets)}."
+        )
+
+
 def _sweep(swept: list[Method], scale: str, tuning: str) -> Iterator[str]:
     first = swept[0]
     title = first.latex_title or prose(entry_title(first, is_for_print=True))
@@ -159,7 +192,7 @@ def _sweep(swept: list[Method], scale: str, tuning: str) -> Iterator[str]:
         ranges.append(f"{symbol(name, first.is_built_in)} over {as_set(values)}")
     yield f"To show the sensitivity of {title}, we vary {joined(ranges)}."
     rest = {name: value for name, value in first.params.items() if name not in first.swept}
-    if first.is_built_in or rest or first.tune:
+    if first.is_built_in or rest or first.defaults or first.tune or first.description or first.cite:
         yield methods.sentence(title, first.model_copy(update={"params": rest}), scale, tuning)
 
 
@@ -198,11 +231,23 @@ def _evaluation(analysis: Analysis) -> Iterator[str]:
             f"and where it rejects, by {post_hoc}{cite('test:friedman')}. Its statistic is given "
             f"in Iman and Davenport's form{cite('test:iman-davenport')}."
         )
-    # A record whose columns were computed by several releases lists them all.
-    manifests = [run.manifest for run in comparison.runs]
-    manifests += (read_manifest(RECORD / name) for name in comparison.records)
-    listed = (each.versions["insdif"].split(", ") for each in manifests)
-    versions = joined(map(prose, sorted({version for each in listed for version in each})))
-    is_mixed = comparison.results.is_recorded.any() and not comparison.is_recorded
-    recorded = ", whose record on these splits gives those of the baselines" if is_mixed else ""
-    yield f"The results were computed with insdif {versions}{recorded}."
+
+
+def _provenance(comparisons: list[Comparison]) -> Iterator[str]:
+    if own := [run for each in comparisons for run in each.runs if not is_recorded(run)]:
+        releases = sorted({run.manifest.versions["insdif"] for run in own}, key=in_order)
+        which = (
+            f"releases {joined(releases)} of insdif" if releases[1:] else f"insdif {releases[0]}"
+        )
+        yield f"The experiments were run with {prose(which)}."
+    sources: dict[str, set[bool]] = {}  # by title, whether its trials are recorded
+    for comparison in comparisons:
+        for name, title in titles_of(comparison).items():
+            trials = comparison.results[comparison.results.learner == name]
+            sources.setdefault(title, set()).update(trials.is_recorded)
+    for which, kinds in (("The", {True}), ("Some", {True, False})):
+        if titles := [title for title, each in sources.items() if each == kinds]:
+            yield (
+                f"{which} results of {joined(titles)} are those that insdif has on record for the "
+                "same splits."
+            )

@@ -10,7 +10,7 @@ from typing import Any
 from insdif_cli.analysis.analysis import Analysis
 from insdif_cli.analysis.comparison import identities, metrics_of
 from insdif_cli.experiment.config.schema import ReportSettings
-from insdif_cli.experiment.storage.record import RECORD
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.storage.run import is_recorded
 from insdif_cli.files import user_path
 

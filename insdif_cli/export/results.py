@@ -9,8 +9,9 @@ import pandas as pd
 from insdif_cli.analysis.analysis import ALL, Analysis
 from insdif_cli.document.latex import prose
 from insdif_cli.errors import counted
-from insdif_cli.export.methods import joined, lowered, titles_of
+from insdif_cli.export.methods import lowered, titles_of
 from insdif_cli.export.numbers import TALLIES, Numbers
+from insdif_cli.export.parameters import joined
 from insdif_cli.export.section import Section
 from insdif_cli.metrics.definition import metric_named
 
@@ -69,7 +70,12 @@ class Results:
             yield f"Their means over the levels, which we test, are in {self._refer('metric')}."
             self.numbers.define_cells(analysis.over_levels, self.scope)
         tested = self.section.main.over_levels
-        yield from self._tally(tested, self.scope, "win-tie-loss", "the other methods")
+        yield from self._tally(
+            tested,
+            self.scope,
+            "win-tie-loss",
+            "the other methods" if tested.is_of_old_package else "the baselines",
+        )
         yield from self._ranks(tested, self.scope)
 
     def _tally(self, analysis: Analysis, scope: str, table: str, rivals: str) -> Iterator[str]:
@@ -78,17 +84,7 @@ class Results:
         cells = cells[(cells.dataset != ALL) & (cells.learner != analysis.reference)]
         tested = cells[cells.outcome.isin(TALLIES)]
         if len(tested):
-            wins, ties, losses = (
-                self.numbers.define(scope, word, value=(tested.outcome == outcome).sum())
-                for outcome, word in TALLIES.items()
-            )
-            total = self.numbers.define(scope, "tests", value=len(tested))
-            see = f" ({self._refer(table)})" if self._has(table) else ""
-            tests = "test" if len(tested) == 1 else "tests"
-            yield (
-                f"In {total} paired {tests} against {rivals}, {_ours(analysis)} is significantly "
-                f"better in {wins} and worse in {losses}, and {ties} show no difference{see}."
-            )
+            yield from self._counts(analysis, tested, scope, table, rivals)
             yield from _losses(analysis, tested[tested.outcome == "better"])
         elif self._has(table):
             yield f"The counts in {self._refer(table)} compare the figures, and are no tests."
@@ -96,10 +92,38 @@ class Results:
             names = dict.fromkeys(analysis.comparison.datasets[n].plain_name for n in untested)
             yield f"The splits of {joined(map(prose, names))} allow no test."
 
+    def _counts(
+        self, analysis: Analysis, tested: pd.DataFrame, scope: str, table: str, rivals: str
+    ) -> Iterator[str]:
+        def counts(outcomes: pd.Series, rival: str = "") -> str:
+            wins, ties, losses = (
+                self.numbers.define(scope, word, rival, value=(outcomes == outcome).sum())
+                for outcome, word in TALLIES.items()
+            )
+            return (
+                f"{_ours(analysis)} is significantly better in {wins} and worse in {losses}, and "
+                f"{ties} show no difference"
+            )
+
+        apart = [name for name in analysis.counted_apart if name in {*tested.learner}]
+        outcomes = tested[~tested.learner.isin(apart)].outcome
+        found = counts(outcomes)
+        total = self.numbers.define(scope, "tests", value=len(outcomes))
+        see = f" ({self._refer(table)})" if self._has(table) else ""
+        titles = titles_of(analysis.comparison)
+        if len(outcomes):
+            tests = "test" if len(outcomes) == 1 else "tests"
+            others = f" other than {joined(titles[name] for name in apart)}" if apart else ""
+            yield f"In {total} paired {tests} against {rivals}{others}, {found}{see}."
+        for name in apart:
+            found = counts(tested[tested.learner == name].outcome, analysis.untitled(name))
+            yield f"In the tests against {titles[name]}, {found}{'' if len(outcomes) else see}."
+
     def _ranks(self, analysis: Analysis, scope: str) -> Iterator[str]:
         ours = analysis.reference
         ranked = {name: each for name, each in analysis.rankings.items() if ours in each.ranks}
         if not ranked:
+            yield from _best(analysis)
             return
         places = []
         for metric, result in ranked.items():
@@ -107,6 +131,7 @@ class Results:
             rank = self.numbers.define(*key, value=f"{result.ranks[ours]:.2f}")
             places.append(f"{rank} in {_metric(metric)}")
         yield f"The average rank of {_ours(analysis)} is {joined(places)} ({self._refer('ranks')})."
+        yield from _best(analysis)
         if level := [_metric(name) for name, each in ranked.items() if not each.rejects]:
             where = "any metric" if len(level) == len(ranked) > 1 else joined(level, "or")
             yield f"Friedman's test finds no difference among the methods in {where}."
@@ -150,6 +175,26 @@ class Results:
             if refs:
                 phrases.append(f"{word}{'s' if refs[1:] else ''}~{joined(refs)}")
         return joined(phrases) or "cells.csv"
+
+
+def _best(analysis: Analysis) -> Iterator[str]:
+    """Name the best method in each metric: by average rank, or on one data set by its mean."""
+    if analysis.is_of_old_package:
+        return
+    titles = titles_of(analysis.comparison)
+    cells = analysis.cells
+    metrics: dict[str, list[str]] = {}
+    for metric in analysis.comparison.metrics:
+        best = list(cells[cells.best & (cells.metric == metric)].learner)
+        if analysis.whole == ALL:
+            ranks = analysis.rankings[metric].ranks if metric in analysis.rankings else {}
+            best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
+        if best:
+            metrics.setdefault(joined(titles[name] for name in best), []).append(_metric(metric))
+    if cases := [f"{who} in {joined(names)}" for who, names in metrics.items()]:
+        what = "average rank" if analysis.whole == ALL else "mean"
+        earlier = "".join(f"of {case}; " for case in cases[:-1])
+        yield f"The best {what} is that {earlier}{'and ' if earlier else ''}of {cases[-1]}."
 
 
 def _losses(analysis: Analysis, losses: pd.DataFrame) -> Iterator[str]:

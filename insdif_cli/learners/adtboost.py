@@ -40,6 +40,10 @@ class ADTBoostMH(Classifier):
     _stated_params = ("rounds",)
     _bytes_per_cell = 40
 
+    @property
+    def _departures(self) -> list[str]:
+        return ["We lacked its paper, and follow the general account of alternating trees."]
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         search = StumpSearch(features, labels.shape[1], for_weak_rules=False)
         weights = Weights(labels)

@@ -67,6 +67,11 @@ class Ranker(ClassifierMixin, BaseEstimator):
     _dense_from: ClassVar = 0.02  # the share of non-zeros at which dense products are quicker
 
     @property
+    def _departures(self) -> list[str]:
+        """A paper's sentences on where it differs from its authors' program."""
+        return []
+
+    @property
     def _diagnostics(self) -> dict[str, float]:
         """Numbers about the fit, which each trial records."""
         return {}

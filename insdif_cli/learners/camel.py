@@ -50,12 +50,18 @@ class CAMEL(Iterative, Classifier):
     max_iter: Count = 51
 
     _title = "CAMEL"
-    _description = "is a Gaussian kernel model with label correlations"
+    _description = (
+        "is a Gaussian kernel model with label correlations, stopped after {max_iter} rounds"
+    )
     _stated_params = ("alpha", "lambda1", "lambda2")
     _most_labels = 500
     _dense_from = 0.05
     _bytes_per_cell = 64
     _bytes_per_pair = 80
+
+    @property
+    def _departures(self) -> list[str]:
+        return ["We did not find its authors' program, and follow a third party's."]
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         factor = self._kernel_factor(features)

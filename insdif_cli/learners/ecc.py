@@ -16,7 +16,7 @@ from insdif_cli.learners._core.validation import (
     Share,
 )
 from insdif_cli.learners._reduction.base import Reduction, chain_problems
-from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
+from insdif_cli.learners._reduction.voting import SOFT_VOTING, Voting, squashed, votes_then_margins
 
 
 @dataclass(eq=False, repr=False)
@@ -55,6 +55,10 @@ class EnsembleOfChains(Reduction):
     _description = "is an ensemble of {n_chains} chains, with {base} as its base learner"
     _most_labels = 5000
     _bytes_per_pair = 24
+
+    @property
+    def _departures(self) -> list[str]:
+        return [] if self.voting == "hard" else [SOFT_VOTING]
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         rng = check_random_state(self.random_state)

@@ -57,7 +57,10 @@ class GLOCAL(Iterative, Classifier):
 
     _title = "GLOCAL"
     _moves_with_rounding = True
-    _description = "is a low-rank linear model with label correlations"
+    _description = (
+        "is a low-rank linear model with label correlations, stopped after at most {max_iter} "
+        "rounds of each phase"
+    )
     _stated_params = ("ridge", "n_components", "n_groups")
     _most_labels = 5000
     _depends_on_origin = True
@@ -76,6 +79,10 @@ class GLOCAL(Iterative, Classifier):
         """
         self._fit_for_oof_scores(X, y, observed=observed)
         return self
+
+    @property
+    def _departures(self) -> list[str]:
+        return ["Its authors' program only ranks, and we predict the labels that score above 0."]
 
     def _fit(self, features: Matrix, labels: Bools, observed: Any = None) -> None:
         mask = np.ones_like(labels) if observed is None else as_labels(observed, "observed")

@@ -39,7 +39,7 @@ class LLSF(Iterative, Classifier):
     max_iter: Count = 100
 
     _title = "LLSF"
-    _description = "is a sparse linear model"
+    _description = "is a sparse linear model, stopped after at most {max_iter} iterations"
     _stated_params = ("alpha", "beta", "gamma")
     _most_labels = 5000
     _depends_on_origin = True

@@ -55,6 +55,13 @@ class PMLNI(Iterative, Classifier):
     _bytes_per_cell = 48
     _bytes_per_pair = 8
 
+    @property
+    def _departures(self) -> list[str]:
+        found = ["Unlike its authors' program, it fits its threshold without the true labels."]
+        if self.threshold_bias:
+            found.append("It applies that to scores with their bias, which the program leaves out.")
+        return found
+
     def _fit(self, features: Matrix, labels: Bools) -> None:
         require_memory(
             _bytes_for(*features.shape),

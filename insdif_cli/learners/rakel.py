@@ -11,7 +11,7 @@ from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import Size
 from insdif_cli.learners._core.validation import Base, ClassWeight, Count, Positive, Seed
 from insdif_cli.learners._reduction.base import Problems, Reduction
-from insdif_cli.learners._reduction.voting import Voting, squashed, votes_then_margins
+from insdif_cli.learners._reduction.voting import SOFT_VOTING, Voting, squashed, votes_then_margins
 
 
 @dataclass(eq=False, repr=False)
@@ -45,8 +45,12 @@ class RAkEL(Reduction):
     random_state: Seed = None
 
     _title = "RAkEL"
-    _description = "learns random label sets of size {k}, with {base} as its base learner"
+    _description = "learns random sets of {k} labels, with {base} as its base learner"
     _bytes_per_cell = 48
+
+    @property
+    def _departures(self) -> list[str]:
+        return [] if self.voting == "hard" else [SOFT_VOTING]
 
     def _fit(self, features: Matrix, labels: Bools) -> None:
         self.groups_ = self._groups(labels.shape[1])

@@ -120,6 +120,12 @@ class RankSVM(Classifier):
     def _is_random(self) -> bool:
         return not self._is_of_2007
 
+    @property
+    def _departures(self) -> list[str]:
+        if self._is_of_2007:
+            return ["It stops before it has converged, as the public program of 2007 does."]
+        return ["Unlike the original, it penalises the biases, and is solved by coordinate ascent."]
+
     def _solve(self, kernel: Floats, labels: Bools) -> Solution:
         if self._is_of_2007:
             return frank_wolfe.solve(kernel, labels, self.C, self.rounds)
@@ -127,7 +133,7 @@ class RankSVM(Classifier):
         solution = coordinate.solve(kernel, labels, self.C, self.tol, self.max_iter, rng)
         if solution.gap > self.tol:
             warnings.warn(
-                f"Rank-SVM stopped after {solution.iterations} epochs at a duality gap of "
+                f"Rank-SVM did not converge in {solution.iterations} epochs, at a duality gap of "
                 f"{solution.gap:.2g}. {_ADVICE}, or raise `max_iter`.",
                 ConvergenceWarning,
                 stacklevel=5,

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from insdif_cli.model import auto
 from insdif_cli.model.build import build, factory_of
 from insdif_cli.model.external import OUTPUTS
 from insdif_cli.model.ranking import selector_for
-from insdif_cli.model.settings import MethodSettings, combinations, is_nested
+from insdif_cli.model.settings import MethodSettings, combinations, is_nested, plain
 from insdif_cli.named_code import module_of
+
+_NO_SETTINGS = ("random_state", "seed", "verbose", "n_jobs", "device", "accepts_sparse")
 
 
 def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]:
@@ -25,8 +28,26 @@ def check(method: MethodSettings, with_estimate: bool = False) -> dict[str, Any]
         if method.raw_text:
             raise InputError("raw_text gives the texts themselves, so there is nothing to select.")
         selector = selector_for(method.select, seed=0, count=1)
+        _check_score_function(selector)
         found["lineage"] = found.get("lineage") or _lineage_of(selector)
+        if not method.select.is_built_in:
+            kind = type(selector) if isinstance(method.select.use, str) else method.select.use
+            set_here = {*method.select.params, "keep"}
+            found["selector_defaults"] = _defaults_of(method.select.name, kind, set_here)
     return found
+
+
+def _check_score_function(selector: Any) -> None:
+    """Most of scikit-learn's take a single label."""
+    function = getattr(selector, "score_func", None)
+    if function and getattr(function, "__module__", "").startswith("sklearn."):
+        try:
+            function(np.eye(4), np.eye(4, dtype=int))
+        except ValueError:
+            raise InputError(
+                f"{function.__name__} scores features for a single label, so it cannot select "
+                "here. Give the selector `params: {score_func: chi2}`, which takes several."
+            ) from None
 
 
 def _check_learner(method: MethodSettings, with_estimate: bool) -> dict[str, Any]:
@@ -58,7 +79,8 @@ def _check_learner(method: MethodSettings, with_estimate: bool) -> dict[str, Any
     else:
         for setting in settings:
             estimator = _check_external(method, setting)
-        found = {"lineage": _lineage_of(estimator)}
+        defaults_left = _defaults_of(method.use, method.given, {*method.params, *grid})
+        found = {"lineage": _lineage_of(estimator), "defaults": defaults_left}
 
     has_scores = any(hasattr(estimator, output) for output in OUTPUTS[:2])
     if method.threshold is not None and not has_scores:
@@ -74,6 +96,22 @@ def _check_learner(method: MethodSettings, with_estimate: bool) -> dict[str, Any
         if not (has_scores if tune.load_metric().needs_scores else has_sets):
             raise InputError(f"{method.use} gives no {tune.metric}, so it cannot be tuned by it.")
     return found
+
+
+def _defaults_of(use: str, given: Any, set_here: set[str]) -> dict[str, Any]:
+    """Return the plain values that a user's class runs with, where the config sets none.
+
+    scikit-learn's classes have dozens, which its own manual lists.
+    """
+    if use.startswith("sklearn."):
+        return {}
+    defaults = {}
+    for name, value in factory_of(use, given)[1].items():
+        parts = value if isinstance(value, list | tuple) else [value]
+        is_plain = all(isinstance(part, str | Real) for part in parts)
+        if is_plain and name not in {*set_here, *_NO_SETTINGS} and not name.startswith("_"):
+            defaults[name] = plain(value)
+    return defaults
 
 
 def _lineage_of(estimator: Any) -> list[str]:

@@ -1,6 +1,7 @@
 """A fit in order: tuning, features, selection, learner, calibration, thresholds, an estimate."""
 
 import random
+import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -188,6 +189,8 @@ def _seed_globals(seed: int) -> None:
     """A user's code may draw from these."""
     random.seed(seed)
     np.random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
 
 
 def _fit_learner(

@@ -8,8 +8,10 @@ from insdif_cli.arrays import Indices, Labels, Matrix, n_kept
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.model.build import factory_of, made
 from insdif_cli.model.external import input_for
-from insdif_cli.model.settings import SELECTORS, Select
-from insdif_cli.named_code import loaded
+from insdif_cli.model.settings import SELECTORS, Select, is_nested
+from insdif_cli.named_code import imported, loaded
+
+_SCIKIT_LEARNS = "sklearn.feature_selection"
 
 
 class Ranking(NamedTuple):
@@ -30,10 +32,25 @@ def selector_for(select: Select, seed: int, count: int) -> Any:
             raise InputError("keep stands beside a selector's `use`, and not in its `params`.")
         if name not in known and "**" not in known:
             raise InputError(f"{select.name} has no parameter {name!r}. {suggest(name, known)}")
-    selector = made("", given, seed, **select.params | ({"keep": count} if "keep" in known else {}))
+    params = select.params | ({"keep": count} if "keep" in known else {})
+    if "score_func" in params:
+        params["score_func"] = _function_named(params["score_func"])
+    selector = made("", given, seed, **params)
     if not hasattr(selector, "fit"):
         raise InputError(f"The selector {select.name} needs fit(X, Y).")
     return selector
+
+
+def _function_named(value: Any) -> Any:
+    """scikit-learn's selectors take a function, which a config can only name."""
+    if is_nested(value):
+        return _class_of(value["use"])
+    if not isinstance(value, str):
+        return value
+    module, _, name = value.rpartition(":")
+    if module not in ("", _SCIKIT_LEARNS):
+        raise InputError(f'For a function of your own, write score_func: {{use: "{value}"}}.')
+    return imported(f"{_SCIKIT_LEARNS}:{name}")
 
 
 def rank(select: Select, features: Matrix, labels: Labels, seed: int, count: int) -> Ranking:
@@ -69,8 +86,8 @@ def _order_of(selector: Any, name: str, width: int) -> Indices:
     if getattr(selector, "scores_", None) is None:
         raise InputError(f"{name} must set order_ or scores_ in its fit.")
     scores = np.squeeze(np.asarray(selector.scores_, float)).reshape(-1)
-    if np.size(selector.scores_) != width or np.isnan(scores).any():
-        raise InputError(
-            f"{name}'s scores_ must be a number for each of {width} features, not NaN."
-        )
-    return np.argsort(-scores, stable=True)
+    if np.size(selector.scores_) != width:
+        raise InputError(f"{name}'s scores_ must be a number for each of {width} features.")
+    if np.isnan(scores).all():
+        raise InputError(f"{name}'s scores_ are all NaN, so they give no order.")
+    return np.argsort(-scores, stable=True)  # NaN, as of a constant feature, sorts last

@@ -1,9 +1,10 @@
 """A fit to a whole data set, in the caller's process, with what it takes to read other rows."""
 
 import random
+import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -76,8 +77,12 @@ def fitting_here(jobs: int | None) -> Iterator[None]:
     """Use so many cores of the caller's process, and leave its random state as it was."""
     pythons = random.getstate()
     numpys = np.random.get_state()
+    torchs: Any = nullcontext()
+    if torch := sys.modules.get("torch"):  # Asking for a GPU's state would start CUDA.
+        gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
+        torchs = torch.random.fork_rng(devices=gpus)
     try:
-        with threads.using(_checked(jobs)):
+        with torchs, threads.using(_checked(jobs)):
             yield
     finally:
         random.setstate(pythons)

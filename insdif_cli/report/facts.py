@@ -81,14 +81,16 @@ def tuned_table(analysis: Analysis) -> Iterator[TitledTable]:
             by_dataset = chosen.setdefault((trial.learner, parameter), {})
             by_dataset.setdefault(trial.dataset, Counter())[value_text(value)] += 1
 
-    def entry(counts: Counter[str] | None) -> str:
+    ran = set(zip(comparison.results.learner, comparison.results.dataset, strict=True))
+
+    def entry(counts: Counter[str] | None, has_run: bool) -> str:
         if not counts:
-            return "N/A"
+            return "untuned" if has_run else "N/A"
         ((value, count),) = counts.most_common(1)
         return f"{value} ({count})" if counts.total() > 1 else value
 
     rows = [
-        [name, parameter, *(entry(found.get(dataset)) for dataset in comparison.datasets)]
+        [name, parameter, *(entry(found.get(d), (name, d) in ran) for d in comparison.datasets)]
         for (name, parameter), found in chosen.items()
     ]
     if rows:

@@ -48,14 +48,21 @@ def summary(analysis: Analysis) -> Iterator[str]:
     ]
     if leads:
         yield f"Best {'average rank' if analysis.whole == ALL else 'mean'}: {'; '.join(leads)}."
-    cells = analysis.against_baselines.cells
-    outcomes = cells[cells.dataset != ALL].outcome
-    wins, losses = ((outcomes == each).sum() for each in ("worse", "better"))
-    if tested := outcomes.isin(["better", "level", "worse"]).sum():
-        yield (
-            f"In {counted(tested, 'paired test')}, {analysis.reference} is significantly better "
-            f"than its rival in {wins} and worse in {losses}."
-        )
+    yield from _tallies(analysis.against_baselines)
+
+
+def _tallies(analysis: Analysis) -> Iterator[str]:
+    cells = analysis.cells[analysis.cells.dataset != ALL]
+    rivals = cells.learner.where(cells.learner.isin(analysis.counted_apart), "")
+    for rival, outcomes in cells.outcome.groupby(rivals):
+        wins, losses = ((outcomes == each).sum() for each in ("worse", "better"))
+        if tested := outcomes.isin(["better", "level", "worse"]).sum():
+            tests = counted(tested, "paired test")
+            opening = f"Counted apart: in {tests}" if rival else f"In {tests}"
+            yield (
+                f"{opening}, {analysis.reference} is significantly better than "
+                f"{rival or 'its rival'} in {wins} and worse in {losses}."
+            )
 
 
 def warnings(comparison: Comparison) -> list[str]:
@@ -78,9 +85,9 @@ def caveats(analysis: Analysis) -> Iterator[str]:
     yield from of_methods(comparison)
     if study := STUDIES.get(comparison.study or ""):
         yield f"{comparison.study}: {study.DESCRIPTION} Test examples are not changed."
-    if analysis.unranked and analysis.rankings:
+    if analysis.unranked and analysis.is_across_datasets:
         names = listing(analysis.unranked, 30)
-        yield f"Not ranked, as variants or sweeps of {analysis.reference}: {names}."
+        yield f"Not ranked, as variants or sweeps of another method: {names}."
     yield from of_data(comparison)
     yield from of_the_correction(analysis)
     yield from _of_tests(analysis)
@@ -112,6 +119,16 @@ def of_methods(comparison: Comparison) -> Iterator[str]:
     for caveat in dict.fromkeys(each.caveat for each in comparison.methods.values() if each.caveat):
         names = (name for name, method in comparison.methods.items() if method.caveat == caveat)
         yield f"{listing(names)}: {caveat}."
+    yield from of_untuned_sets(comparison)
+
+
+def of_untuned_sets(comparison: Comparison) -> Iterator[str]:
+    methods: dict[str, list[str]] = {}
+    for name in comparison.methods:
+        if sets := comparison.untuned_sets(name):
+            methods.setdefault(listing(sets, 30), []).append(name)
+    for where, names in methods.items():
+        yield f"Not tuned on {where}: {listing(names, 30)}."
 
 
 def other_names(analysis: Analysis) -> list[str]:

@@ -28,6 +28,7 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
     # A dozen recorded baselines would bury what was just fitted, so they are summed up apart.
     fitted = list(comparison.results[~comparison.results.is_recorded].learner.unique())
     is_beside_a_record = named.reference in fitted and len(fitted) < len(comparison.methods)
+    is_beside_a_record &= not comparison.study  # whose point is how the baselines fare too
     analysis = titled(named.only(fitted) if is_beside_a_record else named)
     is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
     if is_long and not is_pooled(analysis, verdicts, "dataset"):
@@ -55,6 +56,8 @@ def _summary(analysis: Analysis) -> Iterator[Block]:
         yield from standings.rank_table(analysis.over_levels)
     elif analysis.lead_metric:
         yield from tables.metric_table(analysis.over_levels, analysis.lead_metric)
+        if comparison.study:
+            yield from standings.win_tie_loss_table(analysis.over_levels.against_baselines)
     notes = [*remarks.of_methods(comparison), *remarks.of_data(comparison)]
     notes += [*remarks.of_records(comparison), *comparison.notes]
     for name, trials in comparison.results.groupby("learner", sort=False):

@@ -8,6 +8,7 @@ from insdif_cli.analysis.analysis import ALL, Analysis
 from insdif_cli.analysis.friedman import Friedman
 from insdif_cli.analysis.significance import TOO_FEW
 from insdif_cli.document.blocks import Cell, Heading, Legend, Paragraph, Table, TitledTable
+from insdif_cli.errors import listing
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.report.tables import WIN_TIE_LOSS, mark_of, marks_explained, rank_cells, test_title
 
@@ -87,7 +88,8 @@ def win_tie_loss_table(analysis: Analysis) -> Iterator[TitledTable]:
         each = (
             Cell(_count(cases[cases.learner == n]), mark=marks.get((metric, n), "")) for n in names
         )
-        return [Cell(title), *each, *([Cell(_count(cases))] if len(names) > 1 else ())]
+        total = Cell(_count(cases[~cases.learner.isin(analysis.counted_apart)]))
+        return [Cell(title), *each, *([total] if len(names) > 1 else ())]
 
     if comparison.study:
         levels = sets.dataset.map(lambda name: comparison.datasets[name].level)
@@ -126,7 +128,7 @@ def _count(cases: pd.DataFrame) -> str:
 def _explained(analysis: Analysis, sets: pd.DataFrame, across: pd.DataFrame) -> str:
     how = []
     if sets.p_value.notna().any():
-        how.append(f"by the {test_title(analysis, next(iter(sets.dataset)))} of its splits")
+        how.append(f"on its splits by the {test_title(analysis, next(iter(sets.dataset)))}")
     if sets.p_value.isna().any():
         how.append("by the figures shown, untested, where it has one split")
     cases = "pairs of a data set and a metric" if analysis.comparison.study else "data sets"
@@ -134,6 +136,8 @@ def _explained(analysis: Analysis, sets: pd.DataFrame, across: pd.DataFrame) -> 
         f"The {cases} that {analysis.reference} wins, ties and loses, each decided "
         f"{', or '.join(how)}."
     )
+    if analysis.counted_apart and len(analysis.comparison.methods) > 2:
+        text += f" The last column leaves out {listing(analysis.counted_apart, 30)}."
     if analysis.comparison.study:
         return text
     if (across.outcome == TOO_FEW).all():

@@ -113,7 +113,7 @@ def rank_cells(ranks: dict[str, float], columns: list[str]) -> list[Cell]:
 
 
 def test_title(analysis: Analysis, dataset: str) -> str:
-    adjusted = ", Holm-adjusted" if analysis.testing.holm else ""
+    adjusted = " with Holm's adjustment" if analysis.testing.holm else ""
     return f"{TEST_TITLES[analysis.test_of(dataset)]} at {analysis.testing.alpha:g}{adjusted}"
 
 

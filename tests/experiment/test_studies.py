@@ -184,3 +184,14 @@ def test_a_methods_history_is_stored_and_never_fails_its_trial(history, stored):
     assert ("history_ is not stored" in done.results.warnings[0]) == (stored is None)
     if stored:
         np.testing.assert_array_equal(found["loss/a"], [3, 2, np.nan])
+
+
+def test_candidate_labels_fills_each_example_up_and_keeps_its_own():
+    X, Y = problem(n=200, q=6)
+    earlier = Y
+    for level in (0, 2, 4, 9):
+        change = Change("candidate_labels", level, 7)
+        labels = change.applied_to(Examples(Inputs(X), Y)).labels.toarray()
+        assert (labels.sum(axis=1) == np.maximum(Y.sum(axis=1), min(level, 6))).all()
+        assert (labels >= earlier).all()
+        earlier = labels

@@ -10,11 +10,14 @@ import pandas as pd
 import pytest
 from scipy import optimize, sparse
 from sklearn.base import clone
+from sklearn.feature_selection import chi2
 from sklearn.pipeline import make_pipeline
 
 import insdif_cli
 from insdif_cli import InputError, InsdifError, Model, load_model
 from insdif_cli.learners import MLkNN
+from insdif_cli.model.ranking import rank
+from insdif_cli.model.settings import Select
 from insdif_cli.selectors import D2F, LRFS, RFS, SCLS, RandomOrder
 from tests.helpers import SHARED, flat, posts, problem, write, write_config, write_csv
 
@@ -212,7 +215,7 @@ def test_a_mistake_is_refused_before_any_work(select, extra, message):
         ("self.order_ = [1, 2, 5]", "from 0 to 4, each at most once"),
         ("self.order_ = [1, 1, 2]", "from 0 to 4, each at most once"),
         ("self.order_ = [1]", "ranked 1 features, and 2 are to be kept"),
-        ("self.scores_ = [float('nan')] * 5", "not NaN"),
+        ("self.scores_ = [float('nan')] * 5", "all NaN"),
     ],
 )
 def test_a_selector_that_gives_no_ranking_is_named(line, message):
@@ -228,3 +231,21 @@ def test_methods_that_scale_differently_do_not_share_a_ranking():
     )
     run = insdif_cli.run(write_config(learners, folds=2))
     assert len(list((run.folder / "trials/rankings").iterdir())) == 2 * 2
+
+
+K_BEST = "sklearn.feature_selection:SelectKBest"
+
+
+def test_scikit_learns_chi2_selects_and_its_nan_ranks_last():
+    X, Y = problem(d=6)
+    X = np.abs(X)
+    X[:, 0] = 0  # which chi2 scores as NaN
+    for function in ("chi2", "sklearn.feature_selection:chi2"):
+        select = Select(use=K_BEST, params={"score_func": function, "k": "all"})
+        order = rank(select, X, sparse.csr_matrix(Y), 0, 6).order
+        assert list(order) == [*(1 + np.argsort(-chi2(X[:, 1:], Y)[0])), 0]
+
+
+def test_a_score_function_for_one_label_is_refused_before_any_work(insdif):
+    config = write_config(f"{{mlknn: {{select: {{use: '{K_BEST}', keep: 2}}}}}}")
+    assert "f_classif scores features for a single label" in insdif("run", config, code=2).stderr

@@ -22,7 +22,7 @@ def run_of(levels, metrics=("average_precision",), roles=None, folder="by-hand",
     count = len(first[metrics[0]] if isinstance(first, dict) else first)
     datasets = [_facts(name) for name in "abcdefghijkl"[:count]]
     roles = {next(iter(levels)): "ours"} | (roles or {})
-    methods = [Method(name=n, entry=n, use="prior", role=roles.get(n)) for n in levels]
+    methods = [Method(name=n, entry=n, use="br", role=roles.get(n)) for n in levels]
     manifest = Manifest(
         config=ResolvedConfig(name="hand", seed=0, datasets=[], metrics=metrics, report=report),
         datasets=datasets,

@@ -58,6 +58,7 @@ def test_wins_ties_and_losses_are_each_counted_and_named_as_what_they_are():
         "1, and 2 show no difference.",
         "It loses to near on b, in average precision.",
         "The average rank of mine is 1.67 in average precision.",
+        "The best average rank is that of mine in average precision.",
         "Friedman's test finds no difference among the methods in average precision.",
     ]
     assert rows("average-precision") == [
@@ -81,7 +82,8 @@ def test_in_a_loss_the_lower_figure_wins():
     lines = exported({"mine": [0.1], "rival": [0.2]}, metrics=["ranking_loss"])
     assert lines == [
         "In 1 paired test against the baselines, mine is significantly better in 1 and worse in 0, "
-        "and 0 show no difference."
+        "and 0 show no difference.",
+        "The best mean is that of mine in ranking loss.",
     ]
     assert rows("ranking-loss")[1] == ["a", "*0.100±0.004", "0.200±0.004•"]
 
@@ -94,6 +96,7 @@ def test_the_critical_difference_says_who_is_ahead_and_who_behind():
         "Its losses are to top (10) and above (10), and fall on a (2), b (2), c (2), d (2), e (2), "
         "f (2), g (2), h (2), i (2) and j (2).",
         "The average rank of mine is 3.00 in average precision.",
+        "The best average rank is that of top in average precision.",
         "Friedman's test finds that the methods differ in average precision.",
         "By the critical difference, mine ranks ahead of last, and behind top.",
     ]
@@ -104,6 +107,8 @@ def test_friedmans_test_is_reported_for_each_metric():
     rival = dict(zip(BOTH, ([0.7] * 6, [0.3, 0.2] * 3), strict=True))
     assert exported({"mine": mine, "rival": rival}, metrics=BOTH)[2:] == [
         "The average rank of mine is 1.00 in average precision and 1.50 in ranking loss.",
+        "The best average rank is that of mine in average precision; and of mine and rival in "
+        "ranking loss.",
         "Friedman's test finds no difference among the methods in ranking loss.",
         "Friedman's test finds that the methods differ in average precision.",
         "By the critical difference, mine ranks ahead of rival.",

@@ -1,28 +1,62 @@
 """`like`, which inherits a bundled config's data, protocol and methods."""
 
+import json
+import re
+from pathlib import Path
 from typing import Any
 
+from insdif_cli import __version__
 from insdif_cli.errors import suggest
+from insdif_cli.experiment.config.schema import NAMING_DATASETS
 from insdif_cli.experiment.config.strict_yaml import Document, read_yaml
+from insdif_cli.experiment.editions import RECORD, RELEASE, folder_of_record, in_order
 from insdif_cli.files import bundled
 
 _INHERITED = ("datasets", "metrics", "study", "evaluation", "seed", "scale")
-_NO_SETTINGS = {"skip", "title", "latex_title", "role"}  # the keys that leave a method as it is
+# The keys that leave a method as it is.
+_NO_SETTINGS = {"skip", "title", "latex_title", "role", "cite", "description"}
+
+
+def release_of(document: Document, path: Path | None) -> str | None:
+    """Return the release whose baselines a config asks for, as in `like: journal@0.6.0`."""
+    like = document.value.get("like")
+    if not isinstance(like, str):
+        return None
+    _, is_named, release = like.partition("@")
+    if not is_named:
+        return _release_of_package(path) if path else None
+    if not re.fullmatch(RELEASE, release) or in_order(release) > in_order(__version__):
+        raise document.error(("like",), f"@ must be followed by a release up to {__version__}.")
+    return release
+
+
+def _release_of_package(config: Path) -> str | None:
+    """Up to format 2, an exported package named its release in its README alone."""
+    readme = config.with_name("README.md")
+    if not (re.fullmatch(r"config(-\d+)?\.yaml", config.name) and readme.is_file()):
+        return None
+    opening = rf"# Checking these results\b.*?Install insdif ({RELEASE}) under Python"
+    found = re.search(opening, readme.read_text("utf-8", "replace"), re.DOTALL)
+    return found[1] if found else None
 
 
 def with_inherited(
-    document: Document, overrides: dict[str, Any], adds_baselines: bool
+    document: Document, overrides: dict[str, Any], adds_baselines: bool, release: str | None
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """Return the config's values, which are not checked yet, and the baselines that it did not ask
     for. Those are by their keys here, each with its key in the bundled config.
     """
     written = document.value | overrides
-    if not isinstance(name := written.get("like"), str):
+    if not isinstance(written.get("like"), str):
         return written, {}
+    name = written["like"] = written["like"].partition("@")[0]
     known = {each.stem: each for each in bundled("configs").glob("*.yaml")}
     if name not in known:
         raise document.error(("like",), f"{name!r} is not a bundled config. {suggest(name, known)}")
     base = read_yaml(known[name]).value
+    if (edition := folder_of_record(name, release)).parent != RECORD:
+        manifest = json.loads((edition / "manifest.json").read_bytes())
+        base["learners"] = manifest["config"]["learners"]
     values = {key: base[key] for key in _INHERITED if key in base} | written
     listed = values["datasets"]
     learners = written.get("learners", {name: None})
@@ -66,8 +100,10 @@ def _studies_on(studies: list[dict[str, Any]], datasets: list[Any]) -> list[dict
 
 def _baseline(written: dict[str, Any] | None, datasets: list[str]) -> dict[str, Any]:
     entry = (written or {}) | {"role": "baseline"}
-    too_slow = [name for name in entry.pop("skip", ()) if name in datasets]
-    return entry | ({"skip": too_slow} if too_slow else {})
+    for key in NAMING_DATASETS:
+        if too_slow := [name for name in entry.pop(key, ()) if name in datasets]:
+            entry[key] = too_slow
+    return entry
 
 
 def _filled(entry: Any, baseline: dict[str, Any] | None) -> Any:

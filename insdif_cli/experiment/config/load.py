@@ -15,7 +15,7 @@ from insdif_cli.datasets.load import PathOrName, load
 from insdif_cli.datasets.memory import from_memory
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, excerpt, suggest
-from insdif_cli.experiment.config.like import with_inherited
+from insdif_cli.experiment.config.like import release_of, with_inherited
 from insdif_cli.experiment.config.schema import (
     DatasetEntry,
     Experiment,
@@ -52,6 +52,7 @@ class Config:
     studies: dict[str, "Config"] = field(default_factory=dict)  # by the name of each one's folder
     is_study: bool = False  # whether it is one of those
     unasked: dict[str, str] = field(default_factory=dict)  # the baselines that only `like` brings
+    like_release: str | None = None  # whose baselines those are, unless they are today's
 
     @property
     def title(self) -> str:
@@ -67,6 +68,7 @@ class Config:
     def resolved(self) -> dict[str, Any]:
         """Return the config with its defaults filled in, as plain data."""
         values = plain(self.experiment.model_dump(exclude_none=True))
+        values |= {"like_release": self.like_release} if self.like_release else {}
         return {"name": self.name} | values | {"paper_table": self.experiment.paper_table}
 
 
@@ -83,7 +85,8 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
     given = {key: value for key, value in overrides.items() if value is not None}
     # A bundled config takes only its protocol from `like`, and is a whole comparison.
     adds_baselines = isinstance(source, Mapping) or not _is_bundled(path.parent)
-    values, unasked = with_inherited(document, given, adds_baselines)
+    release = release_of(document, None if isinstance(source, Mapping) else path)
+    values, unasked = with_inherited(document, given, adds_baselines, release)
     experiment = _validated(document, values)
     config = Config(
         experiment.name or path.stem,
@@ -93,12 +96,14 @@ def load_config(source: PathOrName | Mapping[str, Any], **overrides: Any) -> Con
         file=None if isinstance(source, Mapping) else path.name,
         written=document.value,
         unasked=unasked,
+        like_release=release,
     )
     _check(config)
     _check_report(config)
     studies: dict[str, Config] = {}
     for each, lists_learners in study_documents(document, values, experiment):
-        inherited, unasked = with_inherited(each, given, adds_baselines and not lists_learners)
+        has_baselines = adds_baselines and not lists_learners
+        inherited, unasked = with_inherited(each, given, has_baselines, release)
         its_own = _validated(each, inherited)
         study = replace(config, experiment=its_own, document=each, is_study=True, unasked=unasked)
         _check(study)

@@ -26,6 +26,7 @@ from insdif_cli.model.settings import (
 )
 
 MAX_SEED = 2**32 - 1
+NAMING_DATASETS = ("skip", "skip_tuning")  # of a method's keys
 
 
 def _printable(name: str) -> str:
@@ -36,6 +37,10 @@ def _printable(name: str) -> str:
 
 def _as_text(value: Any) -> Any:
     return str(value) if type(value) is int or isinstance(value, os.PathLike) else value
+
+
+def _on_one_line(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value
 
 
 def _or_empty(value: Any) -> Any:
@@ -175,6 +180,8 @@ _KEYS_OF_IMPORTED = {
     "title",
     "latex_title",
     "role",
+    "cite",
+    "description",
 }
 
 
@@ -194,12 +201,15 @@ class LearnerEntry(Section):
     min_labels: MinLabels | None = None
     max_labels: MaxLabels | None = None
     skip: list[Name] | None = None
+    skip_tuning: list[Name] | None = None
     scores: Name | None = None
     predictions: Name | None = None
     examples_in: Literal["rows", "columns"] | None = None
     title: Name | None = None
     latex_title: Name | None = None
     role: Role | None = None
+    cite: Name | None = None
+    description: Annotated[Name, BeforeValidator(_on_one_line)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -225,6 +235,8 @@ class LearnerEntry(Section):
                 )
         elif self.examples_in:
             raise ValueError("examples_in is for the files that `scores` or `predictions` name.")
+        if self.skip_tuning and not self.tune:
+            raise ValueError("skip_tuning is for a method that has `tune`.")
         names = [*self.params, *(self.sweep or ()), *(self.tune.grid if self.tune else ())]
         for name in names:
             if names.count(name) > 1:

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from insdif_cli.errors import suggest
-from insdif_cli.experiment.config.schema import Experiment
+from insdif_cli.experiment.config.schema import NAMING_DATASETS, Experiment
 from insdif_cli.experiment.config.strict_yaml import Document, Location
 from insdif_cli.learners.registry import LEARNERS
 from insdif_cli.model.settings import AUTO
@@ -97,7 +97,8 @@ def _on_datasets(learners: dict[str, Any], names: set[str]) -> dict[str, Any]:
     """A method may skip a data set of the main comparison that the study does not have."""
     kept = {}
     for key, entry in learners.items():
-        if isinstance(entry, dict) and isinstance(entry.get("skip"), list):
-            entry = entry | {"skip": [name for name in entry["skip"] if name in names] or None}
+        for listing in NAMING_DATASETS:
+            if isinstance(entry, dict) and isinstance(entry.get(listing), list):
+                entry = entry | {listing: [n for n in entry[listing] if n in names] or None}
         kept[key] = entry
     return kept

@@ -1,14 +1,15 @@
 """A method in an experiment, from the config to the report."""
 
+import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
 from insdif_cli.errors import InputError, suggest
 from insdif_cli.experiment.config.load import Config
 from insdif_cli.experiment.config.schema import LearnerEntry, Role
-from insdif_cli.experiment.methods import versions
+from insdif_cli.experiment.methods import bibtex, versions
 from insdif_cli.experiment.methods.imports import imports_of
 from insdif_cli.experiment.methods.user_code import UserCode
 from insdif_cli.learners.registry import LEARNERS
@@ -28,14 +29,20 @@ class Method(MethodSettings, frozen=True):
     entry: str  # the config's key, which a sweep's methods share
     swept: dict[str, Any] = {}
     skip: list[str] | None = None  # the data sets that it does not run on
+    skip_tuning: list[str] | None = None  # and those that it runs on untuned
     scores: str | None = None  # these two: where outputs that were made elsewhere lie
     predictions: str | None = None
     examples_in: str | None = None  # of those files
     title: str | None = None
     latex_title: str | None = None
     role: Role | None = None
+    description: str | None = None  # what follows its title in a paper's sentence
+    cite: str | None = None
+    citation: str | None = None  # the BibTeX entry in that file
     # Known once it has been checked:
     lineage: list[str] = []  # a user's class, and then its bases
+    defaults: dict[str, Any] = {}  # of a user's class, where the config sets no value
+    selector_defaults: dict[str, Any] = {}
     caveat: str = ""
     tag: str = ""
     encoder_revision: str | None = None
@@ -44,6 +51,11 @@ class Method(MethodSettings, frozen=True):
     files: dict[str, UserCode] = Field(default={}, exclude=True)  # by the `use` that names one
     versions: dict[str, str] = Field(default={}, exclude=True)  # of all code that is not its own
     selector_versions: dict[str, str] = Field(default={}, exclude=True)  # those of `select`
+
+    def on(self, dataset: str) -> Self:
+        """Return it as it runs on a data set, which is named without a study's level."""
+        is_untuned = dataset in (self.skip_tuning or ())
+        return self.model_copy(update={"tune": None}) if is_untuned else self
 
     @property
     def is_external(self) -> bool:
@@ -61,13 +73,24 @@ class Method(MethodSettings, frozen=True):
         return {use.rpartition(":")[0]: self.versions[use] for use in named}
 
     @property
+    def is_by_chance(self) -> bool:
+        """Whether it ignores the features or picks them at random, so that a win says little."""
+        return self.use == "prior" or bool(self.select and self.select.name == "random")
+
+    @property
     def forkable_libraries(self) -> list[str]:
-        """The parts of SciPy and scikit-learn that it imports. Others may not survive a fork."""
+        """What it needs of SciPy, scikit-learn and PyTorch. Others may not survive a fork."""
         names = list(self.modules)
         for file in self.files.values():
-            names += (name for _, text in file.sources.values() for name in imports_of(text, ""))
-        parts = (name.split(".")[:2] for name in names)
-        return [".".join(each) for each in parts if each[0] in ("scipy", "sklearn")]
+            imported = (name for _, text in file.sources.values() for name in imports_of(text, ""))
+            names += (name for name in imported if name.partition(".")[0] in file.libraries)
+        parts = [name.split(".")[:2] for name in names]
+        found = [".".join(each) for each in parts if each[0] in ("scipy", "sklearn")]
+        # An object from Python shows no imports, but it can use only what its process has loaded.
+        may_use_torch = self.given is not None and "torch" in sys.modules
+        if may_use_torch or any(versions.needs_torch(each[0]) for each in parts):
+            found += ["torch", "torch._dynamo"]  # Making an optimiser imports the second.
+        return found
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -87,8 +110,9 @@ def methods_of(config: Config) -> dict[str, Method]:
     """
     methods: dict[str, Method] = {}
     for key, entry in config.experiment.learners.items():
+        citation = _citation(key, entry, config)
         try:
-            whole = _method(key, entry, config)
+            whole = _method(key, entry, config).model_copy(update={"citation": citation})
             for swept in combinations(entry.sweep or {}):
                 name = name_with(key, swept)
                 if name in methods:
@@ -98,6 +122,13 @@ def methods_of(config: Config) -> dict[str, Method]:
         except InputError as error:
             raise config.document.error(("learners", key), str(error)) from error
     return methods
+
+
+def _citation(key: str, entry: LearnerEntry, config: Config) -> str | None:
+    try:
+        return bibtex.entry_in(config.path(entry.cite)) if entry.cite else None
+    except InputError as error:
+        raise config.document.error(("learners", key, "cite"), str(error)) from error
 
 
 def name_with(key: str, values: dict[str, Any]) -> str:

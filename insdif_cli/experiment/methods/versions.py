@@ -87,6 +87,16 @@ def of_libraries() -> dict[str, str]:
 
 
 @cache
+def needs_torch(package: str) -> bool:
+    """Whether it is PyTorch, or an installed package that always requires it."""
+    if package == "torch" or package in sys.stdlib_module_names:
+        return package == "torch"
+    names = distributions().get(package, ())
+    required = (each for name in names for each in importlib.metadata.requires(name) or ())
+    return any(re.match(r"torch(?![\w.-])", each) and "extra" not in each for each in required)
+
+
+@cache
 def of_own_code(*modules: str) -> str:
     """Hash these modules of insdif, and whatever they import from it."""
     starts = [modules_under(PACKAGE.parent, name)[-1] for name in modules]

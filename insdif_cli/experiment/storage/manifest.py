@@ -16,7 +16,7 @@ from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.storage import migrations
 
 FORMAT = "insdif-run"
-VERSION = 6
+VERSION = 7
 MANIFEST = "manifest.json"
 TrialId = tuple[str, int, str]  # a trial's data set, split and learner
 
@@ -64,6 +64,7 @@ class ResolvedConfig(BaseModel, extra="allow"):
     seed: int
     datasets: list[dict[str, Any]]
     like: str | None = None
+    like_release: str | None = None  # from version 7, where the config names one
     paper_table: str | None = None
     metrics: list[str] | None = None
     report: dict[str, Any] = {}
@@ -106,6 +107,11 @@ class Manifest(BaseModel):
     own_metrics: dict[str, OwnMetric] = {}
     studies: list[Annotated[str, Field(pattern=r"^[\w-]+$")]] = []  # the folders in studies/
     is_study: bool = False  # whether it is one of those, whose trials lie with the main run's
+
+    @property
+    def release_of_record(self) -> str:
+        """The release whose edition of a record gave it its baselines."""
+        return self.config.like_release or self.versions["insdif"]
 
     def places(self) -> list[TrialId]:
         return [

@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Any
 from insdif_cli.experiment.methods.method import Method
 from insdif_cli.experiment.methods.versions import digest
 from insdif_cli.experiment.storage.manifest import DatasetFacts, Manifest, TrialId
-from insdif_cli.files import bundled
 from insdif_cli.model.settings import plain
 
 if TYPE_CHECKING:
     from insdif_cli.experiment.storage.run import Run, Splits
 
-RECORD = bundled("results/reference")
 ResultRows = dict[TrialId, dict[str, Any]]
 
 
@@ -49,13 +47,17 @@ def settings_of(method: Method) -> str:
 
 def _keys(manifest: Manifest, splits: "Splits") -> dict[TrialId, object]:
     data = {each.name: _data_key(each) for each in manifest.datasets}
-    settings = {each.name: settings_of(each) for each in manifest.learners}
+    settings = {
+        (each.name, method.name): settings_of(method.on(each.plain_name))
+        for each in manifest.datasets
+        for method in manifest.learners
+    }
     seed = manifest.config.seed
     keys: dict[TrialId, object] = {}
     for dataset, split, name in manifest.places():
         # The number tells apart the seeds of a fixed split.
         rows = split, splits[dataset][split]
-        keys[dataset, split, name] = data[dataset], rows, seed, settings[name]
+        keys[dataset, split, name] = data[dataset], rows, seed, settings[dataset, name]
     return keys
 
 

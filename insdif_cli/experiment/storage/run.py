@@ -1,7 +1,7 @@
 """A run folder's description and results: manifest.json, splits.json and metrics.csv."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from insdif_cli.arrays import Indices, Split
 from insdif_cli.datasets.formats.delimited.sheet import Sheet
 from insdif_cli.datasets.source import File
 from insdif_cli.errors import InputError
+from insdif_cli.experiment.editions import RECORD, folder_of_record, next_edition
 from insdif_cli.experiment.storage import migrations
 from insdif_cli.experiment.storage.like_migration import with_baselines
 from insdif_cli.experiment.storage.manifest import (
@@ -22,7 +23,6 @@ from insdif_cli.experiment.storage.manifest import (
     read_json,
     read_manifest,
 )
-from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.files import as_csv, escape_formula, write_text
 from insdif_cli.metrics import own
 from insdif_cli.metrics.definition import DEFAULT, edge_columns, stored_metrics
@@ -150,22 +150,32 @@ def read_run(folder: Path) -> Run:
         run = Run(folder, manifest, splits, _read_results(File(folder / METRICS_FILE), manifest))
     except InputError as error:
         raise InputError(f"{error} Run the experiment again to rewrite it.") from error
+    if later := next_edition(run.home):
+        return _with_shared_rows(
+            run, read_run(later / folder.absolute().relative_to(run.home.absolute()))
+        )
     if manifest.version <= 5 and not is_recorded(run):
-        return with_baselines(run, read_record(manifest.config.like))
+        return with_baselines(run, read_record(manifest.config.like, manifest.release_of_record))
     return run
 
 
-def read_record(name: str | None) -> list[Run]:
+def _with_shared_rows(earlier: Run, later: Run) -> Run:
+    is_shared = later.results.set_index(PLACE).index.isin(missing_from(earlier))
+    results = pd.concat([earlier.results, later.results[is_shared]], ignore_index=True)
+    return replace(earlier, results=results)
+
+
+def read_record(name: str | None, release: str | None = None) -> list[Run]:
     """Return a record's main run and its studies, or nothing if there is no such record."""
     if not name or name not in {folder.name for folder in RECORD.iterdir()}:
         return []
-    main = read_run(RECORD / name)
+    main = read_run(folder_of_record(name, release))
     return [main, *main.studies]
 
 
 def is_recorded(run: Run) -> bool:
     """Whether it is one of the records that ship with insdif."""
-    return run.home.resolve().parent == RECORD.resolve()
+    return run.home.resolve().parent == RECORD.resolve() or bool(next_edition(run.home))
 
 
 def _read_splits(path: Path, manifest: Manifest) -> Splits:

@@ -9,6 +9,7 @@ import numpy as np
 from insdif_cli.arrays import only_where
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.studies import (
+    candidate_labels,
     false_labels,
     flipped_labels,
     kept_features,
@@ -19,6 +20,7 @@ from insdif_cli.experiment.studies import (
 STUDIES: dict[str, ModuleType] = {
     "missing_labels": missing_labels,
     "false_labels": false_labels,
+    "candidate_labels": candidate_labels,
     "flipped_labels": flipped_labels,
     "training_share": training_share,
     "kept_features": kept_features,

@@ -32,8 +32,10 @@ _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
 _PRELOADED = ["insdif_cli.experiment.workers.preload"]
 _SECONDS_TO_LEAVE = 2
 _LONGEST_TEMPORARY_FOLDER = 64  # bytes. macOS allows a socket 104, and its own name takes 32.
-# threadpoolctl cannot limit Apple's Accelerate, which reads this variable as it loads.
-_ONE_THREAD = {"VECLIB_MAXIMUM_THREADS": "1"}
+# Apple's Accelerate and PyTorch read these as they load, and threadpoolctl cannot overrule that.
+_ONE_THREAD = {"VECLIB_MAXIMUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# PyTorch then says whether there is a GPU without starting CUDA, which no fork survives.
+_WITHOUT_CUDA = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
 STARTED = True
 
 
@@ -48,7 +50,7 @@ def start_server(libraries: Iterable[str] = ()) -> None:
         forkserver.set_forkserver_preload([*libraries, *_PRELOADED])
         # The caller's modules, and not whatever lies in the current folder.
         paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        with _environment(paths | _ONE_THREAD), _short_temporary_folder():
+        with _environment(paths | _ONE_THREAD | _WITHOUT_CUDA), _short_temporary_folder():
             resource_tracker.ensure_running()
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
             forkserver.ensure_running()
@@ -150,7 +152,7 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
     os.dup2(2, 1)  # what a method prints must not land in the table
     sys.stdout = sys.stderr
     os.environ.clear()
-    os.environ.update(environment, OMP_NUM_THREADS="1")
+    os.environ.update(environment)
     multiprocessing.set_start_method(None, force=True)  # a method gets Python's usual one
     pid = os.getpid()
     with suppress(EOFError, OSError):

@@ -3,6 +3,8 @@
 import pickle
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +40,12 @@ def do_trial(work: Work, pickled: bytes, setup: Setup, scratch: Path, data: Path
     examples = joblib.load(data, mmap_mode="c")  # all workers share these pages
     method = pickle.loads(pickled)
     _install(method, scratch)
+    # These come now, so that no fit's time includes an import, and so that PyTorch is seeded.
     for use in method.versions:
-        if ":" in use:  # now, so that no fit's time includes an import
+        if ":" in use:
             factory_of(use, None)
+    if "torch" in method.forkable_libraries and find_spec("torch"):
+        import_module("torch._dynamo")
     with threads.using(threads.count()):  # again, since those may have loaded more libraries
         return work(method, examples, *setup)
 

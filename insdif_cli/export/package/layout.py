@@ -19,7 +19,7 @@ _RESERVED = re.compile(
 )
 _CODE = re.compile(r"(.+\.py):(\w+)")
 _PATTERNS = ("scores", "predictions")  # the keys whose paths have {split} in them
-_FOR_PRINT = ("title", "latex_title")
+_FOR_PRINT = ("title", "latex_title", "description")
 
 
 class Layout:
@@ -29,6 +29,7 @@ class Layout:
         self.folder = folder
         self.inputs: set[Path] = set()  # the files that the runs read
         self.replaced: dict[Path, str] = {}  # files for which the package has one of its own
+        self.citations: set[Path] = set()  # the files that `cite` names
         self.named: list[Path] = []  # all that the configs name, but for code
         self.named_code: list[Path] = []
         self.withheld: dict[str, str] = {}  # what each parameter that was withheld holds
@@ -85,7 +86,9 @@ class Layout:
 
     def _public(self, method: Method) -> Method:
         swept = self.rewritten(method.swept, self.folder)
-        changes = {"params": self._stated(method.params), "swept": swept}
+        changes: dict[str, Any] = {"params": self._stated(method.params), "swept": swept}
+        changes["defaults"] = self._stated_defaults(method.defaults)
+        changes["selector_defaults"] = self._stated_defaults(method.selector_defaults)
         changes["name"] = name_with(method.entry, swept) if swept else method.name
         if method.tune:
             grid = self.rewritten(method.grid, self.folder)
@@ -100,13 +103,21 @@ class Layout:
         rewritten = self.rewritten(params, self.folder)
         return {name: each for name, each in rewritten.items() if WITHHELD not in str(each)}
 
+    def _stated_defaults(self, defaults: dict[str, Any]) -> dict[str, Any]:
+        """They stand in the code and not in the config, so a private one is simply left out."""
+        return {
+            name: each
+            for name, each in defaults.items()
+            if not (is_credential(name, each) or has_machine_path(str(each), self.folder))
+        }
+
     def _place_for(self, value: str, folder: Path, key: str) -> str | None:
         """Return None for a value that is not the path of a file."""
         if code := _CODE.fullmatch(value):
             self.named_code.append(absolute(folder, code[1]))
             return f"{self.place_of(self.named_code[-1])}:{code[2]}"
         path = absolute(folder, value)
-        if key in _PATTERNS:
+        if key in _PATTERNS or path in self.citations:
             return self.place_of(path)
         leads_out = value.replace("\\", "/").startswith(("~/", "../"))
         is_absolute = Path(value).is_absolute() and has_machine_path(value, self.folder)

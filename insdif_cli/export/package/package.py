@@ -23,7 +23,8 @@ from insdif_cli.files import as_csv
 from insdif_cli.metrics.own import is_own, short_name
 
 FOLDER = "reproduce"
-VERSION = 2  # Version 1 has neither package.yaml nor trials.csv.
+# Version 1 has neither package.yaml nor trials.csv. Up to version 2, `like` names no release.
+VERSION = 3
 _OF_THE_REPORT = ("metrics", "datasets", "learners", "against", "test", "alpha", "holm", "digits")
 
 
@@ -65,6 +66,7 @@ class Package:
 
     def _pack(self) -> None:
         self._add_splits()  # first, since a config may name a file that these replace
+        self._add_citations()
         configs = self._add_configs()
         inventory = Inventory(self._layout)
         for run in self._runs:
@@ -99,6 +101,15 @@ class Package:
                     self._layout.replaced.setdefault(given, name)
         self.files.update(files.texts())
 
+    def _add_citations(self) -> None:
+        """Each is written as the run read it, without any private field."""
+        for run in self._runs:
+            for method in run.manifest.learners:
+                if method.cite and method.citation:
+                    path = absolute(folder_of(run), method.cite)
+                    self._layout.citations.add(path)
+                    self.files[self._layout.place_of(path)] = method.citation
+
     def _add_configs(self) -> dict[Path, str]:
         """Return each config's name, by its run folder. A run's studies share its config."""
         names: dict[Path, str] = {}
@@ -117,6 +128,8 @@ class Package:
             raise UnpackableError("its config holds Python objects. Run it from a YAML file.")
         resolved = run.manifest.config
         config: dict[str, Any] = {"name": resolved.name} | written | {"seed": resolved.seed}
+        if resolved.like and origin_of(run).folder is not None:  # A later record may have others.
+            config["like"] = f"{resolved.like}@{run.manifest.release_of_record}"
         if "learners" in config and not isinstance(config.get("study"), list):
             # With --learner, a run may have only some of its config's methods.
             ran = {resolved.like, *(method.entry for method in run.manifest.learners)}

@@ -23,7 +23,7 @@ _STYLE = re.compile(
             rf"\\(?:begin|end)\{{[\w*]+\}}{_OPTION}",
             rf"\\(?:multicolumn|multirow|addtocounter|rule|fontsize){_GROUP}{_GROUP}",
             rf"\\(?:renewcommand|def)\s*\{{?\\arraystretch\}}?{_GROUP}",
-            rf"\\(?:label|ref|cite|cline|scalebox|captionsetup|\w*color){_OPTION}{_GROUP}",
+            rf"\\(?:label|ref|citep?|cline|scalebox|captionsetup|\w*color){_OPTION}{_GROUP}",
             rf"\\cmidrule{_OPTION}(?:\(\w+\))?{_GROUP}",
             r"-?\d*\.?\d+\s*(?:(?:pt|em|ex|mm|cm|in)(?=\s*[\]}\\\n])|\\(?:line|text|column)width)",
             r"\\allowbreak\{\}|(?<=\d)(?:\{,\}|\\,)(?=\d{3})",

@@ -5,7 +5,7 @@ rerun's but for rounding. So a p-value that rounding tips over the level changes
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import pandas as pd
@@ -102,6 +102,7 @@ class Verdict:
 
 def _pair(package: Received, number: int, rerun: Analysis) -> tuple[Analysis, Analysis]:
     """Without the authors' trials, the pages are held to the rerun itself."""
+    rerun = replace(rerun, is_of_old_package=package.description.version <= 2)
     if not package.has_trials:
         return rerun, rerun
     theirs = package.trials[package.trials.part == number]

@@ -8,6 +8,10 @@ from insdif_cli.arrays import Floats, Indices
 
 Voting = Literal["soft", "hard"]
 
+SOFT_VOTING = (
+    "Unlike in its paper, its scores use its members' confidence, and not only their votes."
+)
+
 
 def squashed(margins: Floats) -> Floats:
     """Map margins into [0, 1], in the same order. Unlike the sigmoid, this is slow to saturate."""

@@ -13,7 +13,7 @@ from insdif_cli.analysis.significance import Testing
 from insdif_cli.analysis.verdicts import Verdicts, verdicts_on
 from insdif_cli.document.blocks import Block, Heading, Points
 from insdif_cli.errors import counted
-from insdif_cli.experiment.storage.record import RECORD
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.storage.run import read_run
 from insdif_cli.metrics.definition import DEFAULT
 from insdif_cli.report.insdif2007.tables import LEARNER, paper_tables

@@ -9,9 +9,9 @@ from insdif_cli.analysis.published import PublishedTable, read_papers, tables_of
 from insdif_cli.analysis.significance import Testing
 from insdif_cli.analysis.verdicts import obstacle_to
 from insdif_cli.errors import InputError
+from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.storage.folder import RESULTS
 from insdif_cli.experiment.storage.manifest import MANIFEST, read_manifest
-from insdif_cli.experiment.storage.record import RECORD
 from insdif_cli.experiment.storage.run import Run, missing_from, read_run
 from insdif_cli.files import bundled
 
