@@ -33,6 +33,7 @@ GROUPS: dict[str, Callable[[], Iterable[Any]]] = {
     "table": training.table_rows,
     "many-labels": many_labels.rows,
     "predicting": predicting.rows,
+    "in-use": predicting.in_use_rows,
     "cores": cores.rows,
     "quality": quality.rows,
     "few-rows": few_rows.rows,

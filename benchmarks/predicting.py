@@ -1,6 +1,9 @@
 """Tagging a file and tagging one text, against scikit-learn's recipe."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from benchmarks import scripts, training
@@ -24,6 +27,29 @@ def rows() -> Iterator[Row]:
     yield from growth("170,000 against 17,000 texts", large, small, 12, of_memory=1.5)
     for name in ("semeval2018", "hallmarks"):
         yield from _in_a_service(name)
+
+
+def in_use_rows() -> Iterator[Row]:
+    """Whole commands, which take turns."""
+    for name in ("goemotions", "hallmarks"):
+        path = texts_of(name)
+        training.on_text(path)
+        predict = *INSDIF, "predict", f"{path}.model", path, "--output=out.csv"
+        times = _medians((*predict, "--explain"), predict, repeats=1)
+        yield at_most(f"`predict --explain` on {name}, against plain", *times, 3)
+    training.by_recipe(path)
+    ours = f"import insdif_cli; insdif_cli.load_model('{path}.model').predict(['a tumour'])"
+    theirs = f"import joblib; joblib.load('{path}.recipe')[0].decision_function(['a tumour'])"
+    times = _medians((sys.executable, "-c", ours), (sys.executable, "-c", theirs))
+    yield at_most("Python starts, loads a model and tags a text, against the recipe", *times, 1.15)
+    path = texts_of("goemotions")
+    times = [training.on_text(path).seconds, training.by_recipe(path).seconds]
+    yield at_most("`train` on goemotions as a command, against the recipe", *times, 1.4)
+
+
+def _medians(*commands: tuple[str, ...], repeats: int = 7) -> list[float]:
+    run = partial(subprocess.run, cwd=scratch(), check=True, capture_output=True)
+    return medians(*(partial(run, command) for command in commands), repeats=repeats)
 
 
 def _in_a_service(name: str) -> Iterator[Row]:

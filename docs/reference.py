@@ -17,11 +17,12 @@ from insdif_cli.datasets.options import OPTIONS
 from insdif_cli.experiment.storage.run import Run
 from insdif_cli.learners import InstanceDifferentiation, TwoLevelMIML
 from insdif_cli.learners.registry import LEARNERS, learner_class
+from insdif_cli.model.difference import Difference
 from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.model import Model
 from insdif_cli.report.printable import Printable
 
-_RESULTS = Run, Report, AuditReport, Verification, Evaluation, Dataset
+_RESULTS = Run, Report, AuditReport, Verification, Evaluation, Difference, Dataset
 _OPTION_NAMES = [option.name for option in OPTIONS]
 
 

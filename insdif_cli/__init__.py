@@ -7,7 +7,13 @@ from insdif_cli.errors import InputError, InsdifError
 
 if TYPE_CHECKING:
     from insdif_cli import learners, metrics, selectors
-    from insdif_cli.api import audit, compare, evaluate, load_model, read_run, run, train, verify
+    from insdif_cli.api.audits import audit
+    from insdif_cli.api.evaluating import evaluate
+    from insdif_cli.api.predicting import load_model
+    from insdif_cli.api.reports import compare, read_run
+    from insdif_cli.api.runs import run
+    from insdif_cli.api.training import train
+    from insdif_cli.api.verification import verify
     from insdif_cli.datasets.load import load_dataset
     from insdif_cli.model.model import Model
 

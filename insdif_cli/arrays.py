@@ -237,3 +237,8 @@ def mask_for(function: Any, labels: Any, observed: Bools | None) -> dict[str, Bo
     if parameter is None or (observed is None and parameter.default is not parameter.empty):
         return {}
     return {"observed": np.ones(labels.shape, bool) if observed is None else observed.copy()}
+
+
+def values_at(matrix: Matrix, rows: Indices, columns: Indices) -> Floats:
+    """Return these cells of an array or a sparse matrix, as a flat array."""
+    return np.ravel(matrix[rows, columns]) if len(rows) else np.empty(0)

@@ -1,24 +1,29 @@
-"""The one entry, for Python and for the command line. Each command calls one of these."""
+"""The one entry, for Python and for the command line. Each command calls one of these.
 
-from insdif_cli.api.audits import audit
-from insdif_cli.api.data import convert_data, describe_data, fetch_data, list_data
-from insdif_cli.api.models import evaluate, list_learners, load_model, predict, train
-from insdif_cli.api.printing import (
-    print_audit,
-    print_comparison,
-    print_evaluation,
-    print_runs,
-    print_training,
-    print_verification,
-)
-from insdif_cli.api.reports import compare, read_run
-from insdif_cli.api.runs import list_work, prune, run, splits
-from insdif_cli.api.verification import verify
-from insdif_cli.document.text import as_text
+They are imported on demand, so that tagging a text does not wait for the code of experiments.
+"""
 
-__all__ = [
-    "as_text", "audit", "compare", "convert_data", "describe_data", "evaluate", "fetch_data",
-    "list_data", "list_learners", "list_work", "load_model", "predict", "print_audit",
-    "print_comparison", "print_evaluation", "print_runs", "print_training", "print_verification",
-    "prune", "read_run", "run", "splits", "train", "verify",
-]  # fmt: skip
+from importlib import import_module
+from typing import Any
+
+_NAMES = {
+    "api.audits": ["audit"],
+    "api.data": ["convert_data", "describe_data", "fetch_data", "list_data"],
+    "api.descriptions.learners": ["describe_learners"],
+    "api.evaluating": ["evaluate"],
+    "api.predicting": ["load_model", "predict"],
+    "api.printing": ["print_audit", "print_comparison", "print_runs", "print_verification"],
+    "api.printing_models": ["print_evaluation", "print_training"],
+    "api.reports": ["compare", "read_run"],
+    "api.runs": ["list_work", "prune", "run", "splits"],
+    "api.training": ["train"],
+    "api.verification": ["verify"],
+    "document.text": ["as_text"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _NAMES.items():
+        if name in names:
+            return getattr(import_module(f"insdif_cli.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

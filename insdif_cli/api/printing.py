@@ -2,31 +2,23 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from insdif_cli.api.arguments import log
+from insdif_cli.api.arguments import Printed, format_for, log
 from insdif_cli.api.audits import audit
-from insdif_cli.api.models import evaluate, train
 from insdif_cli.api.report import Report
 from insdif_cli.api.reports import export_run, prepare
 from insdif_cli.api.runs import run_all
 from insdif_cli.api.verification import require_passed, verify
 from insdif_cli.audits import report as audit_reports
-from insdif_cli.datasets.load import files_of
 from insdif_cli.document import FORMATS
-from insdif_cli.document.blocks import Block
-from insdif_cli.errors import InputError, InsdifError
-from insdif_cli.experiment.config.strict_yaml import parse_yaml
-from insdif_cli.files import check_output, write_text
-from insdif_cli.model_report import model_page
-from insdif_cli.permissions import with_umask
+from insdif_cli.errors import InsdifError
+from insdif_cli.files import check_output
 from insdif_cli.report import checking
 from insdif_cli.report.printable import Printable, render, screen
 from insdif_cli.report.run_summary import brief
-
-Printed: TypeAlias = Iterable[Block] | str  # blocks for a terminal, or the text of a file format
 
 
 def print_runs(*arguments: Any, export: Path | None, **overrides: Any) -> Iterator[Printed]:
@@ -73,7 +65,7 @@ def print_comparison(
         _tell_of_export(folder)
     if output or format_ or not folder:
         yield from _shown_or_saved(report, format_, output)
-    if _format_for(format_, output) == "csv":
+    if format_for(format_, output) == "csv":
         for note in contents.notes():  # it has no place for them
             log.info(note)
     if request.settings.check:
@@ -118,61 +110,3 @@ def _shown_or_saved(
         yield render(report, format_)
     else:
         yield screen(report)
-
-
-def print_training(
-    source: Sequence[str],
-    settings: Sequence[str],
-    threshold: str | None,
-    keep: str | None,
-    **flags: Any,
-) -> Iterator[Printed]:
-    """`settings`, `threshold` and `keep` are as they were typed."""
-    if bool(keep) != bool(flags["select"]):
-        raise InputError("--select and --keep go together, as in --select scls --keep 0.2.")
-    if keep:
-        flags["select"] = {"use": flags["select"], "keep": parse_yaml(keep, "--keep").value}
-    rule = parse_yaml(threshold, "--threshold").value if threshold else None
-    model = train(source, params=_parameters(settings), threshold=rule, **flags)
-    if blocks := list(model_page.summary_of_training(model.fitted_)):
-        yield blocks
-
-
-def print_evaluation(
-    model: Path,
-    source: str,
-    per_label: bool,
-    format_: str | None,
-    output: Path | None,
-    **flags: Any,
-) -> Iterator[Printed]:
-    check_output(output, [model, flags["report"], *files_of(source, flags["test_path"])], FORMATS)
-    result = evaluate(model, source, **flags)
-    format_ = _format_for(format_, output)
-    if format_ == "text" and not output:
-        yield model_page.summary(result, per_label)
-        return
-    if output or format_ == "csv":
-        for warning in result.warnings:
-            log.warning(f"Warning: {warning}")
-    text = model_page.render_summary(result, format_, per_label)
-    if output:
-        with with_umask(result.context.umask):
-            write_text(output, text)
-        log.info(f"Wrote {output}")
-    else:
-        yield text
-
-
-def _format_for(given: str | None, output: Path | None) -> str:
-    return given or FORMATS.get(output.suffix.lower() if output else "", "text")
-
-
-def _parameters(settings: Sequence[str]) -> dict[str, Any]:
-    parameters = {}
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals or key in parameters:
-            raise InputError(f"--set takes KEY=VALUE, each key once, not {setting!r}.")
-        parameters[key] = parse_yaml(value, f"--set {key}").value
-    return parameters

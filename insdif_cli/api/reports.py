@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 from insdif_cli.analysis.analysis import analyse
 from insdif_cli.analysis.comparison import Comparison, UnfinishedError, join, selected
@@ -36,6 +37,11 @@ def read_run(folder: AnyPath) -> Run:
         folder: the run folder; or, if there is none of that name, a bundled record's name.
     """
     path = user_path(folder)
+    if path.is_file() and (path.suffix == ".model" or is_zipfile(path)):
+        raise InputError(
+            f"{path} is a file, and not a run folder. To compare two models, use: "
+            "insdif evaluate NEW.model FILE --against OLD.model"
+        )
     record = RECORD / Path(folder).name
     is_name = str(folder) == record.name and record.is_dir() and not (path / MANIFEST).exists()
     return stored.read_run(record if is_name else path)

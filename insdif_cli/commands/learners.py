@@ -6,4 +6,4 @@ def learners() -> None:
     """List the built-in learners and their parameters."""
     from insdif_cli import api
 
-    click.echo("\n".join(api.list_learners()))
+    click.echo("\n".join(api.describe_learners()))

@@ -17,7 +17,7 @@ from insdif_cli import progress
 from insdif_cli.document import FORMATS
 
 if TYPE_CHECKING:
-    from insdif_cli.api.printing import Printed
+    from insdif_cli.api.arguments import Printed
 
 _PIPE_WIDTH = 80
 _LONGEST_SILENCE = 30.0  # seconds, in a log. A call of LAPACK can hold a reminder up for as long.

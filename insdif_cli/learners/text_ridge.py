@@ -14,7 +14,9 @@ from insdif_cli.arrays import (
     Split,
     dense,
     row_blocks,
+    rows_of_entries,
     unit_rows,
+    values_at,
     with_values,
 )
 from insdif_cli.learners._core import threads
@@ -310,11 +312,14 @@ class TextRidge(Classifier):
         one_set = np.concatenate([terms, table, embedding])
         return np.append(np.tile(one_set, 1 + len(self.crossed_)), self.crossed_)
 
-    def _contributions(self, features: Matrix, labels: Indices) -> tuple[Indices, Floats]:
-        """Return one row's features, which may repeat, and what each adds to each label's score."""
+    def _contributions(self, features: Matrix, labels: Indices) -> sparse.csr_matrix:
+        """Return what each feature adds to a row's score. `labels` has one for each row."""
         design = self._design(self._blocks(features, np.float64))
-        weights = sparse.csr_matrix(self.coef_[design.indices])[:, labels].toarray()
-        return self._features_of_design()[design.indices], design.data[:, None] * weights
+        weights = values_at(self.coef_, design.indices, labels[rows_of_entries(design)])
+        owners = self._features_of_design()[design.indices]
+        added = sparse.csr_matrix((design.data * weights, owners, design.indptr), features.shape)
+        added.sum_duplicates()  # A crossed feature has two columns of the design.
+        return added
 
     def _label_sets(self, scores: Floats) -> Bools:
         return scores > 0.5

@@ -72,6 +72,16 @@ class InstanceDifferentiation(TransformerMixin, BaseEstimator):
         training = Points(self.training_rows_)
         return self._neighbour_bags(training, training)
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Bags are no table, so they stay a list whatever the pipeline's other steps give."""
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.required = True
+        return tags
+
     def _points(self, X: Any, reset: bool) -> Points:
         return Points(dense(validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float)))
 

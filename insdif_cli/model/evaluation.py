@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from insdif_cli.files import any_strings
 from insdif_cli.metrics.curves import each_auc
 from insdif_cli.metrics.definition import OF_THE_TOP, measure, metric_named
 from insdif_cli.metrics.outputs import Scores, Sets
+
+if TYPE_CHECKING:
+    from insdif_cli.model.difference import Difference
 
 _USUAL = (
     "micro_f1",
@@ -92,8 +95,13 @@ class Evaluation:
         per_label: a frame with a row for each label: label, support, precision, recall, f1, auc,
             threshold (NaN if it has none) and status (automatic, frequent, rare, suggest or
             unlearned). Labels that have fallen below their promise come first, then the worst F1.
+            A precision is NaN if the label was never applied, and a recall if no row has it.
         suspects: a frame of the labels that are most likely wrong or missing, the likeliest
             first: row (from 0), label, given and probability.
+        importance: a frame of column and loss, the greatest first: how far the held-out micro F1
+            falls when that column is shuffled. Only the estimate for a table with no text has one,
+            and only if it was trained with a report. Otherwise it is None.
+        difference: how it differs from the model that `against` named, or None.
         warnings: what may make those figures mislead.
     """
 
@@ -119,6 +127,8 @@ class Evaluation:
     follows_statuses: bool = False  # whether only automatic and frequent labels are applied
     how: str = ""  # an estimate was obtained. It is empty for new rows.
     is_trained_on: bool = False  # whether these are all training rows, or copies of them
+    shuffling: dict[str, Any] | None = None  # the `columns`, their `losses`, and `how`
+    difference: "Difference | None" = None
     warnings: list[str] = field(default_factory=list)
     context: Context = Context()
 
@@ -130,9 +140,9 @@ class Evaluation:
         columns = {
             "label": self.label_names,
             "support": true,
-            "precision": known * right / np.maximum(chosen, 1),
-            "recall": known * right / np.maximum(true, 1),
-            "f1": known * 2 * right / np.maximum(true + chosen, 1),
+            "precision": known * right / np.where(chosen > 0, chosen, np.nan),
+            "recall": known * right / np.where(true > 0, true, np.nan),
+            "f1": known * 2 * right / np.where(true + chosen > 0, true + chosen, np.nan),
             "auc": self.aucs,
             "threshold": self.thresholds,
             "status": self.statuses.tolist(),
@@ -150,6 +160,14 @@ class Evaluation:
             "probability": probabilities,
         }
         return pd.DataFrame(columns)
+
+    @cached_property
+    @any_strings()
+    def importance(self) -> pd.DataFrame | None:
+        found = self.shuffling
+        return (
+            pd.DataFrame({"column": found["columns"], "loss": found["losses"]}) if found else None
+        )
 
     @cached_property
     def order(self) -> Indices:

@@ -22,7 +22,6 @@ from insdif_cli.arrays import (
 )
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core.memory import require_memory
-from insdif_cli.learners.br import BinaryRelevance
 
 OUTPUTS = ("decision_function", "predict_proba", "predict")
 
@@ -94,6 +93,8 @@ class OneVsRest(External):
     """
 
     def fit(self, features: Matrix, labels: Bools, observed: Bools | None = None) -> None:
+        from insdif_cli.learners.br import BinaryRelevance  # which imports Numba
+
         self._reduction = BinaryRelevance(_Base(self.make))
         self._reduction._fit(features, labels)  # past its checks, since the features may be texts
 

@@ -20,11 +20,12 @@ from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.features.pipeline import STEPS, Features
 from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.label_names import LabelNames
+from insdif_cli.model.ranges import Ranges
 from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, plain
 from insdif_cli.permissions import umask_for, with_umask
 
 FORMAT = "insdif-model"
-VERSION = 7
+VERSION = 8
 _IN_PYTHON = "and a model file holds no pickle. Fit it in Python, and keep it with joblib."
 _OWN_ARRAYS = (
     "thresholds",
@@ -67,6 +68,7 @@ def save(fitted: Fitted, path: Path) -> None:
     settings = method.model_dump(include=set(SETTINGS) - {"one_vs_rest", "raw_text"})
     validation = _fields_of(fitted.estimate)
     validation.pop("context", None)
+    validation.pop("difference", None)
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -82,7 +84,7 @@ def save(fitted: Fitted, path: Path) -> None:
     arrays |= {f"model.{name}": getattr(fitted, name) for name in _OWN_ARRAYS}
     arrays |= {f"validation.{k}": v for k, v in validation.items() if isinstance(v, np.ndarray)}
     curves = {f"calibration-{name}": each for name, each in _fields_of(fitted.calibration).items()}
-    for name, part in (steps | curves | {"names": fitted.names}).items():
+    for name, part in (steps | curves | {"names": fitted.names, "ranges": fitted.ranges}).items():
         arrays |= {f"{name}.{key}": value for key, value in _fields_of(part).items()}
     del arrays["categories.columns"]  # the schema has them
     with with_umask(fitted.umask):
@@ -181,6 +183,7 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Fitted:
         features=Features(**steps),
         learner=_learner("learner", header, arrays),
         names=LabelNames(**names) if (names := _owned_by("names", arrays)) else None,
+        ranges=Ranges(**ranges) if (ranges := _owned_by("ranges", arrays)) else None,
         calibration=calibration.Calibration(**curves) if curves else None,
         estimate=Evaluation(**validation) if validation else None,
         schema=schema,
@@ -199,5 +202,6 @@ def _check_parts(fitted: Fitted) -> None:
         embeddings.check_unchanged(encoder.source)
         features = sparse.hstack([features, sparse.csr_matrix((1, len(encoder.centre)))], "csr")
     scores, _ = fitted.outputs_of(fitted.features.selected(features), example.texts)
+    fitted.new_tally().add_columns(example)
     if np.shape(scores) != (1, len(fitted.label_names)):
         raise DamagedError("its labels do not match its weights")

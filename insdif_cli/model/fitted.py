@@ -18,6 +18,7 @@ from insdif_cli.model.evaluation import Evaluation
 from insdif_cli.model.external import External
 from insdif_cli.model.features.pipeline import Features
 from insdif_cli.model.label_names import LabelNames
+from insdif_cli.model.ranges import Ranges
 from insdif_cli.model.settings import MethodSettings, Params
 from insdif_cli.model.tally import Tally
 
@@ -46,6 +47,7 @@ class Fitted:
     label_names: list[str] = field(default_factory=list)
     training_keys: Any = None
     copy_keys: Any = None  # of the training rows whose like would be a copy. Older files lack them.
+    ranges: Ranges | None = None
     umask: int = 0  # the permission bits that nothing made from it may have
     # What a fit reports, and a model file does not hold:
     no_estimate: str = ""  # why, if one was asked for
@@ -93,7 +95,7 @@ class Fitted:
         # A model that was asked for a precision is meant to predict few labels.
         frequencies = None if self.method.precision else self.frequencies
         cardinality = None if frequencies is None else float(frequencies.sum())
-        return Tally(self.features, cardinality, self.thresholds is not None)
+        return Tally(self.features, self.ranges, cardinality, self.thresholds is not None)
 
     def in_blocks(self, inputs: Inputs, tally: Tally) -> Iterator[tuple[slice, Any, Any]]:
         """Yield rows with their scores and their chosen labels, to bound memory."""

@@ -21,6 +21,9 @@ _OLDER = 0.5  # of the rows, on which the first fold in time trains, so that it 
 _SAMPLE = 20_000
 _MET_SHARE = 0.25  # of a label's uses
 _FEW_COPIES = 0.05  # of the rows, which can be done without
+PROBE_ROWS = 3000
+_MOST_OF_A_GROUP = 100
+_STRETCH = 30  # rows
 
 
 class HeldOut(NamedTuple):
@@ -39,6 +42,17 @@ def inner_splitter(count: int, seed: int) -> Splitter:
         return time_folds(max(1, min(count, n_changes)), _OLDER)(examples)
 
     return split
+
+
+def probe_rows(count: int, groups: Indices | None) -> Indices:
+    """Return a quick sample: whole groups, or else stretches of the file, where a leak lies."""
+    if count <= PROBE_ROWS:
+        return np.arange(count)
+    units = np.arange(count) // _STRETCH if groups is None else groups
+    places = np.random.default_rng(0).permutation(units.max() + 1)[units]
+    order = np.argsort(places, stable=True)
+    rank_in_unit = np.arange(count) - np.searchsorted(places[order], places[order])
+    return np.sort(order[rank_in_unit < _MOST_OF_A_GROUP][:PROBE_ROWS])
 
 
 def by_shortcut(

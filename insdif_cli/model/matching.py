@@ -23,7 +23,7 @@ def request_for(schema: Schema, given: Request, labels: list[str]) -> Request:
     if not (given.label_count or given.label_names):
         names += ["tags_column", "tags_separator"]
     defaults = {name: getattr(schema, name) for name in names if getattr(given, name) is None}
-    # Times and groups are only set aside, where the file has them.
+    # The file may lack these. Its groups count only for the intervals.
     for name in ("time_column", "group_column"):
         defaults[name] = getattr(given, name) or getattr(schema, name)
     return replace(
@@ -65,8 +65,7 @@ class Truth(NamedTuple):
 def truth_for(label_names: list[str], data: Dataset) -> Truth:
     """A tag is the model's of exactly that name, or else of that name in another case or form."""
     theirs = data.label_names
-    are_numbered = (names == numbered("label", len(names)) for names in (label_names, theirs))
-    if len(label_names) == len(theirs) and any(are_numbered):
+    if _match_by_position(label_names, theirs):
         theirs = label_names
     counts = data.sparse_labels.getnnz(axis=0)
     exact = {name: at for at, name in enumerate(label_names)}
@@ -88,3 +87,21 @@ def truth_for(label_names: list[str], data: Dataset) -> Truth:
     )
     observed = None if data.observed is None else data.observed @ matching > 0
     return Truth((data.sparse_labels @ matching > 0).sorted_indices(), names, observed)
+
+
+def united(new: list[str], old: list[str]) -> tuple[list[str], list[int]]:
+    """Return two models' labels, the new one's first, and the place of each of the old one's."""
+    if _match_by_position(new, old):
+        return new, list(range(len(new)))
+    exact = {name: at for at, name in enumerate(new)}
+    loose = {folded(name): at for name, at in reversed(exact.items())}
+    names = list(new)
+    for name in old:
+        if loose.setdefault(folded(name), len(names)) == len(names):
+            names.append(name)
+    return names, [exact.get(name, loose[folded(name)]) for name in old]
+
+
+def _match_by_position(names: list[str], others: list[str]) -> bool:
+    are_numbered = (each == numbered("label", len(each)) for each in (names, others))
+    return len(names) == len(others) and any(are_numbered)

@@ -21,14 +21,11 @@ from insdif_cli.files import any_strings, user_path
 from insdif_cli.learners.base import classes_for, multi_label_tags, to_probability, usual_score
 from insdif_cli.model import explanation, file, matching
 from insdif_cli.model.build import build
-from insdif_cli.model.check import check
 from insdif_cli.model.decision import Rule
 from insdif_cli.model.evaluation import Evaluation, Scored
 from insdif_cli.model.external import External, score_method
-from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.fitted import Fitted
 from insdif_cli.model.settings import AUTO, SETTINGS, MethodSettings, Params, checked_settings
-from insdif_cli.model.training import fit_dataset
 
 _COLUMNS = ("text_column", "time_column", "group_column")
 
@@ -92,6 +89,7 @@ class Model(ClassifierMixin, BaseEstimator):
         thresholds_: with a `threshold`, each label's, shape (labels,), and otherwise None. It is
             infinite for a label that is never applied.
         n_features_in_: the number of feature columns. A text is not one.
+        feature_names_in_: their names, where the training rows had any.
         validation: the `Evaluation` that estimates its quality, from the training rows. It is
             None unless the learner is auto, or a precision or a report was asked for. It is also
             None if fewer than 20 rows could be held out.
@@ -128,6 +126,10 @@ class Model(ClassifierMixin, BaseEstimator):
             y: a list of tags for each example; or 0/1, shape (examples, labels), with NaN where a
                 label is unknown.
         """
+        # A model that only predicts should not wait for these.
+        from insdif_cli.model.check import check
+        from insdif_cli.model.training import fit_dataset
+
         method = self._method()
         check(method)
         data = from_memory("X", X, y, **{name: getattr(self, name) for name in _COLUMNS})
@@ -272,6 +274,13 @@ class Model(ClassifierMixin, BaseEstimator):
         schema = self.fitted_.schema
         return schema.width if schema.columns is None else len(schema.columns)
 
+    @property
+    def feature_names_in_(self) -> Any:
+        schema = self.fitted_.schema
+        if not schema.columns:
+            raise AttributeError("This model was fitted on no named feature columns.")
+        return np.array([column.name for column in schema.columns], object)
+
     @classmethod
     def _of(cls, fitted: Fitted, jobs: int | None = None) -> Self:
         """Return a model that holds this fit, with the settings that would make it again."""
@@ -301,8 +310,10 @@ class Model(ClassifierMixin, BaseEstimator):
         schema = self.fitted_.schema
         request = matching.request_for(schema, Request(), [])
         inputs = matching.matched(read_memory("X", X, request), schema).inputs
-        if unseen := self.fitted_.features.categories.count_unseen(inputs):
-            warnings.warn(unseen_note(unseen), stacklevel=3)
+        tally = self.fitted_.new_tally()
+        tally.add_columns(inputs)
+        for text in tally.warnings():
+            warnings.warn(text, stacklevel=3)
         return inputs
 
     def __sklearn_tags__(self) -> Any:

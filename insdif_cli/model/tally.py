@@ -12,22 +12,37 @@ from insdif_cli.errors import counted
 from insdif_cli.model import embeddings
 from insdif_cli.model.features.categories import unseen_note
 from insdif_cli.model.features.pipeline import Features
+from insdif_cli.model.ranges import Ranges
 
 _LEAST_ROWS = 20  # to judge how many labels a model predicts
 
 
 class Tally:
-    def __init__(self, features: Features, cardinality: float | None, has_threshold: bool) -> None:
-        """`cardinality` is that of the training rows. Older model files do not have it."""
+    def __init__(
+        self,
+        features: Features,
+        ranges: Ranges | None,
+        cardinality: float | None,
+        has_threshold: bool,
+    ) -> None:
+        """`ranges` and `cardinality` are of the training rows. Older model files lack them."""
         self._features = features
+        self._ranges = ranges
+        self._out_of_range: Any = 0
         self._cardinality = cardinality
         self._has_threshold = has_threshold
         self._unseen = Counter[str]()
         self._counts = Counter[str]()
 
-    def add_inputs(self, inputs: Inputs) -> None:
+    def add_columns(self, inputs: Inputs) -> None:
+        categories = self._features.categories
         self._counts["rows"] += inputs.values.shape[0]
-        self._unseen.update(self._features.categories.count_unseen(inputs))
+        self._unseen.update(categories.count_unseen(inputs))
+        if self._ranges:
+            self._out_of_range += self._ranges.counts_in(categories, inputs)
+
+    def add_inputs(self, inputs: Inputs) -> None:
+        self.add_columns(inputs)
         if encoder := self._features.encoder:
             embedded = embeddings.embed(encoder.source, inputs.texts, joblib.cpu_count())
             self._counts["truncated"] += embedded.n_truncated
@@ -44,6 +59,9 @@ class Tally:
         counts = self._counts
         if self._unseen:
             yield unseen_note(self._unseen)
+        if self._ranges and counts["rows"]:
+            categories = self._features.categories
+            yield from self._ranges.warnings(categories, self._out_of_range, counts["rows"])
         if counts["unknown"]:
             texts = f"{counts['unknown']:,} of {counted(counts['rows'], 'text')}"
             yield f"{texts} with no term that the model knows."

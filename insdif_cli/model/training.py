@@ -19,6 +19,7 @@ from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.model import embeddings, fitting, seen_rows
 from insdif_cli.model.fitted import Fitted
+from insdif_cli.model.ranges import Ranges
 from insdif_cli.model.settings import MethodSettings
 
 
@@ -53,6 +54,7 @@ def fit_dataset(
             width=encoded_width(categories.columns), columns=categories.columns
         )
     fitted = replace(fitted, schema=schema, label_names=data.label_names, umask=data.umask)
+    fitted = replace(fitted, ranges=Ranges.fit(categories, data.inputs))
     return seen_rows.with_keys(fitted, data.inputs)
 
 

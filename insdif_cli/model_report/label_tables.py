@@ -48,7 +48,7 @@ def fallen(result: Evaluation) -> Iterator[Block]:
     ]
     if rows:
         yield Heading(f"{counted(len(rows), 'label')} fell below the promised precision", level=2)
-        yield from _folded(["Label", "Promised", "Precision", "Right"], rows)
+        yield from folded(["Label", "Promised", "Precision", "Right"], rows)
         yield Paragraph(
             "Chance alone does this to at most one label in twenty. If there are more, or the same "
             "ones fall again, train on newer rows."
@@ -75,14 +75,14 @@ def by_status(result: Evaluation) -> Iterator[Block]:
         if result.n_known is not None:
             columns["Known rows"] = chosen.known.map("{:,}".format)
         if result.has_sets and (status in APPLIED or chosen.applied.any()):
-            columns["Precision"] = chosen.precision.where(chosen.applied > 0).map(shown)
-            columns["Recall"] = chosen.recall.where(chosen.support > 0).map(shown)
+            columns["Precision"] = chosen.precision.map(shown)
+            columns["Recall"] = chosen.recall.map(shown)
         if not result.n_unscored:
             columns["AUC"] = chosen.auc.map(shown)
         if chosen.threshold.notna().any():
             columns["Threshold"] = chosen.threshold.map(shown)
         rows = [list(map(Cell, row)) for row in zip(*columns.values(), strict=True)]
-        yield from _folded(list(columns), rows)
+        yield from folded(list(columns), rows)
     of_rows = f"the {result.n_examples:,}" if result.n_known is None else "its known"
     yield Paragraph(
         f"Support is how many of {of_rows} rows have the label. Precision is the "
@@ -111,7 +111,7 @@ def strongest_words(result: Evaluation) -> Iterator[Block]:
             "A word that gives the tag away, such as its code, is a leak if new rows will lack it. "
             "Words that make no sense suggest a tag that is rare or used loosely."
         )
-        yield from _folded(["Label", "Words"], rows)
+        yield from folded(["Label", "Words"], rows)
 
 
 def worst_first(result: Evaluation) -> Iterator[Block]:
@@ -153,7 +153,7 @@ def shown(value: float | None) -> str:
     return "N/A" if pd.isna(value) else f"{value:.3f}"
 
 
-def _folded(header: list[str], rows: list[list[Cell]]) -> Iterator[Block]:
+def folded(header: list[str], rows: list[list[Cell]]) -> Iterator[Block]:
     count = _OPEN_ROWS if len(rows) > 2 * _OPEN_ROWS else len(rows)
     yield Table(header, rows[:count], can_wrap=False)
     if rest := rows[count:]:

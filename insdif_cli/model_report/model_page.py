@@ -18,7 +18,7 @@ from insdif_cli.files import as_csv
 from insdif_cli.metrics.definition import metric_named
 from insdif_cli.model.evaluation import OVER_LABELS, Context, Evaluation, are_usual
 from insdif_cli.model.statuses import AUTOMATIC, STATUSES
-from insdif_cli.model_report import label_tables
+from insdif_cli.model_report import difference_blocks, label_tables
 from insdif_cli.model_report.label_tables import picture, shown
 
 if TYPE_CHECKING:
@@ -120,17 +120,24 @@ def summary(result: Evaluation, per_label: bool = False) -> Iterator[Block]:
     else:
         noun = "training row" if result.is_trained_on else "example"
         yield Heading(f"{result.context.title}, {counted(result.n_examples, noun)}")
+    if result.difference:
+        yield from difference_blocks.blocks(result.difference)
+        yield Heading("Both models", level=2)
     if result.warnings:
         yield Points([f"Warning: {text}" for text in result.warnings])
-    yield from label_tables.fallen(result)
+    if not result.difference:
+        yield from label_tables.fallen(result)
     yield from _metrics(result, list(result.metrics))
-    if result.how or result.precision:
+    if (result.how or result.precision) and not result.difference:
         yield Paragraph(" ".join(_verdict(result)))
     if per_label:
         yield from label_tables.worst_first(result)
 
 
 def page(result: Evaluation) -> Iterator[Block]:
+    if result.difference:
+        yield from difference_blocks.blocks(result.difference)
+        yield Heading("The new model")
     yield Points([*_verdict(result), *(f"Warning: {text}" for text in result.warnings)])
     yield from label_tables.fallen(result)
     if result.how:
@@ -153,8 +160,23 @@ def page(result: Evaluation) -> Iterator[Block]:
     )
     yield from label_tables.by_status(result)
     yield from label_tables.strongest_words(result)
+    yield from _importance(result)
     yield from _suspects(result)
     yield from _read_and_chosen(result.context.facts)
+
+
+def _importance(result: Evaluation) -> Iterator[Block]:
+    if not (found := result.shuffling):
+        return
+    yield Heading("What the model rests on", short="Columns")
+    yield Paragraph(
+        "A column's loss is how far the micro F1 falls when its values are shuffled. If one stands "
+        "far above the rest, make sure that new rows will have it as these do. Columns that say "
+        "the same can stand in for each other, so a small loss does not show that one is useless."
+    )
+    pairs = zip(found["columns"], found["losses"], strict=True)
+    yield Table.of_text(["Column", "Loss"], [[name, f"{loss:z.3f}"] for name, loss in pairs])
+    yield Paragraph(found["how"])
 
 
 def _read_and_chosen(facts: Sequence[tuple[str, str]]) -> Iterator[Block]:
@@ -196,7 +218,8 @@ def render(result: Evaluation, format_: str) -> str:
     suspects = plain_rows(result.suspects)
     for suspect in suspects:
         suspect["place"], suspect["text"] = result.context.rows[suspect["row"]]
-    return _as_json(result, per_label=True, how=result.how, suspects=suspects)
+    importance = None if result.importance is None else plain_rows(result.importance)
+    return _as_json(result, True, how=result.how, suspects=suspects, importance=importance)
 
 
 def render_summary(result: Evaluation, format_: str, per_label: bool) -> str:
@@ -205,7 +228,12 @@ def render_summary(result: Evaluation, format_: str, per_label: bool) -> str:
         return _as_json(result, per_label)
     if format_ == "csv":
         whole = pd.DataFrame(result.metrics.items(), columns=["metric", "value"])
-        return as_csv(result.per_label if per_label else whole)
+        labels = result.per_label
+        if difference := result.difference:
+            whole["old_value"] = whole.metric.map(difference.old.metrics)
+            changes = difference.per_label.set_index("label").change
+            labels = labels.assign(change=labels.label.map(changes))
+        return as_csv(labels if per_label else whole)
     if format_ == "html":
         worst = label_tables.worst_picture(result) if per_label else []
         return as_document([*page(result), *worst], format_, result.context.title)
@@ -223,6 +251,8 @@ def _as_json(result: Evaluation, per_label: bool, **more: Any) -> str:
         "labels": plain_rows(result.per_label) if per_label else None,
         "warnings": result.warnings,
     }
+    if result.difference:
+        report["difference"] = difference_blocks.as_plain_data(result.difference)
     return json.dumps(report | more, indent=1) + "\n"
 
 
@@ -248,6 +278,8 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
     known = {name: metric_named(name) for name in names if name in result.metrics}
     tested = result.context.on_test_part
     columns = {"Estimate" if tested else "Value": _figures(result)}
+    if result.difference:
+        columns = {"New": _figures(result), "Old": _figures(result.difference.old)}
     if tested:
         columns["Training rows" if tested.is_trained_on else "Test part"] = _figures(tested)
     if result.baseline and known:
@@ -257,7 +289,7 @@ def _metrics(result: Evaluation, names: list[str]) -> Iterator[Block]:
         figures = (shown(each[name]) if name in each else "" for each in columns.values())
         rows.append([known[name].label if name in known else f"{name} ↑", *figures])
     yield Table.of_text(["Metric", *columns], rows)
-    if result.micro_f1_interval and "micro_f1" in known:
+    if result.micro_f1_interval and "micro_f1" in known and not result.difference:
         low, high = result.micro_f1_interval
         yield Paragraph(f"The 95% interval of the micro F1 is {low:.3f} to {high:.3f}.")
     if result.how:

@@ -14,12 +14,10 @@ from insdif_cli.datasets.columns import Inputs
 from insdif_cli.datasets.dataset import Dataset, Examples
 from insdif_cli.errors import InputError
 from insdif_cli.model import evaluation, fitting
+from insdif_cli.model.held_out import PROBE_ROWS, probe_rows
 from insdif_cli.model.settings import AUTO, MethodSettings
 from insdif_cli.questions.doubts import Doubt
 
-_MOST_ROWS = 3000
-_MOST_OF_A_GROUP = 100
-_STRETCH = 30  # rows
 _MATTERS = 0.05  # of micro F1
 _AUTO = MethodSettings(use=AUTO)
 
@@ -43,7 +41,8 @@ class Finding(NamedTuple):
 
 def that_matter(doubts: list[Doubt], data: Dataset) -> Iterator[Finding]:
     """One leak can stand in for another, so each is also tried with the others closed."""
-    rows = _sample(data, doubts)
+    known = (data.groups, *(doubt.groups for doubt in doubts))
+    rows = probe_rows(data.n_examples, next((each for each in known if each is not None), None))
 
     @cache
     def estimate(settled: frozenset[int]) -> Estimate | None:
@@ -63,7 +62,7 @@ def auc_of_tagged(data: Dataset, is_blank: Bools) -> tuple[float, float] | None:
     # Each kind is sampled apart, since a hundred tagged rows may stand among thousands.
     shuffled = np.random.default_rng(0).permutation(data.n_examples)
     kinds = shuffled[is_blank[shuffled]], shuffled[~is_blank[shuffled]]
-    rows = np.sort(np.concatenate([each[: _MOST_ROWS // 2] for each in kinds]))
+    rows = np.sort(np.concatenate([each[: PROBE_ROWS // 2] for each in kinds]))
     try:
         held = fitting.held_out_by_folds(_AUTO, data.examples[rows])
     except InputError:  # too few rows or words to learn from, as the fit itself will say
@@ -81,19 +80,6 @@ def auc_of_tagged(data: Dataset, is_blank: Bools) -> tuple[float, float] | None:
 def _shares_below(scores: Floats, others: Floats) -> Floats:
     among_all = scipy.stats.rankdata(np.append(scores, others))[: len(scores)]
     return (among_all - scipy.stats.rankdata(scores)) / len(others)
-
-
-def _sample(data: Dataset, doubts: list[Doubt]) -> Indices:
-    """Take whole groups, or else whole stretches of the file, since a leak lies within those."""
-    count = data.n_examples
-    if count <= _MOST_ROWS:
-        return np.arange(count)
-    known = (data.groups, *(doubt.groups for doubt in doubts))
-    units = next((each for each in known if each is not None), np.arange(count) // _STRETCH)
-    places = np.random.default_rng(0).permutation(units.max() + 1)[units]
-    order = np.argsort(places, stable=True)
-    rank_in_unit = np.arange(count) - np.searchsorted(places[order], places[order])
-    return np.sort(order[rank_in_unit < _MOST_OF_A_GROUP][:_MOST_ROWS])
 
 
 def _read_otherwise(data: Dataset, doubts: list[Doubt], rows: Indices) -> Examples:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,9 @@ from insdif_cli.model import label_curves
 from insdif_cli.model.bounds import Bounds
 from insdif_cli.model.calibration import Calibration
 from insdif_cli.model.features.characters import Characters
+from insdif_cli.model.label_names import LabelNames
 from tests.helpers import flat, posts, problem, write
+from tests.model.slow_explanation import by_word
 
 COLUMNS = ["kind", "cast", "length"]
 
@@ -261,3 +264,22 @@ def test_curves_by_label_leave_the_probabilities_true_over_all_labels():
     is_middling = (chances > 0.3) & (chances < 0.7)
     assert chances[is_middling].mean() == pytest.approx(labels[is_middling].mean(), abs=0.01)
     assert (np.diff(np.take_along_axis(chances, scores.argsort(axis=0), 0), axis=0) > 0).all()
+
+
+def test_all_rows_at_once_are_explained_as_each_term_by_itself(monkeypatch):
+    monkeypatch.setattr("insdif_cli.model.explanation._BLOCK", 100)
+    rows = posts(120)
+    rows["body"] += [f" {tags.replace(';', ', ').title()}" * (len(tags) % 2) for tags in rows.tags]
+    rows[["body", "tags"]].to_csv("posts.csv", index=False)
+    data = load_dataset("posts.csv", text_column="body", tags_column="tags")
+    model = train(data, jobs=1)
+    names, _ = LabelNames.fit(data.examples, None)
+    model.fitted_ = replace(model.fitted_, names=replace(names, weights=np.array([[0.2], [0.3]])))
+    texts = [*rows.body[:20], "", "My CATS, my cats purr; zzkitten fish-tank! purr"]
+    found = model.explain(texts, k=None).query("source != '(bias)'")
+    assert found.row.nunique() > 12 and found.row.max() == 21
+    for (row, label), reasons in found.groupby(["row", "label"]):
+        expected = by_word(model.fitted_, texts[row], model.label_names.index(label))
+        assert dict(
+            zip(reasons.source.str.lower(), reasons.contribution, strict=True)
+        ) == pytest.approx(expected)

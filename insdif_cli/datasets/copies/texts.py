@@ -5,7 +5,6 @@ or more, stands whole in the other and makes up at least half of it.
 """
 
 import re
-from array import array
 from functools import cache
 from typing import Any
 from unicodedata import normalize
@@ -17,7 +16,7 @@ from scipy import sparse
 from insdif_cli.arrays import Indices, row_blocks, rows_of_entries
 from insdif_cli.datasets.copies.sets import is_stock, linked, sets_of_equal, without_stock
 from insdif_cli.datasets.hashing import text_keys
-from insdif_cli.datasets.words import combining_marks
+from insdif_cli.datasets.words import combining_marks, numbered_words
 
 _SHORTEST_QUOTED = 5  # words
 # A text is held against this many others for each of its rare words. Without such a bound, a file
@@ -80,14 +79,9 @@ def equal_and_copies(texts: Any) -> tuple[Indices, Indices]:
 
 def _numbered_words(texts: list[str]) -> sparse.csr_matrix:
     """Return texts x words, with each row's entries in the text's order and with its repeats."""
-    numbers: dict[str, int] = {}
-    words = array("i")
-    ends = [0]
-    for text in texts:
-        words.extend([numbers.setdefault(word, len(numbers)) for word in text.split(" ")])
-        ends.append(len(words))
-    parts = np.ones(len(words), np.int32), np.array(words), np.array(ends)
-    return sparse.csr_matrix(parts, (len(texts), len(numbers)))
+    words, numbers, starts = numbered_words(text.split(" ") for text in texts)
+    parts = np.ones(len(numbers), np.int32), numbers, starts
+    return sparse.csr_matrix(parts, (len(texts), len(words)))
 
 
 def _sharing_most_words(sequences: sparse.csr_matrix) -> Pairs:

@@ -10,7 +10,6 @@ from insdif_cli.arrays import Bools, Floats, Indices, row_blocks
 from insdif_cli.errors import InputError
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import Size
-from insdif_cli.learners._core.sparse_product import times_each
 from insdif_cli.learners._geometry import linear_algebra
 
 _MOST_STEPS = 60
@@ -106,6 +105,9 @@ def linear_ridge(
     their sums of squares, brings conjugate gradients near the optimum in a few steps. With
     `observed`, each label is fitted on its known rows.
     """
+    # A model that only predicts should not wait for Numba.
+    from insdif_cli.learners._core.sparse_product import times_each
+
     columns = rows.T.tocsr()
     means = np.ravel(columns.sum(axis=1, dtype=float)) / max(rows.shape[0], 1)
     squares = np.ravel(columns.power(2).sum(axis=1, dtype=float))

@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from insdif_cli.arrays import Floats, Indices, row_blocks
+from insdif_cli.datasets.words import numbered_words
 from insdif_cli.model.features.tfidf import as_lines, counted_rows, idf_of, places_in, weighted
 
 _LONGEST = 5
@@ -53,8 +54,11 @@ class Characters:
                 self._counts("".join(lines), np.cumsum([0, *map(len, lines)])), self.idf
             )
         words, uses = distinct_tokens(texts)
-        counts = uses @ self._counts(_padded(words))
+        counts = uses @ self.counts_in(words)
         return weighted(counts.tocsc().tocsr(), self.idf)  # which sorts each row in linear time
+
+    def counts_in(self, words: Sequence[str]) -> sparse.csr_matrix:
+        return self._counts(_padded(words))
 
     def _counts(self, lines: str, starts: Indices | None = None) -> sparse.csr_matrix:
         """Count the terms of each line, or of each stretch between two starts."""
@@ -85,13 +89,8 @@ def terms_in(word: str) -> list[str]:
 
 def distinct_tokens(texts: Any) -> tuple[list[str], sparse.csr_matrix]:
     """Return the distinct words, and how often each text has each."""
-    words: dict[str, int] = {}
-    rows = [
-        np.array([words.setdefault(word, len(words)) for word in text.lower().split()], np.int32)
-        for text in texts
-    ]
-    starts = np.cumsum([0, *map(len, rows)])
-    return list(words), counted_rows(np.concatenate(rows), starts, len(words))
+    words, numbers, starts = numbered_words(text.lower().split() for text in texts)
+    return words, counted_rows(numbers, starts, len(words))
 
 
 def _padded(words: Sequence[str]) -> str:

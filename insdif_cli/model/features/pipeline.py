@@ -91,6 +91,12 @@ class Features:
             n_table += (len(FREQUENCIES) - 1) * len(self.cosines.graded)
         return n_table, len(self.encoder.centre) if self.encoder else 0
 
+    @property
+    def n_features(self) -> int:
+        """The width of a text's matrix."""
+        terms = (step.idf for step in (self.words, self.characters) if step)
+        return sum(self.widths) + sum(map(len, terms))
+
     def column_of(self, feature: int) -> str:
         """Return the name of the column that one of the blocks' features comes from."""
         assert self.column_blocks and self.categories.columns

@@ -9,7 +9,6 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from insdif_cli.arrays import Indices
 from insdif_cli.datasets.copies.sets import sets_of_equal
 from insdif_cli.datasets.dataset import Dataset, Unsettled, with_used_tags, without_rows
 from insdif_cli.datasets.formats.tabular import annotations, exports
@@ -21,7 +20,6 @@ from insdif_cli.datasets.formats.tabular.tag_cells import is_blank
 from insdif_cli.datasets.formats.tabular.tags import Tags, read_tags, with_names
 from insdif_cli.datasets.formats.tabular.times import blanks_as_oldest, read_times
 from insdif_cli.datasets.formats.tabular.values import read_values
-from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError
 from insdif_cli.files import any_strings
@@ -148,7 +146,7 @@ def _places_of_roles(path: Path, names: list[str], options: Request) -> dict[str
     for role in ("tags", "time", "group"):
         option = f"{role}_column"
         name = getattr(options, option)
-        # A file for a fitted model may lack these, and otherwise they are only set aside.
+        # A file for a fitted model may lack these, and its times are only set aside.
         is_needed = options.needs_labels if role == "tags" else options.is_given(option)
         is_here = name and (is_needed or name in names)
         places[role] = [_place_of(path, names, name, option)] if is_here else []
@@ -192,9 +190,13 @@ def _named_columns(rows: Rows, places: dict[str, list[int]], options: Request) -
     if places["time"] and options.is_given("time_column"):
         (at,) = places["time"]
         found["times"] = blanks_as_oldest(read_times(names[at], _texts_in(frame, at), origin))
-    if places["group"] and options.is_given("group_column"):
+    if places["group"] and (options.needs_labels or options.is_given("group_column")):
         (at,) = places["group"]
-        found["groups"] = _read_groups(names[at], _texts_in(frame, at), origin)
+        found["groups"] = groups = sets_of_equal(_texts_in(frame, at))
+        if options.is_given("group_column") and len(groups) > 1 and not groups.any():
+            raise InputError(
+                f"{origin.paths[0]}: column {names[at]!r} puts every row in one group."
+            )
     return found
 
 
@@ -217,13 +219,6 @@ def _dates_in(rows: Rows, at: int) -> Any:
         return read_times(str(rows.frame.columns[at]), _texts_in(rows.frame, at), rows.origin)
     except InputError:
         return None
-
-
-def _read_groups(name: str, cells: list[str], origin: Origin) -> Indices:
-    groups = sets_of_equal(cells)
-    if len(groups) > 1 and not groups.any():
-        raise InputError(f"{origin.paths[0]}: column {name!r} puts every row in one group.")
-    return groups
 
 
 def _texts_in(frame: pd.DataFrame, at: int) -> list[str]:
