@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from insdif_cli.analysis.evidence import Evidence
 from insdif_cli.audits import sections
 from insdif_cli.document.blocks import Block, Paragraph, Points, Table
@@ -29,9 +31,11 @@ def _each_miss() -> Iterator[Block]:
     cells = recorded_audit().cells
     rows = []
     for cell in cells[cells.is_miss].itertuples():
-        figures = (f"{each:.3f}" for each in (cell.published, cell.headline, cell.low, cell.high))
-        rows.append([cell.dataset, cell.method, metric_named(cell.metric).title, *figures])
-    yield Table.of_text(["Data", "Method", "Metric", "Published", "Seed 0", "Low", "High"], rows)
+        span = f"{cell.low:.3f} to {cell.high:.3f}"
+        rows.append([f"{cell.method} on {cell.dataset}", metric_named(cell.metric).title, span])
+    spans = pd.DataFrame(rows, columns=["Method", "metric", "span"])
+    table = spans.pivot(index="Method", columns="metric", values="span").fillna("").reset_index()
+    yield Table.of_text(list(table), table.to_numpy().tolist())
 
 
 def _misses_by_method(record: str) -> Iterator[Block]:
@@ -46,7 +50,8 @@ def _misses_by_method(record: str) -> Iterator[Block]:
         rows.append([method, *map(str, counts)])
         places = []
         for dataset, metrics in outside.groupby("dataset", sort=False).metric:
-            places.append(f"{dataset} ({', '.join(metric_named(m).title for m in metrics)})")
+            titles = [metric_named(name).title for name in metrics]
+            places.append(f"{dataset} ({f'{len(titles)} metrics' if titles[1:] else titles[0]})")
         lists += [f"{method} is outside on {'; '.join(places)}."] if places else []
     header = ["Method", "Misses", "Within range", "Outside, and better", "Outside, and worse"]
     yield Table.of_text(header, rows)

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from docs import audits, records, reference
 from docs.pages import PAGES, ROOT, rewrite
 from docs.records import analysis_of
 from insdif_cli.analysis.verdicts import Verdicts
-from insdif_cli.document.blocks import Block, Cell, Heading, Paragraph, Table
+from insdif_cli.document.blocks import Block, Cell, Paragraph, Table
 from insdif_cli.document.text import as_markdown
 from insdif_cli.metrics.definition import DEFAULT, METRICS
 from insdif_cli.report import remarks, tables
@@ -24,18 +23,16 @@ def figures() -> dict[str, str]:
         "headline": _headline(),
         **audits.blocks(),
         "yeast-table": [*_summary("yeast"), Paragraph(solver_line()), *_misses("yeast")],
-        "scene-aligned": _summary("scene-aligned"),
         "ridge-against-published": _against_published("ridge"),
         "blend-against-published": _against_published("blend"),
         **records.blocks(),
-        **{name: _per_dataset(name) for name in ("ablation", "medoid-ratio", "beyond-others")},
+        **{name: _tallies(name) for name in ("ablation", "medoid-ratio", "beyond-others")},
+        "beyond": _tallies(*(f"beyond-{name}" for name in paper_tables())),
+        "solvers": _tallies(*(f"solvers-{name}" for name in paper_tables())),
+        "solvers-yeast": [*_summary("solvers-yeast"), *_notes("solvers-yeast")],
     }
     for name in paper_tables():
-        blocks[f"{name}-in-full"] = _in_full(name)
-        blocks[f"beyond-{name}"] = _summary(f"beyond-{name}", with_legend=False)
-        solvers = analysis_of(f"solvers-{name}")
-        notes = map(Paragraph, remarks.caveats(solvers))
-        blocks[f"solvers-{name}"] = [*_summary(f"solvers-{name}", name == "yahoo"), *notes]
+        blocks[f"{name}-beside-the-paper"] = _beside_the_paper(name)
     return {name: as_markdown(each) for name, each in blocks.items()} | reference.blocks()
 
 
@@ -51,16 +48,37 @@ def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
     return tables.dataset_table(analysis_of(name), analysis_of(name).whole, with_legend)
 
 
-def _in_full(name: str) -> Iterator[Block]:
-    yield from _summary(name)
-    yield Paragraph(solver_line())
-    yield from sections.numbers_section([_verdicts(name)])
-    yield from sections.claims_section(_verdicts(name))
+def _notes(name: str) -> Iterator[Block]:
+    return map(Paragraph, remarks.caveats(analysis_of(name)))
 
 
-def _per_dataset(name: str) -> Iterator[Block]:
-    for block in tables.dataset_tables(analysis_of(name)):
-        yield replace(block, text=block.text.capitalize()) if isinstance(block, Heading) else block
+def _beside_the_paper(name: str) -> Iterator[Block]:
+    verdicts = _verdicts(name)
+    cells = {}
+    for cell in verdicts.cells.dropna(subset="verdict").itertuples():
+        text = f"{cell.mean:.3f} ({cell.published_mean:.3f})"
+        cells[cell.metric, cell.learner] = Cell(text, is_best=cell.verdict != "reproduced")
+    learners = list(verdicts.cells.learner.unique())
+    rows = [
+        [Cell(METRICS[metric].label), *(cells.get((metric, each), Cell("")) for each in learners)]
+        for metric in DEFAULT
+    ]
+    yield Table(["Metric", *learners], rows)
+    yield from map(Paragraph, sections.of_claims([verdicts]))
+
+
+def _tallies(*records: str) -> Iterator[Block]:
+    """Yield INSDIF's wins, ties and losses over the metrics. Yahoo's sets count by their means."""
+    rows = []
+    for analysis in map(analysis_of, records):
+        is_yahoo = analysis.comparison.name.endswith("yahoo")
+        rivals = [name for name in analysis.comparison.methods if name != analysis.reference]
+        for dataset in [analysis.whole] if is_yahoo else analysis.comparison.datasets:
+            cells = analysis.cells[analysis.cells.dataset == dataset]
+            found = Counter(zip(cells.learner, cells.outcome, strict=True))
+            counts = ([found[name, each] for each in tables.WIN_TIE_LOSS] for name in rivals)
+            rows.append([dataset or "yahoo", *("/".join(map(str, each)) for each in counts)])
+    yield Table.of_text([f"Win/tie/loss of {analysis.reference}", *rivals], rows)
 
 
 def _headline() -> Iterator[Block]:

@@ -13,10 +13,9 @@ from insdif_cli.api.reports import prepare
 from insdif_cli.document import style
 from insdif_cli.document.blocks import Block, Cell, Heading, Paragraph, Table
 from insdif_cli.metrics.definition import metric_named
-from insdif_cli.report import standings, tables
-from insdif_cli.report.facts import value_text
+from insdif_cli.report import remarks, standings, tables
 from insdif_cli.report.figures import critical_difference
-from insdif_cli.report.paper import opening, sections
+from insdif_cli.report.paper import opening
 from insdif_cli.report.titles import titled
 
 _RECORD, _PEERS = ROOT / "results/reference", ROOT / "benchmarks/peers"
@@ -25,17 +24,15 @@ _BEST_KNOWN = {"bibtex": (0.6508, 0.3964, 0.2914), "delicious": (0.6961, 0.6412,
 
 
 def blocks() -> dict[str, Iterator[Block]]:
-    text = analysis_of("goemotions")
     return {
         "ranks": standings.rank_table(analysis_of("benchmark")),
         "threshold-ranks": _ranks_with_thresholds(),
         "benchmark-large": tables.metric_table(analysis_of("benchmark-large"), "average_precision"),
         "journal-ranks": standings.rank_table(analysis_of("journal")),
-        "journal-grids": _grids(),
         "mlknn2007": opening.by_method(
             [v for v in _verdicts("mlknn2007") if "yahoo" in v.table.name]
         ),
-        "read2009": sections.numbers_section(_verdicts("read2009")),
+        "read2009": opening.by_method(_verdicts("read2009")),
         "camel2019": opening.by_method(_verdicts("camel2019")),
         "selection": _selection(),
         "partial": _partial(),
@@ -45,7 +42,6 @@ def blocks() -> dict[str, Iterator[Block]]:
         "times": _times(),
         "benchmark-text": _on_text(),
         "text-against-published": _text_against_published(),
-        "goemotions": tables.dataset_table(text, text.whole, False),
     }
 
 
@@ -72,7 +68,6 @@ def _verdicts(name: str) -> list[Verdicts]:
 def _selection() -> Iterator[Block]:
     means = titled(analysis_of("selection")).over_levels
     yield from tables.metric_table(means, "average_precision")
-    yield from standings.rank_table(means)
 
 
 def _partial() -> Iterator[Block]:
@@ -80,15 +75,8 @@ def _partial() -> Iterator[Block]:
     real = titled(main).only(list(titled(main).comparison.methods), ["yeast-bp"])
     yield Heading("yeast-bp", level=2)
     yield from tables.dataset_table(real, "yeast-bp")
+    yield from map(Paragraph, remarks.of_untuned_sets(real.comparison))
     yield from standings.win_tie_loss_table(titled(study))
-
-
-def _grids() -> Iterator[Block]:
-    rows = []
-    for name, method in analysis_of("journal").comparison.methods.items():
-        grid = (f"{key}: {', '.join(map(value_text, each))}" for key, each in method.grid.items())
-        rows.append([name, "; ".join(grid) or "Untuned"])
-    yield Table.of_text(["Method", "Grid"], rows)
 
 
 def _ranks_with_thresholds() -> Iterator[Block]:

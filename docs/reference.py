@@ -28,17 +28,29 @@ _OPTION_NAMES = [option.name for option in OPTIONS]
 
 def blocks() -> dict[str, str]:
     functions = "run", "read_run", "compare", "audit", "verify", "train", "evaluate", "load_model"
-    return {
-        "options": _options(),
+    sections = {  # in the page's order
+        "model": "\n\n".join([_entry(Model), "Methods:", "\n".join(_methods(Model))]),
         "functions": "\n\n".join(_entry(getattr(insdif_cli, name)) for name in functions),
         "results": "\n\n".join(_result(each) for each in _RESULTS),
-        "model": "\n\n".join([_entry(Model), "Methods:", "\n".join(_methods(Model))]),
-        "learners": "\n\n".join(_entry(learner_class(name), f" ({name})") for name in LEARNERS),
-        "stages": "\n\n".join(map(_entry, (InstanceDifferentiation, TwoLevelMIML))),
         "selectors-reference": "\n\n".join(
             _entry(getattr(selectors, name)) for name in selectors.__all__
         ),
+        "stages": "\n\n".join(map(_entry, (InstanceDifferentiation, TwoLevelMIML))),
+        "learners": "\n\n".join(_entry(learner_class(name), f" ({name})") for name in LEARNERS),
     }
+    seen = set[str]()
+    return {"options": _options()} | {name: _once_each(sections[name], seen) for name in sections}
+
+
+def _once_each(text: str, seen: set[str]) -> str:
+    """Drop a parameter that the page has described in the same words, and an emptied heading."""
+    kept = []
+    for line in text.splitlines():
+        if line not in seen or not line.startswith("- `") or line.startswith("- `save"):
+            kept.append(line)
+        seen.add(line)
+    text = re.sub(r"Attributes:\n\n(?!- )", "", "\n".join(kept) + "\n\n")
+    return re.sub(r"\n{3,}", "\n\n", text)
 
 
 def _options() -> str:

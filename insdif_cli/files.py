@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+import shlex
+import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -58,6 +60,19 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    check_closed(path)
+
+
+def check_closed(path: Path) -> None:
+    """Windows cannot replace a file that another program has open, and nor can it rename one."""
+    if sys.platform == "win32" and path.is_file():
+        try:
+            path.rename(path)
+        except PermissionError as error:
+            raise InputError(
+                f"Cannot write {path}: it is read-only, or open in another program, such as Excel. "
+                "Close it there, and run this command again."
+            ) from error
 
 
 def check_output(
@@ -105,6 +120,17 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with atomic_writer(path) as stream:
         stream.write(text.encode(errors="backslashreplace"))
+
+
+def for_the_shell(word: object) -> str:
+    """Quote a word of a command that we suggest. cmd.exe takes no single quotes."""
+    text = str(word)
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w./:\\-]+", text):
+        return text
+    # Before a quote, a backslash would escape it.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", text).replace('"', '""') + '"'
 
 
 def encodable(text: str) -> str:

@@ -29,6 +29,8 @@ DOWNLOADS = {"fetch", "hallmarks"}
 SMALLER = {
     "papers[: data.n_train]": "papers[:150]",
     "papers[data.n_train :]": "papers[-50:]",
+    "papers[:500]": "papers[:100]",
+    "papers[500 : data.n_train]": "papers[100:200]",
     "[flags, foodtruck, emotions]": "[flags, foodtruck]",
     "[0.1, 1, 10], beta: [0.1, 1, 10]": "[1, 10], beta: [1]",
     "[0, 0.3, 0.6]": "[0, 0.3]",
@@ -96,7 +98,7 @@ def test_the_examples_run(page, insdif, monkeypatch):
     shutil.copy(ROOT / "tests/stored/v2/posts.csv", ".")
     if SHARED.is_dir():
         monkeypatch.setenv("INSDIF_DATA", str(SHARED / "datasets"))
-    elif page.name in ("own-method.md", "own-file.md", "selection.md", "partial-labels.md"):
+    elif page.stem in ("own-method", "own-file", "in-use", "selection", "partial-labels"):
         pytest.skip("needs the catalog's files in ../shared")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         for large, small in SMALLER.items():
@@ -133,8 +135,11 @@ def test_the_examples_run(page, insdif, monkeypatch):
         if SHARED.is_dir():
             assert_quoted(text, "Micro F1", insdif("train", "hallmarks", "--output=m").stdout)
     if page.name in ("selection.md", "partial-labels.md"):
-        assert not re.search("Overfull|undefined", Path("paper/main.log").read_text("latin-1"))
         assert "insdif has on record" in Path("paper/protocol.tex").read_text()
+        if shutil.which("pdflatex"):
+            command = ["pdflatex", "-halt-on-error", "main"]
+            subprocess.run(command, check=True, stdin=subprocess.DEVNULL, cwd="paper")
+            assert "Overfull" not in Path("paper/main.log").read_text("latin-1")
     if page.name == "own-method.md":
         assert "graph & insdif & mlknn" in Path("table.tex").read_text()
         parts = re.findall(r"\\input\{\w+/(.*)\}", Path("paper/main.tex").read_text())

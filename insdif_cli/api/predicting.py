@@ -69,9 +69,9 @@ def predict(
     if isinstance(output, Path):
         umask = fitted.umask | umask_for(files_of(source, test_path))
         with with_umask(umask), atomic_writer(output) as stream:
-            predictions.writer_for(output.suffix)(frames(), stream)
+            predictions.writer_for(output)(frames(), stream)
     else:
-        predictions.writer_for(".csv")(frames(), output)
+        predictions.write_plain_csv(frames(), output)
     for text in tally.warnings():
         log.warning(f"Warning: {text}")
 

@@ -1,6 +1,5 @@
 """The commands that print tables. Each yields what goes to standard output, and logs the rest."""
 
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from insdif_cli.api.verification import require_passed, verify
 from insdif_cli.audits import report as audit_reports
 from insdif_cli.document import FORMATS
 from insdif_cli.errors import InsdifError
-from insdif_cli.files import check_output
+from insdif_cli.files import check_output, for_the_shell
 from insdif_cli.report import checking
 from insdif_cli.report.printable import Printable, render, screen
 from insdif_cli.report.run_summary import brief
@@ -28,7 +27,7 @@ def print_runs(*arguments: Any, export: Path | None, **overrides: Any) -> Iterat
     for at, conclusion in enumerate(run_all(*arguments, export=export, **overrides)):
         done, computed, failures = conclusion
         runs += [] if done.manifest.is_study else [done]
-        advice = f" For the full report: insdif compare {shlex.quote(str(runs[-1].folder))}"
+        advice = f" For the full report: insdif compare {for_the_shell(runs[-1].folder)}"
         n_recorded = int((done.results.record != "").sum())
         reused = len(done.results) - computed - n_recorded
         recorded = f", {n_recorded} taken from the record" if n_recorded else ""

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 from typing import Any
 
@@ -23,6 +24,12 @@ from insdif_cli.commands.verify import verify
 from insdif_cli.errors import InputError, InsdifError
 
 
+def _is_a_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    is_so_on_windows = error.errno == errno.EINVAL and not (error.filename or sys.stdout.isatty())
+    return error.errno == errno.EPIPE or (sys.platform == "win32" and is_so_on_windows)
+
+
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -30,8 +37,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (InsdifError, OSError, MemoryError) as error:
-            if getattr(error, "errno", None) == errno.EPIPE:
-                raise  # click ends quietly when a pipe closes
+            if isinstance(error, OSError) and _is_a_closed_pipe(error):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the last flush would fail too
+                ctx.exit(1)
             click.echo(f"Error: {str(error) or 'out of memory.'}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import sys
 import threading
 import time
@@ -65,7 +66,8 @@ def show(printed: "Printed") -> None:
     if isinstance(printed, str):
         click.echo(printed.encode(errors="backslashreplace"), nl=False)
     else:
-        width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+        # On Windows, NUL calls itself a terminal, and has no size.
+        width = shutil.get_terminal_size((0, 0)).columns if sys.stdout.isatty() else 0
         click.echo(as_text(printed, width or _PIPE_WIDTH, sys.stdout.encoding or "ascii"), nl=False)
 
 

@@ -1,7 +1,6 @@
 """What the user asked `compare` for, which decides what an export chooses for them."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from insdif_cli.analysis.comparison import identities, metrics_of
 from insdif_cli.experiment.config.schema import ReportSettings
 from insdif_cli.experiment.editions import RECORD
 from insdif_cli.experiment.storage.run import is_recorded
-from insdif_cli.files import user_path
+from insdif_cli.files import for_the_shell, user_path
 
 _FLAGS = {
     "metrics": "--metric",
@@ -37,7 +36,7 @@ class ExportRequest:
                 words += [flag, _portable(value) if name == "published" else str(value)]
         if "holm" in self.given:
             words.append("--holm" if self.given["holm"] else "--no-holm")
-        return shlex.join([*words, "--export", _portable(folder)])
+        return " ".join(map(for_the_shell, [*words, "--export", _portable(folder)]))
 
     def narrowed(self, analysis: Analysis) -> Analysis:
         """Put the user's method first. Beside a record, keep the user's data sets and metrics."""

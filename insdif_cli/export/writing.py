@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 
 from insdif_cli.errors import InputError, InsdifError, listing
-from insdif_cli.files import atomic_writer, write_text
+from insdif_cli.files import atomic_writer, check_closed, write_text
 from insdif_cli.partial_files import remove_abandoned
 
 LEDGER = ".insdif-export.json"
@@ -23,6 +23,8 @@ def check_folder(folder: Path) -> None:
     is_export = (folder / LEDGER).is_file()
     if not is_export and (folder.is_file() or any(folder.glob("[!.]*"))):
         raise InputError(f"{folder} holds something else than an export. Choose a new folder.")
+    for name in _read_ledger(folder)[0] if is_export else ():
+        check_closed(folder / name)
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:

@@ -1,8 +1,13 @@
 """A model's predictions as a file, written a block of rows at a time."""
 
+import codecs
 import json
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -84,10 +89,21 @@ def _joined(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 @any_strings()
-def _write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+def write_plain_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     for at, frame in enumerate(frames):
         text = as_csv(_joined(frame).rename(columns=escape_formula), header=at == 0)
         stream.write(text.encode(errors="backslashreplace"))
+
+
+def _write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    """Excel takes a file for UTF-8 only if it has a byte order mark, which ASCII does not need."""
+    with tempfile.TemporaryFile() as held:  # Only the last row may tell.
+        write_plain_csv(frames, held)
+        held.seek(0)
+        if not all(map(bytes.isascii, iter(partial(held.read, 1 << 20), b""))):
+            stream.write(codecs.BOM_UTF8)
+        held.seek(0)
+        shutil.copyfileobj(held, stream)
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
@@ -188,5 +204,8 @@ WRITERS = {
 }
 
 
-def writer_for(suffix: str) -> Callable[[Iterable[pd.DataFrame], BinaryIO], None]:
-    return WRITERS.get(suffix.lower(), _write_csv)
+def writer_for(path: Path) -> Callable[[Iterable[pd.DataFrame], BinaryIO], None]:
+    """A pipe or a device, such as /dev/stdout, is read by a program and not by Excel."""
+    writer = WRITERS.get(path.suffix.lower(), _write_csv)
+    is_stream = path.exists() and not path.is_file()
+    return write_plain_csv if writer is _write_csv and is_stream else writer

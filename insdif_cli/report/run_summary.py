@@ -1,6 +1,5 @@
 """What a run prints as it ends."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 from insdif_cli.analysis.analysis import Analysis, analyse
@@ -8,6 +7,7 @@ from insdif_cli.analysis.comparison import join
 from insdif_cli.document.blocks import Block, Heading, Paragraph, Points
 from insdif_cli.errors import listing
 from insdif_cli.experiment.storage.run import Run
+from insdif_cli.files import for_the_shell
 from insdif_cli.report import remarks, standings, tables
 from insdif_cli.report.judging import judge
 from insdif_cli.report.paper import sections as paper
@@ -33,7 +33,7 @@ def brief(run: Run, failed: Iterable[str]) -> Iterator[Block]:
     is_long = len(comparison.datasets) > _MOST_SETS_IN_FULL or run.manifest.is_study
     if is_long and not is_pooled(analysis, verdicts, "dataset"):
         yield from _summary(analysis)
-        yield Paragraph(f"For the full tables: insdif compare {shlex.quote(str(run.folder))}")
+        yield Paragraph(f"For the full tables: insdif compare {for_the_shell(run.folder)}")
     else:
         by = "metric" if len(comparison.datasets) > len(comparison.metrics) else "dataset"
         by = "dataset" if run.manifest.config.paper_table else by

@@ -18,6 +18,7 @@ from insdif_cli.experiment.storage.manifest import (
 )
 from insdif_cli.experiment.storage.run import METRICS_FILE, SPLITS
 from insdif_cli.experiment.storage.trials import TrialStore
+from insdif_cli.files import check_closed
 from insdif_cli.partial_files import PARTIAL_SUFFIX, remove_abandoned
 
 RESULTS = Path("results")
@@ -38,6 +39,8 @@ def check_is_ours(folder: Path, manifest: Manifest, force: bool) -> None:
     """Refuse a folder that holds other files or another experiment."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder.")
+    for name in (MANIFEST, SPLITS, METRICS_FILE):
+        check_closed(folder / name)
     contents = [path.name for path in folder.glob("*") if not _is_scaffolding(path)]
     if force or not contents:
         return

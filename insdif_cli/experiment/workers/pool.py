@@ -19,7 +19,7 @@ import joblib
 
 from insdif_cli.datasets.dataset import Examples
 from insdif_cli.experiment.outcome import Failure
-from insdif_cli.experiment.workers.process import STARTED, Worker
+from insdif_cli.experiment.workers.process import STARTED, Worker, starts_slowly
 from insdif_cli.learners._core import threads
 from insdif_cli.learners._core.memory import shared_memory
 from insdif_cli.partial_files import PARTIAL_SUFFIX
@@ -53,6 +53,7 @@ def run_locally(
     waiting = list(jobs)
     has_died = set[str]()
     idle = list[Worker]()
+    unused = list[Worker]()  # which start while others work
     busy: dict[Worker, Job] = {}
     limit = limit or joblib.cpu_count()
     memory = _MEMORY_SHARE * shared_memory()
@@ -72,12 +73,16 @@ def run_locally(
             job = waiting.pop(index)
             if (data := files.get(job.dataset or "")) and not data.exists():
                 joblib.dump(examples[job.dataset or ""], data)
-            worker = idle.pop() if idle and not job.is_external else Worker()
+            ready = idle if idle and not job.is_external else unused
+            worker = ready.pop() if ready else Worker()
             busy[worker] = job
             # Cores that no job will need go to built-in learners.
             cores = 1 if job.is_external else max(1, limit // (len(busy) + len(waiting)))
             call = pickle.dumps(partial(_call, job.call, cores, Path(scratch.name), data))
             worker.send(call, job.warm_up, job.timeout)
+            is_next_new = len(busy) == limit and waiting and waiting[0].is_external
+            if is_next_new and starts_slowly() and not unused:
+                unused.append(Worker(preloads=True))
 
     try:
         start_what_fits()
@@ -102,7 +107,7 @@ def run_locally(
             if result is not None:
                 yield job, result
     finally:
-        for worker in [*busy, *idle]:
+        for worker in [*busy, *idle, *unused]:
             worker.stop()
         scratch.cleanup()
 

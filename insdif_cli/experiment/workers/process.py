@@ -19,6 +19,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
@@ -29,7 +30,7 @@ from insdif_cli.errors import InputError, describe_exception
 from insdif_cli.experiment.outcome import Failure
 
 _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
-_PRELOADED = ["insdif_cli.experiment.workers.preload"]
+_PRELOADED = "insdif_cli.experiment.workers.preload"
 _SECONDS_TO_LEAVE = 2
 _LONGEST_TEMPORARY_FOLDER = 64  # bytes. macOS allows a socket 104, and its own name takes 32.
 # Apple's Accelerate and PyTorch read these as they load, and threadpoolctl cannot overrule that.
@@ -47,14 +48,22 @@ def start_server(libraries: Iterable[str] = ()) -> None:
     if _START_METHOD == "forkserver":
         from multiprocessing import forkserver, resource_tracker
 
-        forkserver.set_forkserver_preload([*libraries, *_PRELOADED])
-        # The caller's modules, and not whatever lies in the current folder.
-        paths = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        with _environment(paths | _ONE_THREAD | _WITHOUT_CUDA), _short_temporary_folder():
+        forkserver.set_forkserver_preload([*libraries, _PRELOADED])
+        with _environment(_safe_paths() | _ONE_THREAD | _WITHOUT_CUDA), _short_temporary_folder():
             resource_tracker.ensure_running()
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
             forkserver.ensure_running()
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _safe_paths() -> dict[str, str]:
+    """A new Python must find the caller's modules, and not a signal.py in the current folder."""
+    return {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+
+
+def starts_slowly() -> bool:
+    """Whether each worker is a new Python, which must import everything."""
+    return _START_METHOD == "spawn"
 
 
 @contextmanager
@@ -85,14 +94,15 @@ def _short_temporary_folder() -> Iterator[None]:
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, preloads: bool = False) -> None:
+        """With `preloads` it imports what a trial needs at once, and not with its first job."""
         start_server()
         context: Any = multiprocessing.get_context(_START_METHOD)
         self.pipe, theirs = context.Pipe()
-        with _environment(_ONE_THREAD):
-            self.process = context.Process(target=_serve, args=(theirs, dict(os.environ)))
-            with _as_parent():
-                self.process.start()
+        arguments = theirs, dict(os.environ) | _ONE_THREAD, preloads
+        self.process = context.Process(target=_serve, args=arguments)
+        with _environment(_safe_paths() | _ONE_THREAD), _as_parent():
+            self.process.start()
         theirs.close()
 
     def send(self, call: bytes, warm_up: bytes | None, timeout: float | None) -> None:
@@ -147,7 +157,7 @@ def _as_parent() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
-def _serve(pipe: Connection, environment: dict[str, str]) -> None:
+def _serve(pipe: Connection, environment: dict[str, str], preloads: bool) -> None:
     _die_with_caller()
     os.dup2(2, 1)  # what a method prints must not land in the table
     sys.stdout = sys.stderr
@@ -155,6 +165,8 @@ def _serve(pipe: Connection, environment: dict[str, str]) -> None:
     os.environ.update(environment)
     multiprocessing.set_start_method(None, force=True)  # a method gets Python's usual one
     pid = os.getpid()
+    if preloads:
+        import_module(_PRELOADED)
     with suppress(EOFError, OSError):
         while True:
             ticket, call, warm_up = pipe.recv()

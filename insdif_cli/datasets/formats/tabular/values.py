@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -32,6 +31,7 @@ from insdif_cli.datasets.formats.tabular.tags import likely_column
 from insdif_cli.datasets.origin import Origin
 from insdif_cli.datasets.request import Request
 from insdif_cli.errors import InputError, listing
+from insdif_cli.files import for_the_shell
 
 PREDICTED = "predicted_labels"  # the first column that `predict` writes, after any that it keeps
 _NO_NAME = re.compile(r"|Unnamed: \d+")
@@ -240,10 +240,10 @@ def _is_no_feature(name: str, names: Iterable[str]) -> bool:
 def flag_for(flag: str, names: str | list[str]) -> str:
     """Return the flag with its name or names, as a shell takes them."""
     if isinstance(names, str):
-        return f"{flag} {shlex.quote(names)}"
+        return f"{flag} {for_the_shell(names)}"
     cells = io.StringIO()
     csv.writer(cells, lineterminator="").writerow(names)
-    return f"{flag} {shlex.quote(cells.getvalue())}"
+    return f"{flag} {for_the_shell(cells.getvalue())}"
 
 
 def unusable_problem(unusable: dict[str, str]) -> str:
