@@ -141,6 +141,7 @@ def test_an_output_is_never_a_file_that_the_command_reads(insdif):
     assert contents(".") == before
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 @pytest.mark.parametrize("mode", [0o600, 0o640, 0o666])
 def test_a_replaced_file_keeps_its_permissions(mode, insdif):
     write_csv()

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -75,7 +76,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(
 )
 def test_a_mistake_is_refused_before_any_work(text, message, insdif):
     result = insdif("run", write("bad.yaml", text), code=2)
-    assert result.stderr.startswith("Error: bad.yaml") and message in result.stderr
+    assert re.search("^Error: bad.yaml", result.stderr, re.MULTILINE) and message in result.stderr
     assert not Path("results").exists()
 
 
@@ -95,7 +96,9 @@ def test_a_config_saved_on_windows(encoding):
 def test_paths_are_relative_to_the_config(insdif):
     config = write("in/a.yaml", "datasets: [{path: d.csv, label_count: 4}]\nlearners: {prior: }")
     write_csv("in/d.csv")
-    assert "10 trials to run, into results/a" in insdif("run", config, "--dry-run").stdout
+    assert (
+        f"10 trials to run, into {Path('results/a')}" in insdif("run", config, "--dry-run").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -104,5 +107,5 @@ def test_paths_are_relative_to_the_config(insdif):
 def test_a_dry_run_of_a_bundled_config_lists_work_and_touches_nothing(path, insdif):
     without_encoders = ["--learner=auto"] if "encoder:" in path.read_text() else []
     said = insdif("run", path.stem, "--dry-run", *without_encoders).stdout
-    assert f"trials to run, into results/{path.stem}" in flat(said)
+    assert f"trials to run, into {Path('results', path.stem)}" in flat(said)
     assert list(Path().iterdir()) == []

@@ -235,7 +235,7 @@ def test_a_sweep_gives_a_column_per_value(insdif):
 
 def test_a_warning_is_recorded_and_shown(insdif):
     result = insdif("run", write_config("{ranksvm: {params: {kernel: linear, max_iter: 1}}}"))
-    assert "ranksvm warned in 3 of 3 trials: Rank-SVM stopped" in flat(result.stdout)
+    assert "ranksvm warned in 3 of 3 trials: Rank-SVM did not converge" in flat(result.stdout)
 
 
 @pytest.mark.slow

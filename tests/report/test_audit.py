@@ -187,7 +187,7 @@ def test_a_run_of_many_data_sets_ends_with_a_summary(insdif):
     config = {"datasets": sets, "evaluation": {"folds": 2}, "learners": {"mlknn": {}, "prior": {}}}
     printed = insdif("run", write("many.yaml", yaml.safe_dump(config))).stdout
     assert "2 methods on 5 data sets" in printed and "±" not in printed
-    assert printed.endswith("For the full tables: insdif compare results/many\n")
+    assert printed.endswith(f"For the full tables: insdif compare {Path('results/many')}\n")
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """An export is laid out as the field's journals expect."""
 
+import os
 import re
 import shlex
 from pathlib import Path
@@ -101,6 +102,7 @@ def test_variants_and_sweeps_stand_apart_from_the_comparison(insdif):
     assert {path: path.read_bytes() for path in Path("out").glob("*/*")} == before
 
 
+@pytest.mark.skipif(os.name != "posix", reason="a name with a line break")
 def test_the_noted_command_has_every_flag_and_stays_a_comment():
     how = {"metrics": ["jaccard"], "learners": ["br", "cc"], "against": "cc", "holm": True}
     insdif_cli.compare(insdif_cli.read_run("read2009"), **how, digits=2).export("a\nb")

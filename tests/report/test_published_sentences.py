@@ -129,7 +129,7 @@ def test_a_variant_is_counted_apart_on_the_pages_and_in_the_terminal():
     assert (
         "In 2 paired tests, mine is significantly better than its rival in 2 and worse in 0" in text
     )
-    assert "Not ranked, as variants or sweeps of mine: part." in text
+    assert "Not ranked, as variants or sweeps of another method: part." in text
 
 
 def test_holms_adjustment_takes_a_mark_away():
