@@ -140,3 +140,23 @@ def test_a_stored_runs_text_ridge_has_the_kernel_that_it_ran_with(version, kerne
     Path("run/manifest.json").write_text(json.dumps(manifest | {"version": version}))
     insdif_cli.compare("run", export="paper")
     assert f"with {kernel} kernel" in Path("paper/protocol.tex").read_text()
+
+
+def test_a_stored_model_keeps_its_columns_importance_and_ranges():
+    model = insdif_cli.load_model(STORED / "v8/models/table.model")
+    assert set(model.validation.importance.column) == {"views", "level"}
+    with pytest.warns(UserWarning, match="'level' lies far outside"):
+        model.predict([{"views": 400, "level": 90}] * 9)
+
+
+@pytest.mark.slow
+def test_a_stored_package_keeps_its_rivals_words_and_verifies():
+    shutil.copytree(STORED / "v8", "v8")
+    shutil.copy("v8/posts.csv", "v8/paper/reproduce")
+    assert insdif_cli.verify("v8/paper").passed
+    insdif_cli.compare("v8/run", export="again")
+    protocol = Path("again/protocol.tex").read_text()
+    assert (
+        "citep{rumelhart1986} fits least squares; we tune" in protocol and "shift~=~0.5" in protocol
+    )
+    assert "On again, mine is untuned" in protocol

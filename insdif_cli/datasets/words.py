@@ -15,7 +15,8 @@ from insdif_cli.arrays import Indices
 @cache
 def combining_marks() -> str:
     """Return, as ranges, the characters of a word that `\\w` leaves out, such as Hindi's vowels."""
-    is_mark = np.array([category(chr(code)) in ("Mn", "Mc") for code in range(0x1F000)])
+    categories = map(category, map(chr, range(0x1F000)))
+    is_mark = np.fromiter(map({"Mn", "Mc"}.__contains__, categories), bool)
     is_mark[0xFE00:0xFE10] = False  # these choose how an emoji looks
     edges = np.flatnonzero(np.diff(is_mark)).reshape(-1, 2)
     return "".join(f"{chr(before + 1)}-{chr(last)}" for before, last in edges)

@@ -177,7 +177,7 @@ def _fit_features(method: MethodSettings, examples: Examples) -> tuple[Features,
 def _ranked(
     select: Select, features: Any, examples: Examples, seed: int, keeps: list[float]
 ) -> Ranking:
-    _seed_globals(seed)
+    _seed_globals(seed, not select.is_built_in)
     count = max(n_kept(keep, features.shape[1]) for keep in keeps)
     start = clock()
     with threads.in_blas():
@@ -185,11 +185,11 @@ def _ranked(
     return ranking._replace(facts={"select_seconds": clock() - start})
 
 
-def _seed_globals(seed: int) -> None:
-    """A user's code may draw from these."""
+def _seed_globals(seed: int, runs_users_code: bool) -> None:
+    """A user's code may draw from these. Seeding PyTorch also reaches a GPU, so it is spared."""
     random.seed(seed)
     np.random.seed(seed)
-    if torch := sys.modules.get("torch"):
+    if runs_users_code and (torch := sys.modules.get("torch")):
         torch.manual_seed(seed)
 
 
@@ -209,7 +209,7 @@ def _fit_learner(
         keeps_places = steps.words is not None and "widths" in _declared(method, "_takes")
         steps = replace(steps, selection=Selection(order, keeps_places))
         features = steps.selected(features)
-    _seed_globals(seed)
+    _seed_globals(seed, not method.is_built_in or getattr(learner, "estimator", None) is not None)
     shortcut = evidence = names = None
     if isinstance(learner, External):
         what = f"Giving {method.use} {labels.shape[0]:,} rows of {labels.shape[1]:,} labels"

@@ -104,7 +104,7 @@ def test_a_method_file_is_decoded_as_python_decodes_it(insdif):
 @pytest.mark.slow
 def test_a_long_temporary_folder_does_not_stop_a_run(tmp_path):
     (folder := tmp_path / ("x" * 100)).mkdir()
-    code = "from insdif_cli.experiment.workers import process; process._PRELOADED = []"
+    code = "from insdif_cli.experiment.workers import process; process._PRELOADED = 'os'"
     command = [sys.executable, "-c", f"{code}; process.Worker().stop()"]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"TMPDIR": str(folder)})
     assert done.returncode == 0, done.stderr

@@ -34,7 +34,7 @@ def test_a_run_folder_holds_what_python_gives(insdif):
         "predict_seconds",
     ]
     manifest = json.loads(Path("results/exp/manifest.json").read_text())
-    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (6, 0.2)
+    assert (manifest["version"], manifest["learners"][0]["params"]["ratio"]) == (7, 0.2)
     stored = {
         (r["split"], r["learner"]): (r, np.load(f"results/exp/trials/{r['trial']}.npz"))
         for r in rows_of()

@@ -101,7 +101,7 @@ def test_no_parameter_takes_a_credential_or_a_path_along(export, insdif):
     assert "the parameter store was withheld, since it holds a path of this machine" in said
     assert "must be given: elsewhere-1/a.txt, elsewhere-1/b.txt, data.csv" in said
     assert "withheld" not in Path("paper/protocol.tex").read_text()
-    assert r"token\_pattern~=~kept" in Path("paper/protocol.tex").read_text()
+    assert "token pattern~=~kept" in Path("paper/protocol.tex").read_text()
     shutil.copytree("../private-place", "paper/reproduce/elsewhere-1")
     shutil.copy("data.csv", "paper/reproduce")
     insdif("verify", "paper")

@@ -92,7 +92,7 @@ def test_each_falsified_page_fails_by_name(verify):
     for finding in (
         r"precision.tex, line 11, a, mine: it has 0.1\d+ in bold, where the results give 0.9",
         r"numbers.tex, line \d+, wins: it has 99, where the results give \d\.",
-        r"results.tex, line 4, after .*significantly better in.: it has 99",
+        r"results.tex, line 5, after .*significantly better in.: it has 99",
         r"hamming-loss.tex, line 12, b, mine: it has 0.001, where the results give 0.0",
         r"published.yaml, a, mine, average_precision: it has 0.1",
         r"its tolerance of average_precision is 0.7, where insdif's is 0.0035",

@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from insdif_cli import InputError, Model, evaluate, load_dataset, load_model, run, train
 from insdif_cli.datasets.ties import tie
+from insdif_cli.model.held_out import probe_rows
 from insdif_cli.questions import probes
 from insdif_cli.questions.doubts import doubts_about
 from tests.helpers import flat, write
@@ -177,7 +178,7 @@ def test_run_asks_in_the_configs_words_unless_the_splits_are_given():
 def test_a_large_table_is_probed_on_whole_groups():
     data = load_dataset("known.csv", **saved(files.threads, 4000))
     (doubt,) = doubts_about(data, data.unsettled)
-    rows = probes._sample(data, [doubt])
+    rows = probe_rows(data.n_examples, doubt.groups)
     assert len(rows) == 3000 and set(np.unique(doubt.groups[rows], return_counts=True)[1]) == {4}
 
 

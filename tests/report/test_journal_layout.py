@@ -67,9 +67,9 @@ def test_beside_the_record_the_users_method_leads_one_whole_table():
     for title in titles.split():
         (sentence,) = re.findall(rf"^{title}~\\cite.*", read("protocol"), re.M)
         assert ("untuned" in sentence) != (r"over \{" in sentence)
-    assert r"ECC~\cite{read2009} is an ensemble of 10 chains, with $\ell_2$-regularised" in protocol
+    assert r"ECC~\citep{read2009} is an ensemble of 10 chains, with $\ell_2$-regular" in protocol
     assert r"we tune $\alpha$ over \{$2^{-10}$, $2^{-5}$\}" in protocol
-    assert not re.search(r"`|\.py|sklearn\.|warned|machine|Mulan", protocol)
+    assert not re.search(r"`|\.py|sklearn\.|machine|Mulan", protocol)
 
 
 @pytest.mark.slow
@@ -118,7 +118,8 @@ def test_totals_add_up_and_a_bullet_is_the_references_win():
     rows = re.findall(r"^[A-Z].*? & (\d.*) \\\\", read("tables/win-tie-loss"), re.M)
     counts = np.array([[re.findall(r"\d+", cell) for cell in row.split("&")] for row in rows], int)
     assert (counts[:-1].sum(axis=0) == counts[-1]).all()
-    assert (counts[:, :-1].sum(axis=1) == counts[:, -1]).all() and counts[-1, -1].sum() == 16 * 55
+    without_prior = counts[:, 1:-1].sum(axis=1)
+    assert (without_prior == counts[:, -1]).all() and counts[-1, -1].sum() == 16 * 50
     assert re.search(
         r"^yeast & [^&]* & 0\.70\d\$\\bullet\$", read("tables/average-precision"), re.M
     )

@@ -124,8 +124,9 @@ def test_the_text_refers_to_every_float_and_quotes_only_defined_figures(paper):
     assert set(re.findall(r"\\insdif\{(.*?)\}", text)) <= set(defined)
 
     cells = pd.read_csv("paper/cells.csv")
-    rivals = cells[cells.study.isna() & cells.dataset.notna() & cells.learner.isin(["prior", "br"])]
-    assert defined["tests"] == "8" and int(defined["wins"]) == (rivals.outcome == "worse").sum() > 0
+    rivals = cells[cells.study.isna() & cells.dataset.notna() & (cells.learner == "br")]
+    assert defined["tests"] == "4" and int(defined["wins"]) == (rivals.outcome == "worse").sum()
+    assert int(defined["wins/prior"]) > 0
     (mean,) = cells.query("dataset == 'a' and learner == 'mine' and metric == 'mcc'")["mean"]
     assert defined["mean/a/mcc/mine"] == f"{mean:.4f}"
     assert r"Mine \& co is significantly better in" in text

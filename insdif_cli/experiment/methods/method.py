@@ -51,6 +51,7 @@ class Method(MethodSettings, frozen=True):
     files: dict[str, UserCode] = Field(default={}, exclude=True)  # by the `use` that names one
     versions: dict[str, str] = Field(default={}, exclude=True)  # of all code that is not its own
     selector_versions: dict[str, str] = Field(default={}, exclude=True)  # those of `select`
+    forkable_libraries: list[str] = Field(default=[], exclude=True)
 
     def on(self, dataset: str) -> Self:
         """Return it as it runs on a data set, which is named without a study's level."""
@@ -76,21 +77,6 @@ class Method(MethodSettings, frozen=True):
     def is_by_chance(self) -> bool:
         """Whether it ignores the features or picks them at random, so that a win says little."""
         return self.use == "prior" or bool(self.select and self.select.name == "random")
-
-    @property
-    def forkable_libraries(self) -> list[str]:
-        """What it needs of SciPy, scikit-learn and PyTorch. Others may not survive a fork."""
-        names = list(self.modules)
-        for file in self.files.values():
-            imported = (name for _, text in file.sources.values() for name in imports_of(text, ""))
-            names += (name for name in imported if name.partition(".")[0] in file.libraries)
-        parts = [name.split(".")[:2] for name in names]
-        found = [".".join(each) for each in parts if each[0] in ("scipy", "sklearn")]
-        # An object from Python shows no imports, but it can use only what its process has loaded.
-        may_use_torch = self.given is not None and "torch" in sys.modules
-        if may_use_torch or any(versions.needs_torch(each[0]) for each in parts):
-            found += ["torch", "torch._dynamo"]  # Making an optimiser imports the second.
-        return found
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -159,7 +145,23 @@ def _method(key: str, entry: LearnerEntry, config: Config) -> Method:
     if entry.encoder and config.path(entry.encoder).is_dir():
         fields["encoder"] = str(config.path(entry.encoder).resolve())
     fields |= {"versions": found, "files": files}
-    return Method.model_validate(dict(entry) | fields | {"name": key, "entry": key})
+    method = Method.model_validate(dict(entry) | fields | {"name": key, "entry": key})
+    return method.model_copy(update={"forkable_libraries": _forkable_libraries(method)})
+
+
+def _forkable_libraries(method: Method) -> list[str]:
+    """Return what it needs of SciPy, scikit-learn and PyTorch. Others may not survive a fork."""
+    names = list(method.modules)
+    for file in method.files.values():
+        imported = (name for _, text in file.sources.values() for name in imports_of(text, ""))
+        names += (name for name in imported if name.partition(".")[0] in file.libraries)
+    parts = [name.split(".")[:2] for name in names]
+    found = [".".join(each) for each in parts if each[0] in ("scipy", "sklearn")]
+    # An object from Python shows no imports, but it can use only what its process has loaded.
+    may_use_torch = method.given is not None and "torch" in sys.modules
+    if may_use_torch or any(versions.needs_torch(each[0]) for each in parts):
+        found += ["torch", "torch._dynamo"]  # Making an optimiser imports the second.
+    return found
 
 
 def _versions(codes: list[Any], config: Config) -> tuple[dict[str, UserCode], dict[str, str]]:

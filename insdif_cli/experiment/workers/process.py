@@ -33,8 +33,8 @@ _START_METHOD = "forkserver" if os.name == "posix" else "spawn"
 _PRELOADED = "insdif_cli.experiment.workers.preload"
 _SECONDS_TO_LEAVE = 2
 _LONGEST_TEMPORARY_FOLDER = 64  # bytes. macOS allows a socket 104, and its own name takes 32.
-# Apple's Accelerate and PyTorch read these as they load, and threadpoolctl cannot overrule that.
-_ONE_THREAD = {"VECLIB_MAXIMUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# threadpoolctl cannot limit Apple's Accelerate, which reads this variable as it loads.
+_ONE_THREAD = {"VECLIB_MAXIMUM_THREADS": "1"}
 # PyTorch then says whether there is a GPU without starting CUDA, which no fork survives.
 _WITHOUT_CUDA = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
 STARTED = True
@@ -162,7 +162,7 @@ def _serve(pipe: Connection, environment: dict[str, str], preloads: bool) -> Non
     os.dup2(2, 1)  # what a method prints must not land in the table
     sys.stdout = sys.stderr
     os.environ.clear()
-    os.environ.update(environment)
+    os.environ.update(environment, OMP_NUM_THREADS="1")
     multiprocessing.set_start_method(None, force=True)  # a method gets Python's usual one
     pid = os.getpid()
     if preloads:

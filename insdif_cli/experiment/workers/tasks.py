@@ -46,6 +46,7 @@ def do_trial(work: Work, pickled: bytes, setup: Setup, scratch: Path, data: Path
             factory_of(use, None)
     if "torch" in method.forkable_libraries and find_spec("torch"):
         import_module("torch._dynamo")
+        import_module("torch").set_num_threads(1)  # It counted the cores before the fork.
     with threads.using(threads.count()):  # again, since those may have loaded more libraries
         return work(method, examples, *setup)
 
