@@ -133,7 +133,8 @@ def test_the_text_refers_to_every_float_and_quotes_only_defined_figures(paper):
     assert "blind" in Path("paper/tables/ablation.tex").read_text()
     assert "blind" not in Path("paper/tables/ranks.tex").read_text()
     lines = [line for line in Path("paper/protocol.tex").read_text().splitlines() if line]
-    assert len(lines) == len(set(lines))
+    sentences = [line for line in lines if "sloppypar" not in line]
+    assert len(sentences) == len(set(sentences))
 
 
 @pytest.mark.slow
