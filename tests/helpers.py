@@ -1,5 +1,6 @@
 import csv
 import os
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -89,6 +90,13 @@ def metrics_of(folder="results/exp"):
 def flat(text):
     """Undo line wrapping."""
     return " ".join(text.split())
+
+
+def pasted(command):
+    """Split a suggested command as this system's shell would."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    return next(csv.reader([command.strip()], delimiter=" "))
 
 
 def run_process(*arguments, env=None, **options):

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shlex
 import zipfile
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from scipy import sparse
 
 import insdif_cli
 from insdif_cli import InputError, load_dataset
-from tests.helpers import flat, posts, write
+from tests.helpers import flat, pasted, posts, write
 
 OPTIONS = {"text_column": "body", "tags_column": "tags"}
 FLAGS = "--text-column", "description", "--tags-column", "genres"
@@ -56,7 +55,7 @@ def test_a_dozen_mixed_columns_train_at_the_first_try(name, insdif):
     }
     writers[name]()
     said = flat(insdif("train", name, *FLAGS, "--learner=br", "--output=m").stderr)
-    named = re.search(r"(--feature-columns) ([\w,]+)", said).groups()
+    named = re.search(r'(--feature-columns) "?([\w,]+)', said).groups()
     assert "only the text is used" in said
     assert {"type", "release_year", "rating", "duration"} < set(named[1].split(","))
     insdif("train", name, *FLAGS, *named, "--learner=br", "--output=m")
@@ -72,7 +71,7 @@ def test_without_a_text_one_message_has_the_flag_to_paste(insdif):
     arguments = "data", "info", "f.csv", "--tags-column=genres"
     error = insdif(*arguments, code=2).stderr
     assert "date_added" not in error and "'title' holds text" in error
-    insdif(*arguments, *shlex.split(error[error.index("--ignore-columns") :]))
+    insdif(*arguments, *pasted(error[error.index("--ignore-columns") :]))
 
 
 def test_the_limit_on_categories_is_named_as_the_cause_and_spares_a_named_column():

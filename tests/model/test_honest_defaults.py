@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import stat
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from insdif_cli.metrics.outputs import Sets
 from insdif_cli.model import auto
 from insdif_cli.model.evaluation import _interval_of_micro_f1
 from insdif_cli.questions.doubts import doubts_about
-from tests.helpers import flat, posts, problem, write
+from tests.helpers import flat, pasted, posts, problem, write
 
 # Where tags are random, nothing tells the rows that have none from those that nobody has tagged.
 TAGS = {"tags_column": "tags", "blank_labels": "absent"}
@@ -109,8 +108,8 @@ def test_beside_a_text_a_column_is_a_feature_only_if_it_is_named(insdif):
     frame.assign(queue="q" + frame.tags.str[:2], title=frame.text).to_csv("a.csv", index=False)
     note = flat(insdif("train", "a.csv", *FLAGS, "--output=m").stderr)
     assert "not queue, title" in note and auc_of(insdif_cli.load_model("m")) < 0.62
-    pasted = shlex.split(note[note.index("--feature-columns") :].partition(")")[0])
-    insdif("train", "a.csv", *FLAGS, *pasted, "--output=m")
+    flag = pasted(note[note.index("--feature-columns") :].partition(")")[0])
+    insdif("train", "a.csv", *FLAGS, *flag, "--output=m")
     assert auc_of(insdif_cli.load_model("m")) > 0.7
 
 

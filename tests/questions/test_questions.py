@@ -1,7 +1,6 @@
 """An ambiguous table is asked about, or else its estimate holds on new rows."""
 
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from insdif_cli.datasets.ties import tie
 from insdif_cli.model.held_out import probe_rows
 from insdif_cli.questions import probes
 from insdif_cli.questions.doubts import doubts_about
-from tests.helpers import flat, write
+from tests.helpers import flat, pasted, write
 from tests.questions import files
 
 pytestmark = pytest.mark.usefixtures("small_blend")
@@ -74,7 +73,7 @@ def test_a_leak_is_asked_about_and_the_first_answer_closes_it(make, answers, ins
     assert re.findall(r"^\d\. .*\n.*:  (--.*)", message, re.M) == answers
     for as_it_is, otherwise in re.findall(r"of (\d\.\d\d) as it is, and (\d\.\d\d)", message):
         assert float(as_it_is) > float(otherwise) + 0.05
-    insdif(*command, *shlex.split(" ".join(answers)))
+    insdif(*command, *pasted(" ".join(answers)))
     assert flattery_of(load_model("m")) < 0.08
 
 

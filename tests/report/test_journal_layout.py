@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy import stats
 import insdif_cli
 from insdif_cli.api.reports import prepare
 from insdif_cli.report.figures import convergence, critical_difference, study, sweep
-from tests.helpers import flat, problem, write
+from tests.helpers import flat, pasted, problem, write
 
 CODE = """
     class Mine:
@@ -98,7 +97,7 @@ def test_variants_and_sweeps_stand_apart_from_the_comparison(insdif):
     before = {path: path.read_bytes() for path in Path("out").glob("*/*")}
     Path("out").rename("first")
     command = re.search(r"^% +insdif (.*)", Path("first/main.tex").read_text(), re.M)[1]
-    insdif(*shlex.split(command))
+    insdif(*pasted(command))
     assert {path: path.read_bytes() for path in Path("out").glob("*/*")} == before
 
 
