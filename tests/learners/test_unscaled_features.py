@@ -1,5 +1,6 @@
 """Timestamps and tiny units change no learner's quality, or else it says to scale them."""
 
+import os
 import signal
 import subprocess
 import time
@@ -66,6 +67,7 @@ def test_bsvm_that_cannot_converge_ends_and_says_to_scale(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_train_ends_at_the_first_ctrl_c():
     features, labels = problem(3000)
     np.savetxt("data.csv", np.c_[features * [1e5, 1, 1, 1, 1], labels], delimiter=",")

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from insdif_cli import InputError, Model, evaluate, load_dataset, load_model, run, train
 from insdif_cli.datasets.ties import tie
+from insdif_cli.files import for_the_shell
 from insdif_cli.model.held_out import probe_rows
 from insdif_cli.questions import probes
 from insdif_cli.questions.doubts import doubts_about
@@ -133,7 +134,7 @@ def test_the_only_feature_is_held_against_the_frequencies():
 def test_a_list_of_the_choices_beside_their_columns_is_asked_about():
     known = files.tagged(np.random.default_rng(0), 400).rename(columns={"tags": "all choices"})
     flags = known["all choices"].str.get_dummies(";")
-    with pytest.raises(InputError, match="--ignore-columns 'x0,all choices'"):
+    with pytest.raises(InputError, match=f"--ignore-columns {for_the_shell('x0,all choices')}"):
         train(known.join(flags), label_names=list(flags), ignore_columns=["x0"])
 
 
@@ -185,4 +186,4 @@ def test_a_large_table_is_probed_on_whole_groups():
 def test_the_columns_that_say_that_a_machine_failed_are_asked_about(shared, insdif):
     path = shared / "datasets/ai4i2020.csv"
     said = insdif("train", path, "--label-count=5", "--output=m", code=2).stderr
-    assert "--ignore-columns 'Class,Machine failure'" in flat(said)
+    assert f"--ignore-columns {for_the_shell('Class,Machine failure')}" in flat(said)
