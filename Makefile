@@ -3,8 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
-# pip would compile on one core, and every library's own tests too.
-COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/' insdif_cli
+# pip would compile on one core, and every library's own tests too. PyTorch's need a later Python.
+COMPILE := $(BIN)/python -m compileall -q -j 0 -x '/tests/|/torch/testing/' insdif_cli
 PAPER := yeast scene yahoo
 TORCH := 2.13.0
 ENCODER := sentence-transformers/all-MiniLM-L6-v2
