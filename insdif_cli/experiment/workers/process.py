@@ -48,7 +48,9 @@ def start_server(libraries: Iterable[str] = ()) -> None:
     if _START_METHOD == "forkserver":
         from multiprocessing import forkserver, resource_tracker
 
-        forkserver.set_forkserver_preload([*libraries, _PRELOADED])
+        # On macOS PyTorch loads system frameworks, which are not safe across a fork.
+        safe = (name for name in libraries if sys.platform == "linux" or "torch" not in name)
+        forkserver.set_forkserver_preload([*safe, _PRELOADED])
         with _environment(_safe_paths() | _ONE_THREAD | _WITHOUT_CUDA), _short_temporary_folder():
             resource_tracker.ensure_running()
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it inherits this
