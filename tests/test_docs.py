@@ -137,9 +137,9 @@ def test_the_examples_run(page, insdif, monkeypatch):
     if page.name in ("selection.md", "partial-labels.md"):
         assert "insdif has on record" in Path("paper/protocol.tex").read_text()
         if shutil.which("pdflatex"):
-            command = ["pdflatex", "-halt-on-error", "main"]
-            subprocess.run(command, check=True, stdin=subprocess.DEVNULL, cwd="paper")
-            assert "Overfull" not in Path("paper/main.log").read_text("latin-1")
+            for program in ("pdflatex", "bibtex", "pdflatex", "pdflatex"):
+                subprocess.run([program, "main"], check=True, stdin=subprocess.DEVNULL, cwd="paper")
+            assert not re.search("Overfull|undefined", Path("paper/main.log").read_text("latin-1"))
     if page.name == "own-method.md":
         assert "graph & insdif & mlknn" in Path("table.tex").read_text()
         parts = re.findall(r"\\input\{\w+/(.*)\}", Path("paper/main.tex").read_text())
