@@ -44,8 +44,8 @@ def _misses(name: str) -> Iterator[Block]:
     return sections.misses_section(_verdicts(name))
 
 
-def _summary(name: str, with_legend: bool = True) -> Iterator[Block]:
-    return tables.dataset_table(analysis_of(name), analysis_of(name).whole, with_legend)
+def _summary(name: str) -> Iterator[Block]:
+    return tables.dataset_table(analysis_of(name), analysis_of(name).whole)
 
 
 def _notes(name: str) -> Iterator[Block]:

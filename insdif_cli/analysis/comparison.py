@@ -87,9 +87,11 @@ class Comparison:
 
     def untuned_sets(self, method: str) -> list[str]:
         """Return the data sets on which a method that has a grid ran without it."""
+        if not self.methods[method].tune:
+            return []
         rows = self.results[self.results.learner == method]
         names = (self.datasets[name].plain_name for name in rows[rows.tuned == ""].dataset)
-        return list(dict.fromkeys(names)) if self.methods[method].tune else []
+        return list(dict.fromkeys(names))
 
     def distinct_splits(self, dataset: str) -> list[int]:
         """Return the numbers of a data set's splits, less those that repeat an earlier one."""

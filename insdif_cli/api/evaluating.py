@@ -102,7 +102,8 @@ def evaluate(
     context = model_page.context_of(title, fitted, readings[0], result)
     result = replace(result, context=context._replace(umask=context.umask | models[-1].umask))
     if report is not None:
-        write_page(model_page.render(result, format_of(report)), result.context.umask, report)
+        page = model_page.render(result, format_of(report))
+        write_page(page, result.context.umask, user_path(report))
     if check:
         require_not_worse(result)
     return result

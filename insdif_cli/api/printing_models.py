@@ -6,14 +6,14 @@ from typing import Any
 
 from insdif_cli.api.arguments import Printed, format_for, log
 from insdif_cli.api.evaluating import evaluate, require_not_worse
+from insdif_cli.api.sources import write_page
 from insdif_cli.api.training import train
 from insdif_cli.datasets.load import files_of
 from insdif_cli.document import FORMATS
 from insdif_cli.errors import InputError
 from insdif_cli.experiment.config.strict_yaml import parse_yaml
-from insdif_cli.files import check_output, write_text
+from insdif_cli.files import check_output
 from insdif_cli.model_report import difference_blocks, model_page
-from insdif_cli.permissions import with_umask
 
 
 def print_training(
@@ -56,9 +56,8 @@ def print_evaluation(
         if result.difference:
             log.info(difference_blocks.headline(result.difference))
     if output:
-        with with_umask(result.context.umask):
-            write_text(output, model_page.render_summary(result, format_, per_label))
-        log.info(f"Wrote {output}")
+        text = model_page.render_summary(result, format_, per_label)
+        write_page(text, result.context.umask, output)
     elif format_ == "text":
         yield model_page.summary(result, per_label)
     else:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -16,11 +16,8 @@ from insdif_cli.datasets.options import options_of
 from insdif_cli.datasets.request import Request
 from insdif_cli.document import FORMATS
 from insdif_cli.errors import InputError
-from insdif_cli.files import user_path, write_text
+from insdif_cli.files import write_text
 from insdif_cli.permissions import with_umask
-
-if TYPE_CHECKING:
-    pass
 
 DataSource: TypeAlias = AnyPath | Dataset | pd.DataFrame
 
@@ -54,8 +51,7 @@ def format_of(report: AnyPath) -> str:
     return FORMATS.get(Path(report).suffix.lower(), "html")
 
 
-def write_page(text: str, umask: int, report: AnyPath) -> None:
-    path = user_path(report)
+def write_page(text: str, umask: int, path: Path) -> None:
     with with_umask(umask):
         write_text(path, text)
     log.info(f"Wrote {path}")

@@ -145,7 +145,7 @@ def train(
     if report is not None:
         title = Path(output).name if output else model.name
         text = model_page.render_training(title, fitted, data, format_of(report))
-        write_page(text, data.umask, report)
+        write_page(text, data.umask, user_path(report))
     return model
 
 

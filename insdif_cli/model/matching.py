@@ -68,8 +68,7 @@ def truth_for(label_names: list[str], data: Dataset) -> Truth:
     if _match_by_position(label_names, theirs):
         theirs = label_names
     counts = data.sparse_labels.getnnz(axis=0)
-    exact = {name: at for at, name in enumerate(label_names)}
-    loose = {folded(name): at for name, at in reversed(exact.items())}
+    exact, loose = _places_of(label_names)
     names = list(label_names)
     pairs = []
     for at, name in enumerate(theirs):
@@ -93,13 +92,18 @@ def united(new: list[str], old: list[str]) -> tuple[list[str], list[int]]:
     """Return two models' labels, the new one's first, and the place of each of the old one's."""
     if _match_by_position(new, old):
         return new, list(range(len(new)))
-    exact = {name: at for at, name in enumerate(new)}
-    loose = {folded(name): at for name, at in reversed(exact.items())}
+    exact, loose = _places_of(new)
     names = list(new)
     for name in old:
         if loose.setdefault(folded(name), len(names)) == len(names):
             names.append(name)
     return names, [exact.get(name, loose[folded(name)]) for name in old]
+
+
+def _places_of(names: list[str]) -> tuple[dict[str, int], dict[str, int]]:
+    """Return each label's place by its exact name, and the first place of each folded name."""
+    exact = {name: at for at, name in enumerate(names)}
+    return exact, {folded(name): at for name, at in reversed(exact.items())}
 
 
 def _match_by_position(names: list[str], others: list[str]) -> bool:
